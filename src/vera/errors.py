@@ -1,0 +1,21 @@
+"""The one error type that users see."""
+
+from collections.abc import Iterable
+
+
+class VeraError(Exception):
+    """What happened and what to do about it, as one line."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(f"{problem} {remedy}")
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> VeraError:
+    """An error for a misspelt name that offers the nearest valid one."""
+    from difflib import get_close_matches
+
+    names = sorted(valid)
+    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.0)
+    remedy = f"Did you mean {nearest[0]!r}?" if nearest else "Leave it out."
+    listing = f" Valid: {', '.join(names)}." if 1 < len(names) <= 24 else ""
+    return VeraError(f"Unknown {what} {name[:80]!r}.", remedy + listing)

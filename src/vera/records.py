@@ -1,0 +1,79 @@
+"""Plain data that passes between layers.
+
+Lines are 1-based and inclusive. Offsets count bytes of a file's text as UTF-8 with `\\n` line ends.
+"""
+
+from typing import NamedTuple
+
+CALLABLE_KINDS = frozenset({"function", "method"})
+TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "interface"})
+VALUE_KINDS = frozenset({"constant", "variable"})
+SYMBOL_KINDS = CALLABLE_KINDS | TYPE_KINDS | VALUE_KINDS | {"type_alias", "module", "block"}
+
+
+class Symbol(NamedTuple):
+    """A definition. `start` includes its doc comment and decorators; `line` holds its name."""
+
+    name: str
+    kind: str
+    owner: str  # dotted names of what encloses it: "" at the top level
+    line: int
+    start: int
+    end: int
+    signature_end: int
+    role: str  # "", or why it needs no caller: "entry", "override", "test" or "decorated"
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+
+class Chunk(NamedTuple):
+    """A unit of search. A file's chunks cover it without overlap."""
+
+    start: int
+    end: int
+    symbol: int  # index into the file's symbols, or -1
+
+
+class Site(NamedTuple):
+    """A place that structural search lists."""
+
+    kind: str  # "env", "route", "sql" or "supertype"
+    line: int
+    end: int
+    value: str  # the variable, "METHOD /path", the statement, or the supertype
+    subject: str  # a route's handler, or the subtype
+
+
+class Import(NamedTuple):
+    offset: int
+    name: str  # "" where a whole module is imported, "*" where all its names are
+    alias: str
+    module: str
+
+
+class Local(NamedTuple):
+    """A parameter, variable or field, with its type where the source states or constructs one."""
+
+    offset: int
+    name: str
+    type: str
+
+
+class Names(NamedTuple):
+    """How a file uses names. Every word outside the inert spans is a use of that name."""
+
+    calls: dict[str, list[int]]
+    imports: list[Import]
+    locals: list[Local]
+    fields: list[Local]
+    inert: list[int]  # sorted start, end, start, end...: comments, strings, labels and the names of definitions
+
+
+class Parsed(NamedTuple):
+    symbols: list[Symbol]
+    sites: list[Site]
+    names: Names
+    comments: list[tuple[int, int]]
+    has_errors: bool

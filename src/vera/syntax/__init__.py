@@ -1,0 +1,1 @@
+"""Bytes to symbols, chunks and facts. What differs between languages is in `languages.toml` and `queries/`."""

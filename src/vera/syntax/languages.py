@@ -1,0 +1,89 @@
+"""The language table, and which row a file belongs to."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from vera.errors import unknown_name
+
+FOLDER = Path(__file__).parent
+
+
+class Language(NamedTuple):
+    """One row of `languages.toml`, whose header explains the fields."""
+
+    name: str
+    title: str = "Text"
+    category: str = "code"
+    grammar: str = ""
+    queries: Sequence[str] = ()
+    sections: str = ""
+    extensions: Sequence[str] = ()
+    filenames: Sequence[str] = ()
+    shebangs: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    claims: Mapping[str, str] = {}
+    family: str = ""
+    word_characters: str = ""
+    member_operators: Sequence[str] = (".",)
+    self_names: Sequence[str] = ()
+    implicit_self: bool = False
+    ignore_case: bool = False
+    pattern_language: str = ""
+
+
+PLAIN_TEXT = Language("text", category="data")
+
+
+@cache
+def languages() -> dict[str, Language]:
+    import tomllib
+
+    rows = tomllib.loads((FOLDER / "languages.toml").read_text(encoding="utf-8"))
+    table = {PLAIN_TEXT.name: PLAIN_TEXT}
+    for name, row in rows.items():
+        parsed = {} if "sections" in row else {"grammar": name, "queries": [name]}
+        table[name] = Language(name, **{"family": name} | parsed | row)
+    return table
+
+
+def language_named(name: str) -> Language:
+    """The row for a name, alias or extension in any letter case."""
+    wanted = name.strip().lower()
+    rows = languages().values()
+    by_name = {alias: row for row in rows for alias in (row.name, row.title.lower(), *row.aliases)}
+    if found := by_name.get(wanted) or _by_extension().get(wanted.removeprefix(".")):
+        return found
+    raise unknown_name("language", name, by_name)
+
+
+def detect_language(path: str, source: bytes, user_extensions: Mapping[str, str]) -> Language:
+    """By the user's mapping, the file's name, its content where an extension is shared, its extension or shebang."""
+    filename = path.rpartition("/")[2].lower()
+    extension = filename.rpartition(".")[2] if "." in filename else ""
+    for suffix, name in user_extensions.items():
+        if filename.endswith("." + suffix.lower().lstrip("*.")):
+            return language_named(name)
+    rows = languages().values()
+    if named := _filename_pattern().fullmatch(filename):
+        return languages()[str(named.lastgroup)]
+    for row in rows:
+        if extension in row.claims and re.search(row.claims[extension].encode(), source, re.MULTILINE):
+            return row
+    if extension in _by_extension():
+        return _by_extension()[extension]
+    words = re.findall(r"[a-z]+", source[:120].partition(b"\n")[0].decode("latin-1")) if source[:2] == b"#!" else []
+    return next((row for word in words for row in rows if word in row.shebangs), PLAIN_TEXT)
+
+
+@cache
+def _by_extension() -> dict[str, Language]:
+    return {extension: row for row in languages().values() for extension in row.extensions}
+
+
+@cache
+def _filename_pattern() -> re.Pattern[str]:
+    groups = {row.name: "|".join(map(re.escape, row.filenames)) for row in languages().values() if row.filenames}
+    return re.compile("|".join(f"(?P<{name}>{names})" for name, names in groups.items()).replace(r"\*", r"[\w-]*"))

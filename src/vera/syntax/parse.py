@@ -1,0 +1,44 @@
+"""One file's text to its symbols and facts. A grammar may crash or hang, so the product calls this only in workers."""
+
+import re
+
+from vera.records import Names, Parsed, Symbol
+from vera.syntax.captures import Captures
+from vera.syntax.definitions import MAX_NAME_LENGTH, build_symbols, find_extents
+from vera.syntax.languages import Language
+from vera.syntax.names import find_names
+from vera.syntax.sites import find_sites
+
+
+def parse(source: bytes, language: Language) -> Parsed:
+    if not language.grammar:
+        symbols = _sections(source, language.sections) if language.sections else []
+        return Parsed(symbols, [], Names({}, [], [], [], [0, len(source)]), [], has_errors=False)
+    captures = Captures(source, language)
+    extents = find_extents(captures)
+    defined = build_symbols(captures, extents)
+    return Parsed(
+        symbols=[symbol for _, symbol in defined],
+        sites=find_sites(captures, extents),
+        names=find_names(captures, [extent.name_node for extent, _ in defined]),
+        comments=sorted({(node.start_byte, node.end_byte) for node in captures.nodes("comment")}),
+        has_errors=captures.has_errors,
+    )
+
+
+def _sections(source: bytes, pattern: str) -> list[Symbol]:
+    """Each section runs from its title to the next one."""
+    text = source.decode()
+    titles = []
+    line, offset = 1, 0
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        if (group := match.lastgroup) and group != "fence":
+            line += text.count("\n", offset, offset := match.start())
+            title = match[group].strip("# \t")[:MAX_NAME_LENGTH]
+            titles.append((title, line + text.count("\n", offset, match.start(group)), line))
+    ends = [start - 1 for _, _, start in titles[1:]] + [text.rstrip().count("\n") + 1]
+    return [
+        Symbol(title, "block", "", line, start, max(line, end), line, "")
+        for (title, line, start), end in zip(titles, ends, strict=False)
+        if title
+    ]

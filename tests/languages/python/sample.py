@@ -1,0 +1,6 @@
+# decoy
+@x.y("decoy")
+class A(b.B):
+    def f(self,
+          x):
+        g(f"decoy {h('decoy')} decoy")
