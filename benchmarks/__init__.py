@@ -1,0 +1,1 @@
+"""Benchmarks of Vera beside its peers. Not part of the installed package."""

@@ -1,0 +1,1 @@
+"""The quality benchmark: how well each tool ranks code for labelled questions and issues."""
