@@ -1,0 +1,34 @@
+(function_definition name: (word) @name body: (_) @body) @definition.function
+((function_definition name: (word) @entry)
+  (#match? @entry "^(main|(setup|teardown)(_file|_suite)?|precmd|preexec|chpwd|zshexit|TRAP[A-Z]+|command_not_found_handler?)$"))
+
+; The grammar reads a bats test as a command whose last argument is `{`.
+((command name: (command_name) @_keyword @ignore . argument: [(string) (raw_string) (word)] @name @test) @definition.function
+  (#eq? @_keyword "@test")
+  (#set! until "^\\}|(?=^@test )|\\Z"))
+
+(program (declaration_command "readonly" (variable_assignment name: (variable_name) @name)) @definition.constant)
+(program (declaration_command . (word) @_flags (variable_assignment name: (variable_name) @name)) @definition.constant
+  (#match? @_flags "^-\\w*r"))
+(program (declaration_command (variable_assignment name: (variable_name) @name)) @definition.variable)
+(program (variable_assignment name: (variable_name) @name) @definition.variable)
+
+(comment) @comment
+[(string) (raw_string) (ansi_c_string) (heredoc_body) (heredoc_start) (heredoc_end) (regex)] @string
+[(command_substitution) (simple_expansion) (expansion) (arithmetic_expansion)] @code
+(expansion (word) @string)
+; A bare argument may name a function (`trap`, `run`, `complete -F`), but a flag, a path or printed text does not.
+((command argument: (word) @string) (#match? @string "^-|/"))
+((command name: (command_name) @_printer argument: (word) @string) (#any-of? @_printer "echo" "printf" "print"))
+; These run their quoted argument.
+((command name: (command_name) @_runner argument: [(string (string_content) @code) (concatenation (string (string_content) @code))])
+  (#any-of? @_runner "trap" "eval" "alias"))
+
+((command_name (word) @call) (#match? @call "^[A-Za-z_]"))
+((command name: (command_name) @_runner . argument: (word) @call)
+  (#any-of? @_runner "run" "trap" "time" "exec")
+  (#match? @call "^[A-Za-z_]"))
+((command name: (command_name) @_loader . argument: (_) @import.all) (#any-of? @_loader "source" "." "load"))
+
+(declaration_command "local" [(variable_name) @local (variable_assignment name: (variable_name) @local)])
+(for_statement variable: (variable_name) @local)

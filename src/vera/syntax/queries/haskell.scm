@@ -1,0 +1,70 @@
+; A definition starts at its type signature, and its line is that of its first equation.
+((signature name: (variable) @_declared) @definition.function . [(function name: (variable) @name) (bind name: (variable) @name)] @end
+  (#eq? @_declared @name)
+  (#set! clauses "joined"))
+((function name: (variable) @name) @definition.function (#set! clauses "joined"))
+((function (infix operator: [(operator) @name (infix_id (variable) @name)])) @definition.function (#set! clauses "joined"))
+((function name: (prefix_id (operator) @name)) @definition.function (#set! clauses "joined"))
+; Most bindings without parameters are point-free functions or actions.
+(declarations (bind name: [(variable) @name (prefix_id (operator) @name)]) @definition.function)
+(instance_declarations (bind name: [(variable) @name (prefix_id (operator) @name)]) @definition.function)
+((class_declarations (signature
+  [name: (variable) @name name: (prefix_id (operator) @name) names: (binding_list (variable) @name)]) @definition.method)
+  (#set! clauses "joined"))
+(foreign_import (signature name: (variable) @name)) @definition.function
+(pattern_synonym (signature synonym: (constructor) @name)) @definition.function
+
+(data_type name: (name) @name constructors: (data_constructors . (data_constructor) . (data_constructor))) @definition.enum
+(data_type name: (name) @name) @definition.struct
+(newtype name: (name) @name) @definition.struct
+(type_synomym name: (name) @name) @definition.type_alias
+(type_family name: (name) @name) @definition.type_alias
+(data_family name: (name) @name) @definition.type_alias
+(class name: (name) @name) @definition.trait
+(header module: (module) @name) @definition.module
+
+(instance
+  name: [(name) (qualified)] @supertype
+  patterns: (type_patterns . [
+    (name) @name
+    (qualified) @name
+    (list) @name
+    (tuple) @name
+    (unit) @name
+    (parens type: [(name) @name (apply constructor: [(name) @name (qualified) @name (apply constructor: (_) @name)])])])) @scope
+(instance_declarations [(function name: (variable) @override) (bind name: (variable) @override)])
+(class context: (context context: [
+  (apply constructor: (name) @supertype)
+  (parens (apply constructor: (name) @supertype))
+  (tuple (apply constructor: (name) @supertype))]))
+(deriving classes: [(name) @supertype (parens (name) @supertype) (tuple (name) @supertype)])
+((bind name: (variable) @entry) (#eq? @entry "main"))
+
+[(comment) (haddock)] @comment
+[(string) (char) (pragma) (quasiquote_body)] @string
+(signature [name: (variable) @ignore names: (binding_list) @ignore])
+(function name: (variable) @ignore)
+(data_constructor constructor: [(prefix name: (constructor) @ignore) (record name: (constructor) @ignore)])
+(newtype_constructor name: (constructor) @ignore)
+(gadt_constructor name: (constructor) @ignore)
+(field name: (field_name) @ignore)
+
+(apply function: [(variable) @call (constructor) @call (qualified id: (_) @call)])
+(infix operator: (infix_id [(variable) @call (qualified id: (_) @call)]))
+((infix left_operand: [(variable) @call (qualified id: (variable) @call)] operator: (operator) @_applies)
+  (#any-of? @_applies "$" "$!" "<$>" "=<<"))
+(exp [(variable) @call (qualified id: (variable) @call)])
+
+(import module: (module) @import.module alias: (module) @alias)
+((import module: (module) @import.all !alias !names) @_import (#not-match? @_import "\\bqualified\\b"))
+((import module: (module) @import.module !alias) @_import (#match? @_import "\\bqualified\\b"))
+(import module: (module) @import.all "hiding")
+((import module: (module) @module names: (import_list (import_name . [(variable) (name)] @import))) @_import
+  (#not-match? @_import "\\bhiding\\b"))
+
+(patterns (variable) @local)
+(bind pattern: (variable) @local)
+(local_binds (bind name: (variable) @local))
+
+((apply function: [(variable) @_reader (qualified id: (variable) @_reader)] argument: (literal (string) @env))
+  (#any-of? @_reader "getEnv" "lookupEnv" "getEnvDefault"))

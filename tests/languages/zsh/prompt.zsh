@@ -1,0 +1,14 @@
+autoload -Uz add-zsh-hook
+typeset -g PROMPT_COLOR=blue
+source ~/.aliases
+
+# Draws the decoy prompt.
+function draw-prompt() {
+  local branch="$(git_branch)"
+  print -P "decoy ${branch}"
+}
+
+git_branch() { git branch --show-current; }
+
+precmd() { draw-prompt; }
+add-zsh-hook chpwd draw-prompt
