@@ -1,0 +1,130 @@
+; Definitions
+(namespace_declaration name: (_) @name @entry body: (_) @body) @definition.module
+(file_scoped_namespace_declaration name: (_) @name @entry) @definition.module
+(class_declaration name: (identifier) @name) @definition.class
+(record_declaration "struct" name: (identifier) @name) @definition.struct
+(record_declaration name: (identifier) @name) @definition.class
+(struct_declaration name: (identifier) @name) @definition.struct
+(interface_declaration name: (identifier) @name) @definition.interface
+(enum_declaration name: (identifier) @name) @definition.enum
+(delegate_declaration name: (identifier) @name) @definition.type_alias
+(method_declaration name: (identifier) @name body: (_)? @body) @definition.method
+(constructor_declaration name: (identifier) @name @entry body: (_)? @body) @definition.method
+(destructor_declaration name: (identifier) @name @entry) @definition.method
+(operator_declaration operator: _ @name @entry) @definition.method
+(conversion_operator_declaration "operator" @name @entry) @definition.method
+(indexer_declaration "this" @name @entry) @definition.method
+(local_function_statement name: (identifier) @name body: (_)? @body) @definition.function
+(property_declaration type: (_) @type name: (identifier) @name @field) @definition.variable
+(event_declaration name: (identifier) @name) @definition.variable
+(event_field_declaration (variable_declaration (variable_declarator name: (identifier) @name))) @definition.variable
+(enum_member_declaration name: (identifier) @name) @definition.constant
+((field_declaration (variable_declaration (variable_declarator name: (identifier) @name))) @definition.constant
+  (#match? @definition.constant "^[^=]*\\b(const|static\\s+readonly|readonly\\s+static)\\s"))
+
+(method_declaration name: (identifier) @entry
+  (#match? @entry "^(Main|Dispose(Async)?|Configure(Services)?|Invoke(Async)?|Get(Async)?Enumerator|GetAwaiter|Deconstruct|On(Get|Post|Put|Delete)\\w*|Awake|Start|(Fixed|Late)Update|On(Enable|Disable|Destroy))$"))
+(method_declaration (modifier "override") name: (identifier) @override)
+(method_declaration (explicit_interface_specifier) name: (identifier) @override)
+(property_declaration [(modifier "override") (explicit_interface_specifier)] name: (identifier) @override)
+(method_declaration (attribute_list (attribute name: (identifier) @_name)) name: (identifier) @test
+  (#match? @_name "^(Fact|Theory|Test|TestCase|(Data)?TestMethod)$"))
+
+; Text
+(comment) @comment
+[(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @string
+[(preproc_arg) (interpolation_format_clause)] @string
+(interpolation) @code
+(argument name: (identifier) @ignore)
+(attribute_argument name: (identifier) @ignore)
+(anonymous_object_creation_expression (identifier) @ignore . "=")
+(labeled_statement . (identifier) @ignore)
+
+; Calls
+(invocation_expression function: [
+  (identifier) @call
+  (generic_name (identifier) @call)
+  (member_access_expression name: [(identifier) @call (generic_name (identifier) @call)])
+  (member_binding_expression name: [(identifier) @call (generic_name (identifier) @call)])])
+(object_creation_expression type: [
+  (identifier) @call
+  (generic_name (identifier) @call)
+  (qualified_name name: [(identifier) @call (generic_name (identifier) @call)])])
+(attribute name: [(identifier) @call (qualified_name name: (identifier) @call)])
+(attribute_list) @decorator
+
+; Imports and variables
+(using_directive name: (identifier) @alias (qualified_name qualifier: (_) @module name: (identifier) @import))
+(using_directive !name [(identifier) (qualified_name)] @import.all)
+(parameter type: (_)? @type name: (identifier) @local)
+(implicit_parameter) @local
+(local_declaration_statement (variable_declaration type: (_) @type (variable_declarator name: (identifier) @local))
+  (#not-eq? @type "var"))
+(variable_declaration type: (implicit_type)
+  (variable_declarator name: (identifier) @local (object_creation_expression type: (_) @type)?))
+(foreach_statement left: (identifier) @local)
+(declaration_pattern type: (_) @type name: (identifier) @local)
+(declaration_expression name: (identifier) @local)
+(catch_declaration type: (_) @type name: (identifier) @local)
+(field_declaration (variable_declaration type: (_) @type (variable_declarator name: (identifier) @field @ignore)))
+(variable_declarator name: (identifier) @local
+  [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (binary_expression)] @value
+  (#match? @value "^[$@]*\""))
+
+; Supertypes
+(base_list [(identifier) @supertype (generic_name) @supertype (qualified_name) @supertype (primary_constructor_base_type type: (_) @supertype)])
+
+; Environment
+(invocation_expression function: (_) @_reader arguments: (argument_list . (argument (_) @env .))
+  (#match? @_reader "^([\\w.:]*\\.)?(GetEnvironmentVariable|Env\\.Get(String|Int|Bool))$"))
+(element_access_expression expression: (invocation_expression) @_reader subscript: (bracketed_argument_list (argument) @env)
+  (#match? @_reader "GetEnvironmentVariables\\(\\)$"))
+
+; SQL: Dapper, EF Core and ADO.NET
+(invocation_expression function: (member_access_expression name: (_) @site) arguments: (argument_list . (argument (_) @sql.any .))
+  (#match? @site "^(FromSql|ExecuteSql|SqlQuery|CreateSQLQuery)"))
+(invocation_expression
+  function: [(member_access_expression name: (_) @site) (member_binding_expression name: (_) @site) (identifier) @site]
+  arguments: (argument_list . (argument (_) @sql .))
+  (#match? @site "^(Query|Execute|Sql$|Fetch|Create(Command|Query)$)"))
+(object_creation_expression type: (_) @site arguments: (argument_list . (argument (_) @sql .))
+  (#match? @site "(Command|DataAdapter|CommandDefinition)$"))
+(object_creation_expression type: (_) @site arguments: (argument_list . (argument . (identifier) @sql.any) . (argument))
+  (#match? @site "(?i)(sql|sqlite|oracle|odbc|oledb)Command$"))
+(implicit_object_creation_expression (argument_list . (argument (_) @sql .) . (argument) @_connection) (#match? @_connection "(?i)^_?(\\w*conn|con$|cn$)")) @site
+(assignment_expression left: [(identifier) @site (member_access_expression name: (identifier) @site)] right: (_) @sql.any
+  (#eq? @site "CommandText"))
+
+; Routes by attribute. One attribute gives the method, and any gives a part of the path.
+(method_declaration (attribute_list (attribute name: (identifier) @method
+    (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
+  (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$"))
+((method_declaration (attribute_list (attribute name: (identifier) @_name) @route) name: (identifier) @handler) @_method
+  (#eq? @_name "Route") (#not-match? @_method "[\\[,]\\s*Http(Get|Post|Put|Patch|Delete|Head|Options)\\b"))
+(method_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
+  (#eq? @_name "Route")) @route.group
+(class_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
+  (#any-of? @_name "Route" "RoutePrefix")) @route.group
+
+; Routes by call: minimal APIs
+(invocation_expression function: (member_access_expression expression: (_) @name name: (identifier) @method @site)
+  arguments: (argument_list . (argument) @path . (argument) @handler .)
+  (#match? @method "^Map(Get|Post|Put|Patch|Delete)$")) @route
+(invocation_expression function: (member_access_expression expression: (_) @name name: (identifier) @site)
+  arguments: (argument_list . (argument (string_literal) @path) . (argument)? @method . (argument) @handler .)
+  (#any-of? @site "Map" "MapMethods") (#match? @path "^\"/")) @route
+(invocation_expression function: (member_access_expression expression: (_) @name name: (_) @site)
+  arguments: (argument_list . (argument (string_literal) @path))
+  (#match? @site "^Map(HealthChecks$|Hub<)")) @route
+(invocation_expression function: (member_access_expression name: (identifier) @site)
+  arguments: (argument_list . (argument) . (argument (string_literal) @path))
+  (#any-of? @site "MapControllerRoute" "MapRoute" "MapHttpRoute")) @route
+(invocation_expression function: (member_access_expression name: (identifier) @_name) arguments: (argument_list . (argument) @path)
+  (#eq? @_name "MapGroup")) @route.group
+(variable_declarator name: (identifier) @name [
+    (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))
+    (invocation_expression function: (member_access_expression expression:
+      (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))))
+    (invocation_expression function: (member_access_expression expression: (invocation_expression function: (member_access_expression expression:
+      (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))))))]
+  (#eq? @_name "MapGroup")) @route.group

@@ -1,0 +1,91 @@
+; Definitions
+(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defmodule")) @definition.module
+(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defprotocol")) @definition.interface
+(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defimpl")) @scope
+(call target: (identifier) @_keyword
+  (arguments . [
+    (identifier) @name
+    (call target: (identifier) @name)
+    (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "when")])
+  (#match? @_keyword "^def(p|macrop?|guardp?|delegate|np?)?$") (#not-eq? @name "unquote") (#set! clauses "joined")) @definition.function
+(unary_operator operator: "@" operand: (call target: (identifier) @_attribute
+    (arguments (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "::")))
+  (#any-of? @_attribute "type" "typep" "opaque")) @definition.type_alias
+(unary_operator operator: "@" operand: (call target: (identifier) @_attribute (arguments (binary_operator left: [
+    (identifier) @name @entry
+    (call target: (identifier) @name @entry)
+    (binary_operator left: (call target: (identifier) @name @entry))])))
+  (#any-of? @_attribute "callback" "macrocallback")) @definition.function
+(unary_operator operator: "@" operand: (call target: (identifier) @name)
+  (#not-match? @name "^((module|type|short)?doc|spec|typep?|opaque|(macro)?callback|optional_callbacks|impl|behaviour|derive|enforce_keys|(module|describe)?tag|compile|dialyzer|deprecated|external_resource|(before|after)_compile|after_verify|on_load|on_definition|vsn|file|primary_key|foreign_key_type|timestamps_opts|schema_prefix|fallback_to_any)$")) @definition.constant
+(call target: (identifier) @_keyword (arguments . (string) @name @test) (do_block) (#any-of? @_keyword "test" "property")) @definition.function
+
+(call target: (identifier) @_keyword (arguments . [(call target: (identifier) @entry) (binary_operator left: (call target: (identifier) @entry))])
+  (#any-of? @_keyword "def" "defmacro")
+  (#match? @entry "^(__\\w+__|main|start|start_link|child_spec|init|call|terminate|code_change|handle_\\w+|mount|render|run|perform)$"))
+((unary_operator operand: (call target: (identifier) @_attribute)) .
+  (call (arguments . [(identifier) @override (call target: (identifier) @override) (binary_operator left: (call target: (identifier) @override))]))
+  (#eq? @_attribute "impl"))
+
+; Text. An atom stays a reference, since `plug :load` and `apply(Store, :purge, [])` name functions.
+(comment) @comment
+(unary_operator operator: "@" operand: (call target: (identifier) @_attribute) (#any-of? @_attribute "doc" "moduledoc" "typedoc")) @comment
+[(string) (charlist) (sigil) (char)] @string
+(interpolation) @code
+[(keyword) (quoted_keyword)] @ignore
+; Later clauses and a `@spec` repeat the name without using it.
+(call target: (identifier) @_keyword
+  (arguments . [(identifier) @ignore (call target: (identifier) @ignore) (binary_operator left: (call target: (identifier) @ignore) operator: "when")])
+  (#match? @_keyword "^def(p|macrop?)?$"))
+(call target: (identifier) @_attribute
+  (arguments . (binary_operator left: [(identifier) @ignore (call target: (identifier) @ignore) (binary_operator left: (call target: (identifier) @ignore))]))
+  (#eq? @_attribute "spec"))
+
+; Calls
+(call target: (identifier) @call
+  (#not-match? @call "^(def(p|module|protocol|impl|struct|exception|macrop?|guardp?|delegate)?|alias|import|require|use|if|unless|case|cond|with|for|try|receive|quote|unquote|(module|type)?doc|spec|typep?|impl|behaviour|callback)$"))
+(call target: (dot right: (identifier) @call))
+(binary_operator operator: "|>" right: (identifier) @call)
+(struct (alias) @call)
+
+; Imports and variables
+(call target: (identifier) @_keyword (arguments . (alias) @import.module (keywords (pair value: (alias) @alias))?) (#eq? @_keyword "alias"))
+(call target: (identifier) @_keyword (arguments . (dot left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
+(call target: (identifier) @_keyword (arguments . (alias) @import.all) (#any-of? @_keyword "import" "use"))
+(call target: (identifier) @_keyword
+  (arguments . [(call (arguments (identifier) @local)) (binary_operator left: (call (arguments (identifier) @local)) operator: "when")])
+  (#match? @_keyword "^def(p|macrop?)?$"))
+(stab_clause left: (arguments (identifier) @local))
+(binary_operator left: (identifier) @local operator: ["=" "<-"] right: [(string) (sigil)]? @value)
+(unary_operator operator: "@" operand: (call target: (identifier) @local (arguments . [(string) (sigil)] @value))
+  (#not-match? @local "doc$|^deprecated$"))
+
+; Behaviours and protocols
+(call target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))
+(call target: (identifier) @_keyword (arguments . (alias) @supertype @name .) (#eq? @_keyword "defimpl"))
+(call target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use"))
+
+; Environment
+(call target: (dot) @site (arguments . (_) @env) (#match? @site "^(System\\.(get_env|fetch_env!?)|:os\\.getenv)$"))
+(binary_operator left: (string) @env operator: "|>" right: (call target: (dot) @site) @_reader
+  (#match? @_reader "^System\\.(get_env|fetch_env!?)(\\(\\))?$"))
+
+; SQL: Ecto's raw queries and migrations, Postgrex, MyXQL and Exqlite
+(call target: [(identifier) @site (dot right: (identifier) @site)] (arguments [(string) (sigil) (identifier) (unary_operator) (binary_operator)] @sql)
+  (#match? @site "^(query(_many)?|execute|prepare(_execute)?|stream)!?$"))
+(binary_operator left: [(string) (sigil)] @sql operator: "|>" right: (call target: (dot right: (identifier) @site))
+  (#match? @site "^query!?$"))
+
+; Routes: Phoenix and Plug.Router
+(call target: (identifier) @method (arguments . (string) @path . (alias) @handler . (atom)? @handler)
+  (#match? @method "^(get|post|put|patch|delete|head|options|resources|forward)$")) @route
+(call target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler . (atom)? @handler)
+  (#eq? @_keyword "live") (#set! method "GET")) @route
+(call target: (identifier) @_keyword (arguments . (atom) @method . (string) @path . (alias) @handler . (atom) @handler)
+  (#eq? @_keyword "match")) @route
+(call target: (identifier) @method (arguments . (string) @path) (do_block)
+  (#match? @method "^(get|post|put|patch|delete|head|options|match)$")) @route
+(call target: (identifier) @method (arguments . (string) @path . (keywords (pair key: (keyword) @_key value: (_) @handler)))
+  (#match? @method "^(get|post|put|patch|delete|head|options|match|forward)$") (#match? @_key "^(to|do):")) @route
+(call target: (identifier) @_keyword (arguments . [(string) @path (keywords . (pair value: (string) @path))]) (do_block) @route.group
+  (#any-of? @_keyword "scope" "resources"))

@@ -1,0 +1,158 @@
+; Definitions
+(class_declaration name: (identifier) @name body: (_) @body) @definition.class
+(record_declaration name: (identifier) @name body: (_) @body) @definition.class
+(interface_declaration name: (identifier) @name body: (_) @body) @definition.interface
+(annotation_type_declaration name: (identifier) @name body: (_) @body) @definition.interface
+(enum_declaration name: (identifier) @name body: (_) @body) @definition.enum
+(method_declaration name: (identifier) @name body: (block)? @body) @definition.method
+(annotation_type_element_declaration name: (identifier) @name @entry) @definition.method
+(constructor_declaration name: (identifier) @name @entry body: (_) @body) @definition.method
+(compact_constructor_declaration name: (identifier) @name @entry body: (_) @body) @definition.method
+(enum_constant name: (identifier) @name) @definition.constant
+(constant_declaration declarator: (variable_declarator name: (identifier) @name)) @definition.constant
+(field_declaration (modifiers) @_modifiers declarator: (variable_declarator name: (identifier) @name)
+  (#match? @_modifiers "\\bstatic\\b") (#match? @_modifiers "\\bfinal\\b")
+  (#not-eq? @name "serialVersionUID")) @definition.constant
+(module_declaration name: (_) @name @entry) @definition.module
+
+(method_declaration name: (identifier) @entry
+  (#match? @entry "^(main|premain|(read|write)Object|readResolve|writeReplace|toString|equals|hashCode)$"))
+(method_declaration (modifiers (marker_annotation name: (identifier) @_mark)) name: (identifier) @override
+  (#eq? @_mark "Override"))
+(method_declaration (modifiers (marker_annotation name: (identifier) @_mark)) name: (identifier) @test
+  (#match? @_mark "Test$"))
+
+; Text
+[(line_comment) (block_comment)] @comment
+[(string_literal) (character_literal)] @string
+(string_interpolation) @code
+(package_declaration) @ignore
+(element_value_pair key: (identifier) @ignore)
+(labeled_statement . (identifier) @ignore)
+(break_statement (identifier) @ignore)
+(continue_statement (identifier) @ignore)
+
+; Calls
+(method_invocation name: (identifier) @call)
+(object_creation_expression type: [
+  (type_identifier) @call
+  (scoped_type_identifier (type_identifier) @call .)
+  (generic_type . [(type_identifier) @call (scoped_type_identifier (type_identifier) @call .)])])
+(marker_annotation name: [(identifier) @call (scoped_identifier name: (identifier) @call)]) @decorator
+(annotation name: [(identifier) @call (scoped_identifier name: (identifier) @call)]) @decorator
+
+; Imports and variables
+(import_declaration (scoped_identifier scope: (_) @module name: (identifier) @import) .)
+(import_declaration (_) @import.all . (asterisk))
+(formal_parameter type: (_) @type name: (identifier) @local)
+(spread_parameter (variable_declarator name: (identifier) @local))
+(catch_formal_parameter name: (identifier) @local)
+(lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
+(local_variable_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @local)
+  (#not-eq? @type "var"))
+(local_variable_declaration type: (type_identifier) @_var
+  declarator: (variable_declarator name: (identifier) @local value: (object_creation_expression type: (_) @type)?)
+  (#eq? @_var "var"))
+(enhanced_for_statement type: (_) @type name: (identifier) @local (#not-eq? @type "var"))
+(enhanced_for_statement name: (identifier) @local)
+(resource type: (_) @type name: (identifier) @local (#not-eq? @type "var"))
+(resource name: (identifier) @local)
+(instanceof_expression right: (_) @type name: (identifier) @local)
+(field_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @field @ignore))
+(record_declaration parameters: (formal_parameters (formal_parameter type: (_) @type name: (identifier) @field)))
+(variable_declarator name: (identifier) @local value: [(string_literal) (binary_expression) (method_invocation) (object_creation_expression)] @value
+  (#match? @value "^(String\\.format\\(\\s*|new StringBuilder\\(\\s*)?\""))
+
+; Supertypes
+(superclass (_) @supertype)
+(super_interfaces (type_list (_) @supertype))
+(extends_interfaces (type_list (_) @supertype))
+(object_creation_expression type: (_) @supertype @name (class_body))
+
+; Environment
+(method_invocation name: (identifier) @site arguments: (argument_list . (_) @env) (#eq? @site "getenv"))
+(method_invocation object: [(method_invocation) (identifier)] @_source name: (identifier) @site
+  arguments: (argument_list . [(string_literal) (identifier) (field_access)] @env)
+  (#any-of? @site "get" "getOrDefault" "containsKey") (#match? @_source "^((System\\.)?getenv\\(\\)|dotenv)$"))
+(method_invocation object: (identifier) @_source name: (identifier) @site arguments: (argument_list . (string_literal) @env)
+  (#any-of? @site "get" "getOrDefault") (#any-of? @_source "env" "environment") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
+
+; SQL
+(method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql.any)
+  (#match? @site "^(execute(Query|(Large)?Update)|prepare(Statement|Call)|create(Native|SQL)Query|queryFor(Object|List|Map|RowSet|Stream)|execSQL|rawQuery|preparedQuery)$"))
+(method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql)
+  (#match? @site "^(exec|query|prepare|fetch|select|batch|(update|insert|delete|sql|resultQuery|addBatch)$|(create|compile)\\w*(Query|Update|Statement|Call|Script)$)"))
+(method_invocation name: (identifier) @site arguments: (argument_list . (identifier) . (string_literal) @sql)
+  (#any-of? @site "query" "update" "insert" "execute" "batch"))
+(method_invocation name: (identifier) @site arguments: (argument_list . (string_literal) @sql.any)
+  (#eq? @site "createQuery"))
+(annotation name: (identifier) @site
+  arguments: (annotation_argument_list [
+    (string_literal) @sql (binary_expression) @sql (identifier) @sql (field_access) @sql
+    (element_value_array_initializer . (_) @sql)
+    (element_value_pair value: (_) @sql)])
+  (#match? @site "Query$|^(Select|Insert|Update|Delete|Subselect|DatabaseView|Sql(Update|Batch|Call)?|SQL[A-Z]\\w+)$"))
+
+; Routes by annotation: Spring, Micronaut, JAX-RS and servlets. One annotation gives the method, and any gives a part of the path.
+(method_declaration (modifiers
+  (annotation name: (identifier) @_name arguments: (annotation_argument_list (element_value_pair key: (identifier) @_key value: (_) @method))) @route)
+  (#eq? @_name "RequestMapping") (#eq? @_key "method"))
+(method_declaration (modifiers [(annotation name: (_) @method) (marker_annotation name: (_) @method)] @route)
+  (#match? @method "(^|\\.)(Get|Post|Put|Patch|Delete|Request)Mapping$"))
+(method_declaration (modifiers (marker_annotation name: (_) @method) @route)
+  (#match? @method "(^|\\.)(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$"))
+(method_declaration (modifiers [(annotation name: (identifier) @method) (marker_annotation name: (identifier) @method)] @route) body: (_)
+  (#match? @method "^(Get|Post|Put|Patch|Delete|Head|Options)$"))
+(class_declaration (modifiers (annotation name: (identifier) @_name) @route) name: (identifier) @handler
+  (#any-of? @_name "WebServlet" "ServerEndpoint"))
+(modifiers (annotation name: (_) @_name arguments: (annotation_argument_list [
+    (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
+    (element_value_array_initializer . (_) @path)
+    (element_value_pair key: (identifier) @_key
+      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer . (_) @path)])]))
+  (#match? @_name "(^|\\.)(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options|WebServlet|ServerEndpoint)$")
+  (#match? @_key "^(value|path|uris?|urlPatterns)$")) @route.group
+(class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list [
+    (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
+    (element_value_array_initializer . (_) @path)
+    (element_value_pair key: (identifier) @_key
+      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer . (_) @path)])])))
+  body: (_) @route.group
+  (#any-of? @_name "RequestMapping" "Path") (#match? @_key "^(value|path)$"))
+(class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
+  body: (_) @route.group
+  (#eq? @_name "Controller") (#match? @path "^\"/"))
+(interface_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
+  body: (_) @route.group
+  (#any-of? @_name "RequestMapping" "Path"))
+(interface_declaration (modifiers (_ name: (identifier) @_name)) (#match? @_name "Client$")) @_unlisted
+
+; Routes by call: Javalin, Spark, Helidon, Spring's router functions, Vert.x and the JDK's server
+(method_invocation object: (_) @_router name: (identifier) @method @site
+  arguments: (argument_list . (string_literal) @path . [(lambda_expression) (method_reference)] @handler)
+  (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|any)$") (#match? @path "^\"/")
+  (#not-match? @_router "^[\\w.]*(?i:client|cache|map|handlers|template|http|store|registry)\\w*(\\(\\))?$")) @route
+(method_invocation object: (_) @_router name: (identifier) @method @site
+  arguments: (argument_list . [(string_literal) (identifier) (field_access)] @path .
+    [(lambda_expression) (method_reference) (identifier) (field_access) (object_creation_expression) (method_invocation)] @handler)
+  (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|createContext)$")
+  (#match? @_router "^((this\\.)?(app|\\w*[sS]erver|\\w*[rR]outer|routing|rules|javalin|\\w+\\.routes)$|(Spark|Javalin|RouterFunctions)\\b|route\\(\\))")) @route
+(expression_statement (method_invocation !object name: (identifier) @method
+  arguments: (argument_list . (string_literal)? @path . (string_literal)? .
+    [(lambda_expression) (method_reference) (field_access) (object_creation_expression)] @handler)) @route
+  (#match? @method "^(get|post|put|patch|delete|head|options|ws|sse|crud)$"))
+(argument_list . (method_invocation name: (identifier) @method arguments: (argument_list . (string_literal) @path .)) @route .
+  [(lambda_expression) (method_reference)] @handler
+  (#match? @method "^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$"))
+(method_invocation
+  object: (method_invocation name: (identifier) @method arguments: (argument_list . (string_literal) @path .)) @route
+  name: (identifier) @_name arguments: (argument_list . (_) @handler)
+  (#any-of? @_name "handler" "blockingHandler" "respond") (#match? @method "^(get|post|put|patch|delete|head|options|route)$"))
+(method_invocation object: (identifier) @_router name: (identifier) @method
+  arguments: (argument_list . (string_literal) @path .)
+  (#match? @method "^(get|post|put|patch|delete|head|options|route)$") (#match? @_router "[rR]outer$") (#match? @path "^\"/")) @route
+(method_invocation object: (identifier) @_router name: (identifier) @_name
+  arguments: (argument_list . (field_access) @method . (string_literal) @path)
+  (#any-of? @_name "route" "addHttpHandler") (#match? @_router "(?i)router$|app$")) @route
+(method_invocation name: (identifier) @_name arguments: (argument_list . (string_literal) @path . (lambda_expression) @route.group)
+  (#eq? @_name "path"))

@@ -1,0 +1,117 @@
+; Definitions
+(class_declaration "interface" (type_identifier) @name (class_body)? @body) @definition.interface
+(class_declaration (type_identifier) @name (enum_class_body) @body) @definition.enum
+(class_declaration (type_identifier) @name (class_body)? @body) @definition.class
+(object_declaration (type_identifier) @name (class_body)? @body) @definition.class
+(type_alias (type_identifier) @name) @definition.type_alias
+(function_declaration (simple_identifier) @name (function_body)? @body) @definition.function
+(enum_entry (simple_identifier) @name) @definition.constant
+(property_declaration (modifiers (property_modifier)) (variable_declaration (simple_identifier) @name)) @definition.constant
+(source_file (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable)
+(class_body (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable)
+
+(function_declaration (simple_identifier) @entry (#eq? @entry "main"))
+(function_declaration (modifiers) @_modifiers (simple_identifier) @override (#match? @_modifiers "\\b(override|operator|actual)\\b"))
+(function_declaration (modifiers) @_modifiers (simple_identifier) @test (#match? @_modifiers "@\\w*Test\\b"))
+(property_declaration (modifiers) @_modifiers (variable_declaration (simple_identifier) @override)
+  (#match? @_modifiers "\\b(override|actual)\\b"))
+
+; Text
+[(line_comment) (multiline_comment)] @comment
+[(string_literal) (character_literal)] @string
+[(interpolated_identifier) (interpolated_expression)] @code
+(package_header (identifier) @ignore)
+(label) @ignore
+(value_argument . (simple_identifier) @ignore . "=")
+
+; Calls
+(call_expression . [(simple_identifier) @call (navigation_expression (navigation_suffix (simple_identifier) @call))])
+(infix_expression . (_) . (simple_identifier) @call . (_))
+(constructor_invocation (user_type (type_identifier) @call .))
+(annotation (user_type (type_identifier) @call .)?) @decorator
+
+; Imports and variables
+(import_header (identifier) @import.all (wildcard_import))
+(import_header (identifier (simple_identifier) @import .) @module (import_alias (type_identifier) @alias)?) @_import
+(parameter (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)
+(class_parameter (simple_identifier) @field @ignore [(user_type) @type (nullable_type (user_type) @type)])
+(catch_block (simple_identifier) @local)
+(lambda_parameters (variable_declaration (simple_identifier) @local))
+(multi_variable_declaration (variable_declaration (simple_identifier) @local))
+(for_statement (variable_declaration (simple_identifier) @local))
+(statements (property_declaration
+  (variable_declaration (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)))
+(statements (property_declaration (variable_declaration . (simple_identifier) @local .) (call_expression . (simple_identifier) @type))
+  (#match? @type "^[A-Z]"))
+(class_body (property_declaration
+  (variable_declaration (simple_identifier) @field [(user_type) @type (nullable_type (user_type) @type)])))
+(class_body (property_declaration (variable_declaration . (simple_identifier) @field .) (call_expression . (simple_identifier) @type))
+  (#match? @type "^[A-Z]"))
+(property_declaration (variable_declaration (simple_identifier) @local) [(string_literal) (additive_expression) (call_expression)] @value
+  (#match? @value "^\""))
+
+; Supertypes
+(class_declaration (delegation_specifier [(user_type) @supertype (_ . (user_type) @supertype)]))
+(object_declaration (delegation_specifier [(user_type) @supertype (_ . (user_type) @supertype)]))
+(companion_object (delegation_specifier [(user_type) @supertype @name (_ . (user_type) @supertype @name)]))
+(object_literal (delegation_specifier [(user_type) @supertype @name (_ . (user_type) @supertype @name)]))
+
+; Environment
+(call_expression . (_) @_reader (call_suffix (value_arguments . (value_argument . (_) @env)))
+  (#match? @_reader "^((java\\.lang\\.)?System\\.getenv(\\(\\)\\s*\\.(get|getOrDefault|getOrElse|getValue|containsKey))?|getenv|dotenv\\.get|providers\\.environmentVariable)$"))
+(indexing_expression . (_) @_reader (indexing_suffix (_) @env) (#match? @_reader "^(System\\.getenv\\(\\)|dotenv)$"))
+(indexing_expression . (simple_identifier) @_reader (indexing_suffix (string_literal) @env)
+  (#eq? @_reader "env") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
+
+; SQL
+(call_expression . [(simple_identifier) @site (navigation_expression (navigation_suffix (simple_identifier) @site))]
+  (call_suffix (value_arguments . (value_argument (_) @sql .)))
+  (#match? @site "^(exec|query|prepare|fetch|select|batch|rawQuery|(update|insert|delete|sql|addBatch|SimpleSQLiteQuery)$|(create|compile)\\w*(Query|Update|Statement)$)"))
+(call_expression . (navigation_expression (navigation_suffix (simple_identifier) @site))
+  (call_suffix (value_arguments . (value_argument . (simple_identifier) @sql.any .)))
+  (#match? @site "^(execute(Query|Update)|prepareCall|prepareStatement|createNativeQuery|queryFor(Object|List|Map)|execSQL|rawQuery)$"))
+(constructor_invocation (user_type) @site (value_arguments (value_argument (_) @sql .))
+  (#match? @site "Query$|^(Select|Insert|Update|Delete|DatabaseView|Sql(Update|Batch|Call))$"))
+
+; Routes by annotation: Spring, Micronaut and JAX-RS. One annotation gives the method, and any gives a part of the path.
+(function_declaration (modifiers
+  (annotation (constructor_invocation (user_type) @_name (value_arguments (value_argument . (simple_identifier) @_key . (_) @method)))) @route)
+  (#eq? @_name "RequestMapping") (#eq? @_key "method"))
+(function_declaration (modifiers (annotation [(user_type) @method (constructor_invocation (user_type) @method)]) @route)
+  (#match? @method "^(Get|Post|Put|Patch|Delete|Request)Mapping$"))
+(function_declaration (modifiers (annotation (user_type) @method) @route)
+  (#match? @method "^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$"))
+(function_declaration (modifiers (annotation [(user_type) @method (constructor_invocation (user_type) @method)]) @route) (function_body)
+  (#match? @method "^(Get|Post|Put|Patch|Delete|Head|Options)$"))
+(modifiers (annotation (constructor_invocation (user_type) @_name
+    (value_arguments (value_argument [(string_literal) @path (collection_literal . (string_literal) @path)] .) @_argument)))
+  (#match? @_name "^(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options)$")
+  (#match? @_argument "^([\"\\[]|(value|path|uris?)\\s*=)")) @route.group
+(class_declaration (modifiers (annotation (constructor_invocation (user_type) @_name
+    (value_arguments (value_argument [(string_literal) @path (collection_literal . (string_literal) @path)] .) @_argument))))
+  (class_body) @route.group
+  (#any-of? @_name "RequestMapping" "Path" "Controller") (#match? @_argument "^([\"\\[]|(value|path)\\s*=)"))
+(class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @_unlisted
+
+; Routes by call: Ktor, Spring's router DSL, Javalin and Vert.x
+(call_expression . (simple_identifier) @method
+  (call_suffix (value_arguments . (value_argument [(string_literal) (call_expression)] @path .) .) (annotated_lambda) @handler)
+  (#match? @method "^((?i:get|post|put|patch|delete|head|options)|webSocket|sse)$") (#match? @path "^(\"(?!\\w+://)|Regex)")) @route
+(statements (call_expression . (simple_identifier) @method (call_suffix . (type_arguments)? . (annotated_lambda) @handler)) @route
+  (#match? @method "^(get|post|put|patch|delete|head|options|webSocket|sse)$") (#match? @handler "\\bcall\\b|\\bincoming\\b|\\bsend\\("))
+(call_expression . (simple_identifier) @method
+  (call_suffix (value_arguments . (value_argument (string_literal) @path) . (value_argument) @handler .))
+  (#match? @method "^(?i:get|post|put|patch|delete|head|options)$") (#match? @handler "::\\w+$")) @route
+(call_expression . (navigation_expression . (_) @_router (navigation_suffix (simple_identifier) @method @site))
+  (call_suffix (value_arguments . (value_argument . (string_literal) @path) (value_argument)? @handler))
+  (#match? @method "^(get|post|put|patch|delete|head|options|ws)$") (#match? @path "^\"/")
+  (#match? @_router "^((app|\\w*[rR]outer|routing|route|javalin|\\w+\\.routes)$|(Javalin|Spark)\\.)")) @route
+(call_expression . (simple_identifier) @_name
+  (call_suffix (value_arguments . (value_argument (string_literal) @path) . (value_argument) @method) (annotated_lambda))
+  (#eq? @_name "route") (#match? @method "^HttpMethod\\.")) @route
+(call_expression . (simple_identifier) @_name
+  (call_suffix (value_arguments . (value_argument (string_literal) @path) .) (annotated_lambda) @route.group)
+  (#any-of? @_name "route" "path"))
+(call_expression . (navigation_expression . (string_literal) @path (navigation_suffix (simple_identifier) @_name))
+  (call_suffix (annotated_lambda) @route.group)
+  (#eq? @_name "nest"))

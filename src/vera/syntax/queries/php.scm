@@ -1,0 +1,126 @@
+; Definitions
+(class_declaration name: (name) @name body: (_) @body) @definition.class
+(interface_declaration name: (name) @name body: (_) @body) @definition.interface
+(trait_declaration name: (name) @name body: (_) @body) @definition.trait
+(enum_declaration name: (name) @name body: (_) @body) @definition.enum
+(function_definition name: (name) @name body: (_) @body) @definition.function
+(method_declaration name: (name) @name body: (_)? @body) @definition.method
+(const_declaration (const_element . (name) @name)) @definition.constant
+(enum_case name: (name) @name) @definition.constant
+(function_call_expression function: (name) @_define arguments: (arguments . (argument (_ . (string_content) @name .)))
+  (#eq? @_define "define")) @definition.constant
+
+(method_declaration name: (name) @entry
+  (#match? @entry "^(__|(handle|boot|register|up|down|rules|authorize|jsonSerialize|getIterator|offset(Get|Set|Exists|Unset))$|[gs]et\\w+Attribute$|scope[A-Z])"))
+(method_declaration name: (name) @test (#match? @test "^(test|setUp|tearDown)"))
+(method_declaration attributes: (_) @_attributes name: (name) @override (#match? @_attributes "\\bOverride\\b"))
+
+; Text. A `$variable` never names a definition.
+(comment) @comment
+[(string) (encapsed_string) (heredoc) (nowdoc) (shell_command_expression) (text)] @string
+(encapsed_string [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
+(heredoc_body [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
+(variable_name) @ignore
+(namespace_definition name: (_) @ignore)
+(argument name: (name) @ignore)
+; The method in a callable such as `[Mailer::class, 'deliver']`
+(array_creation_expression . (array_element_initializer . [(class_constant_access_expression) (variable_name)] @_target .)
+  . (array_element_initializer . (_ . (string_content) @code .) .) .
+  (#match? @_target "::class$|^\\$this$"))
+
+; Calls
+(function_call_expression function: [(name) @call (qualified_name (name) @call)])
+(member_call_expression name: (name) @call)
+(nullsafe_member_call_expression name: (name) @call)
+(scoped_call_expression name: (name) @call)
+(object_creation_expression [(name) @call (qualified_name (name) @call)])
+(attribute [(name) @call (qualified_name (name) @call)])
+(attribute_list) @decorator
+
+; Imports and variables
+(namespace_use_clause (qualified_name (namespace_name) @module (name) @import) alias: (name)? @alias)
+(namespace_use_declaration (namespace_name) @module (namespace_use_group (namespace_use_clause . (name) @import alias: (name)? @alias)))
+(simple_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name) @local)
+(assignment_expression left: (variable_name) @local right: (object_creation_expression [(name) (qualified_name)] @type))
+(property_promotion_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name (name) @field))
+(property_declaration type: [(named_type) @type (optional_type (named_type) @type)] (property_element name: (variable_name (name) @field)))
+(assignment_expression left: (variable_name) @local right: [(string) (encapsed_string) (heredoc) (nowdoc) (binary_expression)] @value
+  (#match? @value "^[\"'<]"))
+(const_element . (name) @local [(string) (encapsed_string) (heredoc) (nowdoc)] @value)
+
+; Supertypes and traits
+(class_declaration [(base_clause (_) @supertype) (class_interface_clause (_) @supertype)])
+(interface_declaration (base_clause (_) @supertype))
+(enum_declaration (class_interface_clause (_) @supertype))
+(anonymous_class [(base_clause (_) @supertype @name) (class_interface_clause (_) @supertype @name)])
+(use_declaration [(name) (qualified_name)] @supertype)
+
+; Environment. `$_SERVER` also holds the request, under well-known keys.
+(function_call_expression function: (_) @site arguments: (arguments . (argument (_) @env .)) (#match? @site "^\\\\?(getenv|env)$"))
+(scoped_call_expression scope: (name) @_env name: (name) @site arguments: (arguments . (argument (_) @env .))
+  (#eq? @_env "Env") (#any-of? @site "get" "getOrFail"))
+(subscript_expression . (variable_name) @_env . (_) @env (#eq? @_env "$_ENV"))
+(subscript_expression . (variable_name) @_env . [(string) (encapsed_string)] @env
+  (#eq? @_env "$_SERVER") (#match? @env "^.[A-Z][A-Z0-9_]*.$")
+  (#not-match? @env "^.(HTTPS?|REQUEST|SERVER|REMOTE|SCRIPT|PHP|QUERY|CONTENT|DOCUMENT|GATEWAY|REDIRECT|ORIG|PATH_INFO|PATH_TRANSLATED|AUTH_TYPE)(_|.$)"))
+(assignment_expression left: (subscript_expression) @_unlisted)
+(unset_statement) @_unlisted
+
+; SQL: PDO, mysqli, Doctrine, Laravel and WordPress
+(member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
+  (#match? @site "^(?i:exec|\\w*query$|prepare|fetch|iterate|select|get_(results|row|var|col)$|(insert|update|delete|statement|unprepared|addSql|run)$)"))
+(nullsafe_member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
+  (#any-of? @site "query" "prepare" "exec"))
+(member_call_expression object: (_) @_database name: (name) @site arguments: (arguments . (argument (variable_name) @sql.any))
+  (#any-of? @site "query" "prepare" "exec" "executeQuery" "executeStatement")
+  (#match? @_database "(?i)[$>](pdo|dbh?|mysqli|conn|connection|wpdb)$"))
+(scoped_call_expression scope: (_) @_facade name: (name) @site arguments: (arguments . (argument (_) @sql.any .))
+  (#match? @_facade "\\bDB$")
+  (#match? @site "^(select\\w*|insert|update|delete|statement|affectingStatement|unprepared|scalar|cursor)$"))
+(function_call_expression function: (_) @site arguments: (arguments (argument (_) @sql .))
+  (#match? @site "^\\\\?(mysqli?|pg|sqlsrv|sqlite|oci|odbc|db)_\\w*(query|prepare|parse|exec)"))
+
+; Routes by attribute: Symfony
+(method_declaration (attribute_list (attribute_group
+  (attribute . (_) @_name (arguments (argument name: (name) @_key (_) @method .))) @route)) name: (name) @handler
+  (#match? @_name "\\bRoute$") (#eq? @_key "methods"))
+(method_declaration (attribute_list (attribute_group (attribute . (name) @method) @route)) name: (name) @handler
+  (#match? @method "^(Route|Get|Post|Put|Patch|Delete)$"))
+(attribute . (_) @_name (arguments (argument [(string) (encapsed_string)] @path) @_argument)
+  (#match? @_name "\\b(Route|Get|Post|Put|Patch|Delete)$")
+  (#match? @_argument "^(path\\b|['\"])")) @route.group
+(class_declaration (attribute_list (attribute_group (attribute . (_) @_name (arguments . (argument [(string) (encapsed_string)] @path) @_argument))))
+  body: (_) @route.group
+  (#match? @_name "\\b(Route|Prefix)$") (#match? @_argument "^(path\\b|['\"])"))
+
+; Routes by call: Laravel, Lumen and Slim
+(scoped_call_expression scope: (_) @_router name: (name) @method arguments: (arguments . (argument) @path . (argument)? @handler)
+  (#match? @_router "\\bRoute$")
+  (#match? @method "^(get|post|put|patch|delete|options|any|view|redirect|permanentRedirect|resource|apiResource)$")) @route
+(scoped_call_expression scope: (_) @_router name: (name) @_name arguments: (arguments . (argument) @method . (argument) @path . (argument) @handler)
+  (#match? @_router "\\bRoute$") (#eq? @_name "match")) @route
+(member_call_expression object: (_) @_router name: (name) @method @site arguments: (arguments . (argument) @path . (argument) @handler .)
+  (#match? @method "^(get|post|put|patch|delete|options|any|resource|apiResource)$")
+  (#match? @_router "^(\\\\?Route::|\\$(this->)?(app|\\w*[rR]outer|routes?|group|api|r)$)")
+  (#not-match? @handler "^\\[\\s*(\\]|['\"][^,]*=>(?!.*@))")) @route
+(member_call_expression object: (variable_name) name: (name) @method @site
+  arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument [(anonymous_function) (arrow_function)] @handler) .)
+  (#match? @method "^(get|post|put|patch|delete|options|any)$") (#match? @path "^.(/|.$)") (#match? @handler "^[^)]*\\$(req|res)")) @route
+(member_call_expression object: (_) @_router name: (name) @site arguments: (arguments . (argument) @method . (argument) @path . (argument) @handler)
+  (#any-of? @site "map" "match" "addRoute") (#match? @method "^\\[?\\s*['\"](?i:get|post|put|patch|delete|options|head)['\"]")) @route
+(member_call_expression name: (name) @_name arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument) @route.group)
+  (#any-of? @_name "group" "addGroup"))
+(scoped_call_expression name: (name) @_name
+  arguments: (arguments . (argument (array_creation_expression (array_element_initializer . (_) @_key . (_) @path))) . (argument) @route.group)
+  (#eq? @_name "group") (#match? @_key "^.prefix.$"))
+(member_call_expression name: (name) @_name
+  arguments: (arguments . (argument (array_creation_expression (array_element_initializer . (_) @_key . (_) @path))) . (argument) @route.group)
+  (#eq? @_name "group") (#match? @_key "^.prefix.$"))
+; `prefix()` up to three calls before `group()`
+(member_call_expression object: [
+    (_ name: (name) @_name arguments: (arguments . (argument) @path))
+    (member_call_expression object: [
+      (_ name: (name) @_name arguments: (arguments . (argument) @path))
+      (member_call_expression object: (_ name: (name) @_name arguments: (arguments . (argument) @path)))])]
+  name: (name) @_group arguments: (_) @route.group
+  (#eq? @_group "group") (#eq? @_name "prefix"))
