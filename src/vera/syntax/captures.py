@@ -3,8 +3,11 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple, cast
 
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 from tree_sitter_language_pack import get_language
@@ -16,14 +19,19 @@ Match = dict[str, list[Node]]
 
 LEADING_CAPTURES = frozenset(
     {f"definition.{kind}" for kind in SYMBOL_KINDS}
-    | {"scope", "entry", "override", "test", "decorator", "comment", "string", "code", "ignore", "call", "inject"}
+    | {"scope", "entry", "override", "test", "decorator", "modifier"}
+    | {"comment", "string", "code", "ignore", "call", "inject"}
     | {"import", "import.module", "import.all", "local", "field", "supertype"}
-    | {"env", "sql", "sql.any", "route", "route.group"}
+    | {"env", "sql", "sql.any", "route", "route.maybe", "route.group", "unlisted"}
 )
 COMPANION_CAPTURES = frozenset(
     {"name", "body", "owner", "end", "module", "alias", "type", "value", "site", "path", "method", "handler"}
 )
-_QUOTED = re.compile(r"""[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\1#*""", re.DOTALL)
+MAX_INJECTION_DEPTH = 4
+MAX_HEREDOC_BYTES = 20_000
+_QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
+_HEREDOC_OPENER = re.compile(r"""<<[<~-]?["']?(\w+)""")
+_ALL_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Captures:
@@ -32,31 +40,40 @@ class Captures:
     def __init__(self, source: bytes, language: Language) -> None:
         self.source = source
         self.matches: dict[str, list[tuple[int, Match]]] = defaultdict(list)
-        self.settings: dict[int, dict[str, str | None]] = {}
-        self.has_errors = False
+        self.settings: list[dict[str, str | None]] = []
+        self._first_patterns: dict[str, int] = {}
         self._line_starts = list(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0))
-        self._collect(language, None)
-        scripts = {match["inject"][0].range: number for number, match in self.in_reverse_priority("inject")}
-        for extent, number in scripts.items():
-            self._collect(languages()[str(self.settings[number]["language"])], [extent])
+        self._parsed_text = source
+        for pattern in language.blank:
+            self._parsed_text = re.sub(
+                pattern.encode(), lambda found: found[0].translate(_ALL_SPACES), self._parsed_text, flags=re.MULTILINE
+            )
+        self.has_errors = self._collect(language, None)
+        self._collect_injections(language)
 
     def nodes(self, capture: str) -> list[Node]:
         return [node for _, match in self.matches[capture] for node in match[capture]]
 
-    def in_reverse_priority(self, capture: str) -> list[tuple[int, Match]]:
+    def in_reverse_priority(self, *captures: str) -> list[tuple[int, Match]]:
         """Later patterns first, so that earlier ones overwrite them in a dictionary."""
-        return sorted(self.matches[capture], key=lambda numbered: -numbered[0])
+        return sorted((each for name in captures for each in self.matches[name]), key=itemgetter(0), reverse=True)
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def value(self, match: Match, capture: str) -> str:
         """The unquoted text of a capture, or "" where the match lacks it."""
-        if not (nodes := match.get(capture)):
-            return ""
-        text = self.text(nodes[0]).strip()
-        quoted = text[-1:] in "\"'`#" and _QUOTED.fullmatch(text)
-        return quoted[2] if quoted else text
+        return self.unquoted(nodes[0]) if (nodes := match.get(capture)) else ""
+
+    def unquoted(self, node: Node) -> str:
+        text = self.text(node).strip()
+        if text.isidentifier():
+            return text
+        if opener := _HEREDOC_OPENER.match(text):
+            following = self.source[node.start_byte : node.start_byte + MAX_HEREDOC_BYTES].decode(errors="replace")
+            return re.split(rf"\n[ \t]*{opener[1]}\b", following, maxsplit=1)[0].partition("\n")[2]
+        quoted = _QUOTED.fullmatch(text)
+        return quoted[quoted.lastindex or 0] if quoted else text
 
     def line(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -67,20 +84,84 @@ class Captures:
             end -= 1
         return self.line(max(start, end - 1))
 
-    def starts_line(self, offset: int) -> bool:
-        return not self.source[self._line_starts[self.line(offset) - 1] : offset].strip()
+    def _collect_injections(self, host: Language) -> None:
+        seen: set[tuple[int, int]] = set()
+        for _ in range(MAX_INJECTION_DEPTH):
+            found = {
+                (node.start_byte, node.end_byte): (node, number)
+                for number, match in self.in_reverse_priority("inject")
+                for node in match["inject"]
+            }
+            for span in sorted(found.keys() - seen):
+                node, number = found[span]
+                guest = languages()[str(self.settings[number]["language"])]
+                has_errors = self._collect(guest, [node.range])
+                # Template expressions and macro bodies need not be whole programs.
+                self.has_errors |= has_errors and guest is not host and "fragment" not in self.settings[number]
+            seen.update(found)
 
-    def _collect(self, language: Language, ranges: list[Range] | None) -> None:
+    def _collect(self, language: Language, ranges: list[Range] | None) -> bool:
+        """Add the matches in some ranges of the file, and say whether those have syntax errors."""
         query = compiled_query(language.name)
-        tree = Parser(get_language(language.grammar), included_ranges=ranges).parse(self.source)  # type: ignore[arg-type]
-        self.has_errors |= tree.root_node.has_error
-        first = len(self.settings)
-        self.settings |= enumerate(_pattern_settings(language.name), first)
-        matches = self.matches
-        for number, match in QueryCursor(query).matches(tree.root_node):
+        parser = Parser(get_language(language.grammar), included_ranges=ranges)  # type: ignore[arg-type]
+        root = parser.parse(self._parsed_text).root_node
+        if language.name not in self._first_patterns:
+            self._first_patterns[language.name] = len(self.settings)
+            self.settings += _pattern_settings(language.name)
+        first, matches = self._first_patterns[language.name], self.matches
+        found = QueryCursor(query).matches(root)
+        if any("scan" in settings for settings in _pattern_settings(language.name)):
+            found = [(number, each) for number, match in found for each in self._scanned(first + number, match)]
+        for number, match in found:
             for capture in match:
                 if capture in LEADING_CAPTURES:
                     matches[capture].append((first + number, match))
+        return root.has_error
+
+    def _scanned(self, number: int, match: Match) -> Iterator[Match]:
+        """The match itself, or one for each hit of its pattern's `scan` regex, whose groups are captures."""
+        if not (pattern := self.settings[number].get("scan")):
+            yield match
+            return
+        for hit in re.compile(pattern.encode()).finditer(self.source, *match["_text"][0].byte_range):
+            groups = (name for name, text in hit.groupdict().items() if text)
+            yield match | {name.replace("_", "."): [cast(Node, _Span(*hit.span(name)))] for name in groups}
+
+
+class _Span(NamedTuple):
+    """Stands in for a node where the grammar has none."""
+
+    start_byte: int
+    end_byte: int
+    parent: None = None
+
+    @property
+    def byte_range(self) -> tuple[int, int]:
+        return self.start_byte, self.end_byte
+
+
+class Nesting:
+    """Spans that nest or stand apart, to look up by an offset inside them."""
+
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._spans = sorted(set(spans), key=lambda span: (span[0], -span[1]))
+        self._parents: list[int] = []
+        for index, (start, _) in enumerate(self._spans):
+            self._parents.append(self._enclosing(index - 1, start))
+
+    def around(self, offset: int) -> list[tuple[int, int]]:
+        """The spans that hold an offset, innermost first."""
+        found = []
+        index = bisect_right(self._spans, offset, key=itemgetter(0)) - 1
+        while (index := self._enclosing(index, offset)) >= 0:
+            found.append(self._spans[index])
+            index = self._parents[index]
+        return found
+
+    def _enclosing(self, index: int, offset: int) -> int:
+        while index >= 0 and self._spans[index][1] <= offset:
+            index = self._parents[index]
+        return index
 
 
 def query_source(language: Language) -> str:

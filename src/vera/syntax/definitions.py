@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,6 +13,8 @@ from vera.syntax.captures import Captures, Match
 MAX_NAME_LENGTH = 200
 MAX_SIGNATURE_LINES = 12
 MAX_OWNER_LENGTH = 400
+MAX_INDENT = 200
+_LINE_END = re.compile(rb"[ \t]*\n")
 
 
 class Extent(NamedTuple):
@@ -27,25 +30,32 @@ class Extent(NamedTuple):
 
 def find_extents(captures: Captures) -> list[Extent]:
     """Definitions and scopes in source order, outer ones first."""
-    found = [
-        (number, kind, capture, match)
-        for kind in (*SYMBOL_KINDS, "scope")
-        for capture in ["scope" if kind == "scope" else f"definition.{kind}"]
-        for number, match in captures.matches[capture]
-    ]
+    kinds = {f"definition.{kind}": kind for kind in sorted(SYMBOL_KINDS)} | {"scope": "scope"}
+    found = [(number, capture, match) for capture in kinds for number, match in captures.matches[capture]]
+    imported = {node.start_byte for node in import_nodes(captures)}
     by_name_offset: dict[int, Extent] = {}
-    for _, kind, capture, match in sorted(found, key=lambda entry: entry[0]):
-        name = " ".join(captures.value(match, "name").split())[:MAX_NAME_LENGTH]
-        if name and (name_node := match["name"][0]).start_byte not in by_name_offset:
-            node = match[capture][0]
-            start, end = min(node.start_byte, name_node.start_byte), (match.get("end") or [node])[-1].end_byte
-            by_name_offset[name_node.start_byte] = Extent(start, end, kind, name, name_node, match)
-    return sorted(by_name_offset.values(), key=lambda extent: (extent.start, -extent.end, extent.name_node.start_byte))
+    clause_parents = {}
+    for number, capture, match in sorted(found, key=itemgetter(0)):
+        if "name" not in match or (offset := (name_node := match["name"][0]).start_byte) in by_name_offset:
+            continue
+        name = " ".join(captures.unquoted(name_node).split())[:MAX_NAME_LENGTH]
+        if not name or (kinds[capture] in VALUE_KINDS and offset in imported):
+            continue
+        node, settings = match[capture][0], captures.settings[number]
+        end = max((match.get("end") or [node])[-1].end_byte, name_node.end_byte)
+        if until := settings.get("until"):
+            closing = re.compile(until.encode(), re.MULTILINE).search(captures.source, end)
+            end = closing.end() if closing else end
+        if "clauses" in settings and (parent := node.parent):
+            clause_parents[offset] = parent.id
+        by_name_offset[offset] = Extent(min(node.start_byte, offset), end, kinds[capture], name, name_node, match)
+    extents = sorted(by_name_offset.values(), key=lambda each: (each.start, -each.end, each.name_node.start_byte))
+    return _join_clauses(extents, clause_parents) if clause_parents else extents
 
 
 def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Extent, Symbol]]:
     roles = {node.start_byte: role for role in ("entry", "override", "test") for node in captures.nodes(role)}
-    preamble = _Preamble(captures)
+    preamble = _Preamble(captures, extents)
     symbols = []
     enclosing: list[tuple[Extent, str]] = []
     for extent in extents:
@@ -56,7 +66,8 @@ def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Exten
         kind = extent.kind
         if kind in VALUE_KINDS and parent_kind in CALLABLE_KINDS:
             continue
-        if stated_owner := _dotted(captures.value(extent.match, "owner")):
+        owner_nodes = extent.match.get("owner", [])
+        if stated_owner := ".".join(_dotted(captures.unquoted(node)) for node in owner_nodes):
             owner = f"{owner}.{stated_owner}" if parent_kind == "module" else stated_owner
         if kind == "function" and (stated_owner or parent_kind in TYPE_KINDS or parent_kind == "scope"):
             kind = "method"
@@ -74,29 +85,64 @@ def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Exten
     return symbols
 
 
-class _Preamble:
-    """Comments and decorators that stand directly above a definition."""
+def import_nodes(captures: Captures) -> list[Node]:
+    """The names that imports bind. They are neither definitions nor variables."""
+    matches = (match for capture in ("import", "import.module") for _, match in captures.matches[capture])
+    return [node for match in matches for node in match.get("alias") or match.get("import", ())]
 
-    def __init__(self, captures: Captures) -> None:
+
+def _join_clauses(extents: list[Extent], parents: dict[int, int]) -> list[Extent]:
+    """A clause extends the definition before it, if that has the same name and parent node."""
+    joined: list[Extent] = []
+    latest: dict[int, int] = {}
+    for extent in extents:
+        parent = parents.get(extent.name_node.start_byte, 0)
+        if parent and parent in latest and (first := joined[latest[parent]]).name == extent.name:
+            joined[latest[parent]] = first._replace(end=max(first.end, extent.end))
+        else:
+            latest[parent] = len(joined)
+            joined.append(extent)
+    return joined
+
+
+class _Preamble:
+    """Comments and decorators that stand directly before a definition."""
+
+    def __init__(self, captures: Captures, extents: list[Extent]) -> None:
         self._captures = captures
-        self._decorators = sorted(node.start_byte for node in captures.nodes("decorator"))
-        self._ending_on = {
-            captures.last_line(node.start_byte, node.end_byte): (node.start_byte, capture)
-            for capture in ("comment", "decorator")
+        plain = {node.start_byte for node in captures.nodes("modifier")}
+        self._decorators = sorted({node.start_byte for node in captures.nodes("decorator")} - plain)
+        # A doc string opens a body, and belongs to the definition around it.
+        doc_strings = {extent.match["body"][0].start_byte for extent in extents if "body" in extent.match}
+        doc_strings &= {node.start_byte for node in captures.nodes("comment")}
+        spans = {
+            (node.end_byte, node.start_byte)
+            for capture in ("comment", "decorator", "modifier")
             for node in captures.nodes(capture)
+            if node.start_byte not in doc_strings
         }
+        # Of the spans that end on a line, keep the first: it must open its own line.
+        self._ending_on: dict[int, int] = {}
+        self._closed_lines = set()
+        for end, start in sorted(spans, key=itemgetter(1)):
+            line = captures.last_line(start, end)
+            self._ending_on.setdefault(line, start)
+            if _LINE_END.match(captures.source, end) or captures.source[end - 1] == ord("\n"):
+                self._closed_lines.add(line)
 
     def of(self, extent: Extent) -> tuple[int, bool]:
         """The definition's first line, and whether it is decorated."""
         captures = self._captures
-        start = captures.line(extent.start)
-        decorated = bisect_left(self._decorators, extent.start) < bisect_left(
-            self._decorators, extent.name_node.start_byte
-        )
-        while (above := self._ending_on.get(start - 1)) and captures.starts_line(above[0]):
-            start = captures.line(above[0])
-            decorated |= above[1] == "decorator"
-        return start, decorated
+        line = captures.line(extent.start)
+        first = min(extent.start, self._ending_on.get(line, extent.start))
+        if not self._opens_line(first):
+            first = extent.start
+        while line - 1 in self._closed_lines and self._opens_line(above := self._ending_on[line - 1]):
+            first, line = above, captures.line(above)
+        return line, bisect_left(self._decorators, first) < bisect_left(self._decorators, extent.name_node.start_byte)
+
+    def _opens_line(self, offset: int) -> bool:
+        return self._captures.source[max(0, offset - MAX_INDENT) : offset].rstrip(b" \t")[-1:] in (b"", b"\n")
 
 
 def _signature_end(captures: Captures, extent: Extent, line: int) -> int:
@@ -108,4 +154,4 @@ def _signature_end(captures: Captures, extent: Extent, line: int) -> int:
 
 def _dotted(name: str) -> str:
     """`*ns::Store<T>` as `ns.Store`."""
-    return name and ".".join(re.findall(r"[\w$-]+", re.sub(r"<[^<>]*>+|[<\[(].*", "", name)))
+    return name and ".".join(re.findall(r"[\w$-]+", re.sub(r"<[^<>]*>+|[<\[(](?s:.*)", "", name)))

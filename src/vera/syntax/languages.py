@@ -25,6 +25,7 @@ class Language(NamedTuple):
     shebangs: Sequence[str] = ()
     aliases: Sequence[str] = ()
     claims: Mapping[str, str] = {}
+    blank: Sequence[str] = ()
     family: str = ""
     word_characters: str = ""
     member_operators: Sequence[str] = (".",)

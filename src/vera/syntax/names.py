@@ -1,23 +1,31 @@
 """Captured calls, imports and variables, and the spans of a file whose words are no references."""
 
+from bisect import bisect_left
+from collections import defaultdict
+
 from tree_sitter import Node
 
 from vera.records import Import, Local, Names
 from vera.syntax.captures import Captures
+from vera.syntax.definitions import import_nodes
+
+MAX_TYPE_LENGTH = 100
 
 
 def find_names(captures: Captures, definition_names: list[Node]) -> Names:
     defined_at = {node.start_byte for node in definition_names}
     not_called = defined_at.union(node.start_byte for node in captures.nodes("ignore"))
     calls: dict[str, list[int]] = {}
-    for offset, node in {node.start_byte: node for node in captures.nodes("call")}.items():
+    for offset, node in sorted({node.start_byte: node for node in captures.nodes("call")}.items()):
         if offset not in not_called:
             calls.setdefault(captures.text(node), []).append(offset)
+    imported_at = {node.start_byte for node in import_nodes(captures)}
+    variables = _variables(captures, "local")
     return Names(
         calls=calls,
         imports=_imports(captures),
-        locals=_variables(captures, "local", defined_at),
-        fields=_variables(captures, "field", set()),
+        locals=[v for v in variables if v.offset not in imported_at and (v.type or v.offset not in defined_at)],
+        fields=_fields(captures, variables),
         inert=_inert_spans(captures, definition_names),
     )
 
@@ -33,37 +41,49 @@ def _imports(captures: Captures) -> list[Import]:
     return sorted(by_offset.values())
 
 
-def _variables(captures: Captures, capture: str, defined_at: set[int]) -> list[Local]:
+def _variables(captures: Captures, capture: str) -> list[Local]:
     by_offset: dict[int, Local] = {}
-    for _, match in captures.matches[capture]:
+    for _, match in captures.in_reverse_priority(capture):
+        stated_type = captures.value(match, "type")[:MAX_TYPE_LENGTH]
         for node in match[capture]:
-            offset = node.start_byte
-            if "type" in match:
-                by_offset[offset] = Local(offset, captures.text(node), captures.value(match, "type")[:100])
-            elif offset not in by_offset and offset not in defined_at:
-                by_offset[offset] = Local(offset, captures.text(node), "")
+            if stated_type or node.start_byte not in by_offset:
+                by_offset[node.start_byte] = Local(node.start_byte, captures.text(node), stated_type)
     return sorted(by_offset.values())
+
+
+def _fields(captures: Captures, variables: list[Local]) -> list[Local]:
+    """A field that is assigned a variable, as in a constructor, has the type of that variable."""
+    fields = {field.offset: field for field in _variables(captures, "field")}
+    by_name = defaultdict(list)
+    for variable in variables:
+        by_name[variable.name].append(variable)
+    for _, match in captures.matches["field"]:
+        field, candidates = fields[match["field"][0].start_byte], by_name[captures.value(match, "value")]
+        if not field.type and (earlier := bisect_left(candidates, (field.offset,))):
+            fields[field.offset] = field._replace(type=candidates[earlier - 1].type)
+    return list(fields.values())
 
 
 def _inert_spans(captures: Captures, definition_names: list[Node]) -> list[int]:
     """Boundaries between code and the rest. Spans nest, as a string in an interpolation does: the innermost decides."""
     inert = [*captures.nodes("comment"), *captures.nodes("string"), *captures.nodes("ignore"), *definition_names]
-    spans = [(node.start_byte, -node.end_byte, True) for node in inert]
-    spans += [(node.start_byte, -node.end_byte, False) for kind in ("code", "inject") for node in captures.nodes(kind)]
+    # Of two equal spans, code counts as the inner one.
+    spans = [(node.start_byte, -node.end_byte, False) for node in inert]
+    spans += [(node.start_byte, -node.end_byte, True) for kind in ("code", "inject") for node in captures.nodes(kind)]
     boundaries: list[int] = []
-    open_spans = [(len(captures.source) + 1, False)]
+    open_spans = [(len(captures.source) + 1, True)]
 
-    def switch(offset: int, is_inert: bool) -> None:
-        if len(boundaries) % 2 == is_inert:
+    def switch(offset: int, is_code: bool) -> None:
+        if len(boundaries) % 2 != is_code:
             return
         if boundaries and boundaries[-1] >= offset:
             boundaries.pop()
         else:
             boundaries.append(offset)
 
-    for start, negated_end, is_inert in [*sorted(spans), (len(captures.source), -len(captures.source), False)]:
+    for start, negated_end, is_code in [*sorted(spans), (len(captures.source), -len(captures.source), True)]:
         while open_spans[-1][0] <= start:
             switch(open_spans.pop()[0], open_spans[-1][1])
-        switch(start, is_inert)
-        open_spans.append((-negated_end, is_inert))
+        switch(start, is_code)
+        open_spans.append((-negated_end, is_code))
     return boundaries

@@ -1,15 +1,22 @@
 """Captured env reads, routes, SQL and supertypes as sites."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from tree_sitter import Node
 
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, Site
-from vera.syntax.captures import Captures, Match
+from vera.syntax.captures import Captures, Match, Nesting
 from vera.syntax.definitions import Extent
 
 MAX_VALUE_LENGTH = 2000
+MAX_HANDLER_LENGTH = 80
+MAX_GROUP_DEPTH = 8
+T = TypeVar("T")
 _VERB = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOCKET")
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _STATEMENT = re.compile(
@@ -25,7 +32,9 @@ _STATEMENT = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_STRING_OPENING = re.compile(r"""[\w.:!&$@~#(\s]{0,40}?(?:["'`]+\(?|<<[<~-]?["']?\w+["']?\n|\[=*\[)""")
+_STRING_OPENING = re.compile(r"""[\w.:!&$@~#*()\s]{0,40}?(?:(?P<quote>["'`]+)\(?|<<[<~-]?["']?\w+["']?\n|\[=*\[)""")
+_STRING_JOINT = re.compile(r""" ?"(?:\s*(?:\+|\.\.?|<>|\\)\s*|\s+)[fr$@]?"|['`]\s*[+.]\s*['`]|\\[nt]""")
+_FIRST_STRING = re.compile(r"""(["'`])(.*?)\1""")
 
 
 def find_sites(captures: Captures, extents: list[Extent]) -> list[Site]:
@@ -34,62 +43,87 @@ def find_sites(captures: Captures, extents: list[Extent]) -> list[Site]:
     return sorted(set(sites), key=lambda site: (site.line, site))
 
 
+class _Bindings(Generic[T]):
+    """What names stand for. A binding inside a function holds only there."""
+
+    def __init__(self, functions: Nesting, bindings: Iterable[tuple[str, int, T]]) -> None:
+        self._functions = functions
+        self._values: dict[int, T] = {}
+        self._offsets: dict[tuple[str, tuple[int, int] | None], list[int]] = defaultdict(list)
+        for name, offset, value in sorted(bindings, key=lambda binding: binding[1]):
+            self._values[offset] = value
+            self._offsets[name, next(iter(functions.around(offset)), None)].append(offset)
+
+    def at(self, name: str, offset: int) -> T | None:
+        """The last binding before an offset, or else the first after it, in the nearest function that has one."""
+        for function in (*self._functions.around(offset), None):
+            if offsets := self._offsets.get((name, function)):
+                return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
+        return None
+
+
 class _SiteFinder:
     def __init__(self, captures: Captures, extents: list[Extent]) -> None:
         self._captures = captures
         self._extents = extents
-        self._strings: dict[str, list[tuple[int, str]]] = {}
-        for _, match in captures.matches["local"]:
-            if "value" in match:
-                assignment = (match["local"][0].start_byte, captures.value(match, "value"))
-                self._strings.setdefault(captures.value(match, "local").lstrip("$@"), []).append(assignment)
+        self._unlisted = _nesting_of(captures.nodes("unlisted"))
 
     def env_reads(self) -> Iterator[Site]:
         for _, match in self._captures.matches["env"]:
-            yield self._site("env", match, "env", self._resolved(match, "env"))
+            if not self._unlisted.around(match["env"][0].start_byte):
+                yield self._site("env", match, "env", self._resolved(match["env"][0]))
 
     def statements(self) -> Iterator[Site]:
-        by_line = {}
-        for capture in ("sql.any", "sql"):
-            for _, match in self._captures.in_reverse_priority(capture):
-                text = self._resolved(match, capture)[:MAX_VALUE_LENGTH]
-                if not _STATEMENT.match(text) and (opening := _STRING_OPENING.match(text)):
-                    text = text[opening.end() :]
-                if capture == "sql.any" or _STATEMENT.match(text):
-                    site = self._site("sql", match, capture, " ".join(text.split()))
-                    by_line[site.line] = site
-        yield from by_line.values()
+        found = {}
+        for _, match in self._captures.in_reverse_priority("sql.any", "sql"):
+            node = match[capture := "sql" if "sql" in match else "sql.any"][0]
+            text = self._resolved(node)[:MAX_VALUE_LENGTH]
+            if not _STATEMENT.match(text) and (opening := _STRING_OPENING.match(text)):
+                text = text[opening.end() :]
+                if quote := opening["quote"]:
+                    text = re.split(rf"{quote}(?:\s*[,)]|$)", text, maxsplit=1)[0]
+            if capture == "sql.any" or _STATEMENT.match(text):
+                statement = " ".join(_STRING_JOINT.sub(" ", text).split())
+                found[node.start_byte, node.end_byte] = self._site("sql", match, capture, statement)
+        # `execute(text("..."))` is one statement.
+        arguments = Nesting(found)
+        yield from {
+            site.line: site for span, site in found.items() if arguments.around(span[0])[-1:] == [span]
+        }.values()
 
     def routes(self) -> Iterator[Site]:
         captures = self._captures
-        groups = sorted((match for _, match in captures.matches["route.group"]), key=_group_start)
         by_place = {}
-        for number, match in captures.in_reverse_priority("route"):
-            node, path = match["route"][0], self._resolved(match, "path")
-            stated = " ".join(map(captures.text, match.get("method", ()))) or captures.settings[number].get("method")
-            verbs = _VERB.findall((stated or "").upper())
+        for number, match in captures.in_reverse_priority("route", "route.maybe"):
+            node = match[capture := "route" if "route" in match else "route.maybe"][0]
+            groups = self._groups_named_by(match)
+            if self._unlisted.around(node.start_byte) or (capture == "route.maybe" and not groups):
+                continue
+            path = self._path(number, match)
+            stated = " ".join(map(captures.text, match.get("method", ())))
+            verbs = _VERB.findall(stated.upper()) or _VERB.findall(captures.settings[number].get("method") or "")
             if _VERB.fullmatch(path.partition(" ")[0]) and " " in path:
-                verb, path = path.split(None, 1)
+                verb, _, path = path.partition(" ")
                 verbs = [verb]
-            prefixes = [self._resolved(group, "path") for group in groups if self._is_in_group(match, group)]
-            whole_path = "/" + "/".join(part.strip("/") for part in prefixes if part.strip("/"))
-            if path.strip("/"):
-                whole_path = f"{whole_path.rstrip('/')}/{path.lstrip('/')}"
+            prefixes = [self._path(*group).strip("/") for group in (*self._groups_around(node, match), *groups)]
+            whole_path = "/" + "/".join(filter(None, [*prefixes, path.lstrip("/ ")]))
             value = f"{','.join(dict.fromkeys(verbs)) or 'ANY'} {whole_path}"
-            site = self._site("route", match, "route", value, self._handler(match, node))
-            by_place[site.line, node.start_byte] = site
+            by_place[node.start_byte] = self._site("route", match, capture, value, self._handler(match, node))
         yield from by_place.values()
 
     def supertypes(self) -> Iterator[Site]:
         captures = self._captures
+        if not captures.matches["supertype"]:
+            return
+        types = {each[:2]: each.name_node for each in self._extents if each.kind not in CALLABLE_KINDS | VALUE_KINDS}
+        nesting = Nesting(types)
         for _, match in captures.matches["supertype"]:
             for node in match["supertype"]:
-                around = self._innermost(node)
-                named = match["name"][0] if "name" in match else around.name_node if around else node
-                subtype = re.sub(r"[<\[(].*", "", captures.text(named), flags=re.DOTALL) if named != node else ""
-                line = captures.line(named.start_byte)
-                name = re.split(r"\.|::|\\", re.sub(r"[<\[(].*", "", captures.text(node), flags=re.DOTALL))[-1]
-                yield Site("supertype", line, max(line, captures.line(node.start_byte)), name.strip("\"' "), subtype)
+                named = match.get("name") or [types[span] for span in nesting.around(node.start_byte)[:1]]
+                subtype = _without_arguments(captures.text(named[0])) if named else ""
+                line = captures.line((named or [node])[0].start_byte)
+                name = re.split(r"\.|::|\\", _without_arguments(captures.text(node)))[-1].strip("\"' ")
+                yield Site("supertype", line, max(line, captures.line(node.start_byte)), name, subtype)
 
     def _site(self, kind: str, match: Match, capture: str, value: str, subject: str = "") -> Site:
         node = match[capture][0]
@@ -97,37 +131,99 @@ class _SiteFinder:
         end = line if kind == "route" else self._captures.last_line(node.start_byte, node.end_byte)
         return Site(kind, line, max(line, end), value[:MAX_VALUE_LENGTH], subject)
 
-    def _resolved(self, match: Match, capture: str) -> str:
+    def _resolved(self, node: Node) -> str:
         """The captured string, or for a variable the string last assigned to it."""
-        if not (nodes := match.get(capture)):
-            return ""
-        named = _NAME.fullmatch(self._captures.text(nodes[0]))
-        if not named or not (assignments := self._strings.get(named[1].lstrip("$"))):
-            return self._captures.value(match, capture)
-        earlier = [assignment for assignment in assignments if assignment[0] < nodes[0].start_byte]
-        return max(earlier or assignments)[1]
+        named = _NAME.fullmatch(self._captures.text(node))
+        is_member = self._captures.source[node.start_byte - 1 : node.start_byte] == b"."
+        assigned = named and not is_member and self._strings.at(named[1].lstrip("$"), node.start_byte)
+        return self._captures.unquoted(assigned or node)
 
-    def _is_in_group(self, route: Match, group: Match) -> bool:
-        if "name" in group:
-            return self._captures.value(group, "name") == self._captures.value(route, "name")
-        outer, inner = group["route.group"][0], route["route"][0]
-        return outer.start_byte <= inner.start_byte < outer.end_byte and group.get("path") != route.get("path")
+    def _path(self, number: int, match: Match) -> str:
+        """A path that is an expression, such as `prefix + "/users"`, is known by its first string."""
+        parts = []
+        for node in match.get("path", ()):
+            text = self._resolved(node)
+            literal = _FIRST_STRING.search(text) if text == self._captures.text(node) else None
+            parts.append(literal[2] if literal else text)
+        return "/".join(parts) or self._captures.settings[number].get("path") or ""
+
+    def _groups_named_by(self, route: Match) -> list[tuple[int, Match]]:
+        """The group that a route's variable holds, after the groups that this one was made from."""
+        groups: list[tuple[int, Match]] = []
+        nodes = route.get("name")
+        while nodes and len(groups) < MAX_GROUP_DEPTH:
+            group = self._named_groups.at(self._captures.unquoted(nodes[0]), nodes[0].start_byte)
+            if not group or group in groups:
+                break
+            groups.insert(0, group)
+            nodes = group[1].get("owner")
+        return groups
+
+    def _groups_around(self, node: Node, route: Match) -> list[tuple[int, Match]]:
+        groups, nesting = self._enclosing_groups
+        around = [groups[span] for span in reversed(nesting.around(node.start_byte))]
+        return [group for group in around if "path" not in route or group[1].get("path") != route["path"]]
 
     def _handler(self, match: Match, node: Node) -> str:
         if "handler" in match:
-            handler = self._captures.value(match, "handler")
-            return handler if len(handler) <= 80 and not re.search(r"[\n{]|=>", handler) else "(inline)"
-        decorated = (each for each in self._extents if each.name_node.start_byte >= node.end_byte)
-        first = min(decorated, key=lambda extent: extent.name_node.start_byte, default=None)
-        is_decorator = any(
-            each.start_byte <= node.start_byte < each.end_byte for each in self._captures.nodes("decorator")
+            handler = ".".join(map(self._captures.unquoted, match["handler"]))
+            is_inline = len(handler) > MAX_HANDLER_LENGTH or re.search(r"[\n{]|=>|^lambda\b", handler)
+            return "(inline)" if is_inline else handler
+        decorators, names = self._decorators_and_names
+        following = bisect_left(names, (node.end_byte,))
+        return names[following][1] if following < len(names) and decorators.around(node.start_byte) else ""
+
+    @cached_property
+    def _functions(self) -> Nesting:
+        return Nesting(extent[:2] for extent in self._extents if extent.kind in CALLABLE_KINDS)
+
+    @cached_property
+    def _strings(self) -> _Bindings[Node]:
+        assignments = ((m["local"][0], m["value"][0]) for _, m in self._captures.matches["local"] if "value" in m)
+        # `query = query + " LIMIT 1"` leaves the start of the string as it was.
+        return _Bindings(
+            self._functions,
+            (
+                (name, value.start_byte, value)
+                for variable, value in assignments
+                for name in [self._captures.unquoted(variable).lstrip("$@")]
+                if not self._captures.text(value).lstrip("$@").startswith((f"{name} ", f"{name}+"))
+            ),
         )
-        return first.name if first and is_decorator else ""
 
-    def _innermost(self, node: Node) -> Extent | None:
-        around = (each for each in reversed(self._extents) if each.start <= node.start_byte < each.end)
-        return next((each for each in around if each.kind not in CALLABLE_KINDS | VALUE_KINDS), None)
+    @cached_property
+    def _named_groups(self) -> _Bindings[tuple[int, Match]]:
+        groups = [group for group in self._captures.in_reverse_priority("route.group") if "name" in group[1]]
+        # A router with no path of its own must not hide the prefix that it is mounted under.
+        prefixed = {self._captures.value(match, "name") for _, match in groups if "path" in match}
+        bindings = ((self._captures.value(group[1], "name"), group) for group in groups)
+        return _Bindings(
+            self._functions,
+            (
+                (name, group[1]["route.group"][0].end_byte - 1, group)
+                for name, group in bindings
+                if "path" in group[1] or name not in prefixed
+            ),
+        )
+
+    @cached_property
+    def _enclosing_groups(self) -> tuple[dict[tuple[int, int], tuple[int, Match]], Nesting]:
+        groups = {
+            match["route.group"][0].byte_range: (number, match)
+            for number, match in self._captures.in_reverse_priority("route.group")
+            if "name" not in match
+        }
+        return groups, Nesting(groups)
+
+    @cached_property
+    def _decorators_and_names(self) -> tuple[Nesting, list[tuple[int, str]]]:
+        names = sorted((extent.name_node.start_byte, extent.name) for extent in self._extents)
+        return _nesting_of(self._captures.nodes("decorator")), names
 
 
-def _group_start(group: Match) -> int:
-    return group["route.group"][0].start_byte
+def _nesting_of(nodes: list[Node]) -> Nesting:
+    return Nesting(node.byte_range for node in nodes)
+
+
+def _without_arguments(name: str) -> str:
+    return re.split(r"[<\[(]", name, maxsplit=1)[0].strip()

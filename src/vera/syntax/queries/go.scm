@@ -1,0 +1,118 @@
+; Definitions
+(function_declaration name: (_) @name body: (_)? @body) @definition.function
+(method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name body: (_)? @body) @definition.method
+(method_elem name: (_) @name) @definition.method
+(type_spec name: (_) @name type: (struct_type)) @definition.struct
+(type_spec name: (_) @name type: (interface_type)) @definition.interface
+(type_spec name: (_) @name) @definition.type_alias
+(type_alias name: (_) @name) @definition.type_alias
+(const_spec (identifier) @name (#not-eq? @name "_")) @definition.constant
+(var_spec (identifier) @name (#not-eq? @name "_")) @definition.variable
+
+((function_declaration name: (_) @entry) (#any-of? @entry "main" "init"))
+((function_declaration name: (_) @test) (#match? @test "^(Test|Benchmark|Example|Fuzz)([A-Z_0-9]|$)"))
+; Methods that the standard library calls through its interfaces.
+((method_declaration name: (_) @override)
+  (#match? @override "^(String|GoString|Format|Error|Unwrap|Is|As|ServeHTTP|RoundTrip|Len|Less|Swap|Push|Pop|Read|Write|Close|Seek|Flush|Hijack|ReadFrom|WriteTo|WriteHeader|Scan|Value|(Unm|M)arshal[A-Z]\\w*)$"))
+
+; Text
+(comment) @comment
+[(interpreted_string_literal) (raw_string_literal) (rune_literal)] @string
+[(package_clause) (label_name)] @ignore
+(field_declaration name: (_) @ignore)
+; The keys of a map literal are expressions; those of a struct literal are labels.
+(composite_literal type: [(type_identifier) (qualified_type) (generic_type) (struct_type)]
+  body: (literal_value (keyed_element key: (literal_element (identifier) @ignore))))
+(literal_element (literal_value (keyed_element key: (literal_element (identifier) @ignore))))
+
+; Calls. With one type argument and one argument, a call parses as a conversion.
+(call_expression function: [
+  (identifier) @call
+  (selector_expression field: (_) @call)
+  (index_expression operand: [(identifier) @call (selector_expression field: (_) @call)])])
+(type_conversion_expression type: (generic_type type: [(type_identifier) @call (qualified_type name: (_) @call)]))
+(composite_literal type: [
+  (type_identifier) @call
+  (qualified_type name: (_) @call)
+  (generic_type type: [(type_identifier) @call (qualified_type name: (_) @call)])])
+
+(import_spec name: (dot) path: (_) @import.all)
+(import_spec name: (package_identifier)? @alias path: (_) @import.module)
+
+; Variables and fields
+(parameter_declaration (identifier) @local type: (_) @type)
+(variadic_parameter_declaration name: (_) @local)
+(var_spec (identifier) @local type: (_) @type (#not-eq? @local "_"))
+(var_spec (identifier) @local value: (expression_list . [
+  (composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
+  [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value] .))
+(var_spec (identifier) @local)
+(const_spec name: (identifier) @local value: (expression_list . [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value .))
+(short_var_declaration left: (expression_list . (identifier) @local) right: (expression_list . [
+  (composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
+  (type_assertion_expression type: (_) @type)
+  [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value]))
+(short_var_declaration left: (expression_list . (identifier) @local)
+  right: (expression_list . (call_expression function: (_) @_function arguments: (argument_list . [
+    [(type_identifier) (qualified_type)] @type [(interpreted_string_literal) (raw_string_literal)] @value])))
+  (#any-of? @_function "new" "fmt.Sprintf"))
+(short_var_declaration left: (expression_list (identifier) @local))
+(range_clause left: (expression_list (identifier) @local))
+(type_switch_statement alias: (expression_list (identifier) @local))
+(field_declaration (field_identifier) @field type: (_) @type)
+
+; Embedding, and the assertion `var _ Interface = (*Type)(nil)`
+(field_declaration !name type: [(type_identifier) @supertype (qualified_type) @supertype (generic_type type: (_) @supertype)])
+(interface_type (type_elem . [(type_identifier) @supertype (qualified_type) @supertype (generic_type type: (_) @supertype)] .))
+(var_spec name: (_) @_blank type: (_) @supertype value: (expression_list [
+  (call_expression function: (parenthesized_expression (unary_expression operand: (_) @name)))
+  (call_expression arguments: (argument_list . (type_identifier) @name))
+  (unary_expression operand: (composite_literal type: (_) @name))
+  (composite_literal type: (_) @name)]) (#eq? @_blank "_"))
+
+; Environment
+(call_expression function: (selector_expression operand: (identifier) @_package field: (_) @site) arguments: (argument_list . (_) @env)
+  (#any-of? @site "Getenv" "LookupEnv") (#any-of? @_package "os" "syscall"))
+
+; SQL: the statement may follow a context or a destination.
+(call_expression function: (selector_expression field: (_) @site)
+  arguments: (argument_list [(interpreted_string_literal) (raw_string_literal) (identifier) (binary_expression) (selector_expression) (call_expression)] @sql)
+  (#match? @site "^((Must|Named)?(Exec|Query|QueryRow|Prepare|PrepareNamed|Get|Select)x?(Context)?|Raw|NewRaw|RawQuery|SQL|Queue)$"))
+
+; Routes. A client's `Get` takes no handler; a router's takes one after the path.
+(call_expression
+  function: (selector_expression
+    operand: (call_expression function: (selector_expression operand: (_) @name field: (_) @route)
+      arguments: (argument_list . (_) @path . (_) @handler))
+    field: (_) @_methods)
+  arguments: (argument_list) @method
+  (#eq? @_methods "Methods") (#any-of? @route "HandleFunc" "Handle"))
+(call_expression function: (selector_expression operand: (_) @name field: (_) @route)
+  arguments: (argument_list . [(interpreted_string_literal) (selector_expression)] @method . (interpreted_string_literal) @path (_) @handler .)
+  (#any-of? @route "Handle" "Method" "MethodFunc" "Add" "Handler" "HandlerFunc") (#match? @method "^(\"[A-Za-z]+\"|\\w+\\.Method\\w+)$") (#match? @path "^\"/"))
+(call_expression function: (selector_expression operand: (_) @name field: (_) @route)
+  arguments: (argument_list . (_) @path . (_) @handler .)
+  (#any-of? @route "HandleFunc" "Handle") (#match? @path "^[\"`][^\"`]*/|^[\\w.]+ ?\\+|(?i:path|pattern|route|url|endpoint)$"))
+(call_expression function: (selector_expression operand: (_) @name field: (_) @method @route)
+  arguments: (argument_list . [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @path
+    [(identifier) (selector_expression) (func_literal) (call_expression)] @handler .)
+  (#match? @method "^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Get|Post|Put|Patch|Delete|Head|Options|Connect|Trace|Any|All)$")
+  (#match? @path "^([\"`](/|[\"`]$|\\*|:\\w)|[\\w.]+ ?\\+ ?\"/)")
+  (#not-match? @name "(?i)^http$|(client|cache|store|header|headers|kv|db|redis|etcd|cli)$|\\.R\\(\\)"))
+(call_expression
+  function: (selector_expression operand: (call_expression) @path field: (_) @route)
+  arguments: (argument_list . (_) @handler .)
+  (#any-of? @route "Handler" "HandlerFunc") (#match? @path "\\.Path(Prefix)?\\(\"/"))
+
+(short_var_declaration left: (expression_list . (identifier) @name)
+  right: (expression_list . (call_expression function: (selector_expression operand: (_) @owner field: (_) @_group)
+    arguments: (argument_list . (_) @path)))
+  (#any-of? @_group "Group" "Party")) @route.group
+(short_var_declaration left: (expression_list . (identifier) @name)
+  right: (expression_list . (call_expression function: (selector_expression
+    operand: (call_expression function: (selector_expression operand: (_) @owner) arguments: (argument_list . (_) @path))
+    field: (_) @_group)))
+  (#eq? @_group "Subrouter")) @route.group
+(call_expression function: (selector_expression field: (_) @_group)
+  arguments: (argument_list . (interpreted_string_literal) @path . (func_literal) @route.group)
+  (#eq? @_group "Route"))

@@ -1,0 +1,10 @@
+; The page is text. Scripts and event handlers are code.
+(document) @string
+(comment) @comment
+(element (start_tag (attribute (attribute_name) @_id (quoted_attribute_value (attribute_value) @name @entry)))
+  (#match? @_id "^(?i:id)$")) @definition.block
+(script_element (start_tag) @_tag (raw_text) @inject
+  (#not-match? @_tag "(?i)\\stype\\s*=\\s*(?![\"']?(module|[\"']|\\w+/(x-)?(javascript|ecmascript|babel|jsx)))[\"']?\\w")
+  (#set! language "javascript"))
+(attribute (attribute_name) @_event (quoted_attribute_value (attribute_value) @inject)
+  (#match? @_event "^(?i:on[a-z]+)$") (#set! language "javascript") (#set! fragment "true"))

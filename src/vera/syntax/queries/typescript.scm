@@ -1,0 +1,43 @@
+(abstract_class_declaration name: (_) @name body: (_) @body) @definition.class
+(interface_declaration name: (_) @name body: (_) @body) @definition.interface
+(enum_declaration name: (_) @name body: (_) @body) @definition.enum
+(type_alias_declaration name: (_) @name) @definition.type_alias
+(internal_module name: (_) @name body: (_) @body) @definition.module
+(module name: (_) @name @entry body: (_) @body) @definition.module
+(function_signature name: (_) @name) @definition.function
+(method_signature name: (_) @name) @definition.method
+(abstract_method_signature name: (_) @name) @definition.method
+(interface_body (property_signature name: (_) @name type: (type_annotation (function_type))) @definition.method)
+(public_field_definition name: (_) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.method
+(enum_body [name: (_) @name @entry @definition.constant (enum_assignment name: (_) @name @entry) @definition.constant])
+(ambient_declaration [
+  (lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant)
+  (variable_declaration (variable_declarator name: (identifier) @name) @definition.variable)])
+(method_definition (override_modifier) name: (_) @override)
+
+(template_literal_type) @string
+(template_type) @code
+(call_expression function: (non_null_expression [(identifier) @call (member_expression property: (_) @call)]))
+(import_require_clause (identifier) @alias source: (_) @import.module)
+
+(required_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
+(optional_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (type_annotation (_) @type))
+(variable_declarator name: (identifier) @local [type: (type_annotation (_) @type) value: (as_expression (_) (_) @type)])
+(type_parameter name: (_) @local)
+(public_field_definition name: (_) @field @ignore type: (type_annotation (_) @type)?)
+(public_field_definition name: (_) @field !type value: (new_expression constructor: [(identifier) (member_expression)] @type))
+(property_signature name: (_) @field @ignore type: (type_annotation (_) @type)?)
+
+(extends_clause value: [(identifier) @supertype (member_expression) @supertype
+  (call_expression arguments: (arguments [(identifier) (member_expression)] @supertype))])
+(implements_clause [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
+(extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
+
+; With type arguments, a tagged template after `await` parses as two comparisons.
+(binary_expression
+  left: (binary_expression left: (await_expression [(identifier) @site (member_expression property: (_) @site)]))
+  right: (template_string) @sql (#match? @site "^(\\$(query|execute)Raw|sql)$"))
+(required_parameter pattern: (identifier) @name type: (type_annotation (_) @_router)
+  (#match? @_router "^(FastifyInstance|Express|Hono|(express\\.)?(Router|Application))\\b")) @route.group

@@ -1,0 +1,9 @@
+; The template is text, apart from components, directives and interpolations.
+[(template_element) (style_element) (script_element)] @string
+(comment) @comment
+(script_element (start_tag) @_tag (raw_text) @inject (#match? @_tag "lang=.?tsx") (#set! language "tsx"))
+(script_element (start_tag) @_tag (raw_text) @inject (#match? @_tag "lang=.?t") (#set! language "typescript"))
+(script_element (raw_text) @inject (#set! language "javascript"))
+([(start_tag (tag_name) @call @code) (self_closing_tag (tag_name) @call @code)] (#match? @call "^[A-Z]"))
+(interpolation (raw_text) @inject (#set! language "javascript") (#set! fragment "true"))
+(directive_attribute (quoted_attribute_value (attribute_value) @inject) (#set! language "javascript") (#set! fragment "true"))
