@@ -1,0 +1,64 @@
+; C, and what C++, Objective-C and the shader languages share with it.
+; An inner `(_ declarator: ...)` stands for a pointer, an array or an initializer, and costs nothing to compile.
+
+; Definitions. A macro with parameters counts as a function.
+(function_definition
+  declarator: [
+    (_ declarator: (identifier) @name parameters: (_))
+    (_ declarator: (_ declarator: (identifier) @name parameters: (_)))
+    (_ declarator: (_ declarator: (_ declarator: (identifier) @name parameters: (_))))
+    (_ declarator: (parenthesized_declarator [(identifier) @name (_ declarator: (_ declarator: (identifier) @name parameters: (_)))]))]
+  body: (_) @body) @definition.function
+(preproc_function_def name: (identifier) @name) @definition.function
+(preproc_def name: (identifier) @name value: (preproc_arg)) @definition.constant
+(type_definition type: (enum_specifier !name) declarator: (type_identifier) @name) @definition.enum
+(type_definition type: (_ !name body: (field_declaration_list)) declarator: (type_identifier) @name) @definition.struct
+(type_definition declarator: [
+  (type_identifier) @name
+  (primitive_type) @name
+  (_ declarator: [
+    (type_identifier) @name
+    (_ declarator: (type_identifier) @name)
+    (parenthesized_declarator [(type_identifier) @name (_ declarator: (type_identifier) @name)])
+    (_ declarator: (parenthesized_declarator (_ declarator: (type_identifier) @name)))])]) @definition.type_alias
+(struct_specifier name: (type_identifier) @name body: (_)) @definition.struct
+(union_specifier name: (type_identifier) @name body: (_)) @definition.struct
+(enum_specifier name: (type_identifier) @name body: (_)) @definition.enum
+(enumerator name: (identifier) @name) @definition.constant
+((translation_unit (declaration declarator: [
+  (identifier) @name
+  (_ !parameters declarator: [(identifier) @name (_ !parameters declarator: [(identifier) @name (_ !parameters declarator: (identifier) @name)])])])
+  @definition.variable)
+  (#not-match? @definition.variable "^extern"))
+
+; Words that are no references
+(comment) @comment
+[(string_literal) (char_literal) (system_lib_string)] @string
+((preproc_def name: (identifier) @local value: (preproc_arg) @string @value) (#match? @string "^\""))
+(function_declarator declarator: (identifier) @ignore)
+(field_designator) @ignore
+
+; A name in capitals is a macro that declares the function, such as a test.
+((function_declarator declarator: (identifier) @entry)
+  (#match? @entry "^(?:w?main|w?WinMain|DllMain|LLVMFuzzerTestOneInput|[A-Z][A-Z0-9]*_[A-Z0-9_]+)$"))
+
+(call_expression function: [(identifier) @call (_ field: (field_identifier) @call)])
+(preproc_include path: (_) @import.all)
+
+; Variables
+(parameter_declaration declarator: (identifier) @local)
+(pointer_declarator declarator: [(identifier) @local (field_identifier) @ignore])
+(declaration declarator: (identifier) @local)
+(init_declarator declarator: (identifier) @local)
+(init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)] value: [(string_literal) (concatenated_string)] @value)
+(field_declaration declarator: (field_identifier) @ignore)
+
+; Environment reads
+((call_expression function: (identifier) @site arguments: (_ . (_) @env))
+  (#match? @site "^(?:(?:\\w*_|_w|q)?getenv|GetEnvironmentVariable[AW]?|qEnvironmentVariable\\w*)$"))
+
+; SQL: SQLite, libpq, MySQL and ODBC take the statement after a handle, or after a handle and a name.
+((call_expression function: (identifier) @site arguments: (_ . (_) . (_) @sql.any))
+  (#match? @site "^(?:sqlite3_(?:exec|get_table|prepare(?:16)?(?:_v[23])?)|PQ(?:exec|sendQuery)(?:Params)?|mysql_(?:query|real_query|stmt_prepare)|SQL(?:ExecDirect|Prepare)[AW]?)$"))
+((call_expression function: (identifier) @site arguments: (_ . (_) . (string_literal) . (_) @sql.any))
+  (#any-of? @site "PQprepare" "PQsendPrepare"))

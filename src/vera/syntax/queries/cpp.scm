@@ -1,0 +1,83 @@
+; What C++ adds to c.scm. An inner `(_ name: ...)` stands for a qualified name or a template.
+
+; A test macro with a body, such as `TEST(Suite, Name) { ... }`, is named by its last argument.
+((function_definition !type
+  declarator: (_ declarator: (identifier) @_macro parameters: (_ (_ !declarator type: (type_identifier) @name @test) .))
+  body: (_) @body) @definition.function
+  (#match? @_macro "^(?:TYPED_TEST|TEST|BOOST_\\w+_TEST_CASE)(?:_[A-Z]+)?$"))
+
+; Definitions
+(function_definition declarator: [
+  (_ declarator: [
+    (field_identifier) @name (operator_name) @name @entry (destructor_name) @name @entry
+    (_ name: [(identifier) (field_identifier)] @name arguments: (_))
+    (_ scope: (_) @owner name: [
+      (identifier) @name (operator_name) @name @entry (destructor_name) @name @entry (_ name: (identifier) @name arguments: (_))
+      (_ scope: (_) @owner name: [
+        (identifier) @name (operator_name) @name @entry (destructor_name) @name @entry (_ scope: (_) @owner name: (_) @name)])])])
+  (_ (function_declarator declarator: [
+    (identifier) @name (field_identifier) @name (operator_name) @name @entry
+    (_ scope: (_) @owner name: [(identifier) @name (operator_name) @name @entry (_ scope: (_) @owner name: (_) @name)])]))
+  (operator_cast) @name @entry]) @definition.function
+; A constructor
+(function_definition !type declarator: (_ declarator: [(identifier) @name @entry (_ name: (identifier) @entry)])) @definition.function
+; A pure virtual method
+(field_declaration
+  declarator: [(_ declarator: (field_identifier) @name parameters: (_)) (_ (_ declarator: (field_identifier) @name parameters: (_)))]
+  default_value: (number_literal)) @definition.method
+(class_specifier name: [
+  (type_identifier) @name (_ name: (type_identifier) @name arguments: (_))
+  (_ scope: (_) @owner name: [(type_identifier) @name (_ name: (type_identifier) @name)])]
+  body: (_) @body) @definition.class
+(struct_specifier name: [
+  (_ name: (type_identifier) @name arguments: (_))
+  (_ scope: (_) @owner name: [(type_identifier) @name (_ name: (type_identifier) @name)])]
+  body: (_) @body) @definition.struct
+(alias_declaration name: (type_identifier) @name) @definition.type_alias
+(concept_definition name: (identifier) @name) @definition.interface
+(namespace_definition name: (_) @name) @definition.module
+(declaration_list (_ declarator: (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)] value: (_))) @definition.variable)
+(_ (storage_class_specifier) declarator: (field_identifier) @name default_value: (_)) @definition.constant
+
+(function_declarator declarator: [(field_identifier) (destructor_name)] @ignore)
+(function_declarator declarator: (field_identifier) @override (virtual_specifier))
+(raw_string_literal) @string
+
+; Calls
+(call_expression function: [
+  (_ field: [(_ name: (field_identifier) @call) (_ (_ name: (field_identifier) @call))])
+  (_ name: [(identifier) @call (_ name: [(identifier) @call (_ name: [(identifier) @call (_ name: (identifier) @call)])])])])
+(new_expression type: [(type_identifier) @call (_ name: [(type_identifier) @call (_ name: (type_identifier) @call)])])
+(declaration type: [(type_identifier) @call (_ name: (type_identifier) @call)] declarator: (_ value: (argument_list)))
+(using_declaration (_ scope: (_) @module name: (identifier) @import))
+
+; Variables
+(parameter_declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type
+  declarator: [(identifier) @local (_ (identifier) @local)])
+(declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type declarator: [
+  (identifier) @local
+  (_ !parameters declarator: [(identifier) @local (_ !parameters . (identifier) @local)])])
+(init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)]
+  value: [(new_expression type: (_) @type) (raw_string_literal) @value])
+(reference_declarator (identifier) @local)
+(for_range_loop declarator: (identifier) @local)
+(field_declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type
+  declarator: [(field_identifier) @field (_ !parameters (field_identifier) @field)])
+
+(base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @supertype)
+
+((call_expression function: (qualified_identifier) @site arguments: (_ . (_) @env))
+  (#match? @site "^(?:std)?::(?:secure_)?getenv$"))
+
+; SQL: Qt, libpqxx, Connector/C++, SQLiteCpp, SOCI and nanodbc
+((call_expression
+  function: [(_ field: [(field_identifier) @site (_ name: (field_identifier) @site)]) (_ name: (identifier) @site)]
+  arguments: (_ [
+    (string_literal) @sql (raw_string_literal) @sql (concatenated_string) @sql (binary_expression) @sql (identifier) @sql
+    (_ function: (_ argument: (identifier) @sql))
+    (_ arguments: (_ . [(string_literal) (raw_string_literal) (concatenated_string)] @sql))]))
+  (#match? @site "^(?:(?:exec|query|prepare)(?:[\\d_]\\w*)?|execute(?:Query|Update)?|prepareStatement|setQuery|execAndGet|execSql\\w+|stream|sql)$"))
+((declaration type: (_) @_type declarator: (_ declarator: (identifier) @site value: (_ (_) @sql)))
+  (#match? @_type "(?:QSqlQuery|[Ss]tatement)$"))
+((binary_expression left: (identifier) @site operator: "<<" right: [(string_literal) (raw_string_literal) (concatenated_string)] @sql)
+  (#any-of? @site "sql" "db" "session" "database"))

@@ -1,0 +1,60 @@
+; Definitions
+(class_declaration declaration_kind: ["class" "actor"] name: (type_identifier) @name body: (_) @body) @definition.class
+(class_declaration declaration_kind: "struct" name: (type_identifier) @name body: (_) @body) @definition.struct
+(class_declaration declaration_kind: "enum" name: (type_identifier) @name body: (_) @body) @definition.enum
+(class_declaration declaration_kind: "extension" name: (_) @name) @scope
+(protocol_declaration name: (type_identifier) @name body: (_) @body) @definition.interface
+(typealias_declaration "typealias" . (type_identifier) @name) @definition.type_alias
+(associatedtype_declaration "associatedtype" . (type_identifier) @name) @definition.type_alias
+(function_declaration name: (simple_identifier) @name body: (_) @body) @definition.function
+((_ "func" name: _ @name @entry body: (_) @body) @definition.function (#match? @name "^[-+*/=<>!&|^%~?.]+$"))
+(protocol_function_declaration name: (simple_identifier) @name) @definition.method
+(init_declaration "init" @name @entry) @definition.method
+(deinit_declaration "deinit" @name @entry) @definition.method
+(subscript_declaration "subscript" @name @entry) @definition.method
+(protocol_property_declaration name: (_ bound_identifier: (simple_identifier) @name)) @definition.variable
+((property_declaration (value_binding_pattern) @_binding name: (_ bound_identifier: (simple_identifier) @name @local)) @definition.constant
+  (#eq? @_binding "let"))
+(property_declaration name: (_ bound_identifier: (simple_identifier) @name @local)) @definition.variable
+
+; What needs no caller
+((_ (modifiers (member_modifier) @_modifier) name: [(simple_identifier) @override (_ bound_identifier: (simple_identifier) @override)]) (#eq? @_modifier "override"))
+((_ "func" . (simple_identifier) @test) (#match? @test "^test[A-Z_]"))
+((_ "func" . (simple_identifier) @entry) (#eq? @entry "main"))
+(attribute) @decorator
+
+; Words that are no references
+[(comment) (multiline_comment)] @comment
+[(line_string_literal) (multi_line_string_literal) (raw_string_literal) (regex_literal)] @string
+(interpolated_expression) @code
+(value_argument_label) @ignore
+(parameter external_name: (simple_identifier) @ignore)
+(enum_entry name: (simple_identifier) @ignore)
+
+; Calls. A subscript is a call node too, so the bracket is checked.
+((call_expression . [
+  (simple_identifier) @call
+  (_ suffix: (_ suffix: (simple_identifier) @call))
+  (_ operation: "." target: (simple_identifier) @call)]
+  . (call_suffix) @_arguments)
+  (#not-match? @_arguments "^\\["))
+(constructor_expression constructed_type: (user_type (type_identifier) @call))
+(import_declaration (identifier) @import.all)
+
+; Variables
+(parameter name: (simple_identifier) @local . [(user_type) (optional_type)] @type)
+(parameter name: (simple_identifier) @local)
+(lambda_parameter name: (simple_identifier) @local)
+(for_statement item: (_ bound_identifier: (simple_identifier) @local))
+(_ (value_binding_pattern) . bound_identifier: (simple_identifier) @local)
+((statements (_ name: (_ bound_identifier: (simple_identifier) @local) . [
+  (type_annotation (_) @type) (_ . (simple_identifier) @type . (call_suffix))]))
+  (#match? @type "^[A-Z]"))
+((class_body (_ name: (_ bound_identifier: (simple_identifier) @field) . [
+  (type_annotation (_) @type) (_ . (simple_identifier) @type . (call_suffix))]))
+  (#match? @type "^[A-Z]"))
+
+(inheritance_specifier inherits_from: (user_type) @supertype)
+
+((call_expression . (_) @site . (_ (_ . (_ value: (line_string_literal) @env) .)))
+  (#match? @site "^(?:getenv|Environment\\.get|ProcessInfo\\.processInfo\\.environment)$"))
