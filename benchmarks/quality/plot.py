@@ -13,13 +13,13 @@ _BASELINE_COLOUR = "#9aa0a6"
 
 
 def write_plot(board: Scoreboard, path: Path) -> None:
-    figure = Figure(figsize=(12, 5), layout="constrained")
+    figure = Figure(figsize=(12, 5.5), layout="constrained")
     for axes, measure in zip(figure.subplots(2, 3, sharey=True).flat, HEADLINES, strict=True):
         for position, tool in enumerate(board.tools):
             if scores := board.scores(tool, measure):
                 bar = axes.barh(-position, fmean(scores), color=_COLOURS.get(tool, _BASELINE_COLOUR))
                 axes.bar_label(bar, fmt="%.3f", padding=3)
-        axes.set_title(f"{measure.title} (n = {len(board.queries(measure))})", loc="left", fontsize=10)
+        axes.set_title(f"{measure.title}\n{len(board.queries(measure))} queries", loc="left", fontsize=10)
         axes.set_yticks(range(0, -len(board.tools), -1), [TITLES[tool] for tool in board.tools])
         axes.set(xlim=(0, 1.12), xticks=[0, 0.25, 0.5, 0.75, 1])
         axes.spines[["top", "right"]].set_visible(False)

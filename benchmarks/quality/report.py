@@ -83,10 +83,10 @@ def _cost_table(board: Scoreboard, suite: str) -> str:
 def _coverage_table(board: Scoreboard) -> str:
     rows = []
     for suite, corpora in board.suites.items():
-        wanted = {query.id for corpus in corpora for query in corpus.queries}
+        wanted = [query.id for corpus in corpora for query in corpus.queries]
         cells = []
         for tool in board.tools:
-            asked = [row for row in board.rows[tool, suite].values() if row.query_id in wanted]
+            asked = [row for query_id in wanted if (row := board.rows[tool, suite].get(query_id))]
             cells.append(f"{len(asked)}, {sum(row.error is not None for row in asked)} failed")
         rows.append([suite, str(len(wanted)), *cells])
     return _table(["Suite", "Queries", *_titles(board)], rows)
