@@ -1,10 +1,45 @@
-"""Settings: the environment over `config.toml` in the user's config folder. A repository can set nothing."""
+"""Settings: the environment over `config.toml` in the user's config folder. A repository can set nothing.
 
+`OPTIONS` declares every setting once; loading, `vera config` and the validation messages all read it. Keys are kept
+apart, in an owner-only file where each is filed under its service's URL, so one is never sent to another address.
+"""
+
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from vera.errors import VeraError, unknown_name
 
 DEFAULT_MODEL = "minishlab/potion-code-16M-v2"
+NO_MODEL = "none"
+CONFIG_FILE = "config.toml"
+KEYS_FILE = "keys.toml"
+
+
+@dataclass(frozen=True)
+class Service:
+    """One optional model, reached at `base_url` or run from `onnx_model`. `name` is its table in the config file."""
+
+    name: str
+    base_url: str = ""
+    model_id: str = ""
+    api_key: str = field(default="", repr=False)
+    onnx_model: str = ""
+    provider: str = ""
+    query_prefix: str | None = None
+    document_prefix: str | None = None
+    pooling: str = ""
+    batch_size: int = 32
+    concurrency: int = 4
+    candidates: int = 20
+    max_chars: int = 2000
+
+    @property
+    def is_configured(self) -> bool:
+        return bool(self.base_url or self.onnx_model)
 
 
 @dataclass(frozen=True)
@@ -15,15 +50,226 @@ class Settings:
     model: str = DEFAULT_MODEL
     max_output_chars: int = 8000
     extensions: Mapping[str, str] = field(default_factory=dict)
+    embedding: Service = field(default=Service("embedding", max_chars=6000))
+    reranker: Service = field(default=Service("reranker"))
+    jev: Service = field(default=Service("jev", candidates=100))
+    completion: Service = field(default=Service("completion"))
+    # Set by a command that answers once and exits: a model download outlives it, and its notices are kept on disk.
+    short_lived: bool = False
+
+
+class Option(NamedTuple):
+    """How a setting is read: its environment variable, and its kind, range of numbers or choices."""
+
+    variable: str | None
+    kind: str | range | tuple[str, ...]
+
+
+JEV_PROVIDERS = {
+    "typesafe": ("https://api.typesafe.ai/v1", "jev-1.13.0", "TYPESAFE_API_KEY"),
+    "openrouter": ("https://openrouter.ai/api/v1", "typesafe/jev-1.13", "OPENROUTER_API_KEY"),
+    "vercel": ("https://ai-gateway.vercel.sh/typesafe/v1", "typesafe-ai/jev", "AI_GATEWAY_API_KEY"),
+}
+
+OPTIONS = {
+    "model": Option("VERA_MODEL", "model"),
+    "index_dir": Option("VERA_INDEX_DIR", "folder"),
+    "retrieval.max_output_chars": Option("VERA_MAX_OUTPUT_CHARS", range(200, 10_000_001)),
+    "embedding.base_url": Option("EMBEDDING_MODEL_BASE_URL", "url"),
+    "embedding.model_id": Option("EMBEDDING_MODEL_ID", "name"),
+    "embedding.api_key": Option("EMBEDDING_MODEL_API_KEY", "key"),
+    "embedding.onnx_model": Option("VERA_ONNX_MODEL", "model"),
+    "embedding.query_prefix": Option("EMBEDDING_QUERY_PREFIX", "text"),
+    "embedding.document_prefix": Option("EMBEDDING_DOCUMENT_PREFIX", "text"),
+    "embedding.pooling": Option(None, ("mean", "cls", "last")),
+    "embedding.batch_size": Option(None, range(1, 2049)),
+    "embedding.concurrency": Option(None, range(1, 33)),
+    "embedding.max_chars": Option(None, range(100, 100_001)),
+    "reranker.base_url": Option("RERANKER_MODEL_BASE_URL", "url"),
+    "reranker.model_id": Option("RERANKER_MODEL_ID", "name"),
+    "reranker.api_key": Option("RERANKER_MODEL_API_KEY", "key"),
+    "reranker.onnx_model": Option("VERA_RERANKER_ONNX_MODEL", "model"),
+    "reranker.candidates": Option(None, range(1, 1001)),
+    "reranker.max_chars": Option(None, range(100, 100_001)),
+    "jev.provider": Option("VERA_JEV_PROVIDER", tuple(JEV_PROVIDERS)),
+    "jev.base_url": Option("VERA_JEV_BASE_URL", "url"),
+    "jev.model_id": Option("VERA_JEV_MODEL_ID", "name"),
+    "jev.api_key": Option("VERA_JEV_API_KEY", "key"),
+    "jev.candidates": Option(None, range(1, 101)),
+    "completion.base_url": Option("VERA_COMPLETION_BASE_URL", "url"),
+    "completion.model_id": Option("VERA_COMPLETION_MODEL_ID", "name"),
+    "completion.api_key": Option("VERA_COMPLETION_API_KEY", "key"),
+}
+SERVICES = ("embedding", "reranker", "jev", "completion")
+
+# Settings that pick between alternatives. One in the environment outranks all of its group in the file.
+RIVALS = (
+    ("model", "embedding.base_url", "embedding.onnx_model"),
+    ("reranker.base_url", "reranker.onnx_model"),
+    ("jev.provider", "jev.base_url"),
+)
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
+    config_dir, cache_dir = home_folders(environ)
+    values = chosen_values(environ, config_dir)
+    defaults = Settings(config_dir, cache_dir)
+    services: dict[str, Any] = {
+        name: _service(getattr(defaults, name), values, environ, config_dir) for name in SERVICES
+    }
+    return Settings(
+        config_dir=config_dir,
+        cache_dir=cache_dir,
+        index_dir=Path(values["index_dir"]) if "index_dir" in values else None,
+        model=values.get("model", defaults.model),
+        max_output_chars=values.get("retrieval.max_output_chars", defaults.max_output_chars),
+        extensions=_table(values, "extensions"),
+        **services,
+    )
+
+
+def home_folders(environ: Mapping[str, str]) -> tuple[Path, Path]:
+    """The folders for settings and for caches."""
+    if home := environ.get("VERA_HOME", "").strip():
+        folder = Path(os.path.expanduser(home)).absolute()
+        return folder, folder / "cache"
     import platformdirs
 
-    home, index_dir = environ.get("VERA_HOME"), environ.get("VERA_INDEX_DIR")
-    return Settings(
-        config_dir=Path(home) if home else platformdirs.user_config_path("vera"),
-        cache_dir=Path(home, "cache") if home else platformdirs.user_cache_path("vera"),
-        index_dir=Path(index_dir).absolute() if index_dir else None,
-        model=environ.get("VERA_MODEL") or DEFAULT_MODEL,
-    )
+    return platformdirs.user_config_path("vera", False), platformdirs.user_cache_path("vera", False)
+
+
+def chosen_values(environ: Mapping[str, str], config_dir: Path) -> dict[str, Any]:
+    """Every setting that the user chose, validated, by its dotted name."""
+    saved, given = _file_values(config_dir / CONFIG_FILE), environment_values(environ)
+    outranked = {name for group in RIVALS if any(name in given for name in group) for name in group}
+    return {name: value for name, value in saved.items() if name not in outranked} | given
+
+
+def environment_values(environ: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        name: parse_text(name, environ[option.variable], option.variable)
+        for name, option in OPTIONS.items()
+        if option.variable and environ.get(option.variable, "").strip()
+    }
+
+
+def parse_text(name: str, text: str, label: str) -> Any:
+    """A setting typed on a command line or in the environment. `label` names it in an error."""
+    is_number = isinstance(option_for(name).kind, range) and re.fullmatch(r"\s*[0-9]{1,18}\s*", text)
+    return _validated(name, int(text) if is_number else text, label, Path())
+
+
+def option_for(name: str, place: str = "") -> Option:
+    if name.startswith("extensions."):
+        return Option(None, "name")
+    if name not in OPTIONS:
+        raise unknown_name(f"{place}setting", name, OPTIONS)
+    return OPTIONS[name]
+
+
+def is_hub_name(model: str) -> bool:
+    """Whether this has the shape `owner/name` or `owner/name@revision`."""
+    return re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", model, re.ASCII) is not None
+
+
+def read_text(path: Path) -> str:
+    """A settings file as any editor saves it; empty if there is none."""
+    try:
+        data = path.read_bytes()
+        from json import detect_encoding
+
+        return data.decode(detect_encoding(data))
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise VeraError(f"Cannot read {path}: {error.strerror}.", "Make it a readable file, or delete it.") from None
+    except UnicodeDecodeError:
+        raise VeraError(f"{path} is neither UTF-8 nor UTF-16.", "Save it as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if not (text := read_text(path)):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        remedy = "Correct that line: text needs quotes, and a path with backslashes needs 'single quotes'."
+        raise VeraError(f"{path} is not valid TOML: {error}.", remedy) from None
+
+
+def _file_values(path: Path) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for table, content in read_toml(path).items():
+        is_table = isinstance(content, dict) and table not in OPTIONS
+        flat |= {f"{table}.{key}": value for key, value in content.items()} if is_table else {table: content}
+    values = {}
+    for name, value in flat.items():
+        if option_for(name, f"{path} ").kind == "key":
+            raise VeraError(f"{path} holds {name}, a secret.", f"Delete that line and run `vera config set {name}`.")
+        if value != "" or option_for(name).kind == "text":
+            values[name] = _validated(name, value, f"{name} in {path}", path.parent)
+    return values
+
+
+def _validated(name: str, value: object, label: str, base: Path) -> Any:
+    """Errors never repeat the value: it may be a key pasted into the wrong place."""
+    kind = option_for(name).kind
+    if isinstance(kind, range):
+        if type(value) is not int or value not in kind:
+            raise VeraError(f"{label} is invalid.", f"Use a whole number from {kind[0]} to {kind[-1]}, unquoted.")
+        return value
+    if not isinstance(value, str):
+        raise VeraError(f"{label} is not text.", "Put the value in quotes.")
+    if kind == "text":
+        return value
+    text = value.strip()
+    if not text or not text.isprintable():
+        raise VeraError(f"{label} is blank or holds a control character.", "In TOML, put paths in 'single quotes'.")
+    if isinstance(kind, tuple):
+        if text.lower() not in kind:
+            raise VeraError(f"{label} is invalid.", f"Use one of: {', '.join(kind)}.")
+        return text.lower()
+    if kind == "key" and not re.fullmatch(r"[!-~]+", text):
+        raise VeraError(f"{label} holds a space or a character that no key has.", "Paste the key alone.")
+    if kind == "url":
+        if not re.fullmatch(r"(?i)https?://(\[[0-9a-f:]+\]|[^\s/:@?#\[\]]+)(:\d{1,5})?(/[^\s?#]*)?", text):
+            remedy = "Write it like http://localhost:8080/v1, with no password or query in it."
+            raise VeraError(f"{label} is not a service's base URL.", remedy)
+        return re.sub(r"/(embeddings|rerank|systemone|chat/completions)$", "", text.rstrip("/"))
+    if kind == "model" and text.lower() == NO_MODEL:
+        return NO_MODEL if name == "model" else ""
+    if kind == "folder" or (kind == "model" and _names_folder(text, base)):
+        return os.path.abspath(base / os.path.expanduser(text))
+    return text
+
+
+def _names_folder(model: str, base: Path) -> bool:
+    # `models/typo` is a missing folder if `models` is there. No folder can stand in for the default model.
+    return not is_hub_name(model) or (model != DEFAULT_MODEL and os.path.isdir(base / model.split("/")[0]))
+
+
+def _table(values: Mapping[str, Any], table: str) -> dict[str, Any]:
+    return {name.partition(".")[2]: value for name, value in values.items() if name.startswith(f"{table}.")}
+
+
+def _service(default: Service, values: Mapping[str, Any], environ: Mapping[str, str], config_dir: Path) -> Service:
+    if not (chosen := _table(values, default.name)):
+        return default
+    if "provider" in chosen:
+        base_url, model_id, variable = JEV_PROVIDERS[chosen["provider"]]
+        chosen = {"base_url": base_url, "model_id": model_id} | chosen
+        if "api_key" not in chosen and environ.get(variable, "").strip():
+            chosen["api_key"] = parse_text("jev.api_key", environ[variable], variable)
+    if "base_url" in chosen and "api_key" not in chosen:
+        chosen["api_key"] = _saved_key(config_dir / KEYS_FILE, chosen["base_url"])
+    return Service(**vars(default) | chosen)
+
+
+def _saved_key(path: Path, base_url: str) -> str:
+    if not (key := read_toml(path).get(base_url)):
+        return ""
+    if os.name == "posix" and path.stat().st_mode & 0o077:
+        raise VeraError(f"Other users can open {path}, which holds keys.", f"Run `chmod 600 {path}`.")
+    return str(_validated("embedding.api_key", key, f"The key for {base_url} in {path}", path.parent))

@@ -1,0 +1,1 @@
+"""Embedders, rerankers and the chat endpoint. The engine reaches them all through `provider.Models`."""

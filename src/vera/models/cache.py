@@ -1,0 +1,60 @@
+"""Answers that cost time or money, kept by a hash of what was asked. It holds no source text, query or key.
+
+It is shared by all repositories and processes. Any fault in it only means asking again.
+"""
+
+import hashlib
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+_MAX_ROWS = 1_000_000
+
+
+def fingerprint(*parts: str) -> bytes:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).digest()
+
+
+class AnswerCache:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._writing = threading.Lock()
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        with self._forgiving(), closing(self._open()) as database:
+            for key in keys:
+                found.update(database.execute("SELECT key, answer FROM answers WHERE key = ?", [key]))
+        return found
+
+    def any_answer(self) -> bytes | None:
+        with self._forgiving(), closing(self._open()) as database:
+            return next((row[0] for row in database.execute("SELECT answer FROM answers LIMIT 1")), None)
+        return None
+
+    def put(self, answers: Mapping[bytes, bytes]) -> None:
+        with self._writing, self._forgiving(), closing(self._open()) as database, database:
+            database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", answers.items())
+            database.execute("DELETE FROM answers WHERE rowid <= (SELECT max(rowid) FROM answers) - ?", [_MAX_ROWS])
+
+    def _open(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self._path, timeout=2)
+        try:
+            database.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer BLOB NOT NULL)")
+        except sqlite3.Error:
+            database.close()
+            raise
+        return database
+
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError):  # Busy, full or read-only.
+            pass
+        except sqlite3.DatabaseError:  # Damaged: start again.
+            with suppress(OSError):
+                self._path.unlink()

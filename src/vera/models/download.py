@@ -1,0 +1,126 @@
+"""The process that downloads one hub model into its working directory and leaves the outcome in marker files.
+
+`location.ModelLocation` starts it as `python -m vera.models.download MODEL LAYOUT attached|detached`.
+"""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from vera.models.location import FAILED, HEARTBEAT_SECONDS, READY, RUNNING
+
+STALL_SECONDS = 30
+
+# For each layout: the files it needs, each from the first place that has it, and the files it can use.
+LAYOUTS = {
+    "static": ([["config.json"], ["tokenizer.json"], ["model.safetensors"]], []),
+    "onnx": (
+        [["config.json"], ["tokenizer.json"], ["onnx/model.onnx", "model.onnx"]],
+        ["onnx/model.onnx_data", "model.onnx_data", "1_Pooling/config.json", "sentence_bert_config.json"],
+    ),
+}
+
+
+def main(model: str, layout: str, lifetime: str) -> NoReturn:
+    threading.Thread(target=_give_up_when_stalled, daemon=True).start()
+    if lifetime == "attached":
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+    try:
+        folder = _in_shared_cache(model, layout) or _download(model, layout).relative_to(Path.cwd())
+    except Exception as error:
+        _finish(FAILED, _reason(error))
+    _finish(READY, str(folder))
+
+
+def _in_shared_cache(model: str, layout: str) -> Path | None:
+    """A copy that another tool, or `hf download`, already fetched."""
+    from huggingface_hub import try_to_load_from_cache
+
+    name, _, revision = model.partition("@")
+    found = [
+        [path for file in places if isinstance(path := try_to_load_from_cache(name, file, None, revision or None), str)]
+        for places in LAYOUTS[layout][0]
+    ]
+    return Path(found[0][0]).parent if all(found) else None
+
+
+def _download(model: str, layout: str) -> Path:
+    from huggingface_hub import constants, errors, hf_hub_download
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    name, _, revision = model.partition("@")
+    required, optional = LAYOUTS[layout]
+    folder = Path(hf_hub_download(name, "config.json", revision=revision or None, cache_dir=Path.cwd())).parent
+
+    def has(file: str) -> bool:
+        with suppress(errors.RemoteEntryNotFoundError):
+            # The folder is named for its commit, which keeps all files of one version.
+            return bool(hf_hub_download(name, file, revision=folder.name, cache_dir=Path.cwd()))
+        return False
+
+    for places in required:
+        if not any(has(file) for file in places):
+            raise FileNotFoundError(f"it has no {' or '.join(places)}")
+    for file in optional:
+        with suppress(errors.LocalEntryNotFoundError):  # Some mirrors refuse a file instead of calling it missing.
+            has(file)
+    return folder
+
+
+def _reason(error: BaseException) -> str:
+    """The innermost cause, without the client's text, which can hold signed addresses."""
+    if (status := getattr(getattr(error, "response", None), "status_code", None)) is not None:
+        return f"the hub answered {status}"
+    if type(error).__name__ == "OfflineModeIsEnabled":
+        return "HF_HUB_OFFLINE is set"
+    if error.__cause__:
+        return _reason(error.__cause__)
+    if type(error) in (FileNotFoundError, PermissionError, OSError):
+        return str(error).partition("\n")[0][:120]
+    return f"the hub could not be reached ({type(error).__name__})"
+
+
+def _give_up_when_stalled() -> None:
+    seen, last_progress = None, time.monotonic()
+    while time.monotonic() - last_progress < STALL_SECONDS:
+        try:
+            Path(RUNNING).touch()
+        except OSError:  # The cache was deleted.
+            break
+        with suppress(OSError):
+            sizes = [path.lstat().st_size for path in Path().rglob("*")]
+            if sizes != seen:
+                seen, last_progress = sizes, time.monotonic()
+        time.sleep(HEARTBEAT_SECONDS)
+    _finish(FAILED, f"the hub sent nothing for {STALL_SECONDS} s")
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)
+    with suppress(OSError):
+        Path(FAILED).unlink()  # An interruption is no reason to put off the next attempt.
+    _exit()
+
+
+def _finish(marker: str, text: str) -> NoReturn:
+    with suppress(OSError):
+        draft = Path(f"{marker}.{os.getpid()}")
+        draft.write_text(text, "utf-8", "replace")
+        draft.replace(marker)
+        if marker == READY:
+            Path(FAILED).unlink()
+    _exit()
+
+
+def _exit() -> NoReturn:
+    with suppress(OSError):
+        Path(RUNNING).unlink()
+    os._exit(0)  # The client's threads may be blocked on a silent hub.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,54 @@
+"""Vectors from any OpenAI-compatible `/embeddings` endpoint."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from vera.config import Service
+from vera.models.embedder import Vectors
+from vera.models.endpoint import Endpoint, InputTooLong, Reply
+
+_BATCH_SECONDS = 120
+_SHORTEST_TEXT = 200
+
+
+class _Item(Reply):
+    index: int
+    embedding: list[float]
+
+
+class _Embeddings(Reply):
+    data: list[_Item]
+
+
+class EndpointEncoder:
+    def __init__(self, service: Service) -> None:
+        self.name = service.model_id
+        self.identity: object = (service.base_url, service.model_id)
+        self.workers = service.concurrency
+        self._endpoint = Endpoint(service, "embeddings")
+
+    def encode(self, texts: Sequence[str], deadline: float | None) -> Vectors:
+        try:
+            return self._request(texts, deadline or time.monotonic() + _BATCH_SECONDS)
+        except InputTooLong:
+            # The service doesn't say which text, or whether the whole batch, was too long.
+            if len(texts) > 1:
+                middle = len(texts) // 2
+                return self._stack([*self.encode(texts[:middle], deadline), *self.encode(texts[middle:], deadline)])
+            if len(texts[0]) <= _SHORTEST_TEXT:
+                raise
+            return self.encode([texts[0][: len(texts[0]) // 2]], deadline)
+
+    def _request(self, texts: Sequence[str], deadline: float) -> Vectors:
+        items = self._endpoint.post({"input": list(texts)}, _Embeddings, deadline).data
+        self._endpoint.check_indexes([item.index for item in items], len(texts))
+        return self._stack([item.embedding for item in sorted(items, key=lambda item: item.index)])
+
+    def _stack(self, rows: Sequence[Sequence[float]]) -> Vectors:
+        widths = {len(row) for row in rows}
+        if len(widths) > 1 or 0 in widths:
+            raise self._endpoint.bad_reply(f"vectors of widths {sorted(widths)}")
+        with np.errstate(over="ignore"):
+            return np.array(rows, np.float32)

@@ -1,0 +1,151 @@
+"""Where a model's files are: a folder of the user's, or a hub download that runs in a process of its own.
+
+A process, because the hub's client is slow to import, cannot be interrupted, and must be able to outlive a quick
+command. Processes meet through marker files, so only one downloads, and all know of a failure.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vera.config import DEFAULT_MODEL, Settings, is_hub_name
+from vera.errors import VeraError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+DEFAULT_REVISION = "e9d2a44ca6a05ac6685f3b23709ea57eb7352d5b"
+RETRY_SECONDS = 3600
+HEARTBEAT_SECONDS = 1.0
+READY, FAILED, RUNNING, ANNOUNCED = "ready", "failed", "running", "announced"
+
+
+class ModelLocation:
+    """One model, of the `layout` "static" or "onnx"."""
+
+    def __init__(self, model: str, layout: str, settings: Settings) -> None:
+        self._model = f"{model}@{DEFAULT_REVISION}" if model == DEFAULT_MODEL else model
+        self.name = model.partition("@")[0] if is_hub_name(model) else model
+        self._layout = layout
+        self._short_lived = settings.short_lived
+        self._home = settings.cache_dir / "hub" / f"{self._model.replace('/', '--')}.{layout}"
+        self._download: Popen[bytes] | None = None
+        self._has_waited = False
+
+    def folder(self, wait: float) -> Path:
+        """The model's folder, or a `VeraError` that says why not yet. Only one call waits for a download."""
+        if not is_hub_name(self._model):
+            if os.path.isdir(self._model):
+                return Path(self._model)
+            remedy = "Correct the path, or name a hub model as owner/name."
+            raise VeraError(f"The model folder {self._model} does not exist.", remedy)
+        if folder := self._downloaded():
+            return folder
+        if not self._is_running() and self._age(FAILED) > RETRY_SECONDS:
+            self._start()
+        if self._download and wait > 0 and not self._has_waited:
+            self._has_waited = True
+            self._await_download(wait)
+        return self._outcome()
+
+    def fetch(self) -> Path:
+        """Like `folder`, but tries again now after a failure, and waits until the download ends."""
+        if not is_hub_name(self._model) or self._downloaded():
+            return self.folder(0)
+        while self._is_running():
+            time.sleep(0.1)
+        if not self._downloaded():
+            self._start()
+            self._await_download(None)
+        return self._outcome()
+
+    def discard(self) -> None:
+        """Forget a download that turned out to be damaged, so that `fetch` makes a new one."""
+        if is_hub_name(self._model):
+            import shutil
+
+            shutil.rmtree(self._home, ignore_errors=True)
+
+    def is_news(self, notice: str) -> bool:
+        """False if an earlier short-lived command already gave this notice."""
+        if not self._short_lived or not is_hub_name(self._model) or self._downloaded():
+            return True
+        if self._read(ANNOUNCED) == notice:
+            return False
+        with suppress(OSError):
+            (self._home / ANNOUNCED).write_text(notice, "utf-8", "replace")
+        return True
+
+    def close(self) -> None:
+        if self._download and self._download.stdin:
+            self._download.stdin.close()  # The download ends when this pipe does, so also when this process is killed.
+
+    def _outcome(self) -> Path:
+        if folder := self._downloaded():
+            return folder
+        if self._is_running():
+            raise VeraError(f"The model {self.name} is still downloading.", "It is used as soon as it arrives.")
+        reason = self._read(FAILED) or "the download was interrupted"
+        remedy = "Vera tries again hourly; `vera doctor` tries now, and `vera setup` can choose a model folder."
+        raise VeraError(f"Could not download the model {self.name}: {reason}.", remedy)
+
+    def _downloaded(self) -> Path | None:
+        folder = self._read(READY)
+        return self._home / folder if folder and os.path.isdir(self._home / folder) else None
+
+    def _is_running(self) -> bool:
+        if self._download and self._download.poll() is None:
+            return True
+        return self._age(RUNNING) < 15 * HEARTBEAT_SECONDS
+
+    def _start(self) -> None:
+        import subprocess
+        import warnings
+
+        lifetime = "detached" if self._short_lived else "attached"
+        # -P: a repository that holds a package named like one of ours must not be imported.
+        command = [sys.executable, "-P", "-m", "vera.models.download", self._model, self._layout, lifetime]
+        warnings.filterwarnings("ignore", r"subprocess \d+ is still running", ResourceWarning)
+        self.close()
+        try:
+            self._home.mkdir(parents=True, exist_ok=True)
+            (self._home / RUNNING).touch()
+            (self._home / ANNOUNCED).unlink(missing_ok=True)
+            # Written first, so that a download that crashes is not started again by every call.
+            (self._home / FAILED).write_text("")
+            self._download = subprocess.Popen(
+                command,
+                cwd=self._home,
+                stdin=subprocess.DEVNULL if self._short_lived else subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=self._short_lived,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError as error:
+            problem = f"Could not download the model {self.name} into {self._home}: {error.strerror}."
+            raise VeraError(problem, "Set VERA_HOME to a writable folder.") from None
+
+    def _await_download(self, seconds: float | None) -> None:
+        import subprocess
+
+        with suppress(subprocess.TimeoutExpired):
+            if self._download:
+                self._download.wait(seconds)
+
+    def _read(self, marker: str) -> str:
+        try:
+            return (self._home / marker).read_text("utf-8", "replace")
+        except OSError:
+            return ""
+
+    def _age(self, marker: str) -> float:
+        try:
+            return abs(time.time() - (self._home / marker).stat().st_mtime)
+        except OSError:
+            return float("inf")
