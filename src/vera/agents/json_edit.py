@@ -1,0 +1,142 @@
+"""Changes one member of a JSON file, which may have comments and trailing commas, and no other character.
+
+Comments and trailing commas are blanked out in a copy of the same length. The standard parser then checks that copy
+and says where each value ends, and its positions hold for the real text.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
+_KEY = re.compile(rf"[\s,]*({_STRING})\s*:\s*")
+_COMMA = re.compile(r"\s*,")
+_LINE_END = re.compile(r"[ \t]*\r?\n")
+
+
+def parse(text: str) -> Any:
+    """The file's value. A file with nothing but comments is an empty object. Raises ValueError."""
+    plain = _plain(text)
+    return json.loads(plain) if plain.strip() else {}
+
+
+def put(text: str, keys: Sequence[str], value: Any) -> str:
+    """Sets the member at `keys`, in the file's own layout. A new member comes last."""
+    if not _plain(text).strip():
+        text += "{}\n" if not text or text.endswith("\n") else "\n{}\n"
+    plain = _plain(text)
+    start = plain.index("{")
+    for depth, key in enumerate(keys):
+        member = _members(plain, start).get(key)
+        if member is None:
+            for inner_key in reversed(keys[depth + 1 :]):
+                value = {inner_key: value}
+            return _append(text, start, key, value)
+        start = member.value_start
+    assert member is not None
+    return text[:start] + json.dumps(value) + text[member.end :]
+
+
+def delete(text: str, keys: tuple[str, str]) -> str:
+    """Takes a member out of a top-level section. A section that is left blank goes too, unless it is the only one."""
+    plain = _plain(text)
+    sections = _members(plain, plain.index("{"))
+    section = sections[keys[0]]
+    brace = section.value_start
+    text = _cut(text, _members(plain, brace)[keys[1]])
+    close = _closing_brace(_plain(text), brace)
+    if text[brace + 1 : close].strip():
+        return text
+    has_comment = text[section.start : brace] != plain[section.start : brace]
+    if has_comment or len(sections) == 1:
+        return text[: brace + 1] + text[close:]
+    return _cut(text, section._replace(end=close + 1))
+
+
+class _Member(NamedTuple):
+    start: int
+    value_start: int
+    end: int
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0], text)
+
+
+def _plain(text: str) -> str:
+    return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
+
+
+def _members(plain: str, brace: int) -> dict[str, _Member]:
+    """Of repeated keys the last counts, as it does for parsers."""
+    members, position = {}, brace + 1
+    while key := _KEY.match(plain, position):
+        _, position = json.JSONDecoder().raw_decode(plain, key.end())
+        members[json.loads(key[1])] = _Member(key.start(1), key.end(), position)
+    return members
+
+
+def _closing_brace(plain: str, brace: int) -> int:
+    return json.JSONDecoder().raw_decode(plain, brace)[1] - 1
+
+
+def _append(text: str, brace: int, key: str, value: Any) -> str:
+    plain = _plain(text)
+    members, close = sorted(_members(plain, brace).values()), _closing_brace(plain, brace)
+    root = plain.index("{")
+    indented = re.search(r'^([ \t]+)"', plain, re.MULTILINE)
+    step = indented[1].removeprefix(_indent_at(text, root)) if indented else "  "
+    last_end = members[-1].end if members else brace + 1
+    comma = "," if members else ""
+
+    if members:
+        on_one_line = "\n" not in plain[brace : members[-1].start]
+    else:
+        on_one_line = brace != root and "\n" not in plain[root:].rstrip()
+    if on_one_line:
+        member = f"{json.dumps(key)}: {json.dumps(value)}"
+        return text[:last_end] + (", " if members else "") + member + text[last_end:]
+
+    outer = _indent_at(text, brace)
+    indent = _indent_at(text, members[-1].start) if members else outer + step
+    member = f"\n{indent}{json.dumps(key)}: {_laid_out(value, indent, step)}"
+    if _COMMA.match(_blanked(_COMMENT, text), last_end):
+        comma, member = "", member + ","
+    # After any comments, so that each stays beside what it describes.
+    position = len(text[:close].rstrip())
+    if line_end := _LINE_END.match(text, position):
+        position += len(line_end[0].rstrip("\r\n"))
+    elif not members:
+        member += f"\n{outer}"
+    return text[:last_end] + comma + text[last_end:position] + member + text[position:]
+
+
+def _cut(text: str, member: _Member) -> str:
+    code = _blanked(_COMMENT, text)
+    before, after = text[: member.start], text[member.end :]
+    previous = len(code[: member.start].rstrip()) - 1
+    if comma := _COMMA.match(code, member.end):
+        after = text[member.end : comma.end() - 1] + text[comma.end() :]
+    elif code[previous] == ",":
+        before = before[:previous] + before[previous + 1 :]
+    kept = before.rstrip(" \t")
+    if not kept.endswith("\n"):
+        return kept + after
+    line_end = _LINE_END.match(after)
+    return kept + after[line_end.end() :] if line_end else before + after.lstrip(" \t")
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _laid_out(value: Any, indent: str, step: str) -> str:
+    if not isinstance(value, dict):
+        return json.dumps(value)
+    inner = indent + step
+    lines = [f"{inner}{json.dumps(key)}: {_laid_out(item, inner, step)}" for key, item in value.items()]
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
