@@ -31,7 +31,7 @@
   (#match? @_name "^(Fact|Theory|Test|TestCase|(Data)?TestMethod)$"))
 
 ; Text
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @string
 [(preproc_arg) (interpolation_format_clause)] @string
 (interpolation) @code
@@ -44,14 +44,14 @@
 (invocation_expression function: [
   (identifier) @call
   (generic_name (identifier) @call)
-  (member_access_expression name: [(identifier) @call (generic_name (identifier) @call)])
-  (member_binding_expression name: [(identifier) @call (generic_name (identifier) @call)])])
+  (_ name: [(identifier) @call (generic_name (identifier) @call)])])
 (object_creation_expression type: [
   (identifier) @call
   (generic_name (identifier) @call)
-  (qualified_name name: [(identifier) @call (generic_name (identifier) @call)])])
-(attribute name: [(identifier) @call (qualified_name name: (identifier) @call)])
+  (_ name: [(identifier) @call (generic_name (identifier) @call)])])
+(attribute name: [(identifier) @call (_ name: (identifier) @call)])
 (attribute_list) @decorator
+((attribute_list) @modifier (#match? @modifier "^.(Obsolete|MethodImpl|SuppressMessage|Pure|Flags|Debugger\\w+)\\b"))
 
 ; Imports and variables
 (using_directive name: (identifier) @alias (qualified_name qualifier: (_) @module name: (identifier) @import))
@@ -75,27 +75,30 @@
 (base_list [(identifier) @supertype (generic_name) @supertype (qualified_name) @supertype (primary_constructor_base_type type: (_) @supertype)])
 
 ; Environment
-(invocation_expression function: (_) @_reader arguments: (argument_list . (argument (_) @env .))
+;; only if GetEnvironmentVariable|Env\.Get
+(invocation_expression function: (_) @_reader arguments: (_ . (_ (_) @env .))
   (#match? @_reader "^([\\w.:]*\\.)?(GetEnvironmentVariable|Env\\.Get(String|Int|Bool))$"))
 (element_access_expression expression: (invocation_expression) @_reader subscript: (bracketed_argument_list (argument) @env)
   (#match? @_reader "GetEnvironmentVariables\\(\\)$"))
 
 ; SQL: Dapper, EF Core and ADO.NET
-(invocation_expression function: (member_access_expression name: (_) @site) arguments: (argument_list . (argument (_) @sql.any .))
+;; only if Query|Execute|Sql|Fetch|Command|DataAdapter
+(invocation_expression function: (_ name: (_) @site) arguments: (_ . (_ (_) @sql.any .))
   (#match? @site "^(FromSql|ExecuteSql|SqlQuery|CreateSQLQuery)"))
 (invocation_expression
-  function: [(member_access_expression name: (_) @site) (member_binding_expression name: (_) @site) (identifier) @site]
-  arguments: (argument_list . (argument (_) @sql .))
+  function: [(_ name: (_) @site) (identifier) @site]
+  arguments: (_ . (_ (_) @sql .))
   (#match? @site "^(Query|Execute|Sql$|Fetch|Create(Command|Query)$)"))
-(object_creation_expression type: (_) @site arguments: (argument_list . (argument (_) @sql .))
+(object_creation_expression type: (_) @site arguments: (_ . (_ (_) @sql .))
   (#match? @site "(Command|DataAdapter|CommandDefinition)$"))
-(object_creation_expression type: (_) @site arguments: (argument_list . (argument . (identifier) @sql.any) . (argument))
+(object_creation_expression type: (_) @site arguments: (_ . (argument . (identifier) @sql.any) . (argument))
   (#match? @site "(?i)(sql|sqlite|oracle|odbc|oledb)Command$"))
-(implicit_object_creation_expression (argument_list . (argument (_) @sql .) . (argument) @_connection) (#match? @_connection "(?i)^_?(\\w*conn|con$|cn$)")) @site
-(assignment_expression left: [(identifier) @site (member_access_expression name: (identifier) @site)] right: (_) @sql.any
+(implicit_object_creation_expression (argument_list . (_ (_) @sql .) . (argument) @_connection) (#match? @_connection "(?i)^_?(\\w*conn|con$|cn$)")) @site
+(assignment_expression left: [(identifier) @site (_ name: (identifier) @site)] right: (_) @sql.any
   (#eq? @site "CommandText"))
 
 ; Routes by attribute. One attribute gives the method, and any gives a part of the path.
+;; only if [\[,]\s*(?:Http[A-Z]|Route\b)
 (method_declaration (attribute_list (attribute name: (identifier) @method
     (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
   (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$"))
@@ -107,24 +110,25 @@
   (#any-of? @_name "Route" "RoutePrefix")) @route.group
 
 ; Routes by call: minimal APIs
-(invocation_expression function: (member_access_expression expression: (_) @name name: (identifier) @method @site)
-  arguments: (argument_list . (argument) @path . (argument) @handler .)
+;; only if \.Map(?:Get|Post|Put|Patch|Delete|Methods|HealthChecks|Hub|\w*Route|\(\s*")
+(invocation_expression function: (_ expression: (_) @name name: (identifier) @method @site)
+  arguments: (_ . (argument) @path . (argument) @handler .)
   (#match? @method "^Map(Get|Post|Put|Patch|Delete)$")) @route
-(invocation_expression function: (member_access_expression expression: (_) @name name: (identifier) @site)
-  arguments: (argument_list . (argument (string_literal) @path) . (argument)? @method . (argument) @handler .)
+(invocation_expression function: (_ expression: (_) @name name: (identifier) @site)
+  arguments: (_ . (argument (string_literal) @path) . (argument)? @method . (argument) @handler .)
   (#any-of? @site "Map" "MapMethods") (#match? @path "^\"/")) @route
-(invocation_expression function: (member_access_expression expression: (_) @name name: (_) @site)
-  arguments: (argument_list . (argument (string_literal) @path))
+(invocation_expression function: (_ expression: (_) @name name: (_) @site)
+  arguments: (_ . (argument (string_literal) @path))
   (#match? @site "^Map(HealthChecks$|Hub<)")) @route
-(invocation_expression function: (member_access_expression name: (identifier) @site)
-  arguments: (argument_list . (argument) . (argument (string_literal) @path))
+(invocation_expression function: (_ name: (identifier) @site)
+  arguments: (_ . (argument) . (argument (string_literal) @path))
   (#any-of? @site "MapControllerRoute" "MapRoute" "MapHttpRoute")) @route
-(invocation_expression function: (member_access_expression name: (identifier) @_name) arguments: (argument_list . (argument) @path)
+(invocation_expression function: (_ name: (identifier) @_name) arguments: (_ . (argument) @path)
   (#eq? @_name "MapGroup")) @route.group
 (variable_declarator name: (identifier) @name [
-    (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))
-    (invocation_expression function: (member_access_expression expression:
-      (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))))
-    (invocation_expression function: (member_access_expression expression: (invocation_expression function: (member_access_expression expression:
-      (invocation_expression function: (member_access_expression expression: (_) @owner name: (identifier) @_name) arguments: (argument_list (argument) @path))))))]
+    (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))
+    (_ function: (_ expression:
+      (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))))
+    (_ function: (_ expression: (_ function: (_ expression:
+      (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))))))]
   (#eq? @_name "MapGroup")) @route.group

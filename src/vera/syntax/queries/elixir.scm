@@ -1,63 +1,69 @@
 ; Definitions
-(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defmodule")) @definition.module
-(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defprotocol")) @definition.interface
-(call target: (identifier) @_keyword (arguments . (alias) @name) (#eq? @_keyword "defimpl")) @scope
+(call target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defmodule")
+  (#set! scan "(?:(?P<owner>.+)\\.)?(?P<name>\\w+)")) @definition.module
+(call target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defprotocol")
+  (#set! scan "(?:(?P<owner>.+)\\.)?(?P<name>\\w+)")) @definition.interface
+(call target: (identifier) @_keyword (arguments (keywords (pair value: (alias) @name))) (#eq? @_keyword "defimpl")) @scope
+(call target: (identifier) @_keyword (do_block (_ (arguments . [(_ target: (identifier) @override) (_ left: (_ target: (identifier) @override))])))
+  (#eq? @_keyword "defimpl"))
 (call target: (identifier) @_keyword
   (arguments . [
     (identifier) @name
-    (call target: (identifier) @name)
-    (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "when")])
+    (_ target: (identifier) @name)
+    (_ left: [(identifier) @name (_ target: (identifier) @name)] operator: "when")])
   (#match? @_keyword "^def(p|macrop?|guardp?|delegate|np?)?$") (#not-eq? @name "unquote") (#set! clauses "joined")) @definition.function
-(unary_operator operator: "@" operand: (call target: (identifier) @_attribute
-    (arguments (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "::")))
+(unary_operator operator: "@" operand: (_ target: (identifier) @_attribute
+    (arguments (_ left: [(identifier) @name (_ target: (identifier) @name)] operator: "::")))
   (#any-of? @_attribute "type" "typep" "opaque")) @definition.type_alias
-(unary_operator operator: "@" operand: (call target: (identifier) @_attribute (arguments (binary_operator left: [
+(unary_operator operator: "@" operand: (_ target: (identifier) @_attribute (arguments (_ left: [
     (identifier) @name @entry
-    (call target: (identifier) @name @entry)
-    (binary_operator left: (call target: (identifier) @name @entry))])))
+    (_ target: (identifier) @name @entry)
+    (_ left: (_ target: (identifier) @name @entry))])))
   (#any-of? @_attribute "callback" "macrocallback")) @definition.function
-(unary_operator operator: "@" operand: (call target: (identifier) @name)
+(unary_operator operator: "@" operand: (_ target: (identifier) @name)
   (#not-match? @name "^((module|type|short)?doc|spec|typep?|opaque|(macro)?callback|optional_callbacks|impl|behaviour|derive|enforce_keys|(module|describe)?tag|compile|dialyzer|deprecated|external_resource|(before|after)_compile|after_verify|on_load|on_definition|vsn|file|primary_key|foreign_key_type|timestamps_opts|schema_prefix|fallback_to_any)$")) @definition.constant
 (call target: (identifier) @_keyword (arguments . (string) @name @test) (do_block) (#any-of? @_keyword "test" "property")) @definition.function
 
-(call target: (identifier) @_keyword (arguments . [(call target: (identifier) @entry) (binary_operator left: (call target: (identifier) @entry))])
+(call target: (identifier) @_keyword (arguments . [(_ target: (identifier) @entry) (_ left: (_ target: (identifier) @entry))])
   (#any-of? @_keyword "def" "defmacro")
   (#match? @entry "^(__\\w+__|main|start|start_link|child_spec|init|call|terminate|code_change|handle_\\w+|mount|render|run|perform)$"))
-((unary_operator operand: (call target: (identifier) @_attribute)) .
-  (call (arguments . [(identifier) @override (call target: (identifier) @override) (binary_operator left: (call target: (identifier) @override))]))
+(do_block (_ operand: (_ target: (identifier) @_attribute)) .
+  (_ (arguments . [(identifier) @override (_ target: (identifier) @override) (_ left: (_ target: (identifier) @override))]))
   (#eq? @_attribute "impl"))
 
 ; Text. An atom stays a reference, since `plug :load` and `apply(Store, :purge, [])` name functions.
 (comment) @comment
-(unary_operator operator: "@" operand: (call target: (identifier) @_attribute) (#any-of? @_attribute "doc" "moduledoc" "typedoc")) @comment
+(unary_operator operator: "@" operand: (_ target: (identifier) @_attribute) (#any-of? @_attribute "doc" "moduledoc" "typedoc")) @comment
+(unary_operator operator: "@" operand: (_ target: (identifier) @_attribute) (#any-of? @_attribute "spec" "impl" "tag" "deprecated")) @modifier
 [(string) (charlist) (sigil) (char)] @string
 (interpolation) @code
 [(keyword) (quoted_keyword)] @ignore
 ; Later clauses and a `@spec` repeat the name without using it.
 (call target: (identifier) @_keyword
-  (arguments . [(identifier) @ignore (call target: (identifier) @ignore) (binary_operator left: (call target: (identifier) @ignore) operator: "when")])
+  (arguments . [(identifier) @ignore (_ target: (identifier) @ignore) (_ left: (_ target: (identifier) @ignore) operator: "when")])
   (#match? @_keyword "^def(p|macrop?)?$"))
 (call target: (identifier) @_attribute
-  (arguments . (binary_operator left: [(identifier) @ignore (call target: (identifier) @ignore) (binary_operator left: (call target: (identifier) @ignore))]))
+  (arguments . (_ left: [(identifier) @ignore (_ target: (identifier) @ignore) (_ left: (_ target: (identifier) @ignore))]))
   (#eq? @_attribute "spec"))
 
 ; Calls
 (call target: (identifier) @call
   (#not-match? @call "^(def(p|module|protocol|impl|struct|exception|macrop?|guardp?|delegate)?|alias|import|require|use|if|unless|case|cond|with|for|try|receive|quote|unquote|(module|type)?doc|spec|typep?|impl|behaviour|callback)$"))
-(call target: (dot right: (identifier) @call))
+(call target: (_ right: (identifier) @call))
 (binary_operator operator: "|>" right: (identifier) @call)
-(struct (alias) @call)
+((struct) @_text (#set! scan "(?P<call>[A-Z]\\w*)\\Z"))
 
 ; Imports and variables
-(call target: (identifier) @_keyword (arguments . (alias) @import.module (keywords (pair value: (alias) @alias))?) (#eq? @_keyword "alias"))
-(call target: (identifier) @_keyword (arguments . (dot left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
+(call target: (identifier) @_keyword (arguments . (alias)) @_text (#eq? @_keyword "alias")
+  (#set! scan "(?P<module>[\\w.]+)\\.(?P<import>\\w+)(?:,\\s*as:\\s*(?P<alias>\\w+))?"))
+(call target: (identifier) @_keyword (arguments . (_ left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
 (call target: (identifier) @_keyword (arguments . (alias) @import.all) (#any-of? @_keyword "import" "use"))
 (call target: (identifier) @_keyword
-  (arguments . [(call (arguments (identifier) @local)) (binary_operator left: (call (arguments (identifier) @local)) operator: "when")])
+  (arguments . [(_ (arguments (identifier) @local)) (_ left: (_ (arguments (identifier) @local)) operator: "when")])
   (#match? @_keyword "^def(p|macrop?)?$"))
 (stab_clause left: (arguments (identifier) @local))
 (binary_operator left: (identifier) @local operator: ["=" "<-"] right: [(string) (sigil)]? @value)
-(unary_operator operator: "@" operand: (call target: (identifier) @local (arguments . [(string) (sigil)] @value))
+(unary_operator operator: "@" operand: (_ target: (identifier) @local (arguments . [(string) (sigil)] @value))
   (#not-match? @local "doc$|^deprecated$"))
 
 ; Behaviours and protocols
@@ -66,17 +72,20 @@
 (call target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use"))
 
 ; Environment
+;; only if get_?env|fetch_env
 (call target: (dot) @site (arguments . (_) @env) (#match? @site "^(System\\.(get_env|fetch_env!?)|:os\\.getenv)$"))
-(binary_operator left: (string) @env operator: "|>" right: (call target: (dot) @site) @_reader
+(binary_operator left: (string) @env operator: "|>" right: (_ target: (dot) @site) @_reader
   (#match? @_reader "^System\\.(get_env|fetch_env!?)(\\(\\))?$"))
 
 ; SQL: Ecto's raw queries and migrations, Postgrex, MyXQL and Exqlite
-(call target: [(identifier) @site (dot right: (identifier) @site)] (arguments [(string) (sigil) (identifier) (unary_operator) (binary_operator)] @sql)
+;; only if query|execute|prepare|stream
+(call target: [(identifier) @site (_ right: (identifier) @site)] (arguments [(string) @sql (sigil (quoted_content) @sql) (identifier) @sql (unary_operator) @sql (binary_operator) @sql])
   (#match? @site "^(query(_many)?|execute|prepare(_execute)?|stream)!?$"))
-(binary_operator left: [(string) (sigil)] @sql operator: "|>" right: (call target: (dot right: (identifier) @site))
+(binary_operator left: [(string) (sigil)] @sql operator: "|>" right: (_ target: (_ right: (identifier) @site))
   (#match? @site "^query!?$"))
 
 ; Routes: Phoenix and Plug.Router
+;; only if \b(?:get|post|put|patch|delete|head|options|resources|forward|live|match)[ (]\s*[":]
 (call target: (identifier) @method (arguments . (string) @path . (alias) @handler . (atom)? @handler)
   (#match? @method "^(get|post|put|patch|delete|head|options|resources|forward)$")) @route
 (call target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler . (atom)? @handler)
@@ -89,3 +98,4 @@
   (#match? @method "^(get|post|put|patch|delete|head|options|match|forward)$") (#match? @_key "^(to|do):")) @route
 (call target: (identifier) @_keyword (arguments . [(string) @path (keywords . (pair value: (string) @path))]) (do_block) @route.group
   (#any-of? @_keyword "scope" "resources"))
+(call target: (identifier) @_keyword (do_block (call) @route.group) (#eq? @_keyword "resources") (#set! path ":id"))

@@ -40,6 +40,8 @@
   (generic_type . [(type_identifier) @call (scoped_type_identifier (type_identifier) @call .)])])
 (marker_annotation name: [(identifier) @call (scoped_identifier name: (identifier) @call)]) @decorator
 (annotation name: [(identifier) @call (scoped_identifier name: (identifier) @call)]) @decorator
+(marker_annotation name: (identifier) @_name (#any-of? @_name "Deprecated" "SafeVarargs" "FunctionalInterface" "Nullable" "NonNull" "Nonnull" "NotNull")) @modifier
+(annotation name: (identifier) @_name (#any-of? @_name "Deprecated" "SuppressWarnings")) @modifier
 
 ; Imports and variables
 (import_declaration (scoped_identifier scope: (_) @module name: (identifier) @import) .)
@@ -70,6 +72,7 @@
 (object_creation_expression type: (_) @supertype @name (class_body))
 
 ; Environment
+;; only if getenv|env(?:ironment)?\.get
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @env) (#eq? @site "getenv"))
 (method_invocation object: [(method_invocation) (identifier)] @_source name: (identifier) @site
   arguments: (argument_list . [(string_literal) (identifier) (field_access)] @env)
@@ -78,6 +81,7 @@
   (#any-of? @site "get" "getOrDefault") (#any-of? @_source "env" "environment") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
 ; SQL
+;; only if [qQ]uery|Statement|exec|prepare|Sql|SQL|sql|@(?:Select|Insert|Update|Delete)|(?i:"\s*(?:select|insert|update|delete|create|with)\s)
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql.any)
   (#match? @site "^(execute(Query|(Large)?Update)|prepare(Statement|Call)|create(Native|SQL)Query|queryFor(Object|List|Map|RowSet|Stream)|execSQL|rawQuery|preparedQuery)$"))
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql)
@@ -94,6 +98,7 @@
   (#match? @site "Query$|^(Select|Insert|Update|Delete|Subselect|DatabaseView|Sql(Update|Batch|Call)?|SQL[A-Z]\\w+)$"))
 
 ; Routes by annotation: Spring, Micronaut, JAX-RS and servlets. One annotation gives the method, and any gives a part of the path.
+;; only if @[\w.]*(?:Mapping|WebServlet|ServerEndpoint|\b(?i:get|post|put|patch|delete|head|options))\b
 (method_declaration (modifiers
   (annotation name: (identifier) @_name arguments: (annotation_argument_list (element_value_pair key: (identifier) @_key value: (_) @method))) @route)
   (#eq? @_name "RequestMapping") (#eq? @_key "method"))
@@ -125,9 +130,10 @@
 (interface_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
   body: (_) @route.group
   (#any-of? @_name "RequestMapping" "Path"))
-(interface_declaration (modifiers (_ name: (identifier) @_name)) (#match? @_name "Client$")) @_unlisted
+(interface_declaration (modifiers (_ name: (identifier) @_name)) (#match? @_name "Client$")) @unlisted
 
 ; Routes by call: Javalin, Spark, Helidon, Spring's router functions, Vert.x and the JDK's server
+;; only if "[/{]|[jJ]avalin|[sS]park|[rR]outer|createContext
 (method_invocation object: (_) @_router name: (identifier) @method @site
   arguments: (argument_list . (string_literal) @path . [(lambda_expression) (method_reference)] @handler)
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|any)$") (#match? @path "^\"/")
@@ -137,10 +143,16 @@
     [(lambda_expression) (method_reference) (identifier) (field_access) (object_creation_expression) (method_invocation)] @handler)
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|createContext)$")
   (#match? @_router "^((this\\.)?(app|\\w*[sS]erver|\\w*[rR]outer|routing|rules|javalin|\\w+\\.routes)$|(Spark|Javalin|RouterFunctions)\\b|route\\(\\))")) @route
+(method_invocation !object name: (identifier) @method
+  arguments: (argument_list . (string_literal) @path [(lambda_expression) (method_reference)] @handler)
+  (#match? @method "^(get|post|put|patch|delete|head|options|ws|sse)$")) @route
 (expression_statement (method_invocation !object name: (identifier) @method
-  arguments: (argument_list . (string_literal)? @path . (string_literal)? .
-    [(lambda_expression) (method_reference) (field_access) (object_creation_expression)] @handler)) @route
-  (#match? @method "^(get|post|put|patch|delete|head|options|ws|sse|crud)$"))
+  arguments: (argument_list . (string_literal) @path . [(identifier) (field_access) (object_creation_expression)] @handler .)) @route
+  (#match? @method "^(get|post|put|patch|delete|head|options|crud)$") (#match? @path "^\"[/{]")
+  (#match? @handler "(?i)controller|handler|route"))
+(expression_statement (method_invocation !object name: (identifier) @method
+  arguments: (argument_list . [(lambda_expression) (method_reference)] @handler .)) @route
+  (#match? @method "^(get|post|put|patch|delete)$") (#match? @handler "^\\(?(ctx|context)\\b|(Controller|Handler|Api)::"))
 (argument_list . (method_invocation name: (identifier) @method arguments: (argument_list . (string_literal) @path .)) @route .
   [(lambda_expression) (method_reference)] @handler
   (#match? @method "^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$"))

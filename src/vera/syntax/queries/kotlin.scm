@@ -7,8 +7,8 @@
 (function_declaration (simple_identifier) @name (function_body)? @body) @definition.function
 (enum_entry (simple_identifier) @name) @definition.constant
 (property_declaration (modifiers (property_modifier)) (variable_declaration (simple_identifier) @name)) @definition.constant
-(source_file (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable)
-(class_body (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable)
+(source_file (_ (variable_declaration (simple_identifier) @name)) @definition.variable)
+(class_body (_ (variable_declaration (simple_identifier) @name)) @definition.variable)
 
 (function_declaration (simple_identifier) @entry (#eq? @entry "main"))
 (function_declaration (modifiers) @_modifiers (simple_identifier) @override (#match? @_modifiers "\\b(override|operator|actual)\\b"))
@@ -29,26 +29,28 @@
 (infix_expression . (_) . (simple_identifier) @call . (_))
 (constructor_invocation (user_type (type_identifier) @call .))
 (annotation (user_type (type_identifier) @call .)?) @decorator
+(source_file (prefix_expression . (annotation)) @decorator)
+((annotation) @modifier (#match? @modifier "^@(Suppress|Deprecated|OptIn|Jvm\\w+|Throws|Volatile)\\b"))
 
 ; Imports and variables
 (import_header (identifier) @import.all (wildcard_import))
-(import_header (identifier (simple_identifier) @import .) @module (import_alias (type_identifier) @alias)?) @_import
+((import_header) @_text (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.(?P<import>\\w+)\\b(?![.])(?:[ ]+as[ ]+(?P<alias>\\w+))?"))
 (parameter (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)
 (class_parameter (simple_identifier) @field @ignore [(user_type) @type (nullable_type (user_type) @type)])
 (catch_block (simple_identifier) @local)
 (lambda_parameters (variable_declaration (simple_identifier) @local))
 (multi_variable_declaration (variable_declaration (simple_identifier) @local))
 (for_statement (variable_declaration (simple_identifier) @local))
-(statements (property_declaration
+(statements (_ (binding_pattern_kind)
   (variable_declaration (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)))
-(statements (property_declaration (variable_declaration . (simple_identifier) @local .) (call_expression . (simple_identifier) @type))
+(statements (_ (variable_declaration . (simple_identifier) @local .) (call_expression . (simple_identifier) @type))
   (#match? @type "^[A-Z]"))
-(class_body (property_declaration
+(class_body (_
   (variable_declaration (simple_identifier) @field [(user_type) @type (nullable_type (user_type) @type)])))
-(class_body (property_declaration (variable_declaration . (simple_identifier) @field .) (call_expression . (simple_identifier) @type))
+(class_body (_ (variable_declaration . (simple_identifier) @field .) (call_expression . (simple_identifier) @type))
   (#match? @type "^[A-Z]"))
-(property_declaration (variable_declaration (simple_identifier) @local) [(string_literal) (additive_expression) (call_expression)] @value
-  (#match? @value "^\""))
+(property_declaration (variable_declaration (simple_identifier) @local)
+  [(string_literal) @value (_ . (string_literal)) @value (_ . (_ . (string_literal) @value))])
 
 ; Supertypes
 (class_declaration (delegation_specifier [(user_type) @supertype (_ . (user_type) @supertype)]))
@@ -57,6 +59,7 @@
 (object_literal (delegation_specifier [(user_type) @supertype @name (_ . (user_type) @supertype @name)]))
 
 ; Environment
+;; only if getenv|dotenv|environmentVariable|\benv\[
 (call_expression . (_) @_reader (call_suffix (value_arguments . (value_argument . (_) @env)))
   (#match? @_reader "^((java\\.lang\\.)?System\\.getenv(\\(\\)\\s*\\.(get|getOrDefault|getOrElse|getValue|containsKey))?|getenv|dotenv\\.get|providers\\.environmentVariable)$"))
 (indexing_expression . (_) @_reader (indexing_suffix (_) @env) (#match? @_reader "^(System\\.getenv\\(\\)|dotenv)$"))
@@ -64,8 +67,10 @@
   (#eq? @_reader "env") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
 ; SQL
+;; only if SQL|Sql|[sq]l\b|Query|query|Statement|exec|@Delete|(?i:"\s*(?:select|insert|update|delete|create|with)\s)
 (call_expression . [(simple_identifier) @site (navigation_expression (navigation_suffix (simple_identifier) @site))]
-  (call_suffix (value_arguments . (value_argument (_) @sql .)))
+  (call_suffix (value_arguments . (value_argument [(string_literal) @sql (simple_identifier) @sql (additive_expression) @sql (navigation_expression) @sql
+    (call_expression (navigation_expression . (_) @sql))] .)))
   (#match? @site "^(exec|query|prepare|fetch|select|batch|rawQuery|(update|insert|delete|sql|addBatch|SimpleSQLiteQuery)$|(create|compile)\\w*(Query|Update|Statement)$)"))
 (call_expression . (navigation_expression (navigation_suffix (simple_identifier) @site))
   (call_suffix (value_arguments . (value_argument . (simple_identifier) @sql.any .)))
@@ -74,6 +79,7 @@
   (#match? @site "Query$|^(Select|Insert|Update|Delete|DatabaseView|Sql(Update|Batch|Call))$"))
 
 ; Routes by annotation: Spring, Micronaut and JAX-RS. One annotation gives the method, and any gives a part of the path.
+;; only if @(?i:get|post|put|patch|delete|head|options|RequestMapping)
 (function_declaration (modifiers
   (annotation (constructor_invocation (user_type) @_name (value_arguments (value_argument . (simple_identifier) @_key . (_) @method)))) @route)
   (#eq? @_name "RequestMapping") (#eq? @_key "method"))
@@ -91,14 +97,22 @@
     (value_arguments (value_argument [(string_literal) @path (collection_literal . (string_literal) @path)] .) @_argument))))
   (class_body) @route.group
   (#any-of? @_name "RequestMapping" "Path" "Controller") (#match? @_argument "^([\"\\[]|(value|path)\\s*=)"))
-(class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @_unlisted
+; The grammar often reads a top-level `@Name("...")` as an expression that stands before the class.
+(source_file (prefix_expression) @_text . (class_declaration (class_body) @route.group)
+  (#set! scan "@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
+(source_file (prefix_expression) @_annotations . (class_declaration "interface") @unlisted (#match? @_annotations "@\\w*Client\\b"))
+(class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @unlisted
 
 ; Routes by call: Ktor, Spring's router DSL, Javalin and Vert.x
+;; only if \b(?:(?i:get|post|put|patch|delete|head|options)|webSocket|ws|sse|route)(?:\(\s*["R]|(?:<.*>)?\s*\{|<)
 (call_expression . (simple_identifier) @method
   (call_suffix (value_arguments . (value_argument [(string_literal) (call_expression)] @path .) .) (annotated_lambda) @handler)
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|webSocket|sse)$") (#match? @path "^(\"(?!\\w+://)|Regex)")) @route
 (statements (call_expression . (simple_identifier) @method (call_suffix . (type_arguments)? . (annotated_lambda) @handler)) @route
   (#match? @method "^(get|post|put|patch|delete|head|options|webSocket|sse)$") (#match? @handler "\\bcall\\b|\\bincoming\\b|\\bsend\\("))
+(call_expression . (simple_identifier) @_name (call_suffix (annotated_lambda (lambda_literal (statements
+    (call_expression . (simple_identifier) @method (call_suffix . (type_arguments)? . (annotated_lambda) @handler)) @route))))
+  (#any-of? @_name "route" "routing" "authenticate") (#match? @method "^(get|post|put|patch|delete|head|options|webSocket|sse)$"))
 (call_expression . (simple_identifier) @method
   (call_suffix (value_arguments . (value_argument (string_literal) @path) . (value_argument) @handler .))
   (#match? @method "^(?i:get|post|put|patch|delete|head|options)$") (#match? @handler "::\\w+$")) @route

@@ -56,6 +56,7 @@
 (use_declaration [(name) (qualified_name)] @supertype)
 
 ; Environment. `$_SERVER` also holds the request, under well-known keys.
+;; only if env\s*\(|Env::|_ENV|_SERVER
 (function_call_expression function: (_) @site arguments: (arguments . (argument (_) @env .)) (#match? @site "^\\\\?(getenv|env)$"))
 (scoped_call_expression scope: (name) @_env name: (name) @site arguments: (arguments . (argument (_) @env .))
   (#eq? @_env "Env") (#any-of? @site "get" "getOrFail"))
@@ -63,10 +64,11 @@
 (subscript_expression . (variable_name) @_env . [(string) (encapsed_string)] @env
   (#eq? @_env "$_SERVER") (#match? @env "^.[A-Z][A-Z0-9_]*.$")
   (#not-match? @env "^.(HTTPS?|REQUEST|SERVER|REMOTE|SCRIPT|PHP|QUERY|CONTENT|DOCUMENT|GATEWAY|REDIRECT|ORIG|PATH_INFO|PATH_TRANSLATED|AUTH_TYPE)(_|.$)"))
-(assignment_expression left: (subscript_expression) @_unlisted)
-(unset_statement) @_unlisted
+(assignment_expression left: (subscript_expression) @unlisted)
+(unset_statement) @unlisted
 
 ; SQL: PDO, mysqli, Doctrine, Laravel and WordPress
+;; only if (?i:query|prepare|exec|DB::|sql|oci_|['"]\s*(?:select|insert|update|delete|create|with)\s)
 (member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
   (#match? @site "^(?i:exec|\\w*query$|prepare|fetch|iterate|select|get_(results|row|var|col)$|(insert|update|delete|statement|unprepared|addSql|run)$)"))
 (nullsafe_member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
@@ -81,6 +83,7 @@
   (#match? @site "^\\\\?(mysqli?|pg|sqlsrv|sqlite|oci|odbc|db)_\\w*(query|prepare|parse|exec)"))
 
 ; Routes by attribute: Symfony
+;; only if #\[
 (method_declaration (attribute_list (attribute_group
   (attribute . (_) @_name (arguments (argument name: (name) @_key (_) @method .))) @route)) name: (name) @handler
   (#match? @_name "\\bRoute$") (#eq? @_key "methods"))
@@ -94,6 +97,7 @@
   (#match? @_name "\\b(Route|Prefix)$") (#match? @_argument "^(path\\b|['\"])"))
 
 ; Routes by call: Laravel, Lumen and Slim
+;; only if Route|->(?:get|post|put|patch|delete|options|any|map|match|resource|apiResource)\(
 (scoped_call_expression scope: (_) @_router name: (name) @method arguments: (arguments . (argument) @path . (argument)? @handler)
   (#match? @_router "\\bRoute$")
   (#match? @method "^(get|post|put|patch|delete|options|any|view|redirect|permanentRedirect|resource|apiResource)$")) @route

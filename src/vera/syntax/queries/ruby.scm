@@ -1,17 +1,17 @@
 ; Definitions
-(class name: [(constant) @name (scope_resolution scope: (_)? @owner name: (constant) @name)]) @definition.class
-(module name: [(constant) @name (scope_resolution scope: (_)? @owner name: (constant) @name)]) @definition.module
+(class name: [(constant) @name (_ scope: (_)? @owner name: (constant) @name)]) @definition.class
+(module name: [(constant) @name (_ scope: (_)? @owner name: (constant) @name)]) @definition.module
 (singleton_method name: (_) @name body: (_)? @body) @definition.method
-(module body: (body_statement (method name: (_) @name body: (_)? @body) @definition.method))
+(module body: (_ (method name: (_) @name body: (_)? @body) @definition.method))
 (method name: (_) @name body: (_)? @body) @definition.function
 (alias name: (_) @name) @definition.method
-(assignment left: (constant) @name right: (call receiver: (constant) @_factory)
+(assignment left: (constant) @name right: (_ receiver: (constant) @_factory)
   (#any-of? @_factory "Struct" "Class" "Data")) @definition.class
 (assignment left: (constant) @name) @definition.constant
-(call !receiver method: (identifier) @_macro arguments: (argument_list . (simple_symbol) @name)
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @name)
   (#any-of? @_macro "define_method" "alias_method" "scope")
   (#not-match? @definition.method "^scope\\s+:\\w+\\s*(do\\b|\\{)")) @definition.method
-(call !receiver method: (identifier) @_macro arguments: (argument_list (simple_symbol) @name)
+(call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name)
   (#match? @_macro "^attr_(reader|writer|accessor)$")) @definition.variable
 
 (method name: [(operator) (setter)] @entry)
@@ -28,11 +28,11 @@
 
 ; Calls
 (call method: [(identifier) (constant)] @call)
-(call receiver: [(constant) @call (scope_resolution name: (constant) @call)] method: (identifier) @_new (#eq? @_new "new"))
+(call receiver: [(constant) @call (_ name: (constant) @call)] method: (identifier) @_new (#eq? @_new "new"))
 (body_statement (identifier) @call)
 
 ; Imports and variables
-(call !receiver method: (identifier) @_loader arguments: (argument_list . (string) @import.all .)
+(call !receiver method: (identifier) @_loader arguments: (_ . (string) @import.all .)
   (#any-of? @_loader "require" "require_relative"))
 (method_parameters [(identifier) @local (_ name: (identifier) @local)])
 (block_parameters [(identifier) @local (_ name: (identifier) @local)])
@@ -41,69 +41,75 @@
 (exception_variable (identifier) @local)
 (assignment left: (identifier) @local)
 (assignment left: [(identifier) @local (instance_variable) @field]
-  right: (call receiver: [(constant) (scope_resolution)] @type method: (identifier) @_new) (#eq? @_new "new"))
+  right: (_ receiver: [(constant) (scope_resolution)] @type method: (identifier) @_new) (#eq? @_new "new"))
 (assignment left: [(identifier) (constant)] @local
-  right: [(string) @value (heredoc_beginning) @value (call receiver: [(string) (heredoc_beginning)] @value)])
+  right: [(string) @value (heredoc_beginning) @value (_ receiver: [(string) (heredoc_beginning)] @value)])
 
 ; Supertypes and mixins
-(superclass [(constant) @supertype (scope_resolution) @supertype (element_reference object: (_) @supertype)])
-(call !receiver method: (identifier) @_mixin arguments: (argument_list [(constant) (scope_resolution)] @supertype)
-  (#any-of? @_mixin "include" "prepend" "extend") (#not-eq? @supertype "self")) @_statement
+(superclass [(constant) @supertype (scope_resolution) @supertype (_ object: (_) @supertype)])
+(call !receiver method: (identifier) @_mixin arguments: (_ [(constant) (scope_resolution)] @supertype)
+  (#any-of? @_mixin "include" "prepend" "extend") (#not-eq? @supertype "self"))
 (assignment left: (constant) @name
-  right: (call receiver: (constant) @_class arguments: (argument_list . [(constant) (scope_resolution)] @supertype)) (#eq? @_class "Class"))
+  right: (_ receiver: (constant) @_class arguments: (_ . [(constant) (scope_resolution)] @supertype)) (#eq? @_class "Class"))
 
 ; Environment
+;; only if \bENV\b
 (element_reference object: [(constant) (scope_resolution)] @_env . (_) @env (#match? @_env "^(::)?ENV$"))
-(call receiver: [(constant) (scope_resolution)] @_env method: (identifier) @_reader arguments: (argument_list . (_) @env)
+(call receiver: [(constant) (scope_resolution)] @_env method: (identifier) @_reader arguments: (_ . (_) @env)
   (#match? @_env "^(::)?ENV$") (#any-of? @_reader "fetch" "key?" "has_key?" "include?" "member?" "values_at" "slice")) @site
-(assignment left: (element_reference) @_unlisted)
+(assignment left: (element_reference) @unlisted)
 
 ; SQL: Active Record, Sequel, pg, mysql2 and sqlite3
+;; only if exec|query|select_|_sql|get_first_|prepare|(?i:db\[|database\[|db\.|["'({\n]\s*(?:select\s|insert into|update\s|delete from|create table))
 (call method: (identifier) @site
-  arguments: (argument_list . [
+  arguments: (_ . [
     (string) @sql (chained_string) @sql (heredoc_beginning) @sql (identifier) @sql (constant) @sql (binary) @sql
     (array . (_) @sql)
-    (call receiver: [(string) (heredoc_beginning)] @sql)
-    (call arguments: (argument_list . [(string) @sql (array . (string) @sql)]))])
+    (_ receiver: [(string) (heredoc_beginning)] @sql)
+    (_ arguments: (_ . [(string) @sql (array . (string) @sql)]))])
   (#match? @site "^((async_|sync_)?exec|query|select_|(find|count)_by_sql$|with_sql|get_first_|send_query|(prepare|run|fetch|insert|update|delete)$)"))
-(call method: (identifier) @site arguments: (argument_list . (identifier) @sql.any)
+(call method: (identifier) @site arguments: (_ . (identifier) @sql.any)
   (#any-of? @site "find_by_sql" "count_by_sql" "exec_query" "exec_params" "select_all" "select_rows"))
-(call method: (identifier) @site arguments: (argument_list . (_) . [(string) (heredoc_beginning)] @sql) (#eq? @site "prepare"))
+(call method: (identifier) @site arguments: (_ . (_) . [(string) (heredoc_beginning)] @sql) (#eq? @site "prepare"))
 (element_reference object: (_) @_database . [(string) (heredoc_beginning)] @sql (#match? @_database "^@?(?i:db|database)$"))
-(binary left: (constant) @_database operator: "<<" right: (string) @sql (#eq? @_database "DB"))
 
 ; Routes. A test's `get "/x"` has neither a target nor a block.
+;; only if (?m:^[ \t]*(?:app\.|r\.)?(?:get|post|put|patch|delete|head|options|match|root|resources?|mount)\b[ (])|\.draw\b
 (call !receiver method: (identifier) @_verb
-  arguments: (argument_list . [(string) (simple_symbol)] @path (pair key: (hash_key_symbol) @_to value: (_) @handler) (pair key: (hash_key_symbol) @_via value: (_) @method))
+  arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_to value: (_) @handler) (_ key: (hash_key_symbol) @_via value: (_) @method))
   (#eq? @_verb "match") (#eq? @_to "to") (#eq? @_via "via")) @route
 (call !receiver method: (identifier) @method
-  arguments: (argument_list . [(string) (simple_symbol)] @path (pair key: (_) @_key value: (_) @handler))
+  arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key value: (_) @handler))
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action)$")) @route
-(call !receiver method: (identifier) @method arguments: (argument_list . (pair key: (string) @path value: (_) @handler))
+(call !receiver method: (identifier) @method arguments: (_ . (_ key: (string) @path value: (_) @handler))
   (#match? @method "^(get|post|put|patch|delete|options|match)$")) @route
-(call !receiver method: (identifier) @method arguments: (argument_list . [(string) (simple_symbol) (regex)] @path) block: (_)
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex)] @path) block: (_)
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
 (call !receiver !arguments method: (identifier) @method block: (do_block !parameters)
   (#match? @method "^(get|post|put|patch|delete)$")) @route
-(call receiver: (identifier) @_app method: (identifier) @method arguments: (argument_list . (string) @path) block: (_)
+(call receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_)
   (#match? @method "^(get|post|put|patch|delete)$") (#any-of? @_app "app" "r")) @route
-(call !receiver method: (identifier) @method arguments: (argument_list . [(string) (simple_symbol)] @path (pair key: (hash_key_symbol) @_key))
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_key))
   (#match? @method "^(get|post|put|patch|delete|match)$") (#any-of? @_key "on" "via" "controller")) @route
-(call method: (identifier) @_block block: (do_block body: (body_statement
-    (call !receiver method: (identifier) @method arguments: (argument_list . [(string) (simple_symbol)] @path)) @route))
+(call method: (identifier) @_block block: (_ body: (_
+    (_ !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path)) @route))
   (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|controller)$")
   (#match? @method "^(get|post|put|patch|delete|match)$"))
-(call !receiver method: (identifier) @_name arguments: (argument_list . [(string) @handler (pair value: (_) @handler)])
+(call !receiver method: (identifier) @_name arguments: (_ . [(string) @handler (_ value: (_) @handler)])
   (#eq? @_name "root") (#match? @handler "#\\w|^redirect") (#set! method "GET")) @route
-(call method: (identifier) @_block block: (do_block body: (body_statement
-    (call !receiver method: (identifier) @_name arguments: (argument_list . (simple_symbol) @path @handler)) @route))
+(call method: (identifier) @_block block: (_ body: (_
+    (_ !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler)) @route))
   (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|shallow|defaults|authenticated?)$")
   (#any-of? @_name "resources" "resource"))
-(call !receiver method: (identifier) @_name arguments: (argument_list . [
-    (pair key: [(constant) (scope_resolution)] @handler value: (string) @path)
-    ([(constant) (scope_resolution)] @handler . (pair value: (string) @path))])
+(call !receiver method: (identifier) @_name arguments: (_ . [
+    (_ key: [(constant) (scope_resolution)] @handler value: (string) @path)
+    ([(constant) (scope_resolution)] @handler . (_ value: (string) @path))])
   (#eq? @_name "mount")) @route
-(call !receiver method: (identifier) @_name arguments: (argument_list . [(string) (simple_symbol)] @path) block: (_) @route.group
-  (#match? @_name "^(namespace|scope|resources?|group|segment|route_param)$"))
-(call !receiver method: (identifier) @_name arguments: (argument_list . (pair key: (_) @_key value: (_) @path)) block: (_) @route.group
+(call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol)] @path) block: (_) @route.group
+  (#match? @_name "^(namespace|scope|resources?|group|segment)$"))
+(call !receiver method: (identifier) @_name arguments: (_ . (_ key: (_) @_key value: (_) @path)) block: (_) @route.group
   (#eq? @_name "scope") (#eq? @_key "path"))
+; What stands for one record is shown as `:id`.
+(call method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
+(call method: (identifier) @_name block: (_ body: (_ (call) @route.group)) (#eq? @_name "resources")
+  (#match? @route.group "^(member\\b|resources?\\s|(get|post|put|patch|delete)\\s(?!.*(:collection|\\bdo\\b)))") (#set! path ":id"))

@@ -35,11 +35,11 @@
 (annotation name: (_) @call) @decorator
 
 ; Imports and variables
-(import_declaration (identifier) @module . (identifier) @import .)
-(import_declaration (identifier) @import.all . (namespace_wildcard))
-(import_declaration (identifier) @module . [
+((import_declaration) @_text (#set! scan "\\bimport\\s+(?:(?P<import_all>[\\w.]+)\\.[_*]|(?P<module>[\\w.]+)\\.(?P<import>\\w+))\\Z"))
+(import_declaration [
   (as_renamed_identifier name: (identifier) @import alias: (identifier) @alias)
-  (namespace_selectors [(identifier) @import (_ name: (identifier) @import alias: (identifier) @alias)])])
+  (namespace_selectors [(identifier) @import (_ name: (identifier) @import alias: (identifier) @alias)])]
+  (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.")) @_text
 (parameter name: (identifier) @local type: (_) @type)
 (class_parameter name: (identifier) @field @ignore type: (_) @type)
 (binding name: (identifier) @local)
@@ -55,6 +55,7 @@
 (given_definition return_type: [(type_identifier) (generic_type)] @supertype @name (with_template_body))
 
 ; Environment and SQL
+;; only if sys\.env|getenv|envOr|sql|SQL|execute|prepareStatement
 (call_expression function: (field_expression) @_reader arguments: (arguments . (_) @env)
   (#match? @_reader "^(sys\\.env(\\.(get|getOrElse|contains))?|System\\.getenv|([\\w.]+\\.)?Properties\\.envOr(Else|None))$"))
 (interpolated_string_expression interpolator: (identifier) @_tag (interpolated_string) @sql (#any-of? @_tag "sql" "sqlu" "SQL"))
