@@ -13,6 +13,11 @@
 (program (declaration_command (variable_assignment name: (variable_name) @name)) @definition.variable)
 (program (variable_assignment name: (variable_name) @name) @definition.variable)
 
+; Where the grammar loses its way, a function is still plain to see.
+([(program) (ERROR)] @_text
+  (#set! scan "(?m)<<-? *[\"'\\\\]?(?P<_closer>[A-Z]\\w*)(?s:.*?)(?:^\\t*(?P=_closer)$|\\Z)|^(?P<definition_function>(?:function +|(?=[\\w:.+-]+ *\\(\\)))(?P<name>[\\w:.+-]+)(?: *\\(\\))?\\s*\\{)")
+  (#set! until "^\\}|(?=^function |^[\\w:.+-]+ *\\(\\))|\\Z"))
+
 (comment) @comment
 [(string) (raw_string) (ansi_c_string) (heredoc_body) (heredoc_start) (heredoc_end) (regex)] @string
 [(command_substitution) (simple_expansion) (expansion) (arithmetic_expansion)] @code
@@ -21,8 +26,9 @@
 ((command argument: (word) @string) (#match? @string "^-|/"))
 ((command name: (command_name) @_printer argument: (word) @string) (#any-of? @_printer "echo" "printf" "print"))
 ; These run their quoted argument.
-((command name: (command_name) @_runner argument: [(string (string_content) @code) (concatenation (string (string_content) @code))])
-  (#any-of? @_runner "trap" "eval" "alias"))
+((command name: (command_name) @_runner argument: [(string) (raw_string) (concatenation)] @_text)
+  (#any-of? @_runner "trap" "eval" "alias")
+  (#set! scan "(?:[\"']|[;&|] *)(?P<code>(?P<call>[A-Za-z_][\\w:-]*))"))
 
 ((command_name (word) @call) (#match? @call "^[A-Za-z_]"))
 ((command name: (command_name) @_runner . argument: (word) @call)

@@ -11,6 +11,7 @@
 ((class_declarations (signature
   [name: (variable) @name name: (prefix_id (operator) @name) names: (binding_list (variable) @name)]) @definition.method)
   (#set! clauses "joined"))
+(field name: (field_name (variable) @name)) @definition.variable
 (foreign_import (signature name: (variable) @name)) @definition.function
 (pattern_synonym (signature synonym: (constructor) @name)) @definition.function
 
@@ -47,7 +48,6 @@
 (data_constructor constructor: [(prefix name: (constructor) @ignore) (record name: (constructor) @ignore)])
 (newtype_constructor name: (constructor) @ignore)
 (gadt_constructor name: (constructor) @ignore)
-(field name: (field_name) @ignore)
 
 (apply function: [(variable) @call (constructor) @call (qualified id: (_) @call)])
 (infix operator: (infix_id [(variable) @call (qualified id: (_) @call)]))

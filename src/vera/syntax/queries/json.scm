@@ -1,4 +1,4 @@
 (document (object (pair key: (string) @name) @definition.block))
 
 (comment) @comment
-(document) @string
+[(document) (ERROR)] @string

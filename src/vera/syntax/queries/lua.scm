@@ -1,62 +1,6 @@
-(function_declaration
-  name: [
-    (identifier) @name
-    (dot_index_expression table: (_) @owner field: (identifier) @name)
-    (method_index_expression table: (_) @owner method: (identifier) @name)]
-  body: (_)? @body) @definition.function
-(assignment_statement
-  (variable_list . name: [
-    (identifier) @name
-    (dot_index_expression table: (_) @owner field: (identifier) @name)
-    (bracket_index_expression table: (_) @owner field: (string) @name)])
-  (expression_list . value: (function_definition body: (_)? @body))) @definition.function
-(field name: [(identifier) (string)] @name value: (function_definition body: (_)? @body)) @definition.function
-
-; The runtime calls metamethods.
-((function_declaration name: [(dot_index_expression field: (_) @override) (method_index_expression method: (_) @override)])
-  (#match? @override "^__"))
-((variable_list name: (dot_index_expression field: (_) @override)) (#match? @override "^__"))
-((field name: (identifier) @override) (#match? @override "^__"))
-
-(chunk (variable_declaration (assignment_statement (variable_list name: (identifier) @name))) @definition.constant
-  (#match? @name "^[A-Z][A-Z0-9_]+$"))
-(chunk (variable_declaration (assignment_statement
-  (variable_list . name: (identifier) @name)
-  (expression_list . value: (_) @_value))) @definition.variable
-  (#not-match? @_value "^require\\b"))
-(chunk (assignment_statement
-  (variable_list . name: [(identifier) @name (dot_index_expression table: (identifier) @owner field: (identifier) @name)])
-  (expression_list . value: (table_constructor))) @definition.variable)
-
-(comment) @comment
-[(string) (hash_bang_line)] @string
-(field . name: (identifier) @ignore . "=")
-
-(function_call name: [
-  (identifier) @call
-  (dot_index_expression field: (identifier) @call)
-  (method_index_expression method: (identifier) @call)])
-
-((assignment_statement
-  (variable_list . name: (identifier) @alias)
-  (expression_list . value: [
-    (function_call name: (identifier) @_require arguments: (arguments . (_) @import.module))
-    (dot_index_expression
-      table: (function_call name: (identifier) @_require arguments: (arguments . (_) @module))
-      field: (identifier) @import)]))
-  (#eq? @_require "require"))
-((function_call name: (identifier) @_require arguments: (arguments . (string) @import.module))
-  (#eq? @_require "require"))
-
-(block (variable_declaration [
-  (variable_list name: (identifier) @local)
-  (assignment_statement (variable_list name: (identifier) @local))]))
-(for_generic_clause (variable_list name: (identifier) @local))
-(for_numeric_clause name: (identifier) @local)
-
-((function_call name: (dot_index_expression) @_reader arguments: (arguments . (_) @env))
-  (#match? @_reader "^(os\\.|vim\\.(fn\\.|(uv|loop)\\.os_))getenv$"))
-
 (parameters name: (identifier) @local)
 (goto_statement (identifier) @ignore)
 (label_statement (identifier) @ignore)
+
+((dot_index_expression table: (dot_index_expression) @_table field: (identifier) @env) (#eq? @_table "vim.env"))
+((variable_list name: (dot_index_expression) @unlisted) (#match? @unlisted "^vim\\.env\\."))

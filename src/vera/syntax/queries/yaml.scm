@@ -6,4 +6,4 @@
   (#any-of? @_key "name" "id"))
 
 (comment) @comment
-(stream) @string
+[(stream) (ERROR)] @string
