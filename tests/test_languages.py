@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from vera.syntax.captures import COMPANION_CAPTURES, LEADING_CAPTURES, compiled_query
+from vera.syntax.captures import COMPANION_CAPTURES, LEADING_CAPTURES
 from vera.syntax.languages import PLAIN_TEXT, detect_language, languages
 from vera.syntax.parse import parse
+from vera.syntax.query_files import query_parts
 
 FIXTURES = Path(__file__).parent / "languages"
 NAMES = [name for name in languages() if name != PLAIN_TEXT.name]
@@ -56,6 +57,7 @@ def test_fixture_gives_its_expected_facts(name):
         assert found
         assert "DECOY" not in found
     if language.grammar:
-        query = compiled_query(name)
-        used = {query.capture_name(index) for index in range(query.capture_count)}
+        used = {
+            part.query.capture_name(index) for part in query_parts(name) for index in range(part.query.capture_count)
+        }
         assert {capture for capture in used if capture[0] != "_"} <= LEADING_CAPTURES | COMPANION_CAPTURES

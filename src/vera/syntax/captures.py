@@ -3,17 +3,17 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple, cast
 
-from tree_sitter import Node, Parser, Query, QueryCursor, Range
+from tree_sitter import Node, Parser, QueryCursor, Range
 from tree_sitter_language_pack import get_language
 
 from vera.records import SYMBOL_KINDS
-from vera.syntax.languages import FOLDER, Language, languages
+from vera.syntax.languages import Language, languages
+from vera.syntax.query_files import QueryPart, query_parts
 
 Match = dict[str, list[Node]]
 
@@ -31,6 +31,7 @@ MAX_INJECTION_DEPTH = 4
 MAX_HEREDOC_BYTES = 20_000
 _QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
 _HEREDOC_OPENER = re.compile(r"""<<[<~-]?["']?(\w+)""")
+_INDENT = re.compile(rb"[ \t]*")
 _ALL_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -41,7 +42,7 @@ class Captures:
         self.source = source
         self.matches: dict[str, list[tuple[int, Match]]] = defaultdict(list)
         self.settings: list[dict[str, str | None]] = []
-        self._first_patterns: dict[str, int] = {}
+        self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0))
         self._parsed_text = source
         for pattern in language.blank:
@@ -78,6 +79,11 @@ class Captures:
     def line(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
+    def line_opening(self, offset: int) -> int:
+        """Where the text of an offset's line starts, after its indent."""
+        indent = _INDENT.match(self.source, self._line_starts[self.line(offset) - 1])
+        return indent.end() if indent else offset
+
     def last_line(self, start: int, end: int) -> int:
         """The last line with text between two offsets: some grammars end a node after its trailing blank lines."""
         while end > start + 1 and self.source[end - 1] in b" \t\n":
@@ -102,21 +108,25 @@ class Captures:
 
     def _collect(self, language: Language, ranges: list[Range] | None) -> bool:
         """Add the matches in some ranges of the file, and say whether those have syntax errors."""
-        query = compiled_query(language.name)
         parser = Parser(get_language(language.grammar), included_ranges=ranges)  # type: ignore[arg-type]
         root = parser.parse(self._parsed_text).root_node
-        if language.name not in self._first_patterns:
-            self._first_patterns[language.name] = len(self.settings)
-            self.settings += _pattern_settings(language.name)
-        first, matches = self._first_patterns[language.name], self.matches
-        found = QueryCursor(query).matches(root)
-        if any("scan" in settings for settings in _pattern_settings(language.name)):
+        for part in query_parts(language.name):
+            if not part.trigger or part.trigger.search(self.source, root.start_byte, root.end_byte):
+                self._run(part, root)
+        return root.has_error
+
+    def _run(self, part: QueryPart, root: Node) -> None:
+        if part not in self._first_patterns:
+            self._first_patterns[part] = len(self.settings)
+            self.settings += part.settings
+        first, matches = self._first_patterns[part], self.matches
+        found = QueryCursor(part.query).matches(root)
+        if part.scans:
             found = [(number, each) for number, match in found for each in self._scanned(first + number, match)]
         for number, match in found:
             for capture in match:
                 if capture in LEADING_CAPTURES:
                     matches[capture].append((first + number, match))
-        return root.has_error
 
     def _scanned(self, number: int, match: Match) -> Iterator[Match]:
         """The match itself, or one for each hit of its pattern's `scan` regex, whose groups are captures."""
@@ -138,43 +148,3 @@ class _Span(NamedTuple):
     @property
     def byte_range(self) -> tuple[int, int]:
         return self.start_byte, self.end_byte
-
-
-class Nesting:
-    """Spans that nest or stand apart, to look up by an offset inside them."""
-
-    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
-        self._spans = sorted(set(spans), key=lambda span: (span[0], -span[1]))
-        self._parents: list[int] = []
-        for index, (start, _) in enumerate(self._spans):
-            self._parents.append(self._enclosing(index - 1, start))
-
-    def around(self, offset: int) -> list[tuple[int, int]]:
-        """The spans that hold an offset, innermost first."""
-        found = []
-        index = bisect_right(self._spans, offset, key=itemgetter(0)) - 1
-        while (index := self._enclosing(index, offset)) >= 0:
-            found.append(self._spans[index])
-            index = self._parents[index]
-        return found
-
-    def _enclosing(self, index: int, offset: int) -> int:
-        while index >= 0 and self._spans[index][1] <= offset:
-            index = self._parents[index]
-        return index
-
-
-def query_source(language: Language) -> str:
-    return "\n".join((FOLDER / "queries" / f"{name}.scm").read_text(encoding="utf-8") for name in language.queries)
-
-
-@cache
-def compiled_query(name: str) -> Query:
-    language = languages()[name]
-    return Query(get_language(language.grammar), query_source(language))  # type: ignore[arg-type]
-
-
-@cache
-def _pattern_settings(name: str) -> list[dict[str, str | None]]:
-    query = compiled_query(name)
-    return [query.pattern_settings(number) for number in range(query.pattern_count)]

@@ -13,8 +13,7 @@ from vera.syntax.captures import Captures, Match
 MAX_NAME_LENGTH = 200
 MAX_SIGNATURE_LINES = 12
 MAX_OWNER_LENGTH = 400
-MAX_INDENT = 200
-_LINE_END = re.compile(rb"[ \t]*\n")
+_GAP = re.compile(rb"[ \t]*\n?[ \t]*")
 
 
 class Extent(NamedTuple):
@@ -66,7 +65,7 @@ def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Exten
         kind = extent.kind
         if kind in VALUE_KINDS and parent_kind in CALLABLE_KINDS:
             continue
-        owner_nodes = extent.match.get("owner", [])
+        owner_nodes = extent.match.get("owner") or []
         if stated_owner := ".".join(_dotted(captures.unquoted(node)) for node in owner_nodes):
             owner = f"{owner}.{stated_owner}" if parent_kind == "module" else stated_owner
         if kind == "function" and (stated_owner or parent_kind in TYPE_KINDS or parent_kind == "scope"):
@@ -115,34 +114,22 @@ class _Preamble:
         # A doc string opens a body, and belongs to the definition around it.
         doc_strings = {extent.match["body"][0].start_byte for extent in extents if "body" in extent.match}
         doc_strings &= {node.start_byte for node in captures.nodes("comment")}
-        spans = {
-            (node.end_byte, node.start_byte)
-            for capture in ("comment", "decorator", "modifier")
-            for node in captures.nodes(capture)
-            if node.start_byte not in doc_strings
-        }
-        # Of the spans that end on a line, keep the first: it must open its own line.
-        self._ending_on: dict[int, int] = {}
-        self._closed_lines = set()
-        for end, start in sorted(spans, key=itemgetter(1)):
-            line = captures.last_line(start, end)
-            self._ending_on.setdefault(line, start)
-            if _LINE_END.match(captures.source, end) or captures.source[end - 1] == ord("\n"):
-                self._closed_lines.add(line)
+        spans = {node.byte_range for name in ("comment", "decorator", "modifier") for node in captures.nodes(name)}
+        # Runs of them that open a line, by the offset of whatever follows. A blank line ends a run.
+        self._run_before: dict[int, int] = {}
+        for start, end in sorted(spans):
+            if start not in doc_strings and (start in self._run_before or captures.line_opening(start) >= start):
+                gap = _GAP.match(captures.source, end - (captures.source[end - 1 : end] == b"\n"))
+                self._run_before.setdefault(gap.end() if gap else end, self._run_before.get(start, start))
 
     def of(self, extent: Extent) -> tuple[int, bool]:
         """The definition's first line, and whether it is decorated."""
-        captures = self._captures
-        line = captures.line(extent.start)
-        first = min(extent.start, self._ending_on.get(line, extent.start))
-        if not self._opens_line(first):
-            first = extent.start
-        while line - 1 in self._closed_lines and self._opens_line(above := self._ending_on[line - 1]):
-            first, line = above, captures.line(above)
-        return line, bisect_left(self._decorators, first) < bisect_left(self._decorators, extent.name_node.start_byte)
-
-    def _opens_line(self, offset: int) -> bool:
-        return self._captures.source[max(0, offset - MAX_INDENT) : offset].rstrip(b" \t")[-1:] in (b"", b"\n")
+        # Words such as `export` may stand between a preamble and the definition's node.
+        first = self._run_before.get(extent.start)
+        if first is None:
+            first = self._run_before.get(self._captures.line_opening(extent.start), extent.start)
+        decorated = bisect_left(self._decorators, first) < bisect_left(self._decorators, extent.name_node.start_byte)
+        return self._captures.line(first), decorated
 
 
 def _signature_end(captures: Captures, extent: Extent, line: int) -> int:

@@ -2,21 +2,19 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Generic, TypeVar
 
 from tree_sitter import Node
 
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, Site
-from vera.syntax.captures import Captures, Match, Nesting
+from vera.syntax.captures import Captures, Match
 from vera.syntax.definitions import Extent
+from vera.syntax.nesting import Bindings, Nesting
 
 MAX_VALUE_LENGTH = 2000
 MAX_HANDLER_LENGTH = 80
 MAX_GROUP_DEPTH = 8
-T = TypeVar("T")
 _VERB = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOCKET")
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _STATEMENT = re.compile(
@@ -41,25 +39,6 @@ def find_sites(captures: Captures, extents: list[Extent]) -> list[Site]:
     finder = _SiteFinder(captures, extents)
     sites = [*finder.env_reads(), *finder.statements(), *finder.routes(), *finder.supertypes()]
     return sorted(set(sites), key=lambda site: (site.line, site))
-
-
-class _Bindings(Generic[T]):
-    """What names stand for. A binding inside a function holds only there."""
-
-    def __init__(self, functions: Nesting, bindings: Iterable[tuple[str, int, T]]) -> None:
-        self._functions = functions
-        self._values: dict[int, T] = {}
-        self._offsets: dict[tuple[str, tuple[int, int] | None], list[int]] = defaultdict(list)
-        for name, offset, value in sorted(bindings, key=lambda binding: binding[1]):
-            self._values[offset] = value
-            self._offsets[name, next(iter(functions.around(offset)), None)].append(offset)
-
-    def at(self, name: str, offset: int) -> T | None:
-        """The last binding before an offset, or else the first after it, in the nearest function that has one."""
-        for function in (*self._functions.around(offset), None):
-            if offsets := self._offsets.get((name, function)):
-                return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
-        return None
 
 
 class _SiteFinder:
@@ -167,7 +146,7 @@ class _SiteFinder:
     def _handler(self, match: Match, node: Node) -> str:
         if "handler" in match:
             handler = ".".join(map(self._captures.unquoted, match["handler"]))
-            is_inline = len(handler) > MAX_HANDLER_LENGTH or re.search(r"[\n{]|=>|^lambda\b", handler)
+            is_inline = len(handler) > MAX_HANDLER_LENGTH or re.search(r"[\n{]|=>| -> |^lambda\b", handler)
             return "(inline)" if is_inline else handler
         decorators, names = self._decorators_and_names
         following = bisect_left(names, (node.end_byte,))
@@ -178,10 +157,10 @@ class _SiteFinder:
         return Nesting(extent[:2] for extent in self._extents if extent.kind in CALLABLE_KINDS)
 
     @cached_property
-    def _strings(self) -> _Bindings[Node]:
+    def _strings(self) -> Bindings[Node]:
         assignments = ((m["local"][0], m["value"][0]) for _, m in self._captures.matches["local"] if "value" in m)
         # `query = query + " LIMIT 1"` leaves the start of the string as it was.
-        return _Bindings(
+        return Bindings(
             self._functions,
             (
                 (name, value.start_byte, value)
@@ -192,12 +171,12 @@ class _SiteFinder:
         )
 
     @cached_property
-    def _named_groups(self) -> _Bindings[tuple[int, Match]]:
+    def _named_groups(self) -> Bindings[tuple[int, Match]]:
         groups = [group for group in self._captures.in_reverse_priority("route.group") if "name" in group[1]]
         # A router with no path of its own must not hide the prefix that it is mounted under.
         prefixed = {self._captures.value(match, "name") for _, match in groups if "path" in match}
         bindings = ((self._captures.value(group[1], "name"), group) for group in groups)
-        return _Bindings(
+        return Bindings(
             self._functions,
             (
                 (name, group[1]["route.group"][0].end_byte - 1, group)

@@ -5,25 +5,25 @@
 (generator_function_declaration name: (_) @name body: (_) @body) @definition.function
 (class_declaration name: (_) @name body: (_) @body) @definition.class
 (method_definition name: (_) @name body: (_) @body) @definition.method
-(variable_declarator name: (identifier) @name value: [
-  (arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)
-  (parenthesized_expression [(arrow_function) (function_expression)])]) @definition.function
 (variable_declarator name: (identifier) @name value: (class body: (_) @body)) @definition.class
+(variable_declarator name: (identifier) @name value: [
+  (_ body: (_) @body)
+  (parenthesized_expression [(arrow_function) (function_expression)])]) @definition.function
 (variable_declarator name: (identifier) @name
-  value: (call_expression function: (_) @_wrapper arguments: (arguments . [(arrow_function) (function_expression)]))
+  value: (_ function: (_) @_wrapper arguments: (_ . [(arrow_function) (function_expression)]))
   (#match? @_wrapper "^(\\w+\\.)?(memo|forwardRef|useCallback|observer|debounce|throttle|once|memoize|cache|asyncHandler)$")) @definition.function
 (pair key: [(property_identifier) (string)] @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.method
-(assignment_expression
-  left: (member_expression
-    object: (member_expression object: (_) @owner property: (_) @_prototype) property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]
-  (#eq? @_prototype "prototype")) @definition.method
-(assignment_expression left: (member_expression property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]
-  (#not-eq? @name "exports")) @definition.function
-(assignment_expression left: (member_expression property: (_) @name) right: (class !name body: (_) @body)
+  value: (_ body: (_) @body)) @definition.method
+(assignment_expression left: (_ property: (_) @name) right: (class !name body: (_) @body)
   (#not-eq? @name "exports")) @definition.class
+(assignment_expression
+  left: (_
+    object: (_ object: (_) @owner property: (_) @_prototype) property: (_) @name)
+  right: (_ body: (_) @body)
+  (#eq? @_prototype "prototype")) @definition.method
+(assignment_expression left: (_ property: (_) @name)
+  right: (_ body: (_) @body)
+  (#not-eq? @name "exports")) @definition.function
 (function_expression name: (_) @name @entry body: (_) @body) @definition.function
 (class name: (_) @name body: (_) @body) @definition.class
 (program (lexical_declaration "const" (variable_declarator name: (identifier) @name) @definition.constant))
@@ -41,7 +41,7 @@
   (#match? @entry "^(constructor$|\\[|(toString|toJSON|valueOf|render|then|shouldComponentUpdate)$|component(Did|Will)|getDerived|ng[A-Z]|on(Module|Application)|\\w+edCallback$)"))
 ; What an object literal holds is called by whoever receives the object.
 (object [(method_definition name: (_) @override) (pair key: (_) @override value: [(arrow_function) (function_expression)])])
-(assignment_expression left: (member_expression property: (_) @entry) right: [(arrow_function) (function_expression)]
+(assignment_expression left: (_ property: (_) @entry) right: [(arrow_function) (function_expression)]
   (#match? @entry "^(on[a-z]+|handler|toString|toJSON)$"))
 (export_statement "default" declaration: (_ name: (_) @entry))
 (export_statement declaration: [(function_declaration name: (_) @entry) (lexical_declaration (variable_declarator name: (_) @entry))]
@@ -57,10 +57,10 @@
 ; Calls. With type arguments the grammar binds `await` tighter than the call.
 (call_expression function: [
   (identifier) @call
-  (member_expression property: (_) @call)
-  (await_expression [(identifier) @call (member_expression property: (_) @call)])])
-(new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
-(decorator [(identifier) @call (member_expression property: (_) @call)])
+  (_ property: (_) @call)
+  (await_expression [(identifier) @call (_ property: (_) @call)])])
+(new_expression constructor: [(identifier) @call (_ property: (_) @call)])
+(decorator [(identifier) @call (_ property: (_) @call)])
 
 ; Imports. A default import is taken to have the name that it was exported under.
 (import_statement (import_clause [
@@ -71,26 +71,11 @@
 (export_statement (export_clause (export_specifier name: (_) @import alias: (_)? @alias)) source: (_) @module)
 (export_statement "*" source: (_) @import.all)
 (export_statement (namespace_export (identifier) @alias) source: (_) @import.module)
-(variable_declarator name: (identifier) @alias value: [
-  (call_expression function: (identifier) @_require arguments: (arguments . (string) @import.module))
-  (await_expression (call_expression function: (import) arguments: (arguments . (string) @import.module)))]
-  (#eq? @_require "require"))
-(variable_declarator
-  name: (object_pattern [(shorthand_property_identifier_pattern) @import (pair_pattern key: (_) @import value: (identifier) @alias)])
-  value: [
-    (call_expression function: (identifier) @_require arguments: (arguments . (string) @module))
-    (await_expression (call_expression function: (import) arguments: (arguments . (string) @module)))]
-  (#eq? @_require "require"))
-(variable_declarator name: (identifier) @alias
-  value: (member_expression
-    object: (call_expression function: (identifier) @_require arguments: (arguments . (string) @module))
-    property: (_) @import)
-  (#eq? @_require "require"))
 
 ; Variables and fields
 (variable_declarator name: (identifier) @local value: [
-  (new_expression constructor: [(identifier) (member_expression)] @type)
-  (string) @value (template_string) @value (binary_expression left: [(string) (template_string) (binary_expression)]) @value])
+  (_ constructor: [(identifier) (member_expression)] @type)
+  (string) @value (template_string) @value (binary_expression) @value])
 (variable_declarator name: (identifier) @local)
 (arrow_function parameter: (identifier) @local)
 (catch_clause parameter: (identifier) @local)
@@ -100,11 +85,11 @@
 (array_pattern (identifier) @local)
 (rest_pattern (identifier) @local)
 (assignment_pattern left: (identifier) @local)
-(assignment_expression left: (member_expression object: (this) property: (_) @field)
-  right: [(new_expression constructor: [(identifier) (member_expression)] @type) (identifier) @value])
+(assignment_expression left: (_ object: (this) property: (_) @field)
+  right: [(_ constructor: [(identifier) (member_expression)] @type) (identifier) @value])
 
-; Environment
-(member_expression object: (member_expression property: (_) @_env) @_object property: (_) @env
+;; only if \.env\b
+(member_expression object: (_ property: (_) @_env) @_object property: (_) @env
   (#eq? @_env "env") (#any-of? @_object "process.env" "import.meta.env" "Bun.env" "globalThis.process.env" "process?.env")
   (#not-eq? @env "hasOwnProperty"))
 (subscript_expression object: (member_expression) @_object index: (_) @env
@@ -114,67 +99,86 @@
   value: (member_expression) @_object (#any-of? @_object "process.env" "import.meta.env" "Bun.env"))
 (binary_expression left: (string) @env "in" right: (member_expression) @_object (#eq? @_object "process.env"))
 (assignment_expression left: [
-  (member_expression object: (member_expression) property: (_) @unlisted)
-  (subscript_expression object: (member_expression property: (_) @_env) index: (_) @unlisted)] (#eq? @_env "env"))
-(unary_expression "delete" argument: [(member_expression property: (_) @unlisted) (subscript_expression index: (_) @unlisted)])
-(call_expression function: (member_expression object: (member_expression) @_object property: (_) @site)
-  arguments: (arguments . (_) @env) (#eq? @site "get") (#any-of? @_object "Deno.env" "Netlify.env"))
+  (_ object: (member_expression) property: (_) @unlisted)
+  (_ object: (_ property: (_) @_env) index: (_) @unlisted)] (#eq? @_env "env"))
+(unary_expression "delete" argument: [(_ property: (_) @unlisted) (_ index: (_) @unlisted)])
+(call_expression function: (_ object: (member_expression) @_object property: (_) @site)
+  arguments: (_ . (_) @env) (#eq? @site "get") (#any-of? @_object "Deno.env" "Netlify.env"))
 
+;; only if <sql>
 ; SQL
 (call_expression
-  function: [(identifier) @site (member_expression property: (_) @site) (await_expression (member_expression property: (_) @site))]
+  function: [(identifier) @site (_ property: (_) @site) (await_expression (_ property: (_) @site))]
   arguments: [
     (template_string) @sql
     (arguments . [(string) (template_string) (identifier) (binary_expression) (member_expression)] @sql)
-    (arguments . (object (pair key: (_) @_key value: (_) @sql)))]
+    (arguments . (object (_ key: (_) @_key value: (_) @sql)))]
   (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|each|any|one|many|none|(one|many)OrNone)$")
   (#any-of? @_key "text" "sql"))
 
+;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs an inline handler, a router's name or a known router.
-(call_expression function: (member_expression object: (_) @name property: (_) @method @route)
-  arguments: (arguments . [(string) (template_string) (regex)] @path [(arrow_function) (function_expression)] @handler .)
+(call_expression function: (_ object: (_) @name property: (_) @method @route)
+  arguments: (_ . [(string) (template_string) (regex)] @path [(arrow_function) (function_expression)] @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "del" "head" "options" "all" "ws") (#match? @path "^(.[/*]|/|`\\$\\{\\w+\\}/)")
   (#not-match? @name "^(this\\.)?(?i:\\$|jquery|\\$?https?|axios|got|ky|rest|cy|nock\\b.*|(super)?(agent|test)|request|\\w*(client|cache|redis|map|store|storage|db))(\\(|$)"))
-(call_expression function: (member_expression object: (_) @name property: (_) @method @route)
-  arguments: (arguments . [(string) (template_string) (regex) (array) (identifier)] @path
+(call_expression function: (_ object: (_) @name property: (_) @method @route)
+  arguments: (_ . [(string) (template_string) (regex) (array) (identifier)] @path
     [(identifier) (member_expression) (call_expression) (array) (arrow_function) (function_expression)] @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "del" "head" "options" "all" "ws")
   (#match? @name "^(this\\.)?(app|server|fastify|\\w*([rR]outer|[rR]outes?|App))(\\s*\\.(get|post|put|patch|delete|use)\\(|$)"))
-(call_expression function: (member_expression object: (identifier) @name property: (_) @method @route.maybe)
-  arguments: (arguments . [(string) (template_string)] @path (_) @handler .)
+(call_expression function: (_ object: (identifier) @name property: (_) @method @route.maybe)
+  arguments: (_ . [(string) (template_string)] @path (_) @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all"))
-(call_expression function: (member_expression object: (call_expression) @path property: (_) @method @route)
-  arguments: (arguments (_) @handler .)
+(call_expression function: (_ object: (call_expression) @path property: (_) @method @route)
+  arguments: (_ (_) @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all")
   (#match? @path "^[\\w.]+\\s*\\.route\\(\\s*[\"'`][^\"'`]*[\"'`]\\s*\\)"))
-(call_expression function: (member_expression object: (identifier) @name property: (_) @_on @route)
-  arguments: (arguments . [(string) (array)] @method . (string) @path (_) @handler .)
+(call_expression function: (_ object: (identifier) @name property: (_) @_on @route)
+  arguments: (_ . [(string) (array)] @method . (string) @path (_) @handler .)
   (#eq? @_on "on") (#match? @path "^./"))
 ; hapi and Fastify take an object of options.
-(object . (pair key: (_) @_first value: [(string) (array)] @method) . (pair key: (_) @_second value: (string) @path)
-  [(pair key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
+(object . (_ key: (_) @_first value: [(string) (array)] @method) . (_ key: (_) @_second value: (string) @path)
+  [(_ key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
   (#eq? @_first "method") (#any-of? @_second "path" "url") (#eq? @_handler "handler")) @route
-(object . (pair key: (_) @_first value: (string) @path) . (pair key: (_) @_second value: [(string) (array)] @method)
-  [(pair key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
+(object . (_ key: (_) @_first value: (string) @path) . (_ key: (_) @_second value: [(string) (array)] @method)
+  [(_ key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
   (#any-of? @_first "path" "url") (#eq? @_second "method") (#eq? @_handler "handler")) @route
-(decorator (call_expression function: (identifier) @method arguments: (arguments . (_)? @path))
+(decorator (_ function: (identifier) @method arguments: (_ . (_)? @path))
   (#any-of? @method "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "All" "Sse")) @route
 (export_statement declaration: [
   (function_declaration name: (_) @method @handler)
   (lexical_declaration (variable_declarator name: (_) @method @handler value: [(arrow_function) (function_expression) (call_expression) (identifier)]))]
   (#any-of? @method "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS")) @route
 
-(call_expression function: (member_expression object: (identifier) @owner property: (_) @_use)
-  arguments: (arguments . (string) @path (identifier) @name .) (#any-of? @_use "use" "route") (#match? @path "^./")) @route.group
+(call_expression function: (_ object: (identifier) @owner property: (_) @_use)
+  arguments: (_ . (string) @path (identifier) @name .) (#any-of? @_use "use" "route") (#match? @path "^./")) @route.group
 (variable_declarator name: (identifier) @name
-  value: (new_expression constructor: (identifier) @_router arguments: (arguments (object (pair key: (_) @_key value: (string) @path))))
+  value: (_ constructor: (identifier) @_router arguments: (_ (object (_ key: (_) @_key value: (string) @path))))
   (#match? @_router "Router$|^Elysia$") (#eq? @_key "prefix")) @route.group
 (variable_declarator name: (identifier) @name
-  value: (call_expression function: (member_expression property: (_) @_base) arguments: (arguments . (string) @path))
+  value: (_ function: (_ property: (_) @_base) arguments: (_ . (string) @path))
   (#eq? @_base "basePath")) @route.group
-(variable_declarator name: (identifier) @name value: [(call_expression function: (_) @_router) (new_expression constructor: (_) @_router)]
+(variable_declarator name: (identifier) @name value: [(_ function: (_) @_router) (_ constructor: (_) @_router)]
   (#match? @_router "^((\\w+\\.)?\\w*Router|express|[fF]astify|\\w*Hono|Elysia|polka|restify\\.createServer|require\\(.(express|fastify).\\)(\\.Router)?)$")) @route.group
-(class_declaration decorator: (decorator (call_expression function: (identifier) @_controller arguments: (arguments . (_) @path)))
+(class_declaration decorator: (decorator (_ function: (identifier) @_controller arguments: (_ . (_) @path)))
   (#match? @_controller "Controller$")) @route.group
-(export_statement decorator: (decorator (call_expression function: (identifier) @_controller arguments: (arguments . (_) @path)))
+(export_statement decorator: (decorator (_ function: (identifier) @_controller arguments: (_ . (_) @path)))
   (#match? @_controller "Controller$")) @route.group
+
+;; only if require\(|await import\(
+(variable_declarator name: (identifier) @alias value: [
+  (_ function: (identifier) @_require arguments: (_ . (string) @import.module))
+  (await_expression (_ function: (import) arguments: (_ . (string) @import.module)))]
+  (#eq? @_require "require"))
+(variable_declarator
+  name: (object_pattern [(shorthand_property_identifier_pattern) @import (pair_pattern key: (_) @import value: (identifier) @alias)])
+  value: [
+    (_ function: (identifier) @_require arguments: (_ . (string) @module))
+    (await_expression (_ function: (import) arguments: (_ . (string) @module)))]
+  (#eq? @_require "require"))
+(variable_declarator name: (identifier) @alias
+  value: (_
+    object: (_ function: (identifier) @_require arguments: (_ . (string) @module))
+    property: (_) @import)
+  (#eq? @_require "require"))

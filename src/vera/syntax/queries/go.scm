@@ -70,15 +70,17 @@
   (unary_expression operand: (composite_literal type: (_) @name))
   (composite_literal type: (_) @name)]) (#eq? @_blank "_"))
 
-; Environment
+;; only if \.(?:Getenv|LookupEnv)\(
 (call_expression function: (selector_expression operand: (identifier) @_package field: (_) @site) arguments: (argument_list . (_) @env)
   (#any-of? @site "Getenv" "LookupEnv") (#any-of? @_package "os" "syscall"))
 
-; SQL: the statement may follow a context or a destination.
+;; only if <sql>
+; The statement may follow a context or a destination.
 (call_expression function: (selector_expression field: (_) @site)
   arguments: (argument_list [(interpreted_string_literal) (raw_string_literal) (identifier) (binary_expression) (selector_expression) (call_expression)] @sql)
   (#match? @site "^((Must|Named)?(Exec|Query|QueryRow|Prepare|PrepareNamed|Get|Select)x?(Context)?|Raw|NewRaw|RawQuery|SQL|Queue)$"))
 
+;; only if \.(?:Handle|Method(?:Func)?\(|Add\(.*"/|(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Get|Post|Put|Patch|Delete|Head|Options|Connect|Trace|Any|All)\(\s*(?:[\w.]+ ?\+ ?)?["`][/"`*:])
 ; Routes. A client's `Get` takes no handler; a router's takes one after the path.
 (call_expression
   function: (selector_expression

@@ -7,8 +7,8 @@
 ((assignment left: (identifier) @name) @definition.constant (#match? @name "^_*[A-Z][A-Z0-9_]*$"))
 (module (assignment left: [(identifier) @name (pattern_list (identifier) @name)]) @definition.variable)
 (module [
-  (if_statement consequence: (block (assignment left: (identifier) @name) @definition.variable))
-  (try_statement body: (block (assignment left: (identifier) @name) @definition.variable))])
+  (if_statement consequence: (_ (assignment left: (identifier) @name) @definition.variable))
+  (try_statement body: (_ (assignment left: (identifier) @name) @definition.variable))])
 
 ((function_definition name: (identifier) @entry)
   (#match? @entry "^(__\\w+__|main|lambda_handler|pytest_\\w+|visit_\\w+|do_[A-Z]+|(setUp|tearDown)\\w*|(setup|teardown)_(method|class|module|function))$"))
@@ -22,8 +22,8 @@
 ; Text
 (comment) @comment
 (module . (string) @comment)
-(class_definition body: (block . (string) @comment))
-(function_definition body: (block . (string) @comment))
+(class_definition body: (_ . (string) @comment))
+(function_definition body: (_ . (string) @comment))
 (string) @string
 (interpolation) @code
 (type_conversion) @string
@@ -33,19 +33,19 @@
 (keyword_pattern . (identifier) @ignore)
 
 ; A quoted annotation is a type, unless it is a literal's value or metadata.
-(typed_parameter type: (type (string (string_content) @code)))
-(typed_default_parameter type: (type (string (string_content) @code)))
-(function_definition return_type: (type (string (string_content) @code)))
-(assignment type: (type (string (string_content) @code)))
-(generic_type (identifier) @_generic (type_parameter (type (string (string_content) @code)))
+(typed_parameter type: (_ (string (string_content) @code)))
+(typed_default_parameter type: (_ (string (string_content) @code)))
+(function_definition return_type: (_ (string (string_content) @code)))
+(assignment type: (_ (string (string_content) @code)))
+(generic_type (identifier) @_generic (type_parameter (_ (string (string_content) @code)))
   (#not-match? @_generic "^(Literal|Annotated)$"))
 
 ; Calls. The grammar sometimes binds a star tighter than the call, as in `[*f()]`.
 (call function: [
   (identifier) @call
-  (attribute attribute: (identifier) @call)
-  (list_splat [(identifier) @call (attribute attribute: (identifier) @call)])])
-(decorator [(identifier) @call (attribute attribute: (identifier) @call)])
+  (_ attribute: (identifier) @call)
+  (list_splat [(identifier) @call (_ attribute: (identifier) @call)])])
+(decorator [(identifier) @call (_ attribute: (identifier) @call)])
 
 ; Imports
 (import_statement name: [(dotted_name) @import.module (aliased_import name: (_) @import.module alias: (_) @alias)])
@@ -67,113 +67,114 @@
 (for_in_clause left: (identifier) @local)
 (named_expression name: (identifier) @local)
 (as_pattern_target (identifier) @local)
-(as_pattern . (call function: (_) @type) alias: (as_pattern_target (identifier) @local)
+(as_pattern . (_ function: (_) @type) alias: (as_pattern_target (identifier) @local)
   (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
 (except_clause (as_pattern . [(identifier) (attribute)] @type alias: (as_pattern_target (identifier) @local)))
-(assignment left: [(identifier) @local (attribute object: (identifier) @_self attribute: (identifier) @field)]
+(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field)]
   type: (type) @type (#eq? @_self "self"))
-(assignment left: [(identifier) @local (attribute object: (identifier) @_self attribute: (identifier) @field)]
-  right: (call function: (_) @type) (#eq? @_self "self") (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
-(assignment left: (attribute object: (identifier) @_self attribute: (identifier) @field) right: (identifier) @value
+(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field)]
+  right: (_ function: (_) @type) (#eq? @_self "self") (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
+(assignment left: (_ object: (identifier) @_self attribute: (identifier) @field) right: (identifier) @value
   (#eq? @_self "self"))
 (assignment left: (identifier) @local right: [
   (string) @value
   (concatenated_string) @value
   (parenthesized_expression [(string) (concatenated_string) (binary_operator)] @value)
-  (binary_operator left: [(string) (binary_operator left: (string))]) @value
-  (call function: (attribute object: (string) @value))])
+  (binary_operator) @value
+  (_ function: (_ object: (string) @value))])
 (assignment left: (identifier) @local)
-(class_definition body: (block (assignment left: (identifier) @field type: (type)? @type)))
-(class_definition body: (block (assignment left: (identifier) @field right: (call function: (_) @type)))
+(class_definition body: (_ (assignment left: (identifier) @field type: (type)? @type)))
+(class_definition body: (_ (assignment left: (identifier) @field right: (_ function: (_) @type)))
   (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
 
 (class_definition superclasses: (argument_list [(identifier) @supertype (attribute) @supertype (subscript value: (_) @supertype)]))
 
-; Environment
-(subscript value: [(identifier) @_environ (attribute attribute: (identifier) @_environ)] subscript: (_) @env
+;; only if environ|getenv|env[.(]|config\(["']
+(subscript value: [(identifier) @_environ (_ attribute: (identifier) @_environ)] subscript: (_) @env
   (#any-of? @_environ "environ" "environb"))
 (assignment left: (subscript value: (_) @_environ subscript: (_) @unlisted) (#match? @_environ "environb?$"))
 (delete_statement (subscript subscript: (_) @unlisted))
 (comparison_operator . (string) @env . [(identifier) (attribute)] @_environ (#match? @_environ "^(_?os\\.)?environ$"))
-(call function: (_) @_function @site arguments: (argument_list . [(string) (identifier) (attribute)] @env)
+(call function: (_) @_function @site arguments: (_ . [(string) (identifier) (attribute)] @env)
   (#match? @_function "^(\\w+\\.)?(getenvb?|environb?\\.get)$"))
-(call function: (_) @_function @site arguments: (argument_list . (keyword_argument value: (_) @env))
+(call function: (_) @_function @site arguments: (_ . (keyword_argument value: (_) @env))
   (#match? @_function "^(\\w+\\.)?(getenvb?|environb?\\.get)$"))
-(call function: (_) @_function @site arguments: (argument_list . (string) @env)
+(call function: (_) @_function @site arguments: (_ . (string) @env)
   (#match? @_function "^(config|env|env\\.(str|bool|int|float|list|json|url|db|path))$")
   (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
 
+;; only if <sql>|cur(?:s|sor)?\.execute
 ; SQL
-(call function: [(identifier) @site (attribute attribute: (identifier) @site)]
-  arguments: (argument_list [(string) @sql (identifier) @sql (concatenated_string) @sql (binary_operator) @sql (call) @sql (attribute) @sql
+(call function: [(identifier) @site (_ attribute: (identifier) @site)]
+  arguments: (_ [(string) @sql (identifier) @sql (concatenated_string) @sql (binary_operator) @sql (call) @sql (attribute) @sql
     (parenthesized_expression (_) @sql) (keyword_argument value: (_) @sql)])
   (#match? @site "^_?(exec(ute)?(_?(many|script|batch|values|sql|query|driver_sql|fetchall|insert))?|fetch(_?(row|val|one|all|many))?|(raw_?|run_)?query|raw|text|sql|SQL|RawSQL|RunSQL|prepare|mogrify|copy_expert|read_sql(_query)?)$"))
-(call function: (attribute object: (_) @_cursor attribute: (identifier) @site)
-  arguments: (argument_list . [(identifier) (string) (attribute)] @sql.any)
+(call function: (_ object: (_) @_cursor attribute: (identifier) @site)
+  arguments: (_ . [(identifier) (string) (attribute)] @sql.any)
   (#any-of? @site "execute" "executemany" "executescript") (#match? @_cursor "^(self\\.)?_?(cur|curs|cursor)$"))
 
-; Routes: decorators
+;; only if @(?:[\w.]+\.)?(?:get|post|put|patch|delete|head|options|trace|view)\(\s*(?:path=)?\w?["'][/"'{]|@[\w.]*(?i:app|api|router|routes|bp|blueprint)\.|@[\w.]*(?:websocket|action)\(|[rR]oute\(|add_(?:get|post|put|patch|delete|head|options|view|url_rule|resource)\(|web\.(?:get|post|put|patch|delete|head|options|view)\(|(?:\b(?:re_)?path|\burl|URLSpec|router\.register)\(\s*r?["']|\(\s*r?["']\^?/.*(?:Handler|Socket|View|Page)
 (decorator (call
-  function: [(identifier) @_verb (attribute object: (_) @name attribute: (identifier) @_verb)]
-  arguments: (argument_list . (_) @path (keyword_argument name: (identifier) @_key value: (_) @method))) @route
+  function: [(identifier) @_verb (_ object: (_) @name attribute: (identifier) @_verb)]
+  arguments: (_ . (_) @path (_ name: (identifier) @_key value: (_) @method))) @route
   (#any-of? @_verb "route" "api_route") (#any-of? @_key "methods" "method"))
 (decorator (call
-  function: [(identifier) @method (attribute object: (_) @name attribute: (identifier) @method)]
-  arguments: (argument_list . [(string) @path (keyword_argument value: (string) @path)])) @route
+  function: [(identifier) @method (_ object: (_) @name attribute: (identifier) @method)]
+  arguments: (_ . [(string) @path (keyword_argument value: (string) @path)])) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "trace" "websocket" "websocket_route" "view")
   (#match? @path "^\\w?[\"'](/|[\"']|\\{\\w+\\}/)"))
 (decorator (call
-  function: (attribute object: (_) @name attribute: (identifier) @method)
-  arguments: (argument_list . (_) @path)) @route
+  function: (_ object: (_) @name attribute: (identifier) @method)
+  arguments: (_ . (_) @path)) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "websocket")
   (#match? @name "(?i)(app|api|router|routes|bp|blueprint)$"))
 (decorator (call
-  function: [(identifier) @_verb (attribute object: (_) @name attribute: (identifier) @_verb)]
-  arguments: (argument_list . (_) @path)) @route
+  function: [(identifier) @_verb (_ object: (_) @name attribute: (identifier) @_verb)]
+  arguments: (_ . (_) @path)) @route
   (#any-of? @_verb "route" "api_route") (#set! method "GET"))
 (decorator (call function: (identifier) @_action
-  arguments: (argument_list (keyword_argument name: (identifier) @_key value: (_) @method))) @route
+  arguments: (_ (_ name: (identifier) @_key value: (_) @method))) @route
   (#eq? @_action "action") (#eq? @_key "methods"))
 (decorator (call function: (identifier) @_action
-  arguments: (argument_list (keyword_argument name: (identifier) @_key))) @route
+  arguments: (_ (_ name: (identifier) @_key))) @route
   (#eq? @_action "action") (#eq? @_key "detail") (#set! method "GET"))
 
 ; Routes: tables and registration calls
-(call function: [(identifier) @_function (attribute attribute: (identifier) @_function)]
-  arguments: (argument_list . (string) @path . (_) @handler (keyword_argument name: (identifier) @_key value: (_) @method))
+(call function: [(identifier) @_function (_ attribute: (identifier) @_function)]
+  arguments: (_ . (string) @path . (_) @handler (_ name: (identifier) @_key value: (_) @method))
   (#any-of? @_function "Route" "APIRoute" "add_route" "add_api_route") (#eq? @_key "methods")) @route
-(call function: (attribute object: (_) @name attribute: (identifier) @route)
-  arguments: (argument_list . (string) @method . (string) @path . (_) @handler)
+(call function: (_ object: (_) @name attribute: (identifier) @route)
+  arguments: (_ . (string) @method . (string) @path . (_) @handler)
   (#any-of? @route "add_route" "route") (#match? @path "^\\w?./") (#match? @method "^.([A-Z]+|\\*).$"))
-(call function: (attribute object: (_) @name attribute: (identifier) @route)
-  arguments: (argument_list . [(identifier) (attribute) (call)] @handler . (string) @path)
+(call function: (_ object: (_) @name attribute: (identifier) @route)
+  arguments: (_ . [(identifier) (attribute) (call)] @handler . (string) @path)
   (#eq? @route "add_route") (#match? @path "^\\w?./"))
-(call function: (attribute object: (_) @name attribute: (identifier) @route)
-  arguments: (argument_list . (_) @path (keyword_argument name: (identifier) @_key value: (_) @handler))
+(call function: (_ object: (_) @name attribute: (identifier) @route)
+  arguments: (_ . (_) @path (_ name: (identifier) @_key value: (_) @handler))
   (#eq? @route "add_url_rule") (#eq? @_key "view_func"))
-(call function: (attribute object: (_) @name attribute: (identifier) @route)
-  arguments: (argument_list . (string) @path . (string)? . [(identifier) (attribute) (call) (lambda)] @handler)
+(call function: (_ object: (_) @name attribute: (identifier) @route)
+  arguments: (_ . (string) @path . (string)? . [(identifier) (attribute) (call) (lambda)] @handler)
   (#any-of? @route "add_url_rule"))
 (call function: (_) @method @route
-  arguments: (argument_list . (string) @path . [
+  arguments: (_ . (string) @path . [
     (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
-    (keyword_argument name: (identifier) @_key value: (_) @handler)])
+    (_ name: (identifier) @_key value: (_) @handler)])
   (#match? @method "^((\\w+\\.)*(add_(get|post|put|patch|delete|head|options|view|(api_)?(websocket_)?route)|(API|WebSocket)?Route)|web\\.(get|post|put|patch|delete|head|options|view))$")
   (#any-of? @_key "endpoint" "handler") (#match? @path "^\\w?.(/|.$)"))
 (call function: (_) @_function
-  arguments: (argument_list . (string) @path . [
+  arguments: (_ . (string) @path . [
     (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
-    (keyword_argument name: (identifier) @_key value: (_) @handler)])
+    (_ name: (identifier) @_key value: (_) @handler)])
   (#match? @_function "^((urls\\.)?(re_)?path|((tornado\\.)?web\\.)?(url|URLSpec)|\\w*router\\.register)$")
   (#any-of? @_key "view" "viewset") (#not-match? @handler "^include\\(")) @route
-(call function: (attribute attribute: (identifier) @route)
-  arguments: (argument_list . (identifier) @handler . (string) @path)
+(call function: (_ attribute: (identifier) @route)
+  arguments: (_ . (identifier) @handler . (string) @path)
   (#eq? @route "add_resource") (#match? @path "^\\w?./"))
 (list (tuple . (string) @path . [(identifier) (attribute)] @handler) @route
   (#match? @path "^r?.\\^?/") (#match? @handler "Handler$|(Socket|View|Page)$"))
 
 (assignment left: (identifier) @name
-  right: (call arguments: (argument_list (keyword_argument name: (identifier) @_key value: (string) @path)))
+  right: (call arguments: (_ (_ name: (identifier) @_key value: (string) @path)))
   (#any-of? @_key "prefix" "url_prefix")) @route.group
-(call function: (identifier) @_function arguments: (argument_list . (string) @path)
+(call function: (identifier) @_function arguments: (_ . (string) @path)
   (#eq? @_function "Mount")) @route.group

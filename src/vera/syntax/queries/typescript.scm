@@ -9,7 +9,7 @@
 (abstract_method_signature name: (_) @name) @definition.method
 (interface_body (property_signature name: (_) @name type: (type_annotation (function_type))) @definition.method)
 (public_field_definition name: (_) @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.method
+  value: (_ body: (_) @body)) @definition.method
 (enum_body [name: (_) @name @entry @definition.constant (enum_assignment name: (_) @name @entry) @definition.constant])
 (ambient_declaration [
   (lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant)
@@ -18,26 +18,29 @@
 
 (template_literal_type) @string
 (template_type) @code
-(call_expression function: (non_null_expression [(identifier) @call (member_expression property: (_) @call)]))
+(call_expression function: (non_null_expression [(identifier) @call (_ property: (_) @call)]))
 (import_require_clause (identifier) @alias source: (_) @import.module)
 
-(required_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
-(optional_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (type_annotation (_) @type))
-(variable_declarator name: (identifier) @local [type: (type_annotation (_) @type) value: (as_expression (_) (_) @type)])
+(required_parameter pattern: (identifier) @local type: (_ (_) @type)?)
+(optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_ (_) @type))
+(variable_declarator name: (identifier) @local [type: (_ (_) @type) value: (as_expression (_) (_) @type)])
 (type_parameter name: (_) @local)
-(public_field_definition name: (_) @field @ignore type: (type_annotation (_) @type)?)
-(public_field_definition name: (_) @field !type value: (new_expression constructor: [(identifier) (member_expression)] @type))
-(property_signature name: (_) @field @ignore type: (type_annotation (_) @type)?)
+(public_field_definition name: (_) @field @ignore type: (_ (_) @type)?)
+(public_field_definition name: (_) @field !type value: (_ constructor: [(identifier) (member_expression)] @type))
+(property_signature name: (_) @field @ignore type: (_ (_) @type)?)
 
 (extends_clause value: [(identifier) @supertype (member_expression) @supertype
-  (call_expression arguments: (arguments [(identifier) (member_expression)] @supertype))])
+  (call_expression arguments: (_ [(identifier) (member_expression)] @supertype))])
 (implements_clause [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 (extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 
+;; only if (?:Raw|sql)<
 ; With type arguments, a tagged template after `await` parses as two comparisons.
 (binary_expression
-  left: (binary_expression left: (await_expression [(identifier) @site (member_expression property: (_) @site)]))
+  left: (binary_expression left: (await_expression [(identifier) @site (_ property: (_) @site)]))
   right: (template_string) @sql (#match? @site "^(\\$(query|execute)Raw|sql)$"))
-(required_parameter pattern: (identifier) @name type: (type_annotation (_) @_router)
+
+;; only if : (?:FastifyInstance|Express|Hono|express\.|Router|Application)
+(required_parameter pattern: (identifier) @name type: (_ (_) @_router)
   (#match? @_router "^(FastifyInstance|Express|Hono|(express\\.)?(Router|Application))\\b")) @route.group

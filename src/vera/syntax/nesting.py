@@ -1,0 +1,52 @@
+"""Look-ups by offset: which spans hold it, and what a name stands for there."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Nesting:
+    """Spans that nest or stand apart, to look up by an offset inside them."""
+
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._spans = sorted(set(spans), key=lambda span: (span[0], -span[1]))
+        self._parents: list[int] = []
+        for index, (start, _) in enumerate(self._spans):
+            self._parents.append(self._enclosing(index - 1, start))
+
+    def around(self, offset: int) -> list[tuple[int, int]]:
+        """The spans that hold an offset, innermost first."""
+        found = []
+        index = bisect_right(self._spans, offset, key=itemgetter(0)) - 1
+        while (index := self._enclosing(index, offset)) >= 0:
+            found.append(self._spans[index])
+            index = self._parents[index]
+        return found
+
+    def _enclosing(self, index: int, offset: int) -> int:
+        while index >= 0 and self._spans[index][1] <= offset:
+            index = self._parents[index]
+        return index
+
+
+class Bindings(Generic[T]):
+    """What names stand for. A binding inside a function holds only there."""
+
+    def __init__(self, functions: Nesting, bindings: Iterable[tuple[str, int, T]]) -> None:
+        self._functions = functions
+        self._values: dict[int, T] = {}
+        self._offsets: dict[tuple[str, tuple[int, int] | None], list[int]] = defaultdict(list)
+        for name, offset, value in sorted(bindings, key=lambda binding: binding[1]):
+            self._values[offset] = value
+            self._offsets[name, next(iter(functions.around(offset)), None)].append(offset)
+
+    def at(self, name: str, offset: int) -> T | None:
+        """The last binding before an offset, or else the first after it, in the nearest function that has one."""
+        for function in (*self._functions.around(offset), None):
+            if offsets := self._offsets.get((name, function)):
+                return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
+        return None
