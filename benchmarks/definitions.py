@@ -3,8 +3,11 @@
     python -m benchmarks.definitions CLONES [--language NAME]... [--misses]
 
 A Ctags function, method or type counts as found when Vera has a symbol of that name whose lines include the tag's.
-Anonymous tags are left out. For `ast`, a definition must have the same name and line, and a call the same name and
-byte offset; calls of something without a name, such as `handlers[0]()`, are left out.
+Ctags names `TEST(suite, name) { ... }` after the macro and Vera after its argument, so there a function on the same
+line counts. Anonymous tags are left out.
+
+For `ast`, a definition must have the same name and line, and a call the same name and byte offset.
+Calls of something without a name, such as `handlers[0]()`, are left out.
 """
 
 import argparse
@@ -20,7 +23,7 @@ from itertools import accumulate, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from vera.records import Parsed
+from vera.records import CALLABLE_KINDS, Parsed
 from vera.syntax.languages import detect_language, languages
 from vera.syntax.parse import parse
 
@@ -128,6 +131,8 @@ def _against_ctags(language: str, parsed: dict[Path, Parsed], ctags: str) -> Ite
             continue
         path, name = Path(tag["path"]), _bare(tag["name"])
         found = any(s.start <= tag["line"] <= s.end and _bare(s.name) == name for s in parsed[path].symbols)
+        if language in ("c", "cpp") and name.isupper() and "typeref" not in tag:
+            found |= any(s.line == tag["line"] and s.kind in CALLABLE_KINDS for s in parsed[path].symbols)
         yield Expected("Ctags", path, tag["line"], tag["kind"], tag["name"], found)
 
 

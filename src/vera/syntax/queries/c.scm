@@ -3,12 +3,17 @@
 
 ; Definitions. A macro with parameters counts as a function.
 (function_definition
+  type: (_)
   declarator: [
     (_ declarator: (identifier) @name parameters: (_))
     (_ declarator: (_ declarator: (identifier) @name parameters: (_)))
     (_ declarator: (_ declarator: (_ declarator: (identifier) @name parameters: (_))))
     (_ declarator: (parenthesized_declarator [(identifier) @name (_ declarator: (_ declarator: (identifier) @name parameters: (_)))]))]
   body: (_) @body) @definition.function
+; A macro with a body, such as `TEST_IMPL(opens) { ... }`, declares a function named by its first argument.
+(translation_unit (_ type: (type_identifier) declarator: (parenthesized_declarator (identifier) @name @entry) body: (_) @body) @definition.function)
+(translation_unit
+  (expression_statement (_ arguments: (_ . [(identifier) (string_literal)] @name @entry))) @definition.function . (compound_statement) @end)
 (preproc_function_def name: (identifier) @name) @definition.function
 (preproc_def name: (identifier) @name value: (preproc_arg)) @definition.constant
 (type_definition type: (enum_specifier !name) declarator: (type_identifier) @name) @definition.enum
@@ -38,9 +43,13 @@
 (function_declarator declarator: (identifier) @ignore)
 (field_designator) @ignore
 
-; A name in capitals is a macro that declares the function, such as a test.
+; The grammar leaves a macro's body as text.
+((preproc_function_def value: (preproc_arg) @_text)
+  (#set! scan "(?P<string>\"(?:[^\"\\\\\n]|\\\\.)*\")|(?P<comment>//.*)|\\b(?!(?:if|for|while|switch|return|sizeof)\\b)(?P<call>[A-Za-z_]\\w*)\\("))
+(preproc_params (identifier) @local)
+
 ((function_declarator declarator: (identifier) @entry)
-  (#match? @entry "^(?:w?main|w?WinMain|DllMain|LLVMFuzzerTestOneInput|[A-Z][A-Z0-9]*_[A-Z0-9_]+)$"))
+  (#match? @entry "^(?:w?main|w?WinMain|DllMain|LLVMFuzzerTestOneInput)$"))
 
 (call_expression function: [(identifier) @call (_ field: (field_identifier) @call)])
 (preproc_include path: (_) @import.all)
@@ -48,7 +57,7 @@
 ; Variables
 (parameter_declaration declarator: (identifier) @local)
 (pointer_declarator declarator: [(identifier) @local (field_identifier) @ignore])
-(declaration declarator: (identifier) @local)
+(declaration declarator: (identifier) @local @ignore)
 (init_declarator declarator: (identifier) @local)
 (init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)] value: [(string_literal) (concatenated_string)] @value)
 (field_declaration declarator: (field_identifier) @ignore)

@@ -1,26 +1,29 @@
 ; What C++ adds to c.scm. An inner `(_ name: ...)` stands for a qualified name or a template.
 
-; A test macro with a body, such as `TEST(Suite, Name) { ... }`, is named by its last argument.
-((function_definition !type
-  declarator: (_ declarator: (identifier) @_macro parameters: (_ (_ !declarator type: (type_identifier) @name @test) .))
-  body: (_) @body) @definition.function
-  (#match? @_macro "^(?:TYPED_TEST|TEST|BOOST_\\w+_TEST_CASE)(?:_[A-Z]+)?$"))
+; A macro with a body, such as `TEST(Suite, Name) { ... }`, declares a function named by its second or only argument.
+((function_definition !type declarator: (_) @_text body: (_) @body) @definition.function
+  (#match? @_text "^(?:TEST|[A-Z]+_[A-Z0-9_]+)\\(")
+  (#set! scan "\\((?:\\s*\\w+,)?\\s*(?P<name>(?P<test>\\w+))\\s*[,)]"))
+(declaration_list
+  (expression_statement (_ arguments: (_ . (string_literal) @name @test))) @definition.function . (compound_statement) @end)
 
 ; Definitions
 (function_definition declarator: [
   (_ declarator: [
     (field_identifier) @name (operator_name) @name @entry (destructor_name) @name @entry
-    (_ name: [(identifier) (field_identifier)] @name arguments: (_))
-    (_ scope: (_) @owner name: [
-      (identifier) @name (operator_name) @name @entry (destructor_name) @name @entry (_ name: (identifier) @name arguments: (_))
-      (_ scope: (_) @owner name: [
-        (identifier) @name (operator_name) @name @entry (destructor_name) @name @entry (_ scope: (_) @owner name: (_) @name)])])])
-  (_ (function_declarator declarator: [
-    (identifier) @name (field_identifier) @name (operator_name) @name @entry
-    (_ scope: (_) @owner name: [(identifier) @name (operator_name) @name @entry (_ scope: (_) @owner name: (_) @name)])]))
-  (operator_cast) @name @entry]) @definition.function
+    (_ !scope name: [(identifier) (field_identifier)] @name)])
+  (_ (function_declarator declarator: [(identifier) @name (field_identifier) @name (operator_name) @name @entry]))
+  (_ (_ (function_declarator declarator: (field_identifier) @name)))]) @definition.function
+((function_definition declarator: [
+  (_ declarator: (qualified_identifier) @_text)
+  (_ (function_declarator declarator: (qualified_identifier) @_text))
+  (_ (_ (function_declarator declarator: (qualified_identifier) @_text)))]) @definition.function
+  (#set! scan "(?s)(?P<owner>.+)::\\s*(?P<name>(?P<entry>~\\w+|operator\\b.+)|\\w+)(?:<.*>)?$"))
+((function_definition declarator: [(operator_cast) @_text (_ scope: (_) @owner name: (operator_cast) @_text)]) @definition.function
+  (#set! scan "(?P<name>(?P<entry>operator[^(]+))"))
 ; A constructor
-(function_definition !type declarator: (_ declarator: [(identifier) @name @entry (_ name: (identifier) @entry)])) @definition.function
+((function_definition !type declarator: (_ declarator: [(identifier) @name @entry (_ name: (identifier) @entry)])) @definition.function
+  (#not-match? @entry "^(?:TEST|[A-Z]+_[A-Z0-9_]+)$"))
 ; A pure virtual method
 (field_declaration
   declarator: [(_ declarator: (field_identifier) @name parameters: (_)) (_ (_ declarator: (field_identifier) @name parameters: (_)))]
@@ -35,13 +38,16 @@
   body: (_) @body) @definition.struct
 (alias_declaration name: (type_identifier) @name) @definition.type_alias
 (concept_definition name: (identifier) @name) @definition.interface
-(namespace_definition name: (_) @name) @definition.module
+(namespace_definition name: [
+  (namespace_identifier) @name
+  (_ (namespace_identifier) @owner [(namespace_identifier) @name (_ (namespace_identifier) @owner (namespace_identifier) @name)])]) @definition.module
 (declaration_list (_ declarator: (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)] value: (_))) @definition.variable)
 (_ (storage_class_specifier) declarator: (field_identifier) @name default_value: (_)) @definition.constant
 
 (function_declarator declarator: [(field_identifier) (destructor_name)] @ignore)
 (function_declarator declarator: (field_identifier) @override (virtual_specifier))
 (raw_string_literal) @string
+"template" @modifier
 
 ; Calls
 (call_expression function: [
@@ -59,8 +65,10 @@
   (_ !parameters declarator: [(identifier) @local (_ !parameters . (identifier) @local)])])
 (init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)]
   value: [(new_expression type: (_) @type) (raw_string_literal) @value])
+((init_declarator declarator: (identifier) @local value: (_ function: (_ name: (_ name: (identifier) @_factory arguments: (_ . (_) @type)))))
+  (#any-of? @_factory "make_unique" "make_shared"))
 (reference_declarator (identifier) @local)
-(for_range_loop declarator: (identifier) @local)
+(for_range_loop type: (_) @type declarator: [(identifier) @local (_ (identifier) @local)])
 (field_declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type
   declarator: [(field_identifier) @field (_ !parameters (field_identifier) @field)])
 

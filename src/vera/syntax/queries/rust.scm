@@ -29,7 +29,10 @@
   (const_item name: (identifier) @override)]))
 ((attribute_item) @_attribute . (attribute_item)* . [(function_item name: (identifier) @test) (mod_item name: (identifier) @test)]
   (#match? @_attribute "^#\\[(?:cfg\\(test\\)|[\\w:]*(?:test|test_case|bench)\\b)"))
-(attribute_item) @decorator
+((attribute_item) @modifier
+  (#match? @modifier "^#\\[(?:allow|cfg|cfg_attr|cold|deny|deprecated|derive|doc|expect|inline|must_use|non_exhaustive|repr|serde|track_caller|warn)\\b"))
+((attribute_item) @decorator
+  (#not-match? @decorator "^#\\[(?:allow|cfg|cfg_attr|cold|deny|deprecated|derive|doc|expect|inline|must_use|non_exhaustive|repr|serde|track_caller|warn)\\b"))
 
 ; Words that are no references
 [(line_comment) (block_comment)] @comment
@@ -114,8 +117,9 @@
 ((attribute [(identifier) @method (_ name: (identifier) @method)]
   arguments: (token_tree . (string_literal) @path)) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options") (#match? @path "^\"[/\"{]"))
-((attribute [(identifier) (scoped_identifier)] @_name arguments: (_ (string_literal) @path ((identifier) . (string_literal) @method)*)) @route
-  (#match? @_name "(?:^|::)(?:route|oai)$") (#match? @path "^\"/"))
+((attribute [(identifier) (scoped_identifier)] @_name arguments: (_) @_text) @route
+  (#match? @_name "(?:^|::)(?:route|oai)$")
+  (#set! scan "(?P<path>\"/[^\"]*\")(?P<method>(?:,\\s*method\\s*=\\s*\"\\w+\")*)"))
 
 ; `.route("/", get(a).post(b))` in axum and poem, one route a verb, and `.route("/", web::get().to(a))` in actix
 ((call_expression function: (_ field: (field_identifier) @site)

@@ -21,7 +21,8 @@
 ((_ (modifiers (member_modifier) @_modifier) name: [(simple_identifier) @override (_ bound_identifier: (simple_identifier) @override)]) (#eq? @_modifier "override"))
 ((_ "func" . (simple_identifier) @test) (#match? @test "^test[A-Z_]"))
 ((_ "func" . (simple_identifier) @entry) (#eq? @entry "main"))
-(attribute) @decorator
+((attribute) @modifier (#match? @modifier "^@(?:available|discardableResult|frozen|inlin|MainActor|Sendable|usableFromInline|_)"))
+((attribute) @decorator (#not-match? @decorator "^@(?:available|discardableResult|frozen|inlin|MainActor|Sendable|usableFromInline|_)"))
 
 ; Words that are no references
 [(comment) (multiline_comment)] @comment
