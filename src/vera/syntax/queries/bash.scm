@@ -2,11 +2,6 @@
 ((function_definition name: (word) @entry)
   (#match? @entry "^(main|(setup|teardown)(_file|_suite)?|precmd|preexec|chpwd|zshexit|TRAP[A-Z]+|command_not_found_handler?)$"))
 
-; The grammar reads a bats test as a command whose last argument is `{`.
-((command name: (command_name) @_keyword @ignore . argument: [(string) (raw_string) (word)] @name @test) @definition.function
-  (#eq? @_keyword "@test")
-  (#set! until "^\\}|(?=^@test )|\\Z"))
-
 (program (declaration_command "readonly" (variable_assignment name: (variable_name) @name)) @definition.constant)
 (program (declaration_command . (word) @_flags (variable_assignment name: (variable_name) @name)) @definition.constant
   (#match? @_flags "^-\\w*r"))
@@ -38,3 +33,9 @@
 
 (declaration_command "local" [(variable_name) @local (variable_assignment name: (variable_name) @local)])
 (for_statement variable: (variable_name) @local)
+
+;; only if @test 
+; The grammar reads a bats test as a command whose last argument is `{`.
+((command name: (command_name) @_keyword @ignore . argument: [(string) (raw_string) (word)] @name @test) @definition.function
+  (#eq? @_keyword "@test")
+  (#set! until "^\\}|(?=^@test )|\\Z"))

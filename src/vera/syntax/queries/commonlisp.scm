@@ -11,8 +11,6 @@
 ((source (list_lit . (_) @_form . (_) @_text) @definition.module)
   (#match? @_form "(?i)(^|:)(defpackage|define-package|defsystem)$")
   (#set! scan "(?P<name>[^\\s#:\"]+)"))
-((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit [(sym_lit) @supertype (package_lit symbol: (_) @supertype)]))
-  (#match? @_form "(?i)^(defclass|define-condition)$"))
 
 [(comment) (block_comment) (dis_expr)] @comment
 [(str_lit) (char_lit) (path_lit)] @string
@@ -26,5 +24,9 @@
 ((list_lit . (sym_lit) @_form . (list_lit . (sym_lit) @local @ignore))
   (#match? @_form "(?i)^(dolist|dotimes|multiple-value-bind|destructuring-bind|with-open-file|with-slots)$"))
 ((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit . (sym_lit) @local @ignore)) (#match? @_form "^DEF(UN|MACRO|GENERIC)$"))
+
+;; only if (?i)defclass|define-condition
+((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit [(sym_lit) @supertype (package_lit symbol: (_) @supertype)]))
+  (#match? @_form "(?i)^(defclass|define-condition)$"))
 ((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit) . (list_lit (list_lit . (sym_lit) @ignore)))
   (#match? @_form "(?i)^(defclass|define-condition)$"))

@@ -1,5 +1,5 @@
 ; A definition starts at its type signature, and its line is that of its first equation.
-((signature name: (variable) @_declared) @definition.function . [(function name: (variable) @name) (bind name: (variable) @name)] @end
+((signature name: (variable) @_declared) @definition.function . (_ name: (variable) @name match: (_)) @end
   (#eq? @_declared @name)
   (#set! clauses "joined"))
 ((function name: (variable) @name) @definition.function (#set! clauses "joined"))
@@ -24,36 +24,26 @@
 (class name: (name) @name) @definition.trait
 (header module: (module) @name) @definition.module
 
-(instance
-  name: [(name) (qualified)] @supertype
-  patterns: (type_patterns . [
-    (name) @name
-    (qualified) @name
-    (list) @name
-    (tuple) @name
-    (unit) @name
-    (parens type: [(name) @name (apply constructor: [(name) @name (qualified) @name (apply constructor: (_) @name)])])])) @scope
-(instance_declarations [(function name: (variable) @override) (bind name: (variable) @override)])
-(class context: (context context: [
-  (apply constructor: (name) @supertype)
-  (parens (apply constructor: (name) @supertype))
-  (tuple (apply constructor: (name) @supertype))]))
-(deriving classes: [(name) @supertype (parens (name) @supertype) (tuple (name) @supertype)])
+((instance name: (_) @supertype patterns: (_) @_text) @scope
+  (#set! scan "(?P<name>[A-Z][\\w.']*|(?![^A-Z]*[A-Z]).+)(?s:.*)"))
+(instance_declarations (_ name: (variable) @override))
+((class context: (_) @_text) (#set! scan "(?:[(,]\\s*|(?<=class ))(?P<supertype>[A-Z][\\w.']*)"))
+((deriving classes: (_) @_text) (#set! scan "(?P<supertype>[A-Z][\\w.']*)[^,]*"))
 ((bind name: (variable) @entry) (#eq? @entry "main"))
 
 [(comment) (haddock)] @comment
 [(string) (char) (pragma) (quasiquote_body)] @string
 (signature [name: (variable) @ignore names: (binding_list) @ignore])
 (function name: (variable) @ignore)
-(data_constructor constructor: [(prefix name: (constructor) @ignore) (record name: (constructor) @ignore)])
+(data_constructor constructor: (_ name: (constructor) @ignore))
 (newtype_constructor name: (constructor) @ignore)
 (gadt_constructor name: (constructor) @ignore)
 
-(apply function: [(variable) @call (constructor) @call (qualified id: (_) @call)])
-(infix operator: (infix_id [(variable) @call (qualified id: (_) @call)]))
-((infix left_operand: [(variable) @call (qualified id: (variable) @call)] operator: (operator) @_applies)
+(apply function: [(variable) @call (constructor) @call (_ id: (_) @call)])
+(infix operator: (infix_id [(variable) @call (_ id: (_) @call)]))
+((infix left_operand: [(variable) @call (_ id: (variable) @call)] operator: (operator) @_applies)
   (#any-of? @_applies "$" "$!" "<$>" "=<<"))
-(exp [(variable) @call (qualified id: (variable) @call)])
+(exp [(variable) @call (_ id: (variable) @call)])
 
 (import module: (module) @import.module alias: (module) @alias)
 ((import module: (module) @import.all !alias !names) @_import (#not-match? @_import "\\bqualified\\b"))
@@ -66,5 +56,6 @@
 (bind pattern: (variable) @local)
 (local_binds (bind name: (variable) @local))
 
-((apply function: [(variable) @_reader (qualified id: (variable) @_reader)] argument: (literal (string) @env))
+;; only if (?:get|lookup)Env
+((apply function: [(variable) @_reader (_ id: (variable) @_reader)] argument: (literal (string) @env))
   (#any-of? @_reader "getEnv" "lookupEnv" "getEnvDefault"))
