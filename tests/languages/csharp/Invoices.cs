@@ -60,3 +60,13 @@ static class Program
         void Create() { }
     }
 }
+
+[ApiController, Route("api/[controller]")]
+class UsersController
+{
+    [HttpDelete("{id}")]
+    public void Remove() { }
+
+    [HttpGet("~/me")]
+    public void Me() { }
+}

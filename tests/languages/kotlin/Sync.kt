@@ -74,5 +74,6 @@ fun Application.module() {
 }
 
 fun main() {
+    buildJson { put("decoy") { nested() } }
     mvc.get("/decoy") { accept() }
 }

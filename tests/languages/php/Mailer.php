@@ -55,3 +55,13 @@ function routes($app)
     $cache->get('/decoy', fn () => 1);
     Http::get('/decoy', $query);
 }
+
+/** @Route("/legacy") */
+class Legacy
+{
+    /** @Route("/list", name="list", methods={"GET"}) */
+    public function index() {}
+}
+
+#[Route('/ping', methods: ['HEAD'])]
+class Ping { public function __invoke() {} }

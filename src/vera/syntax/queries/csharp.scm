@@ -82,7 +82,7 @@
   (#match? @_reader "GetEnvironmentVariables\\(\\)$"))
 
 ; SQL: Dapper, EF Core and ADO.NET
-;; only if Query|Execute|Sql|Fetch|Command|DataAdapter
+;; only if <sql>|FromSql|ExecuteSql|(?i:SqlQuery)|Command(?:Text|\()
 (invocation_expression function: (_ name: (_) @site) arguments: (_ . (_ (_) @sql.any .))
   (#match? @site "^(FromSql|ExecuteSql|SqlQuery|CreateSQLQuery)"))
 (invocation_expression
@@ -99,6 +99,9 @@
 
 ; Routes by attribute. One attribute gives the method, and any gives a part of the path.
 ;; only if [\[,]\s*(?:Http[A-Z]|Route\b)
+(method_declaration (attribute_list (attribute name: (identifier) @method (attribute_argument_list) @_text) @route) name: (identifier) @handler
+  (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)$")
+  (#set! scan "\\(\"~?(?P<path>/[^\"]*)") (#set! absolute "true"))
 (method_declaration (attribute_list (attribute name: (identifier) @method
     (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
   (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$"))
@@ -106,6 +109,11 @@
   (#eq? @_name "Route") (#not-match? @_method "[\\[,]\\s*Http(Get|Post|Put|Patch|Delete|Head|Options)\\b"))
 (method_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#eq? @_name "Route")) @route.group
+; `[controller]` stands for the class's name without its suffix.
+(class_declaration (attribute_list) @_text
+  (#set! scan "Route\\(\"(?P<path>[^\"]*)\\[controller\\]\"")) @route.group
+(class_declaration (attribute_list) @_attributes name: (identifier) @_text body: (_) @route.group
+  (#match? @_attributes "Route\\(\"[^\"]*\\[controller\\]\"") (#set! scan "(?P<path>\\w+?)(?:Controller)?\\Z"))
 (class_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#any-of? @_name "Route" "RoutePrefix")) @route.group
 

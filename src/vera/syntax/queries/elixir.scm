@@ -1,12 +1,12 @@
 ; Definitions
-(call target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defmodule")
+(_ target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defmodule")
   (#set! scan "(?:(?P<owner>.+)\\.)?(?P<name>\\w+)")) @definition.module
-(call target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defprotocol")
+(_ target: (identifier) @_keyword (arguments . (alias) @_text) (#eq? @_keyword "defprotocol")
   (#set! scan "(?:(?P<owner>.+)\\.)?(?P<name>\\w+)")) @definition.interface
-(call target: (identifier) @_keyword (arguments (keywords (pair value: (alias) @name))) (#eq? @_keyword "defimpl")) @scope
-(call target: (identifier) @_keyword (do_block (_ (arguments . [(_ target: (identifier) @override) (_ left: (_ target: (identifier) @override))])))
+(_ target: (identifier) @_keyword (arguments (keywords (pair value: (alias) @name))) (#eq? @_keyword "defimpl")) @scope
+(_ target: (identifier) @_keyword (do_block (_ (arguments . [(_ target: (identifier) @override) (_ left: (_ target: (identifier) @override))])))
   (#eq? @_keyword "defimpl"))
-(call target: (identifier) @_keyword
+(_ target: (identifier) @_keyword
   (arguments . [
     (identifier) @name
     (_ target: (identifier) @name)
@@ -22,9 +22,9 @@
   (#any-of? @_attribute "callback" "macrocallback")) @definition.function
 (unary_operator operator: "@" operand: (_ target: (identifier) @name)
   (#not-match? @name "^((module|type|short)?doc|spec|typep?|opaque|(macro)?callback|optional_callbacks|impl|behaviour|derive|enforce_keys|(module|describe)?tag|compile|dialyzer|deprecated|external_resource|(before|after)_compile|after_verify|on_load|on_definition|vsn|file|primary_key|foreign_key_type|timestamps_opts|schema_prefix|fallback_to_any)$")) @definition.constant
-(call target: (identifier) @_keyword (arguments . (string) @name @test) (do_block) (#any-of? @_keyword "test" "property")) @definition.function
+(_ target: (identifier) @_keyword (arguments . (string) @name @test) (do_block) (#any-of? @_keyword "test" "property")) @definition.function
 
-(call target: (identifier) @_keyword (arguments . [(_ target: (identifier) @entry) (_ left: (_ target: (identifier) @entry))])
+(_ target: (identifier) @_keyword (arguments . [(_ target: (identifier) @entry) (_ left: (_ target: (identifier) @entry))])
   (#any-of? @_keyword "def" "defmacro")
   (#match? @entry "^(__\\w+__|main|start|start_link|child_spec|init|call|terminate|code_change|handle_\\w+|mount|render|run|perform)$"))
 (do_block (_ operand: (_ target: (identifier) @_attribute)) .
@@ -39,26 +39,26 @@
 (interpolation) @code
 [(keyword) (quoted_keyword)] @ignore
 ; Later clauses and a `@spec` repeat the name without using it.
-(call target: (identifier) @_keyword
+(_ target: (identifier) @_keyword
   (arguments . [(identifier) @ignore (_ target: (identifier) @ignore) (_ left: (_ target: (identifier) @ignore) operator: "when")])
   (#match? @_keyword "^def(p|macrop?)?$"))
-(call target: (identifier) @_attribute
+(_ target: (identifier) @_attribute
   (arguments . (_ left: [(identifier) @ignore (_ target: (identifier) @ignore) (_ left: (_ target: (identifier) @ignore))]))
   (#eq? @_attribute "spec"))
 
 ; Calls
-(call target: (identifier) @call
+(_ target: (identifier) @call
   (#not-match? @call "^(def(p|module|protocol|impl|struct|exception|macrop?|guardp?|delegate)?|alias|import|require|use|if|unless|case|cond|with|for|try|receive|quote|unquote|(module|type)?doc|spec|typep?|impl|behaviour|callback)$"))
-(call target: (_ right: (identifier) @call))
+(_ target: (_ right: (identifier) @call))
 (binary_operator operator: "|>" right: (identifier) @call)
 ((struct) @_text (#set! scan "(?P<call>[A-Z]\\w*)\\Z"))
 
 ; Imports and variables
-(call target: (identifier) @_keyword (arguments . (alias)) @_text (#eq? @_keyword "alias")
+(_ target: (identifier) @_keyword (arguments . (alias)) @_text (#eq? @_keyword "alias")
   (#set! scan "(?P<module>[\\w.]+)\\.(?P<import>\\w+)(?:,\\s*as:\\s*(?P<alias>\\w+))?"))
-(call target: (identifier) @_keyword (arguments . (_ left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
-(call target: (identifier) @_keyword (arguments . (alias) @import.all) (#any-of? @_keyword "import" "use"))
-(call target: (identifier) @_keyword
+(_ target: (identifier) @_keyword (arguments . (_ left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
+(_ target: (identifier) @_keyword (arguments . (alias) @import.all) (#any-of? @_keyword "import" "use"))
+(_ target: (identifier) @_keyword
   (arguments . [(_ (arguments (identifier) @local)) (_ left: (_ (arguments (identifier) @local)) operator: "when")])
   (#match? @_keyword "^def(p|macrop?)?$"))
 (stab_clause left: (arguments (identifier) @local))
@@ -67,35 +67,35 @@
   (#not-match? @local "doc$|^deprecated$"))
 
 ; Behaviours and protocols
-(call target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))
-(call target: (identifier) @_keyword (arguments . (alias) @supertype @name .) (#eq? @_keyword "defimpl"))
-(call target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use"))
+(_ target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))
+(_ target: (identifier) @_keyword (arguments . (alias) @supertype @name .) (#eq? @_keyword "defimpl"))
+(_ target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use"))
 
 ; Environment
 ;; only if get_?env|fetch_env
-(call target: (dot) @site (arguments . (_) @env) (#match? @site "^(System\\.(get_env|fetch_env!?)|:os\\.getenv)$"))
+(_ target: (dot) @site (arguments . (_) @env) (#match? @site "^(System\\.(get_env|fetch_env!?)|:os\\.getenv)$"))
 (binary_operator left: (string) @env operator: "|>" right: (_ target: (dot) @site) @_reader
   (#match? @_reader "^System\\.(get_env|fetch_env!?)(\\(\\))?$"))
 
 ; SQL: Ecto's raw queries and migrations, Postgrex, MyXQL and Exqlite
-;; only if query|execute|prepare|stream
-(call target: [(identifier) @site (_ right: (identifier) @site)] (arguments [(string) @sql (sigil (quoted_content) @sql) (identifier) @sql (unary_operator) @sql (binary_operator) @sql])
+;; only if <sql>|~[sS]
+(_ target: [(identifier) @site (_ right: (identifier) @site)] (arguments [(string) @sql (sigil (quoted_content) @sql) (identifier) @sql (unary_operator) @sql (binary_operator) @sql])
   (#match? @site "^(query(_many)?|execute|prepare(_execute)?|stream)!?$"))
 (binary_operator left: [(string) (sigil)] @sql operator: "|>" right: (_ target: (_ right: (identifier) @site))
   (#match? @site "^query!?$"))
 
 ; Routes: Phoenix and Plug.Router
 ;; only if \b(?:get|post|put|patch|delete|head|options|resources|forward|live|match)[ (]\s*[":]
-(call target: (identifier) @method (arguments . (string) @path . (alias) @handler . (atom)? @handler)
+(_ target: (identifier) @method (arguments . (string) @path . (alias) @handler . (atom)? @handler)
   (#match? @method "^(get|post|put|patch|delete|head|options|resources|forward)$")) @route
-(call target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler . (atom)? @handler)
+(_ target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler . (atom)? @handler)
   (#eq? @_keyword "live") (#set! method "GET")) @route
-(call target: (identifier) @_keyword (arguments . (atom) @method . (string) @path . (alias) @handler . (atom) @handler)
+(_ target: (identifier) @_keyword (arguments . (atom) @method . (string) @path . (alias) @handler . (atom) @handler)
   (#eq? @_keyword "match")) @route
-(call target: (identifier) @method (arguments . (string) @path) (do_block)
+(_ target: (identifier) @method (arguments . [(string) @path (_ left: (string) @path operator: "when")]) (do_block) @handler
   (#match? @method "^(get|post|put|patch|delete|head|options|match)$")) @route
-(call target: (identifier) @method (arguments . (string) @path . (keywords (pair key: (keyword) @_key value: (_) @handler)))
+(_ target: (identifier) @method (arguments . (string) @path . (keywords (pair key: (keyword) @_key value: (_) @handler)))
   (#match? @method "^(get|post|put|patch|delete|head|options|match|forward)$") (#match? @_key "^(to|do):")) @route
-(call target: (identifier) @_keyword (arguments . [(string) @path (keywords . (pair value: (string) @path))]) (do_block) @route.group
+(_ target: (identifier) @_keyword (arguments . [(string) @path (keywords . (pair value: (string) @path))]) (do_block) @route.group
   (#any-of? @_keyword "scope" "resources"))
-(call target: (identifier) @_keyword (do_block (call) @route.group) (#eq? @_keyword "resources") (#set! path ":id"))
+(_ target: (identifier) @_keyword (do_block (call) @route.group) (#eq? @_keyword "resources") (#set! path ":id"))

@@ -80,8 +80,13 @@
 (method_invocation object: (identifier) @_source name: (identifier) @site arguments: (argument_list . (string_literal) @env)
   (#any-of? @site "get" "getOrDefault") (#any-of? @_source "env" "environment") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
+; Where the whole environment is kept in a variable, an upper-case key is read from it.
+;; only if =\s*System\.getenv\(\);
+(method_invocation object: (identifier) name: (identifier) @site arguments: (argument_list . (string_literal) @env)
+  (#any-of? @site "get" "getOrDefault") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
+
 ; SQL
-;; only if [qQ]uery|Statement|exec|prepare|Sql|SQL|sql|@(?:Select|Insert|Update|Delete)|(?i:"\s*(?:select|insert|update|delete|create|with)\s)
+;; only if <sql>|@Query|create\w*Query|execute(?:Query|\w*Update)|prepare(?:Statement|Call|dQuery)|queryFor|execSQL|rawQuery
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql.any)
   (#match? @site "^(execute(Query|(Large)?Update)|prepare(Statement|Call)|create(Native|SQL)Query|queryFor(Object|List|Map|RowSet|Stream)|execSQL|rawQuery|preparedQuery)$"))
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql)
@@ -96,6 +101,8 @@
     (element_value_array_initializer . (_) @sql)
     (element_value_pair value: (_) @sql)])
   (#match? @site "Query$|^(Select|Insert|Update|Delete|Subselect|DatabaseView|Sql(Update|Batch|Call)?|SQL[A-Z]\\w+)$"))
+(annotation name: (identifier) @site arguments: (annotation_argument_list . (string_literal) @sql.any)
+  (#eq? @site "Query") (#match? @sql.any "^\"+\\s*(?i:from)\\s"))
 
 ; Routes by annotation: Spring, Micronaut, JAX-RS and servlets. One annotation gives the method, and any gives a part of the path.
 ;; only if @[\w.]*(?:Mapping|WebServlet|ServerEndpoint|\b(?i:get|post|put|patch|delete|head|options))\b
@@ -137,7 +144,7 @@
 (method_invocation object: (_) @_router name: (identifier) @method @site
   arguments: (argument_list . (string_literal) @path . [(lambda_expression) (method_reference)] @handler)
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|any)$") (#match? @path "^\"/")
-  (#not-match? @_router "^[\\w.]*(?i:client|cache|map|handlers|template|http|store|registry)\\w*(\\(\\))?$")) @route
+  (#not-match? @_router "^[\\w.]*(?i:client|cache|map|handlers|routes|template|http|store|registry)\\w*(\\(\\))?$")) @route
 (method_invocation object: (_) @_router name: (identifier) @method @site
   arguments: (argument_list . [(string_literal) (identifier) (field_access)] @path .
     [(lambda_expression) (method_reference) (identifier) (field_access) (object_creation_expression) (method_invocation)] @handler)

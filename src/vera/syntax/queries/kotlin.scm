@@ -6,7 +6,8 @@
 (type_alias (type_identifier) @name) @definition.type_alias
 (function_declaration (simple_identifier) @name (function_body)? @body) @definition.function
 (enum_entry (simple_identifier) @name) @definition.constant
-(property_declaration (modifiers (property_modifier)) (variable_declaration (simple_identifier) @name)) @definition.constant
+(property_declaration (modifiers) @_modifiers (variable_declaration (simple_identifier) @name)
+  (#match? @_modifiers "\\bconst\\b")) @definition.constant
 (source_file (_ (variable_declaration (simple_identifier) @name)) @definition.variable)
 (class_body (_ (variable_declaration (simple_identifier) @name)) @definition.variable)
 
@@ -67,7 +68,7 @@
   (#eq? @_reader "env") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
 ; SQL
-;; only if SQL|Sql|[sq]l\b|Query|query|Statement|exec|@Delete|(?i:"\s*(?:select|insert|update|delete|create|with)\s)
+;; only if <sql>|createNativeQuery|execute(?:Query|Update)|prepare(?:Statement|Call)|queryFor|execSQL|rawQuery
 (call_expression . [(simple_identifier) @site (navigation_expression (navigation_suffix (simple_identifier) @site))]
   (call_suffix (value_arguments . (value_argument [(string_literal) @sql (simple_identifier) @sql (additive_expression) @sql (navigation_expression) @sql
     (call_expression (navigation_expression . (_) @sql))] .)))
@@ -104,10 +105,14 @@
 (class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @unlisted
 
 ; Routes by call: Ktor, Spring's router DSL, Javalin and Vert.x
-;; only if \b(?:(?i:get|post|put|patch|delete|head|options)|webSocket|ws|sse|route)(?:\(\s*["R]|(?:<.*>)?\s*\{|<)
+;; only if \b(?:(?i:get|post|put|patch|delete|head|options)|webSocket|ws|sse|route)(?:\(\s*["A-Z]|(?:<.*>)?\s*\{|<)
+((call_expression . (simple_identifier) @method
+  (call_suffix (value_arguments . (value_argument [(string_literal) (call_expression)] @path .) .) (annotated_lambda) @handler)) @route
+  (#match? @method "^((?i:get|post|put|patch|delete|head|options)|webSocket|sse)$") (#match? @path "^(\"(?!\\w+://)|Regex)")
+  (#not-match? @route "^put\\(\"\\w(?s:(?!.*\\bcall\\b))"))
 (call_expression . (simple_identifier) @method
-  (call_suffix (value_arguments . (value_argument [(string_literal) (call_expression)] @path .) .) (annotated_lambda) @handler)
-  (#match? @method "^((?i:get|post|put|patch|delete|head|options)|webSocket|sse)$") (#match? @path "^(\"(?!\\w+://)|Regex)")) @route
+  (call_suffix (value_arguments . (value_argument . [(simple_identifier) (navigation_expression)] @path .) .) (annotated_lambda) @handler)
+  (#match? @method "^(get|post|put|patch|delete|head|options)$") (#match? @handler "\\bcall\\.")) @route
 (statements (call_expression . (simple_identifier) @method (call_suffix . (type_arguments)? . (annotated_lambda) @handler)) @route
   (#match? @method "^(get|post|put|patch|delete|head|options|webSocket|sse)$") (#match? @handler "\\bcall\\b|\\bincoming\\b|\\bsend\\("))
 (call_expression . (simple_identifier) @_name (call_suffix (annotated_lambda (lambda_literal (statements

@@ -68,7 +68,7 @@
 (unset_statement) @unlisted
 
 ; SQL: PDO, mysqli, Doctrine, Laravel and WordPress
-;; only if (?i:query|prepare|exec|DB::|sql|oci_|['"]\s*(?:select|insert|update|delete|create|with)\s)
+;; only if <sql>|<<<|DB::|->(?:query|prepare|exec|executeQuery|executeStatement)\(\s*\$
 (member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
   (#match? @site "^(?i:exec|\\w*query$|prepare|fetch|iterate|select|get_(results|row|var|col)$|(insert|update|delete|statement|unprepared|addSql|run)$)"))
 (nullsafe_member_call_expression name: (name) @site arguments: (arguments . (argument (_) @sql .))
@@ -83,7 +83,7 @@
   (#match? @site "^\\\\?(mysqli?|pg|sqlsrv|sqlite|oci|odbc|db)_\\w*(query|prepare|parse|exec)"))
 
 ; Routes by attribute: Symfony
-;; only if #\[
+;; only if #\[|@Route
 (method_declaration (attribute_list (attribute_group
   (attribute . (_) @_name (arguments (argument name: (name) @_key (_) @method .))) @route)) name: (name) @handler
   (#match? @_name "\\bRoute$") (#eq? @_key "methods"))
@@ -95,9 +95,15 @@
 (class_declaration (attribute_list (attribute_group (attribute . (_) @_name (arguments . (argument [(string) (encapsed_string)] @path) @_argument))))
   body: (_) @route.group
   (#match? @_name "\\b(Route|Prefix)$") (#match? @_argument "^(path\\b|['\"])"))
+((class_declaration (attribute_list (attribute_group (attribute . (name) @_name (arguments (argument name: (name) @_key (_) @method .)?)) @route))
+  name: (name) @handler body: (_) @_body)
+  (#eq? @_name "Route") (#eq? @_key "methods") (#match? @_body "function __invoke") (#not-match? @_body "#\\[Route"))
+(declaration_list (comment) @_text . (method_declaration name: (name) @handler)
+  (#set! scan "(?P<route>@Route)\\([\\s*]*(?:path\\s*=\\s*)?(?P<path>\"[^\"]*\")(?:[^@]*?methods\\s*=\\s*(?P<method>\\{[^}]*|\"\\w+))?"))
+(program (comment) @_text . (class_declaration) @route.group (#set! scan "@Route\\(\\s*(?P<path>\"[^\"]*\")"))
 
 ; Routes by call: Laravel, Lumen and Slim
-;; only if Route|->(?:get|post|put|patch|delete|options|any|map|match|resource|apiResource)\(
+;; only if Route|->(?:get|post|put|patch|delete|options|any|map|match|add|resource|apiResource)\(
 (scoped_call_expression scope: (_) @_router name: (name) @method arguments: (arguments . (argument) @path . (argument)? @handler)
   (#match? @_router "\\bRoute$")
   (#match? @method "^(get|post|put|patch|delete|options|any|view|redirect|permanentRedirect|resource|apiResource)$")) @route
@@ -105,13 +111,15 @@
   (#match? @_router "\\bRoute$") (#eq? @_name "match")) @route
 (member_call_expression object: (_) @_router name: (name) @method @site arguments: (arguments . (argument) @path . (argument) @handler .)
   (#match? @method "^(get|post|put|patch|delete|options|any|resource|apiResource)$")
-  (#match? @_router "^(\\\\?Route::|\\$(this->)?(app|\\w*[rR]outer|routes?|group|api|r)$)")
+  (#match? @_router "^(\\\\?Route::|\\$(this->)?(app|\\w*[rR]outer|routes?|group|r)$)")
   (#not-match? @handler "^\\[\\s*(\\]|['\"][^,]*=>(?!.*@))")) @route
 (member_call_expression object: (variable_name) name: (name) @method @site
   arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument [(anonymous_function) (arrow_function)] @handler) .)
   (#match? @method "^(get|post|put|patch|delete|options|any)$") (#match? @path "^.(/|.$)") (#match? @handler "^[^)]*\\$(req|res)")) @route
 (member_call_expression object: (_) @_router name: (name) @site arguments: (arguments . (argument) @method . (argument) @path . (argument) @handler)
   (#any-of? @site "map" "match" "addRoute") (#match? @method "^\\[?\\s*['\"](?i:get|post|put|patch|delete|options|head)['\"]")) @route
+(member_call_expression object: (variable_name) @_router name: (name) @_name arguments: (arguments . (argument) . (argument) @path .)
+  (#eq? @_router "$routes") (#eq? @_name "add") (#match? @path "^./")) @route
 (member_call_expression name: (name) @_name arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument) @route.group)
   (#any-of? @_name "group" "addGroup"))
 (scoped_call_expression name: (name) @_name

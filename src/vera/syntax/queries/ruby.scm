@@ -8,9 +8,8 @@
 (assignment left: (constant) @name right: (_ receiver: (constant) @_factory)
   (#any-of? @_factory "Struct" "Class" "Data")) @definition.class
 (assignment left: (constant) @name) @definition.constant
-(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @name)
-  (#any-of? @_macro "define_method" "alias_method" "scope")
-  (#not-match? @definition.method "^scope\\s+:\\w+\\s*(do\\b|\\{)")) @definition.method
+((call !receiver arguments: (_ . (simple_symbol) @name)) @definition.method
+  (#match? @definition.method "^(define_method|alias_method|scope[ (]+:\\w+,\\s*(->|lambda|proc))"))
 (call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name)
   (#match? @_macro "^attr_(reader|writer|accessor)$")) @definition.variable
 
@@ -60,7 +59,7 @@
 (assignment left: (element_reference) @unlisted)
 
 ; SQL: Active Record, Sequel, pg, mysql2 and sqlite3
-;; only if exec|query|select_|_sql|get_first_|prepare|(?i:db\[|database\[|db\.|["'({\n]\s*(?:select\s|insert into|update\s|delete from|create table))
+;; only if <sql>|<<[~-]|%[qQ]?[({\[]|_by_sql|exec_(?:query|params)|select_(?:all|rows)
 (call method: (identifier) @site
   arguments: (_ . [
     (string) @sql (chained_string) @sql (heredoc_beginning) @sql (identifier) @sql (constant) @sql (binary) @sql
@@ -68,6 +67,8 @@
     (_ receiver: [(string) (heredoc_beginning)] @sql)
     (_ arguments: (_ . [(string) @sql (array . (string) @sql)]))])
   (#match? @site "^((async_|sync_)?exec|query|select_|(find|count)_by_sql$|with_sql|get_first_|send_query|(prepare|run|fetch|insert|update|delete)$)"))
+(call method: (identifier) @site arguments: (_ . (string . (string_content) @sql) @_literal)
+  (#match? @site "^(exec|query|select_|find_by_sql$|run$)") (#match? @_literal "^%"))
 (call method: (identifier) @site arguments: (_ . (identifier) @sql.any)
   (#any-of? @site "find_by_sql" "count_by_sql" "exec_query" "exec_params" "select_all" "select_rows"))
 (call method: (identifier) @site arguments: (_ . (_) . [(string) (heredoc_beginning)] @sql) (#eq? @site "prepare"))
@@ -83,11 +84,11 @@
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action)$")) @route
 (call !receiver method: (identifier) @method arguments: (_ . (_ key: (string) @path value: (_) @handler))
   (#match? @method "^(get|post|put|patch|delete|options|match)$")) @route
-(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex)] @path) block: (_)
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex)] @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
-(call !receiver !arguments method: (identifier) @method block: (do_block !parameters)
+(call !receiver !arguments method: (identifier) @method block: (do_block !parameters) @handler
   (#match? @method "^(get|post|put|patch|delete)$")) @route
-(call receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_)
+(call receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete)$") (#any-of? @_app "app" "r")) @route
 (call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_key))
   (#match? @method "^(get|post|put|patch|delete|match)$") (#any-of? @_key "on" "via" "controller")) @route
@@ -100,7 +101,9 @@
 (call method: (identifier) @_block block: (_ body: (_
     (_ !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler)) @route))
   (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|shallow|defaults|authenticated?)$")
-  (#any-of? @_name "resources" "resource"))
+  (#any-of? @_name "resources" "resource")
+  (#not-match? @route "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
+(call !receiver !block method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler) (#eq? @_name "resources")) @route
 (call !receiver method: (identifier) @_name arguments: (_ . [
     (_ key: [(constant) (scope_resolution)] @handler value: (string) @path)
     ([(constant) (scope_resolution)] @handler . (_ value: (string) @path))])
