@@ -2,14 +2,14 @@
 ; An inner `(_ declarator: ...)` stands for a pointer, an array or an initializer, and costs nothing to compile.
 
 ; Definitions. A macro with parameters counts as a function.
-(function_definition
-  type: (_)
+((function_definition
   declarator: [
     (_ declarator: (identifier) @name parameters: (_))
     (_ declarator: (_ declarator: (identifier) @name parameters: (_)))
     (_ declarator: (_ declarator: (_ declarator: (identifier) @name parameters: (_))))
     (_ declarator: (parenthesized_declarator [(identifier) @name (_ declarator: (_ declarator: (identifier) @name parameters: (_)))]))]
   body: (_) @body) @definition.function
+  (#not-match? @definition.function "^(?:TEST|[A-Z]+_[A-Z0-9_]+)\\(\\s*\\w+(?:,[^()]*)?\\)\\s*\\{"))
 ; A macro with a body, such as `TEST_IMPL(opens) { ... }`, declares a function named by its first argument.
 (translation_unit (_ type: (type_identifier) declarator: (parenthesized_declarator (identifier) @name @entry) body: (_) @body) @definition.function)
 (translation_unit
@@ -27,10 +27,12 @@
     (parenthesized_declarator [(type_identifier) @name (_ declarator: (type_identifier) @name)])
     (_ declarator: (parenthesized_declarator (_ declarator: (type_identifier) @name)))])]) @definition.type_alias
 (struct_specifier name: (type_identifier) @name body: (_)) @definition.struct
+; `struct API_EXPORT Name { ... }` is parsed as a function.
+(function_definition type: (struct_specifier) declarator: (identifier) @name) @definition.struct
 (union_specifier name: (type_identifier) @name body: (_)) @definition.struct
 (enum_specifier name: (type_identifier) @name body: (_)) @definition.enum
 (enumerator name: (identifier) @name) @definition.constant
-((translation_unit (declaration declarator: [
+((translation_unit (_ !body declarator: [
   (identifier) @name
   (_ !parameters declarator: [(identifier) @name (_ !parameters declarator: [(identifier) @name (_ !parameters declarator: (identifier) @name)])])])
   @definition.variable)
@@ -45,7 +47,7 @@
 
 ; The grammar leaves a macro's body as text.
 ((preproc_function_def value: (preproc_arg) @_text)
-  (#set! scan "(?P<string>\"(?:[^\"\\\\\n]|\\\\.)*\")|(?P<comment>//.*)|\\b(?!(?:if|for|while|switch|return|sizeof)\\b)(?P<call>[A-Za-z_]\\w*)\\("))
+  (#set! scan "(?P<string>\"(?:[^\"\\\\\n]|\\\\.)*\")|(?P<comment>//.*|/\\*.*?\\*/)|\\b(?!(?:if|for|while|switch|return|sizeof)\\b)(?P<call>[A-Za-z_]\\w*)\\("))
 (preproc_params (identifier) @local)
 
 ((function_declarator declarator: (identifier) @entry)
@@ -62,12 +64,17 @@
 (init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)] value: [(string_literal) (concatenated_string)] @value)
 (field_declaration declarator: (field_identifier) @ignore)
 
-; Environment reads
-((call_expression function: (identifier) @site arguments: (_ . (_) @env))
-  (#match? @site "^(?:(?:\\w*_|_w|q)?getenv|GetEnvironmentVariable[AW]?|qEnvironmentVariable\\w*)$"))
+;; only if getenv|dupenv|EnvironmentVariable|systemEnvironment
+((call_expression function: (_) @site arguments: (_ . (_) @env))
+  (#match? @site "^(?:(?:std)?::)?(?:(?:\\w*_|_w|q)?getenv|GetEnvironmentVariable[AW]?|qEnvironmentVariable\\w*)$|systemEnvironment\\(\\)\\.value$"))
+((call_expression function: (identifier) @site arguments: (_ (_) @env .)) (#match? @site "^_?w?(?:get|dup)env_s$"))
+((preproc_arg) @_text (#set! scan "\\bgetenv\\((?P<env>[^()]+)\\)"))
 
-; SQL: SQLite, libpq, MySQL and ODBC take the statement after a handle, or after a handle and a name.
-((call_expression function: (identifier) @site arguments: (_ . (_) . (_) @sql.any))
-  (#match? @site "^(?:sqlite3_(?:exec|get_table|prepare(?:16)?(?:_v[23])?)|PQ(?:exec|sendQuery)(?:Params)?|mysql_(?:query|real_query|stmt_prepare)|SQL(?:ExecDirect|Prepare)[AW]?)$"))
-((call_expression function: (identifier) @site arguments: (_ . (_) . (string_literal) . (_) @sql.any))
-  (#any-of? @site "PQprepare" "PQsendPrepare"))
+;; only if \b(?:sqlite3_|PQ(?:exec|send|prepare)|mysql_|SQL(?:ExecDirect|Prepare))
+; SQLite, libpq, MySQL and ODBC take the statement after a handle, or after a handle and a name.
+((call_expression function: (_) @site arguments: (_ . (_) . (_) . (_) @sql.any)) (#match? @site "^(?:::)?PQ(?:prepare|sendPrepare)$"))
+((call_expression function: (_) @site arguments: (_ . (_) . (_) @sql.any))
+  (#match? @site "^(?:::)?(?:sqlite3_(?:exec|get_table|prepare(?:16)?(?:_v[23])?)|PQ(?:exec|sendQuery)(?:Params)?|mysql_(?:query|real_query|stmt_prepare)|SQL(?:ExecDirect|Prepare)[AW]?)$"))
+(assignment_expression left: (identifier) @local operator: "=" right: [(string_literal) (concatenated_string)] @value)
+((call_expression function: (identifier) @_function arguments: (_ . (identifier) @local . (_)? . [(string_literal) (concatenated_string)] @value))
+  (#any-of? @_function "sprintf" "snprintf" "strcpy"))

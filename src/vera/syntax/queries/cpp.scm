@@ -25,9 +25,9 @@
 ((function_definition !type declarator: (_ declarator: [(identifier) @name @entry (_ name: (identifier) @entry)])) @definition.function
   (#not-match? @entry "^(?:TEST|[A-Z]+_[A-Z0-9_]+)$"))
 ; A pure virtual method
-(field_declaration
+(field_declaration_list (_
   declarator: [(_ declarator: (field_identifier) @name parameters: (_)) (_ (_ declarator: (field_identifier) @name parameters: (_)))]
-  default_value: (number_literal)) @definition.method
+  default_value: (number_literal)) @definition.method)
 (class_specifier name: [
   (type_identifier) @name (_ name: (type_identifier) @name arguments: (_))
   (_ scope: (_) @owner name: [(type_identifier) @name (_ name: (type_identifier) @name)])]
@@ -42,12 +42,12 @@
   (namespace_identifier) @name
   (_ (namespace_identifier) @owner [(namespace_identifier) @name (_ (namespace_identifier) @owner (namespace_identifier) @name)])]) @definition.module
 (declaration_list (_ declarator: (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)] value: (_))) @definition.variable)
-(_ (storage_class_specifier) declarator: (field_identifier) @name default_value: (_)) @definition.constant
+(field_declaration_list (_ (storage_class_specifier) declarator: (field_identifier) @name default_value: (_)) @definition.constant)
 
 (function_declarator declarator: [(field_identifier) (destructor_name)] @ignore)
 (function_declarator declarator: (field_identifier) @override (virtual_specifier))
 (raw_string_literal) @string
-"template" @modifier
+["template" (template_parameter_list)] @modifier
 
 ; Calls
 (call_expression function: [
@@ -69,17 +69,15 @@
   (#any-of? @_factory "make_unique" "make_shared"))
 (reference_declarator (identifier) @local)
 (for_range_loop type: (_) @type declarator: [(identifier) @local (_ (identifier) @local)])
-(field_declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type
-  declarator: [(field_identifier) @field (_ !parameters (field_identifier) @field)])
+(field_declaration_list (_ type: [(type_identifier) (qualified_identifier) (template_type)] @type
+  declarator: [(field_identifier) @field (_ !parameters (field_identifier) @field)]))
 
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @supertype)
 
-((call_expression function: (qualified_identifier) @site arguments: (_ . (_) @env))
-  (#match? @site "^(?:std)?::(?:secure_)?getenv$"))
-
-; SQL: Qt, libpqxx, Connector/C++, SQLiteCpp, SOCI and nanodbc
+;; only if <sql>|R"\w+\(
+; Qt, libpqxx, Connector/C++, SQLiteCpp, SOCI and nanodbc
 ((call_expression
-  function: [(_ field: [(field_identifier) @site (_ name: (field_identifier) @site)]) (_ name: (identifier) @site)]
+  function: [(identifier) @site (_ field: [(field_identifier) @site (_ name: (field_identifier) @site)]) (_ name: (identifier) @site)]
   arguments: (_ [
     (string_literal) @sql (raw_string_literal) @sql (concatenated_string) @sql (binary_expression) @sql (identifier) @sql
     (_ function: (_ argument: (identifier) @sql))

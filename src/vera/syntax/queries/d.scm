@@ -5,16 +5,16 @@
 (union_declaration (identifier) @name) @definition.struct
 (enum_declaration (identifier) @name) @definition.enum
 (template_declaration (template) . (identifier) @name) @definition.module
-(_ (identifier) @name . (template_parameters)? . (parameters) (function_body) @body) @definition.function
+(function_declaration (identifier) @name (function_body) @body) @definition.function
 (constructor (this) @name @entry) @definition.method
 (destructor (this) @name @entry) @definition.method
 (alias_initializer . (identifier) @name) @definition.type_alias
 (manifest_declarator . (identifier) @name) @definition.constant
 (declarator . (identifier) @name @local) @definition.variable
-(_ (storage_class) variable: (identifier) @name @local) @definition.variable
+(auto_declaration variable: (identifier) @name @local) @definition.variable
 
-((_ (type) . (identifier) @entry . (parameters)) (#match? @entry "^(?:main$|op[A-Z])"))
-(_ (override) (identifier) @override . (parameters))
+((function_declaration (identifier) @entry) (#match? @entry "^(?:main$|op[A-Z])"))
+(function_declaration (override) (identifier) @override)
 (at_attribute) @modifier
 
 (comment) @comment
@@ -39,4 +39,5 @@
 
 (base_class [(identifier) @supertype (template_instance . (identifier) @supertype)] .)
 
+;; only if environment
 ((call_expression . (type) @site . (_ . (_) @env)) (#eq? @site "environment.get"))

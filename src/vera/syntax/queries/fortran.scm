@@ -1,11 +1,11 @@
 ; Definitions
-(_ (module_statement (name) @name)) @definition.module
-(_ (submodule_statement (name) @name)) @definition.module
-(_ (program_statement (name) @name @entry)) @definition.function
-(_ (subroutine_statement name: (name) @name)) @definition.function
-(_ (function_statement name: (name) @name)) @definition.function
-(_ (derived_type_statement (type_name) @name)) @definition.struct
-(_ (interface_statement (name) @name)) @definition.interface
+(module (module_statement (name) @name)) @definition.module
+(submodule (submodule_statement (name) @name)) @definition.module
+(program (program_statement (name) @name @entry)) @definition.function
+(subroutine (subroutine_statement name: (name) @name)) @definition.function
+(function (function_statement name: (name) @name)) @definition.function
+(derived_type_definition (derived_type_statement (type_name) @name)) @definition.struct
+(interface (interface_statement (name) @name)) @definition.interface
 (binding (_ (identifier) @name)) @definition.method
 ((module (_ attribute: (type_qualifier) @_attribute declarator: (_ left: (identifier) @name)) @definition.constant)
   (#match? @_attribute "(?i)^parameter$"))
@@ -26,7 +26,7 @@
 ; A declared array is indexed like a call.
 (parameters (identifier) @local)
 (sized_declarator . (identifier) @local)
-(_ type: (derived_type name: (type_name) @type) declarator: (identifier) @local)
+(variable_declaration type: (derived_type name: (type_name) @type) declarator: (identifier) @local)
 
 (base_type_specifier (identifier) @supertype)
 

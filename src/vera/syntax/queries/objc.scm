@@ -3,15 +3,15 @@
 (class_interface "@interface" . (identifier) @name category: (_)) @scope
 (class_implementation "@implementation" . (identifier) @name) @scope
 (protocol_declaration "@protocol" . (identifier) @name) @definition.interface
-(method_definition (method_type) . (identifier) @name (compound_statement) @body) @definition.method
+(implementation_definition (_ (method_type) . (identifier) @name (compound_statement) @body) @definition.method)
 (protocol_declaration (_ (method_type) . (identifier) @name) @definition.method)
 (property_declaration (struct_declaration (_ [(identifier) @name (pointer_declarator declarator: (identifier) @name)]))) @definition.variable
 
-((method_definition (method_type) . (identifier) @entry) (#match? @entry "^(?:init|dealloc$|load$|description$|view(?:Did|Will))"))
-((method_definition (method_type) . (identifier) @test) (#match? @test "^test"))
+((implementation_definition (_ (method_type) . (identifier) @entry)) (#match? @entry "^(?:init|dealloc$|load$|description$|view(?:Did|Will))"))
+((implementation_definition (_ (method_type) . (identifier) @test)) (#match? @test "^test"))
 
 (method_declaration (identifier) @ignore)
-(method_definition (identifier) @ignore)
+(implementation_definition (_ (method_parameter) . (identifier) @ignore))
 (property_attributes_declaration) @ignore
 (message_expression receiver: (_) . method: (identifier) @call)
 (message_expression method: (identifier) method: (identifier) @ignore)

@@ -1,12 +1,12 @@
 ; Definitions
-(class_declaration declaration_kind: ["class" "actor"] name: (type_identifier) @name body: (_) @body) @definition.class
-(class_declaration declaration_kind: "struct" name: (type_identifier) @name body: (_) @body) @definition.struct
-(class_declaration declaration_kind: "enum" name: (type_identifier) @name body: (_) @body) @definition.enum
+(class_declaration declaration_kind: ["class" "actor"] name: (type_identifier) @name) @definition.class
+(class_declaration declaration_kind: "struct" name: (type_identifier) @name) @definition.struct
+(class_declaration declaration_kind: "enum" name: (type_identifier) @name) @definition.enum
 (class_declaration declaration_kind: "extension" name: (_) @name) @scope
 (protocol_declaration name: (type_identifier) @name body: (_) @body) @definition.interface
 (typealias_declaration "typealias" . (type_identifier) @name) @definition.type_alias
 (associatedtype_declaration "associatedtype" . (type_identifier) @name) @definition.type_alias
-(function_declaration name: (simple_identifier) @name body: (_) @body) @definition.function
+(_ "func" . (simple_identifier) @name body: (_) @body) @definition.function
 ((_ "func" name: _ @name @entry body: (_) @body) @definition.function (#match? @name "^[-+*/=<>!&|^%~?.]+$"))
 (protocol_function_declaration name: (simple_identifier) @name) @definition.method
 (init_declaration "init" @name @entry) @definition.method
@@ -57,5 +57,6 @@
 
 (inheritance_specifier inherits_from: (user_type) @supertype)
 
+;; only if getenv|[Ee]nvironment
 ((call_expression . (_) @site . (_ (_ . (_ value: (line_string_literal) @env) .)))
   (#match? @site "^(?:getenv|Environment\\.get|ProcessInfo\\.processInfo\\.environment)$"))

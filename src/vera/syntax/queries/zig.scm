@@ -6,7 +6,7 @@
 (_ "const" . (IDENTIFIER) @name . (_ (_ . (ContainerDecl) .))) @definition.struct
 ((Decl (_ "const" . (IDENTIFIER) @name)) @definition.constant
   (#not-match? @definition.constant "^const \\w+ = (?:@import\\(|std\\.)"))
-(_ (VarDecl "var" . (IDENTIFIER) @name)) @definition.variable
+(Decl (_ "var" . (IDENTIFIER) @name)) @definition.variable
 (_ (FnProto function: (IDENTIFIER) @name) (Block) @body) @definition.function
 (TestDecl (STRINGLITERALSINGLE) @name @test) @definition.function
 
@@ -31,5 +31,6 @@
 (PtrPayload variable: (IDENTIFIER) @local)
 (ContainerField field_member: (IDENTIFIER) @field @ignore . (PrefixTypeOp)* . (ErrorUnionExpr) @type)
 
+;; only if getenv|EnvVar
 ((FieldOrFnCall function_call: (IDENTIFIER) @site (_ (ErrorUnionExpr) @env .))
   (#any-of? @site "getenv" "getenvZ" "getEnvVarOwned" "hasEnvVar" "hasEnvVarConstant"))
