@@ -65,6 +65,9 @@ def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Exten
         kind = extent.kind
         if kind in VALUE_KINDS and parent_kind in CALLABLE_KINDS:
             continue
+        # `run = function run() {}` is one definition.
+        if parent_kind in CALLABLE_KINDS and (enclosing[-1][0].name, enclosing[-1][0].end) == (extent.name, extent.end):
+            continue
         owner_nodes = extent.match.get("owner") or []
         if stated_owner := ".".join(_dotted(captures.unquoted(node)) for node in owner_nodes):
             owner = f"{owner}.{stated_owner}" if parent_kind == "module" else stated_owner
@@ -87,7 +90,7 @@ def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Exten
 def import_nodes(captures: Captures) -> list[Node]:
     """The names that imports bind. They are neither definitions nor variables."""
     matches = (match for capture in ("import", "import.module") for _, match in captures.matches[capture])
-    return [node for match in matches for node in match.get("alias") or match.get("import", ())]
+    return [node for match in matches for node in match.get("alias") or match.get("import") or []]
 
 
 def _join_clauses(extents: list[Extent], parents: dict[int, int]) -> list[Extent]:

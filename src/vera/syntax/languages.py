@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -64,19 +65,33 @@ def detect_language(path: str, source: bytes, user_extensions: Mapping[str, str]
     """By the user's mapping, the file's name, its content where an extension is shared, its extension or shebang."""
     filename = path.rpartition("/")[2].lower()
     extension = filename.rpartition(".")[2] if "." in filename else ""
-    for suffix, name in user_extensions.items():
+    for suffix, name in sorted(user_extensions.items(), key=lambda mapping: -len(mapping[0])):
         if filename.endswith("." + suffix.lower().lstrip("*.")):
             return language_named(name)
     rows = languages().values()
-    if named := _filename_pattern().fullmatch(filename):
-        return languages()[str(named.lastgroup)]
+    if filename in _by_filename():
+        return _by_filename()[filename]
     for row in rows:
-        if extension in row.claims and re.search(row.claims[extension].encode(), source, re.MULTILINE):
+        if extension in row.claims and _has(source, row.claims[extension]):
             return row
     if extension in _by_extension():
         return _by_extension()[extension]
-    words = re.findall(r"[a-z]+", source[:120].partition(b"\n")[0].decode("latin-1")) if source[:2] == b"#!" else []
-    return next((row for word in words for row in rows if word in row.shebangs), PLAIN_TEXT)
+    for pattern, row in _by_filename().items():
+        if "*" in pattern and fnmatchcase(filename, pattern) and _has(source, row.claims.get("*", "")):
+            return row
+    return next((row for program in _shebang_programs(source) for row in rows if program in row.shebangs), PLAIN_TEXT)
+
+
+def _has(source: bytes, pattern: str) -> bool:
+    return bool(re.search(pattern.encode(), source, re.MULTILINE))
+
+
+def _shebang_programs(source: bytes) -> list[str]:
+    """The words of a shebang line, without their folders and version numbers."""
+    if not source.startswith(b"#!"):
+        return []
+    words = source[2:200].partition(b"\n")[0].decode(errors="replace").lower().split()
+    return [re.sub(r"-?\d[\w.]*$", "", word.rpartition("/")[2]) for word in words]
 
 
 @cache
@@ -85,6 +100,5 @@ def _by_extension() -> dict[str, Language]:
 
 
 @cache
-def _filename_pattern() -> re.Pattern[str]:
-    groups = {row.name: "|".join(map(re.escape, row.filenames)) for row in languages().values() if row.filenames}
-    return re.compile("|".join(f"(?P<{name}>{names})" for name, names in groups.items()).replace(r"\*", r"[\w-]*"))
+def _by_filename() -> dict[str, Language]:
+    return {filename: row for row in languages().values() for filename in row.filenames}

@@ -28,13 +28,13 @@ def parse(source: bytes, language: Language) -> Parsed:
 
 def _sections(source: bytes, pattern: str) -> list[Symbol]:
     """Each section runs from its title to the next one."""
-    text = source.decode()
+    text = source.decode(errors="replace")
     titles = []
     line, offset = 1, 0
     for match in re.finditer(pattern, text, re.MULTILINE):
         if (group := match.lastgroup) and group != "fence":
             line += text.count("\n", offset, offset := match.start())
-            title = match[group].strip("# \t")[:MAX_NAME_LENGTH]
+            title = match[group].strip()[:MAX_NAME_LENGTH]
             titles.append((title, line + text.count("\n", offset, match.start(group)), line))
     ends = [start - 1 for _, _, start in titles[1:]] + [text.rstrip().count("\n") + 1]
     return [

@@ -18,8 +18,8 @@ MAX_GROUP_DEPTH = 8
 _VERB = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOCKET")
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _STATEMENT = re.compile(
-    r"""(?:\s|\(|\\n|--.*\n|/\*.*?\*/)*+(?:
-        SELECT\s(?s:.*?)\bFROM\b | SELECT\s+(?:[\d*@$?:'{%]|\w[\w.]*\s*\() | (?-i:SELECT\s)
+    r"""(?:\s|\(|\\n|\\\n|--.*\n|/\*.*?\*/)*+(?:
+        SELECT\s+(?!(?:an?|the|your|one)\s+(?!FROM\b|AS\b)\w)(?s:.*?)\bFROM\b | SELECT\s+(?:[\d*@$?:'{%]|\w[\w.]*\s*\() | (?-i:SELECT\s)
       | (?:INSERT|REPLACE|MERGE|UPSERT)\s+(?:OR\s+\w+\s+|IGNORE\s+)?INTO\b
       | UPDATE\s(?s:.{1,200}?)\bSET\b | DELETE\s+FROM\b
       | WITH\s+(?:RECURSIVE\s+)?\w+[\s\w(),]*?\bAS\s*\(
@@ -60,7 +60,7 @@ class _SiteFinder:
             if not _STATEMENT.match(text) and (opening := _STRING_OPENING.match(text)):
                 text = text[opening.end() :]
                 if quote := opening["quote"]:
-                    text = re.split(rf"{quote}(?:\s*[,)]|$)", text, maxsplit=1)[0]
+                    text = re.split(rf"{quote}(?:\s*[,)%]|\.\w+\(|$)", text, maxsplit=1)[0]
             if capture == "sql.any" or _STATEMENT.match(text):
                 statement = " ".join(_STRING_JOINT.sub(" ", text).split())
                 found[node.start_byte, node.end_byte] = self._site("sql", match, capture, statement)
@@ -84,8 +84,9 @@ class _SiteFinder:
             if _VERB.fullmatch(path.partition(" ")[0]) and " " in path:
                 verb, _, path = path.partition(" ")
                 verbs = [verb]
-            prefixes = [self._path(*group).strip("/") for group in (*self._groups_around(node, match), *groups)]
-            whole_path = "/" + "/".join(filter(None, [*prefixes, path.lstrip("/ ")]))
+            groups = [] if "absolute" in captures.settings[number] else [*self._groups_around(node, match), *groups]
+            prefixes = [self._path(*group).strip("/") for group in groups]
+            whole_path = "/" + "/".join(filter(None, [*prefixes, path.lstrip("~/^ ")]))
             value = f"{','.join(dict.fromkeys(verbs)) or 'ANY'} {whole_path}"
             by_place[node.start_byte] = self._site("route", match, capture, value, self._handler(match, node))
         yield from by_place.values()

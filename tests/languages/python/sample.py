@@ -4,12 +4,12 @@ from ..store import Base, load as fetch
 from . import *
 
 LIMIT = int(os.getenv("LIMIT", "3"))  # decoy()
-first, second = os.environ["FIRST"], environ.get("SECOND")
+first, second = os.environ["FIRST"], os.environ.get("SECOND")
 os.environ["WRITTEN"] = "decoy"
 del os.environ["DELETED"]
 type Pair[T] = tuple[T, T]
 if "DEBUG" in os.environ:
-    level = settings.get("LEVEL")
+    level = environ.get("REQUEST_METHOD")
 
 
 # Belongs to Store.

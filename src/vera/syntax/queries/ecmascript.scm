@@ -21,10 +21,10 @@
     object: (_ object: (_) @owner property: (_) @_prototype) property: (_) @name)
   right: (_ body: (_) @body)
   (#eq? @_prototype "prototype")) @definition.method
-(assignment_expression left: (_ property: (_) @name)
+(assignment_expression left: [(identifier) @name (_ property: (_) @name)]
   right: (_ body: (_) @body)
   (#not-eq? @name "exports")) @definition.function
-(function_expression name: (_) @name @entry body: (_) @body) @definition.function
+(function_expression name: (_) @name @entry @ignore body: (_) @body) @definition.function
 (class name: (_) @name body: (_) @body) @definition.class
 (program (lexical_declaration "const" (variable_declarator name: (identifier) @name) @definition.constant))
 (program [
@@ -105,6 +105,12 @@
 (call_expression function: (_ object: (member_expression) @_object property: (_) @site)
   arguments: (_ . (_) @env) (#eq? @site "get") (#any-of? @_object "Deno.env" "Netlify.env"))
 
+;; only if \benv\s*(?::.*)?=\s*(?:process|import\.meta)\.env\b[^.\[]|\benv\b[^;]*\}\s*(?:from\s*|=\s*(?:require\()?)["']?(?:node:)?process["');\n]
+; The file has given the environment the name `env`.
+(member_expression object: (identifier) @_env property: (_) @env (#eq? @_env "env"))
+(subscript_expression object: (identifier) @_env index: (_) @env (#eq? @_env "env"))
+(assignment_expression left: (_ object: (identifier) @_env) @unlisted (#eq? @_env "env"))
+
 ;; only if <sql>
 ; SQL
 (call_expression
@@ -117,16 +123,19 @@
   (#any-of? @_key "text" "sql"))
 
 ;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
-; Routes. A client's calls look the same, so a route needs an inline handler, a router's name or a known router.
+; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
 (call_expression function: (_ object: (_) @name property: (_) @method @route)
-  arguments: (_ . [(string) (template_string) (regex)] @path [(arrow_function) (function_expression)] @handler .)
+  arguments: (_ . [(string) (template_string) (regex)] @path
+    [(arrow_function) @handler (function_expression) @handler [(identifier) (member_expression) (call_expression)] @handler @_named] .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "del" "head" "options" "all" "ws") (#match? @path "^(.[/*]|/|`\\$\\{\\w+\\}/)")
+  (#match? @_named "(?i:handler|controller|ctrl)|^\\w+\\((async )?\\((_?req|ctx|c)\\b|^(list|get|show|create|add|update|delete|remove|handle)[A-Z]\\w*$")
+  (#not-match? @_named "(Dto|Data|Request|Payload|Body|Params|Input|Options|Config|Form)$")
   (#not-match? @name "^(this\\.)?(?i:\\$|jquery|\\$?https?|axios|got|ky|rest|cy|nock\\b.*|(super)?(agent|test)|request|\\w*(client|cache|redis|map|store|storage|db))(\\(|$)"))
 (call_expression function: (_ object: (_) @name property: (_) @method @route)
   arguments: (_ . [(string) (template_string) (regex) (array) (identifier)] @path
     [(identifier) (member_expression) (call_expression) (array) (arrow_function) (function_expression)] @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "del" "head" "options" "all" "ws")
-  (#match? @name "^(this\\.)?(app|server|fastify|\\w*([rR]outer|[rR]outes?|App))(\\s*\\.(get|post|put|patch|delete|use)\\(|$)"))
+  (#not-match? @path "^[A-Z][a-z]") (#match? @name "^(this\\.)?(app|server|fastify|\\w*([rR]outer|[rR]outes?|App))(\\s*\\.(get|post|put|patch|delete|use)\\(|$)"))
 (call_expression function: (_ object: (identifier) @name property: (_) @method @route.maybe)
   arguments: (_ . [(string) (template_string)] @path (_) @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all"))
@@ -140,10 +149,10 @@
 ; hapi and Fastify take an object of options.
 (object . (_ key: (_) @_first value: [(string) (array)] @method) . (_ key: (_) @_second value: (string) @path)
   [(_ key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
-  (#eq? @_first "method") (#any-of? @_second "path" "url") (#eq? @_handler "handler")) @route
+  (#eq? @_first "method") (#any-of? @_second "path" "url") (#any-of? @_handler "handler" "options" "config") (#match? @path "^./")) @route
 (object . (_ key: (_) @_first value: (string) @path) . (_ key: (_) @_second value: [(string) (array)] @method)
   [(_ key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
-  (#any-of? @_first "path" "url") (#eq? @_second "method") (#eq? @_handler "handler")) @route
+  (#any-of? @_first "path" "url") (#eq? @_second "method") (#any-of? @_handler "handler" "options" "config") (#match? @path "^./")) @route
 (decorator (_ function: (identifier) @method arguments: (_ . (_)? @path))
   (#any-of? @method "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "All" "Sse")) @route
 (export_statement declaration: [

@@ -89,19 +89,22 @@
 
 (class_definition superclasses: (argument_list [(identifier) @supertype (attribute) @supertype (subscript value: (_) @supertype)]))
 
-;; only if environ|getenv|env[.(]|config\(["']
-(subscript value: [(identifier) @_environ (_ attribute: (identifier) @_environ)] subscript: (_) @env
-  (#any-of? @_environ "environ" "environb"))
+;; only if \.environ|getenv|\b(?:env(?:\.\w+)?|config)\(\s*["']|from os import
+; A bare `environ` comes below: in most files it is a web request's.
+(subscript value: (attribute) @_environ subscript: (_) @env (#match? @_environ "^_?os\\.environb?$"))
+(comparison_operator . (_) @env . (attribute) @_environ (#match? @_environ "^_?os\\.environb?$"))
 (assignment left: (subscript value: (_) @_environ subscript: (_) @unlisted) (#match? @_environ "environb?$"))
 (delete_statement (subscript subscript: (_) @unlisted))
-(comparison_operator . (string) @env . [(identifier) (attribute)] @_environ (#match? @_environ "^(_?os\\.)?environ$"))
-(call function: (_) @_function @site arguments: (_ . [(string) (identifier) (attribute)] @env)
-  (#match? @_function "^(\\w+\\.)?(getenvb?|environb?\\.get)$"))
-(call function: (_) @_function @site arguments: (_ . (keyword_argument value: (_) @env))
-  (#match? @_function "^(\\w+\\.)?(getenvb?|environb?\\.get)$"))
+(call function: (_) @_function @site arguments: (_ . [(string) @env (identifier) @env (attribute) @env (binary_operator) @env (call) @env (keyword_argument value: (_) @env)])
+  (#match? @_function "^((\\w+\\.)?getenvb?|_?os\\.environb?\\.get)$"))
 (call function: (_) @_function @site arguments: (_ . (string) @env)
   (#match? @_function "^(config|env|env\\.(str|bool|int|float|list|json|url|db|path))$")
   (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
+
+;; only if from os import (?:\*|(?:\([^)]*|.*)\benviron)|environ = os\.environ
+(subscript value: (identifier) @_environ subscript: (_) @env (#any-of? @_environ "environ" "environb"))
+(comparison_operator . (_) @env . (identifier) @_environ (#eq? @_environ "environ"))
+(call function: (attribute) @_function @site arguments: (_ . (_) @env) (#eq? @_function "environ.get"))
 
 ;; only if <sql>|cur(?:s|sor)?\.execute
 ; SQL
@@ -122,7 +125,7 @@
   function: [(identifier) @method (_ object: (_) @name attribute: (identifier) @method)]
   arguments: (_ . [(string) @path (keyword_argument value: (string) @path)])) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "trace" "websocket" "websocket_route" "view")
-  (#match? @path "^\\w?[\"'](/|[\"']|\\{\\w+\\}/)"))
+  (#not-match? @name "^(responses|respx|\\w*mock\\w*|cache)$") (#match? @path "^\\w?[\"'](/|[\"']|\\{\\w+\\}/)"))
 (decorator (call
   function: (_ object: (_) @name attribute: (identifier) @method)
   arguments: (_ . (_) @path)) @route
@@ -140,9 +143,10 @@
   (#eq? @_action "action") (#eq? @_key "detail") (#set! method "GET"))
 
 ; Routes: tables and registration calls
-(call function: [(identifier) @_function (_ attribute: (identifier) @_function)]
-  arguments: (_ . (string) @path . (_) @handler (_ name: (identifier) @_key value: (_) @method))
-  (#any-of? @_function "Route" "APIRoute" "add_route" "add_api_route") (#eq? @_key "methods")) @route
+(call function: [(identifier) @route (_ object: (_) @name attribute: (identifier) @route)]
+  arguments: (_ . (string) @path . (string)? . [(identifier) @handler (attribute) @handler (call) @handler (keyword_argument value: (_) @handler)]
+    (_ name: (identifier) @_key value: (_) @method))
+  (#eq? @_key "methods") (#match? @route "(Route|add_(api_)?route|add_url_rule)$"))
 (call function: (_ object: (_) @name attribute: (identifier) @route)
   arguments: (_ . (string) @method . (string) @path . (_) @handler)
   (#any-of? @route "add_route" "route") (#match? @path "^\\w?./") (#match? @method "^.([A-Z]+|\\*).$"))
@@ -155,18 +159,23 @@
 (call function: (_ object: (_) @name attribute: (identifier) @route)
   arguments: (_ . (string) @path . (string)? . [(identifier) (attribute) (call) (lambda)] @handler)
   (#any-of? @route "add_url_rule"))
-(call function: (_) @method @route
+(call function: [(identifier) @route (_ object: (_) @name attribute: (identifier) @route)] @method
   arguments: (_ . (string) @path . [
     (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
     (_ name: (identifier) @_key value: (_) @handler)])
   (#match? @method "^((\\w+\\.)*(add_(get|post|put|patch|delete|head|options|view|(api_)?(websocket_)?route)|(API|WebSocket)?Route)|web\\.(get|post|put|patch|delete|head|options|view))$")
   (#any-of? @_key "endpoint" "handler") (#match? @path "^\\w?.(/|.$)"))
+(call function: (_) @method @route arguments: (_ . [(identifier) (attribute) (binary_operator)] @path . (_) @handler)
+  (#match? @method "router\\.add_(get|post|put|patch|delete|head|options|view|api_route)$"))
 (call function: (_) @_function
+  arguments: (_ . (_ name: (_) @_first value: (_) @path) . (_ name: (_) @_second value: (_) @handler))
+  (#match? @_function "(Route|add_(api_)?route)$") (#eq? @_first "path") (#eq? @_second "endpoint")) @route
+(call function: [(identifier) @route (_ attribute: (identifier) @route)] @_function
   arguments: (_ . (string) @path . [
     (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
     (_ name: (identifier) @_key value: (_) @handler)])
   (#match? @_function "^((urls\\.)?(re_)?path|((tornado\\.)?web\\.)?(url|URLSpec)|\\w*router\\.register)$")
-  (#any-of? @_key "view" "viewset") (#not-match? @handler "^include\\(")) @route
+  (#any-of? @_key "view" "viewset") (#not-match? @handler "^include\\("))
 (call function: (_ attribute: (identifier) @route)
   arguments: (_ . (identifier) @handler . (string) @path)
   (#eq? @route "add_resource") (#match? @path "^\\w?./"))

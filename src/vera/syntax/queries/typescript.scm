@@ -36,10 +36,8 @@
 (extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 
 ;; only if (?:Raw|sql)<
-; With type arguments, a tagged template after `await` parses as two comparisons.
-(binary_expression
-  left: (binary_expression left: (await_expression [(identifier) @site (_ property: (_) @site)]))
-  right: (template_string) @sql (#match? @site "^(\\$(query|execute)Raw|sql)$"))
+; The grammar can't parse a tagged template with type arguments.
+((program) @_text (#set! scan "(?m)^(?![ \t]*(?://|\\*))[^`\n]*?(?P<site>\\bsql|\\$(?:query|execute)Raw)<[^`]{1,400}>(?P<sql>`[^`]*`)"))
 
 ;; only if : (?:FastifyInstance|Express|Hono|express\.|Router|Application)
 (required_parameter pattern: (identifier) @name type: (_ (_) @_router)
