@@ -19,7 +19,8 @@ _VERB = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOC
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _STATEMENT = re.compile(
     r"""(?:\s|\(|\\n|\\\n|--.*\n|/\*.*?\*/)*+(?:
-        SELECT\s+(?!(?:an?|the|your|one)\s+(?!FROM\b|AS\b)\w)(?s:.*?)\bFROM\b | SELECT\s+(?:[\d*@$?:'{%]|\w[\w.]*\s*\() | (?-i:SELECT\s)
+        SELECT\s+(?!(?:an?|the|your|one)\s+(?!FROM\b|AS\b)\w)(?s:.*?)\bFROM\b
+      | SELECT\s+(?:[\d*@$?:'{%]|\w[\w.]*\s*\() | (?-i:SELECT\s)
       | (?:INSERT|REPLACE|MERGE|UPSERT)\s+(?:OR\s+\w+\s+|IGNORE\s+)?INTO\b
       | UPDATE\s(?s:.{1,200}?)\bSET\b | DELETE\s+FROM\b
       | WITH\s+(?:RECURSIVE\s+)?\w+[\s\w(),]*?\bAS\s*\(
