@@ -1,0 +1,55 @@
+"""What of a file is searchable: the terms that tantivy indexes, and the texts that are embedded."""
+
+from bisect import bisect_left
+
+from vera.records import Chunk, Outline, Parsed, Symbol
+from vera.terms import name_keys, split_identifier, term_text
+
+EMBEDDED_BYTES = 400
+
+
+def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[str]) -> list[dict[str, str]]:
+    """A chunk's symbol name counts three times, and its file's name twice."""
+    file_name = term_text(path.rpartition("/")[2].partition(".")[0].encode())
+    documents = []
+    for chunk, body in zip(outline.chunks, bodies, strict=True):
+        name = term_text(_name(chunk, outline.symbols).encode())
+        documents.append({"body": f"{body} {name} {name} {file_name} {file_name}"})
+    kinds = [{outline.symbols[chunk.symbol].kind if chunk.symbol >= 0 else "block"} for chunk in outline.chunks]
+    ends = [chunk.end for chunk in outline.chunks]
+    for symbol in outline.symbols:
+        if symbol.line <= len(lines):
+            kinds[bisect_left(ends, symbol.line)].add(symbol.kind)
+    return [document | {"kinds": " ".join(held)} for document, held in zip(documents, kinds, strict=True)]
+
+
+def chunk_bodies(lines: list[bytes], chunks: list[Chunk]) -> list[str]:
+    return [term_text(b" ".join(lines[chunk.start - 1 : chunk.end])) for chunk in chunks]
+
+
+def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -> dict[str, str]:
+    defined = " ".join(symbol.name for symbol in parsed.symbols).encode()
+    boundaries = [0, *parsed.names.inert, len(source)]
+    code = b" ".join(source[start:end] for start, end in zip(boundaries[::2], boundaries[1::2], strict=False))
+    return {
+        "path": term_text(path.encode()),
+        "text": " ".join(bodies),
+        "symbols": term_text(defined),
+        "comments": term_text(b" ".join(source[start:end] for start, end in parsed.comments)),
+        "defines": " ".join(name_keys(defined)),
+        "uses": " ".join(name_keys(code)),
+    }
+
+
+def embedding_texts(path: str, lines: list[bytes], outline: Outline) -> list[str]:
+    """One text for the file, then one for each chunk."""
+    title = " ".join(split_identifier(path.rpartition("/")[2].partition(".")[0]))
+    texts = [" ".join(split_identifier(path))]
+    for chunk in outline.chunks:
+        head = b"\n".join(lines[chunk.start - 1 : chunk.end])[:EMBEDDED_BYTES].decode(errors="ignore")
+        texts.append(f"{title} {' '.join(split_identifier(_name(chunk, outline.symbols)))}\n{head}")
+    return texts
+
+
+def _name(chunk: Chunk, symbols: list[Symbol]) -> str:
+    return symbols[chunk.symbol].name if chunk.symbol >= 0 else ""

@@ -1,0 +1,101 @@
+"""Turn ranked regions into hits: read their text, and note which lines matter most."""
+
+from collections.abc import Iterable, Iterator
+
+from vera.records import Hit
+from vera.search.corpus import Corpus
+from vera.search.ranking import Ranked
+from vera.terms import term_text
+
+MAX_SIGNATURE_LINES = 12
+MIN_TRIMMED_LINES = 5
+
+
+class HitMaker:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._lines: dict[int, list[bytes]] = {}
+
+    def hit(self, ranked: Ranked, explain: bool) -> Hit:
+        ranked = self._without_blank_edges(ranked)
+        details: dict[str, object] = {"score": round(ranked.score, 3)}
+        if explain:
+            by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
+            details["signals"] = {name: round(share, 3) for name, share in by_size if share}
+        key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self._matching_lines(ranked)]))
+        view, file = self._corpus.view(ranked.file), self._corpus.file(ranked.file)
+        lines = self.lines(ranked.file)
+        return view.hit(file, lines, ranked.start, ranked.end, ranked.symbol, details=details, key_lines=key_lines)
+
+    def lines(self, key: int) -> list[bytes]:
+        if key not in self._lines:
+            self._lines[key] = self._corpus.view(key).lines(self._corpus.file(key))
+        return self._lines[key]
+
+    def document(self, ranked: Ranked) -> str:
+        """As a reranker reads it."""
+        text = b"\n".join(self.lines(ranked.file)[ranked.start - 1 : ranked.end]).decode()
+        return f"{self._corpus.file(ranked.file).path}:{ranked.start}-{ranked.end}\n{text}"
+
+    def signature(self, ranked: Ranked) -> Ranked:
+        """Only the symbol's signature, or where there is no symbol, the best line."""
+        if symbol := ranked.symbol:
+            end = min(max(symbol.line, symbol.signature_end), symbol.line + MAX_SIGNATURE_LINES - 1)
+            return ranked._replace(start=symbol.line, end=end)
+        line = next(iter(self._matching_lines(ranked)), ranked.start)
+        return ranked._replace(start=line, end=line)
+
+    def packed(self, ranking: Iterable[Ranked], budget: int) -> tuple[list[Ranked], bool]:
+        """The first regions that fit, the last of them cut down to its best lines, and whether more follow."""
+        taken: list[Ranked] = []
+        for ranked in map(self._without_blank_edges, ranking):
+            if ranked.end - ranked.start >= budget:
+                if taken and budget < MIN_TRIMMED_LINES:
+                    return taken, True
+                best = next(iter(self._matching_lines(ranked)), ranked.start)
+                start = max(ranked.start, min(best - budget // 3, ranked.end - budget + 1))
+                ranked = ranked._replace(start=start, end=start + budget - 1)
+            taken.append(ranked)
+            budget -= ranked.end - ranked.start + 1
+        return taken, False
+
+    def _without_blank_edges(self, ranked: Ranked) -> Ranked:
+        lines, start = self.lines(ranked.file), ranked.start
+        end = max(start, min(ranked.end, len(lines)))
+        while start < end and not lines[end - 1].strip():
+            end -= 1
+        while start < end and not lines[start - 1].strip():
+            start += 1
+        return ranked._replace(start=start, end=end)
+
+    def _matching_lines(self, ranked: Ranked) -> list[int]:
+        """Best first. A line that a stack frame points at is the best of all."""
+        weights, rarity = ranked.query.terms, self._corpus.rarity
+        scores = {}
+        for number, line in enumerate(self.lines(ranked.file)[ranked.start - 1 : ranked.end], ranked.start):
+            if found := weights.keys() & term_text(line).split():
+                scores[number] = round(sum(weights[term] * rarity(term) for term in found), 6)
+        name = self._corpus.file(ranked.file).path.rpartition("/")[2]
+        pointed = [
+            f.line for f in ranked.query.frames if ranked.start <= f.line <= ranked.end and f.path.endswith(name)
+        ]
+        return [*pointed, *sorted(scores, key=lambda number: -scores[number])]
+
+
+def without_overlap(ranking: Iterable[Ranked]) -> Iterator[Ranked]:
+    """A region that starts inside an earlier one is dropped; one that runs into an earlier one stops short of it."""
+    taken: dict[int, list[tuple[int, int]]] = {}
+    for ranked in ranking:
+        spans = taken.setdefault(ranked.file, [])
+        if any(start <= ranked.start <= end for start, end in spans):
+            continue
+        ranked = ranked._replace(end=min([ranked.end, *(start - 1 for start, _ in spans if start > ranked.start)]))
+        spans.append((ranked.start, ranked.end))
+        yield ranked
+
+
+def _signature_lines(ranked: Ranked) -> range:
+    if not (symbol := ranked.symbol):
+        return range(0)
+    last = min(max(symbol.line, symbol.signature_end), symbol.line + MAX_SIGNATURE_LINES - 1, ranked.end)
+    return range(max(symbol.line, ranked.start), last + 1)

@@ -1,0 +1,104 @@
+"""What a file's path says about it, and how well a query's words match its name."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from vera.records import FileEntry
+from vera.syntax.languages import languages
+from vera.terms import split_identifier, terms
+
+MIN_PREFIX = 3
+PREFIX_MATCH = 0.7
+
+_NAMED_BY_FOLDER = frozenset({"mod", "index", "__init__", "init"})
+_EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|bench\w*|sandbox|playground|fuzz\w*)(?:[_-]\w+)?/", re.I)
+_SUPERSEDED = re.compile(r"(?:^|[/_.-])(?:compat\w*|legacy|deprecated|obsolete|old|v1)[/_.-]", re.I)
+_PRIVATE = re.compile(r"(?:^|/)(?:_[^_]|internal/|private/|details?/|impl/)", re.I)
+
+
+class PathFacts(NamedTuple):
+    role: str  # "source", "tests", "docs", "runtime", "examples" or "data"
+    module: str  # the path in lower case without its extension; for an index file, its folder
+    name: tuple[str, ...]  # terms
+    folder: tuple[str, ...]  # the terms of the nearest folder
+    folders: tuple[str, ...]
+    depth: int
+    is_index: bool
+    is_superseded: bool
+    is_private: bool
+
+
+@lru_cache(maxsize=20_000)
+def path_facts(file: FileEntry) -> PathFacts:
+    *folders, base = file.path.split("/")
+    stem = base.rpartition(".")[0] or base
+    is_index = stem in _NAMED_BY_FOLDER and bool(folders)
+    if is_index:
+        stem = folders.pop()
+    role = file.scope
+    if role == "source" and _EXAMPLES.search(file.path):
+        role = "examples"
+    elif role == "source" and not is_code(file):
+        role = "data"
+    return PathFacts(
+        role=role,
+        module="/".join([*folders, stem]).lower(),
+        name=name_parts(stem),
+        folder=name_parts(folders[-1]) if folders else (),
+        folders=tuple(dict.fromkeys(part for folder in folders for part in name_parts(folder))),
+        depth=len(folders),
+        is_index=is_index,
+        is_superseded=bool(_SUPERSEDED.search(file.path)),
+        is_private=bool(_PRIVATE.search(file.path)),
+    )
+
+
+def is_code(file: FileEntry) -> bool:
+    language = languages().get(file.language)
+    return language is not None and language.category == "code"
+
+
+@lru_cache(maxsize=50_000)
+def name_parts(name: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(terms(" ".join(split_identifier(name)))))
+
+
+class WordMatcher(dict[str, dict[str, float]]):
+    """For a part of a name, the query's terms that it stands for and how surely.
+
+    `config` stands for "configuration", `websocket` for "web socket" and `ws` for both words too.
+    """
+
+    def __init__(self, weights: Mapping[str, float], words: Sequence[str]) -> None:
+        self._by_start: dict[str, list[str]] = {}
+        self._terms = weights
+        for term in weights:
+            self._by_start.setdefault(term[:MIN_PREFIX], []).append(term)
+            self[term] = {term: 1.0}
+        for pair in pairwise(words):
+            for joined in terms("".join(pair))[:1]:
+                self.setdefault(joined, {term: 1.0 for term in terms(" ".join(pair)) if term in weights})
+
+    def __missing__(self, part: str) -> dict[str, float]:
+        found = {}
+        if len(part) >= MIN_PREFIX:
+            for term in self._by_start.get(part[:MIN_PREFIX], ()):
+                if term.startswith(part) or part.startswith(term):
+                    found[term] = PREFIX_MATCH
+        if len(part) > 5:
+            found |= {term: PREFIX_MATCH for term in self._terms if len(term) > MIN_PREFIX and term in part}
+        self[part] = found
+        return found
+
+    def match(self, parts: Sequence[str]) -> tuple[float, dict[str, float]]:
+        """The share of the parts that the query holds, and the terms that they stand for."""
+        total = 0.0
+        matched: dict[str, float] = {}
+        for part in parts:
+            if found := self[part]:
+                total += max(found.values())
+                matched = found | matched
+        return total / len(parts) if total else 0.0, matched

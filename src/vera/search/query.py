@@ -1,0 +1,139 @@
+"""What a query asks for: its terms, and the names, paths and stack frames that it quotes."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from vera.search.corpus import Corpus
+from vera.search.vocabulary import ROLE_REQUESTS, STOP_WORDS, VAGUE_TERMS
+from vera.terms import terms
+
+MAX_QUESTION_WORDS = 30
+MAX_TERMS = 40
+MAX_NAMES = 24
+MAX_FRAMES = 16
+VAGUE_WEIGHT = 0.4
+
+_NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|->|#|\\)[^\W\d]\w{0,99}){0,9}")
+_ONLY_NAME = re.compile(r"[`'\"@$]*([\w$]+(?:(?:\.|::|->|[#:\\-])[\w$]+)*[?!]?)(?:\(\))?[`'\"]*")
+_QUALIFIER = re.compile(r"\.|::|->|[#:\\]")
+_PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}\.[a-zA-Z]\w{0,5}\b")
+_FRAME_PLACE = re.compile(r"\"?(?:, line |:line |[:(])(\d{1,7})(?:,? in [`']?(\w+))?| in (\w+)")
+
+
+class Name(NamedTuple):
+    """A word that may be a symbol's name. `weight` is how surely it is meant as one."""
+
+    text: str
+    qualifier: str
+    weight: float
+
+
+class Frame(NamedTuple):
+    """A quoted path, with the line and the function that follow it, where they do."""
+
+    path: str
+    line: int
+    function: str
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    kind: str  # which weights rank it: "name", "question", "report" (an issue, an error, a trace) or "like"
+    terms: Mapping[str, float]
+    title: Mapping[str, float]  # the terms of the first line
+    words: Sequence[str] = ()  # of the first line, in order and in lower case
+    names: Sequence[Name] = ()
+    frames: Sequence[Frame] = ()
+    modules: Sequence[str] = ()  # dotted names, as paths
+    role: str = "source"  # the kind of file that it asks for
+    intent: Mapping[str, float] = field(default_factory=dict)
+
+
+def read_query(text: str, intent: str, corpus: Corpus) -> Query:
+    text = text.strip()
+    first_line = text.partition("\n")[0][:400]
+    only_name = _ONLY_NAME.fullmatch(text) if len(text) < 200 else None
+    frames = _frames(text)
+    is_report = len(text.split()) > MAX_QUESTION_WORDS or text.count("\n") > 1
+    role = next((role for role, request in ROLE_REQUESTS.items() if request.search(text)), "") if not is_report else ""
+    return Query(
+        text=text,
+        kind="name" if only_name else "report" if is_report else "question",
+        terms=telling_terms(text, corpus),
+        title=telling_terms(first_line, corpus),
+        words=re.findall(r"[^\W_]+", first_line.lower()),
+        names=[_name(only_name[1], 1.0)] if only_name else _names(text, len(first_line)),
+        frames=frames,
+        modules=_modules(text),
+        role=role or "source",
+        intent=telling_terms(intent, corpus),
+    )
+
+
+def telling_terms(text: str, corpus: Corpus) -> dict[str, float]:
+    """The terms that say most, with weights. Stop words count only when there is nothing else."""
+    words = re.findall(r"\w+", text)
+    counts = Counter(terms(" ".join([word for word in words if word.lower() not in STOP_WORDS] or words)))
+    weights = {
+        term: (1 + math.log(count)) * (VAGUE_WEIGHT if term in VAGUE_TERMS else 1) for term, count in counts.items()
+    }
+    if len(weights) <= MAX_TERMS:
+        return weights
+    known = [term for term in weights if corpus.frequency("text", term)]
+    best = sorted(known, key=lambda term: -weights[term] * corpus.rarity(term))[:MAX_TERMS]
+    return {term: weights[term] for term in best}
+
+
+def _name(dotted: str, weight: float) -> Name:
+    *qualifiers, last = _QUALIFIER.split(dotted)
+    return Name(last, qualifiers[-1] if qualifiers else "", weight)
+
+
+def _names(text: str, title_length: int) -> list[Name]:
+    found: dict[tuple[str, str], float] = {}
+    for match in _NAME.finditer(text):
+        parts = _QUALIFIER.split(match[0])
+        start, end = match.span()
+        is_marked = len(parts) > 1 or text[end : end + 1] in ("(", "`")
+        for qualifier, part in zip(["", *parts], parts, strict=False):
+            if len(part) < 2 or (part.lower() in STOP_WORDS and not is_marked):
+                continue
+            is_compound = "_" in part or _has_hump(part)
+            sureness = 1.0 if is_compound or is_marked else 0.7 if part[0].isupper() and start else 0.2
+            if start < title_length or sureness > 0.7:
+                weight = sureness if start < title_length else 0.4
+                key = (part, qualifier)
+                found[key] = max(found.get(key, 0), weight) + (0.02 if key in found and found[key] < 0.6 else 0)
+    best = sorted(found, key=lambda key: -found[key])[:MAX_NAMES]
+    return [Name(*key, found[key]) for key in best]
+
+
+def _has_hump(word: str) -> bool:
+    return not word.isupper() and not word[1:].islower()
+
+
+def _frames(text: str) -> list[Frame]:
+    frames: dict[Frame, None] = {}
+    for match in _PATH.finditer(text):
+        place = _FRAME_PLACE.match(text, match.end())
+        line, function = (int(place[1] or 0), place[2] or place[3] or "") if place else (0, "")
+        path = match[0].replace("\\", "/").removeprefix("./")
+        if line or "/" in path or path.count(".") == 1:
+            frames[Frame(path, line, function)] = None
+    placed = [frame for frame in frames if frame.line or "/" in frame.path]
+    return [
+        *placed[:MAX_FRAMES],
+        *placed[MAX_FRAMES:][-MAX_FRAMES:],
+        *islice((f for f in frames if f not in placed), 32),
+    ]
+
+
+def _modules(text: str) -> list[str]:
+    dotted = (_QUALIFIER.split(match[0].lower()) for match in _NAME.finditer(text))
+    return list(dict.fromkeys("/".join(parts) for parts in dotted if len(parts) > 1))[:MAX_NAMES]

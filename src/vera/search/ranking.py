@@ -1,0 +1,155 @@
+"""Rank the regions for one query, lazily and in an order that does not depend on how many are asked for.
+
+A file's score is the weighted sum of its signals, and so is a region's within its file. Both were fitted as
+log-probabilities, which is what lets a second region of a good file compete with the best region of a lesser one.
+"""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from heapq import heappop, heappush
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from vera.records import Symbol
+from vera.search.corpus import Corpus
+from vera.search.evidence import Evidence
+from vera.search.file_signals import FILE_SIGNALS
+from vera.search.query import Query
+from vera.search.regions import REGION_SIGNALS, Batch, FileRegions, Region
+
+if TYPE_CHECKING:
+    from vera.search.meaning import Meaning
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+FILES_IN_BATCH = 6
+REGIONS_IN_FILE = 12
+REGIONS_IN_ROUND = 300
+WIDENING = 4
+# What a further region of a file gives up in a list, where another file tells the reader more.
+REPEAT_COST = 2.5
+# When lines are packed, what a region pays for the logarithm of its length.
+LENGTH_COST = 0.7
+MIN_DEFINITION_LINES = 16
+MAX_DEFINITION_LINES = 50
+WITHOUT_KEYWORDS = {"meaning": 8.0, "file_meaning": 2.0, "region_meaning": 8.0, "other_role": -2.0}
+T = TypeVar("T")
+
+
+class Ranked(NamedTuple):
+    file: int  # its key
+    start: int
+    end: int
+    symbol: Symbol | None
+    score: float
+    signals: Mapping[str, float]  # each one's part of the score
+    query: Query
+
+
+def rank(
+    corpus: Corpus, query: Query, meaning: "Meaning | None", *, keywords: bool, packing: bool, deadline: float
+) -> Iterator[Ranked]:
+    """Each round takes more candidates, and ranks those that the rounds before it did not have."""
+    weights = weights_for(query.kind, meaning is not None) if keywords else WITHOUT_KEYWORDS
+    seen: set[int] = set()
+    breadth = 1
+    while True:
+        evidence = Evidence(corpus, query, meaning, keywords=keywords, breadth=breadth)
+        columns = _columns(FILE_SIGNALS, weights, evidence)
+        scores = _sums(columns, len(evidence.keys))
+        order = [row for row, key in enumerate(evidence.keys) if key not in seen]
+        order.sort(
+            key=lambda row: (-round(scores[row], 4), evidence.files[row].path, corpus.view(evidence.keys[row]).name)
+        )
+        if not order and evidence.is_complete:
+            return
+        yield from _best_first(evidence, order, scores, columns, weights, keywords, packing)
+        seen.update(evidence.keys)
+        breadth *= WIDENING
+        if time.monotonic() > deadline:
+            return
+
+
+@cache
+def weights_for(kind: str, with_vectors: bool) -> dict[str, float]:
+    groups = json.loads(WEIGHTS_FILE.read_bytes())[kind]
+    weights = {name: weight for group in groups.values() for name, weight in group.items()}
+    return {name: weight for name, weight in weights.items() if with_vectors or "meaning" not in name}
+
+
+def _best_first(
+    evidence: Evidence,
+    order: list[int],
+    scores: list[float],
+    columns: dict[str, list[float]],
+    weights: Mapping[str, float],
+    keywords: bool,
+    packing: bool,
+) -> Iterator[Ranked]:
+    """No region scores above its file, so a file is opened only when nothing better is waiting."""
+    waiting: list[tuple[float, int, int, Ranked]] = []
+    count = max(REGIONS_IN_FILE * (3 if packing else 1), REGIONS_IN_ROUND // max(1, len(order)))
+    for position, row in enumerate(order):
+        while waiting and -waiting[0][0] >= scores[row]:
+            yield heappop(waiting)[-1]
+        if position % FILES_IN_BATCH == 0:
+            batch = Batch(evidence, [evidence.keys[r] for r in order[position : position + FILES_IN_BATCH]], keywords)
+        file = FileRegions(batch, evidence.keys[row], count)
+        signals = {name: column[row] for name, column in columns.items()}
+        for region, cost in _region_costs(file, weights, packing):
+            start, end = _extent(file, region)
+            shares = {**signals, "region": -cost} if cost else signals
+            ranked = Ranked(file.key, start, end, region.symbol, scores[row] - cost, shares, evidence.query)
+            heappush(waiting, (-ranked.score, position, region.start, ranked))
+    while waiting:
+        yield heappop(waiting)[-1]
+
+
+def _region_costs(file: FileRegions, weights: Mapping[str, float], packing: bool) -> list[tuple[Region, float]]:
+    """How far below its file each region scores."""
+    scores = _sums(_columns(REGION_SIGNALS, weights, file), len(file.regions))
+    if not scores:
+        return []
+    best = max(scores)
+    kind = file.evidence.query.kind
+    if packing:
+        total = best + math.log(sum(math.exp(score - best) for score in scores))
+        lengths = [math.log(region.end - region.start + 1) for region in file.regions]
+        costs = [total - score + LENGTH_COST * length for score, length in zip(scores, lengths, strict=True)]
+    else:
+        costs = [best - score + (0.001 if kind == "like" else REPEAT_COST) for score in scores]
+        costs[scores.index(best)] = 0.0
+    if kind == "name":
+        lift = weights.get("definition_first", 0.0) if file.evidence.definitions.get(file.key) else 0.0
+        costs = [c if r.definition or not c else c + lift for r, c in zip(file.regions, costs, strict=True)]
+    return list(zip(file.regions, costs, strict=True))
+
+
+def _extent(file: FileRegions, region: Region) -> tuple[int, int]:
+    """A type's bare heading answers nothing, so it brings its first members along."""
+    end = region.end
+    if region.symbol and region.start <= region.symbol.line <= end:
+        for chunk in file.outline.chunks[region.chunk - file.key : region.chunk - file.key + MIN_DEFINITION_LINES]:
+            is_member = chunk.start <= region.symbol.end
+            if not is_member or end - region.start >= MIN_DEFINITION_LINES:
+                break
+            if chunk.end - region.start >= MAX_DEFINITION_LINES:
+                break
+            end = chunk.end
+    return region.start, end
+
+
+def _columns(
+    signals: Mapping[str, Callable[[T], list[float]]], weights: Mapping[str, float], subject: T
+) -> dict[str, list[float]]:
+    return {
+        name: [weight * value for value in values]
+        for name, weight in weights.items()
+        if name in signals and any(values := signals[name](subject))
+    }
+
+
+def _sums(columns: Mapping[str, list[float]], count: int) -> list[float]:
+    return list(map(sum, zip(*columns.values(), strict=True))) if columns else [0.0] * count

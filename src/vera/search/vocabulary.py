@@ -1,0 +1,39 @@
+"""The English in a query that is not its subject."""
+
+import re
+
+from vera.terms import terms
+
+_STOP_WORDS = """
+a about after again also am an and any are as at be because been before being between both but by can could did do
+does doing during each for from had has have having here how i if in into is it its just me my no nor not of on onto or
+our over s should so some such t than that the their them then there these they this those through to under up us very
+via was we were what when where whether which while who why will with within without would you your
+"""
+# Words with which people ask about any code at all.
+_VAGUE_WORDS = """
+code class function method implement implementation logic work handle handling use using used support define definition
+manage management mechanism system internal internally main core based helper utility provide perform process
+"""
+
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+VAGUE_TERMS = frozenset(terms(_VAGUE_WORDS))
+
+# "tests for the parser" asks for tests, while "how tests are run" asks about a test runner's source.
+_FOR = r"(?:for|of|that|which|on|about|cover\w*|check\w*|verif\w*|exercis\w*|explain\w*|describ\w*|show\w*)"
+_OPENING = r"^(?:(?:find|show|list|where|which|what|is|are|there|me|the|an?|any|all|existing) ){0,4}"
+ROLE_REQUESTS = {
+    role: re.compile(pattern, re.IGNORECASE)
+    for role, pattern in {
+        "tests": rf"{_OPENING}(?:(?:unit|integration|regression|e2e) )?(?:tests?|specs?)(?: cases?)? {_FOR}\b"
+        r"|\b(?:is|are)\b.* tested\b|^(?:\S+ ){1,4}(?<!\bof )(?<!\bfor )(?:unit tests?|tests)\??$",
+        "docs": rf"{_OPENING}(?:docs?|documentation|guide|tutorial) {_FOR}\b|\b(?:is|are)\b.* documented\b"
+        r"|\b(?:readme|changelog|release notes)\b|\bin the (?:docs|documentation|manual)\b"
+        r"|^(?:\S+ ){1,4}(?:docs|documentation|guide|tutorial|instructions)\??$"
+        r"|^how (?:do i|to) (?:install|contribute)",
+        "examples": rf"{_OPENING}(?:usage )?(?:examples?|samples?|demos?|benchmarks?) (?:{_FOR}|using)\b"
+        r"|^(?:\S+ ){1,4}(?:examples?|benchmarks?)\??$",
+        "data": r"\b(?:ci|github actions?|dockerfile|makefile|docker.compose|dependabot|pre-commit)\b"
+        r"|\b(?:lint\w*|packaging|project|build) (?:config\w*|settings|dependencies|metadata)\b",
+    }.items()
+}
