@@ -106,13 +106,20 @@ SERVICES = ("embedding", "reranker", "jev", "completion")
 RIVALS = (
     ("model", "embedding.base_url", "embedding.onnx_model"),
     ("reranker.base_url", "reranker.onnx_model"),
-    ("jev.provider", "jev.base_url"),
 )
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
     config_dir, cache_dir = home_folders(environ)
-    values = chosen_values(environ, config_dir)
+    path = config_dir / CONFIG_FILE
+    saved, given = file_values(read_toml(path), path), environment_values(environ)
+    outranked = {name for group in RIVALS if any(name in given for name in group) for name in group}
+    values = {name: value for name, value in saved.items() if name not in outranked} | given
+    return settings_from(values, environ, config_dir, cache_dir)
+
+
+def settings_from(values: Mapping[str, Any], environ: Mapping[str, str], config_dir: Path, cache_dir: Path) -> Settings:
+    """Validated values over the defaults, with each service's key."""
     defaults = Settings(config_dir, cache_dir)
     services: dict[str, Any] = {
         name: _service(getattr(defaults, name), values, environ, config_dir) for name in SERVICES
@@ -138,11 +145,19 @@ def home_folders(environ: Mapping[str, str]) -> tuple[Path, Path]:
     return platformdirs.user_config_path("vera", False), platformdirs.user_cache_path("vera", False)
 
 
-def chosen_values(environ: Mapping[str, str], config_dir: Path) -> dict[str, Any]:
-    """Every setting that the user chose, validated, by its dotted name."""
-    saved, given = _file_values(config_dir / CONFIG_FILE), environment_values(environ)
-    outranked = {name for group in RIVALS if any(name in given for name in group) for name in group}
-    return {name: value for name, value in saved.items() if name not in outranked} | given
+def file_values(document: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """The settings in a parsed config file, validated, by their dotted names."""
+    flat: dict[str, Any] = {}
+    for table, content in document.items():
+        is_table = isinstance(content, dict) and table not in OPTIONS
+        flat |= {f"{table}.{key}": value for key, value in content.items()} if is_table else {table: content}
+    values = {}
+    for name, value in flat.items():
+        if option_for(name, f"{path}: ").kind == "key":
+            raise VeraError(f"{path} holds {name}, a secret.", f"Delete that line and run `vera config set {name}`.")
+        if value != "" or option_for(name).kind == "text":
+            values[name] = _validated(name, value, f"{name} in {path}", path.parent)
+    return values
 
 
 def environment_values(environ: Mapping[str, str]) -> dict[str, Any]:
@@ -163,7 +178,10 @@ def option_for(name: str, place: str = "") -> Option:
     if name.startswith("extensions."):
         return Option(None, "name")
     if name not in OPTIONS:
-        raise unknown_name(f"{place}setting", name, OPTIONS)
+        # A right name under the wrong table is the commonest slip.
+        same_ending = [known for known in OPTIONS if known.rpartition(".")[2] == name.rpartition(".")[2].lower()]
+        error = unknown_name("setting", name, same_ending or OPTIONS)
+        raise VeraError(f"{place}{error}", "`vera config` lists every setting." if not place else "Or delete it.")
     return OPTIONS[name]
 
 
@@ -197,20 +215,6 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         remedy = "Correct that line: text needs quotes, and a path with backslashes needs 'single quotes'."
         raise VeraError(f"{path} is not valid TOML: {error}.", remedy) from None
-
-
-def _file_values(path: Path) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for table, content in read_toml(path).items():
-        is_table = isinstance(content, dict) and table not in OPTIONS
-        flat |= {f"{table}.{key}": value for key, value in content.items()} if is_table else {table: content}
-    values = {}
-    for name, value in flat.items():
-        if option_for(name, f"{path} ").kind == "key":
-            raise VeraError(f"{path} holds {name}, a secret.", f"Delete that line and run `vera config set {name}`.")
-        if value != "" or option_for(name).kind == "text":
-            values[name] = _validated(name, value, f"{name} in {path}", path.parent)
-    return values
 
 
 def _validated(name: str, value: object, label: str, base: Path) -> Any:

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-_MAX_ROWS = 1_000_000
+_MAX_BYTES = 2 << 30
+_ROW_OVERHEAD = 64
 
 
 def fingerprint(*parts: str) -> bytes:
@@ -35,9 +36,11 @@ class AnswerCache:
         return None
 
     def put(self, answers: Mapping[bytes, bytes]) -> None:
+        """Past about 2 GiB, the oldest answers make room."""
+        kept = _MAX_BYTES // (max(map(len, answers.values())) + _ROW_OVERHEAD)
         with self._writing, self._forgiving(), closing(self._open()) as database, database:
             database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", answers.items())
-            database.execute("DELETE FROM answers WHERE rowid <= (SELECT max(rowid) FROM answers) - ?", [_MAX_ROWS])
+            database.execute("DELETE FROM answers WHERE rowid <= (SELECT max(rowid) FROM answers) - ?", [kept])
 
     def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)

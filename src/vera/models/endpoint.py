@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import httpx2
 import tenacity
@@ -16,11 +16,12 @@ from vera.config import OPTIONS, Service
 from vera.errors import VeraError
 from vera.models.background import run_each
 
-_ATTEMPTS = 3
+_ATTEMPTS, _RATE_LIMITED_ATTEMPTS = 3, 8
 _REST_SECONDS = 30
+_FAIR_SECONDS = 2  # A failure with less time than this says little about the service.
 _MAX_REPLY_BYTES = 256 << 20
 _TOO_LONG = re.compile(r"too (large|long|many tokens)|max_tokens_exceeded|context (length|size|window)|maximum.*tokens")
-_BACK_OFF = tenacity.wait_exponential_jitter(0.5, 5, jitter=0.25)
+_BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=5) + tenacity.wait_random(0, 0.25)
 
 
 class Reply(BaseModel):
@@ -40,6 +41,7 @@ class _Passing(VeraError):
     """A failure that a later attempt may not meet."""
 
     retry_after = 0.0
+    attempts = _ATTEMPTS
 
 
 class Endpoint:
@@ -64,11 +66,13 @@ class Endpoint:
         if self._resting and time.monotonic() < self._resting[0]:
             raise self._resting[1].with_traceback(None)
         body = json.dumps({"model": self._service.model_id, **request}).encode()
+        had_time = deadline - time.monotonic() >= _FAIR_SECONDS
         try:
             content = self._with_retries(body, deadline)
         except _Passing as error:
             # Calls that follow an outage answer at once, instead of each waiting it out again.
-            self._resting = time.monotonic() + min(error.retry_after or _REST_SECONDS, 3600), error
+            if had_time or error.retry_after:
+                self._resting = time.monotonic() + min(error.retry_after or _REST_SECONDS, 3600), error
             raise
         try:
             return shape.model_validate_json(content)
@@ -86,13 +90,16 @@ class Endpoint:
             raise self.bad_reply(f"{len(indexes)} results that are not one for each of {count} texts")
 
     def _with_retries(self, body: bytes, deadline: float) -> bytes:
-        def pause(state: tenacity.RetryCallState) -> float:
-            return max(_BACK_OFF(state), getattr(state.outcome and state.outcome.exception(), "retry_after", 0.0))
+        def failure(state: tenacity.RetryCallState) -> _Passing:
+            return cast(_Passing, state.outcome and state.outcome.exception())
+
+        def is_over(state: tenacity.RetryCallState) -> bool:
+            return state.attempt_number >= failure(state).attempts or time.monotonic() + state.upcoming_sleep > deadline
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_Passing),
-            stop=tenacity.stop_after_attempt(_ATTEMPTS) | tenacity.stop_before_delay(deadline - time.monotonic()),
-            wait=pause,
+            stop=is_over,
+            wait=lambda state: max(_BACK_OFF(state), failure(state).retry_after),
             reraise=True,
         )
         return retrying(self._attempt, body, deadline)
@@ -135,6 +142,7 @@ class Endpoint:
         if status in (408, 429) or (status >= 500 and status != 501):
             error = _Passing(problem, "Try again later.")
             error.retry_after = _retry_after(response.headers)
+            error.attempts = _RATE_LIMITED_ATTEMPTS if status == 429 else _ATTEMPTS
             return error
         if status == 402:
             return VeraError(problem, "Add credit to the account.")

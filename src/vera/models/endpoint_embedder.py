@@ -27,11 +27,12 @@ class EndpointEncoder:
         self.name = service.model_id
         self.identity: object = (service.base_url, service.model_id)
         self.workers = service.concurrency
-        self._endpoint = Endpoint(service, "embeddings")
+        # Two, so that a query that times out behind a build's batches doesn't put the build to rest.
+        self._for_queries, self._for_builds = Endpoint(service, "embeddings"), Endpoint(service, "embeddings")
 
     def encode(self, texts: Sequence[str], deadline: float | None) -> Vectors:
         try:
-            return self._request(texts, deadline or time.monotonic() + _BATCH_SECONDS)
+            return self._request(texts, deadline)
         except InputTooLong:
             # The service doesn't say which text, or whether the whole batch, was too long.
             if len(texts) > 1:
@@ -41,14 +42,16 @@ class EndpointEncoder:
                 raise
             return self.encode([texts[0][: len(texts[0]) // 2]], deadline)
 
-    def _request(self, texts: Sequence[str], deadline: float) -> Vectors:
-        items = self._endpoint.post({"input": list(texts)}, _Embeddings, deadline).data
-        self._endpoint.check_indexes([item.index for item in items], len(texts))
+    def _request(self, texts: Sequence[str], deadline: float | None) -> Vectors:
+        endpoint = self._for_builds if deadline is None else self._for_queries
+        latest = time.monotonic() + _BATCH_SECONDS
+        items = endpoint.post({"input": list(texts)}, _Embeddings, min(deadline or latest, latest)).data
+        endpoint.check_indexes([item.index for item in items], len(texts))
         return self._stack([item.embedding for item in sorted(items, key=lambda item: item.index)])
 
     def _stack(self, rows: Sequence[Sequence[float]]) -> Vectors:
         widths = {len(row) for row in rows}
         if len(widths) > 1 or 0 in widths:
-            raise self._endpoint.bad_reply(f"vectors of widths {sorted(widths)}")
+            raise self._for_builds.bad_reply(f"vectors of widths {sorted(widths)}")
         with np.errstate(over="ignore"):
             return np.array(rows, np.float32)

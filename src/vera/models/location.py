@@ -55,7 +55,7 @@ class ModelLocation:
 
     def fetch(self) -> Path:
         """Like `folder`, but tries again now after a failure, and waits until the download ends."""
-        if not is_hub_name(self._model) or self._downloaded():
+        if not self.needs_download():
             return self.folder(0)
         while self._is_running():
             time.sleep(0.1)
@@ -64,16 +64,12 @@ class ModelLocation:
             self._await_download(None)
         return self._outcome()
 
-    def discard(self) -> None:
-        """Forget a download that turned out to be damaged, so that `fetch` makes a new one."""
-        if is_hub_name(self._model):
-            import shutil
-
-            shutil.rmtree(self._home, ignore_errors=True)
+    def needs_download(self) -> bool:
+        return is_hub_name(self._model) and not self._downloaded()
 
     def is_news(self, notice: str) -> bool:
         """False if an earlier short-lived command already gave this notice."""
-        if not self._short_lived or not is_hub_name(self._model) or self._downloaded():
+        if not self._short_lived or not self.needs_download():
             return True
         if self._read(ANNOUNCED) == notice:
             return False

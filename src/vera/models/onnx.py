@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -73,6 +74,8 @@ class _Transformer:
     """A tokenizer and its network."""
 
     def __init__(self, folder: Path) -> None:
+        # Its official builds report to Microsoft. Only this, set before the import, stops the first event as well.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
             from tokenizers import Tokenizer

@@ -123,5 +123,5 @@ class StaticEmbedder:
         except VeraError:
             raise
         except Exception as error:  # The readers of these three formats share no narrower type.
-            remedy = f"Set VERA_MODEL to a folder with model2vec's {', '.join(_FILES)}, or run `vera setup`."
+            remedy = f"It needs model2vec's {', '.join(_FILES)}. If Vera downloaded it, delete it for a new copy."
             raise VeraError(f"Cannot load the static model in {self._folder} ({error}).", remedy) from None
