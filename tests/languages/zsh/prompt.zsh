@@ -12,3 +12,13 @@ git_branch() { git branch --show-current; }
 
 precmd() { draw-prompt; }
 add-zsh-hook chpwd draw-prompt
+
+list_keys() {
+  for key (${(k)widgets[(I)z*]}) { print ${${(z)key}[1]} }
+}
+
+after_zsh_syntax() {
+  cat <<END
+in_a_heredoc() {
+END
+}
