@@ -44,3 +44,10 @@ def upload(target) {
 task bundle {
     doLast { upload('decoy') }
 }
+
+@Timeout(5)
+class DeploySpec extends Specification {
+    def "uploads once"() {
+        upload(1)
+    }
+}

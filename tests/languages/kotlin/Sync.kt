@@ -77,3 +77,23 @@ fun main() {
     buildJson { put("decoy") { nested() } }
     mvc.get("/decoy") { accept() }
 }
+
+@RestController
+@RequestMapping("/status")
+class Status {
+    @GetMapping("/up")
+    fun up() = 1
+}
+
+@Configuration
+@Import(Status::class)
+open class Wiring {
+    @Bean
+    open fun status() = Status()
+}
+
+@FeignClient("billing")
+interface Billing {
+    @GetMapping("/decoy")
+    fun invoices()
+}

@@ -19,7 +19,7 @@ class Mailer extends \App\Transport implements Sender, Countable
     #[Route('/budget', name: 'decoy', methods: ['POST', 'PUT'])]
     public function deliver(Message $message): void
     {
-        $decoy = new Envelope(decoy: getenv('SMTP_HOST'));
+        $envelope = new Envelope(decoy: getenv('SMTP_HOST'));
         $this->connect("decoy {$message->subject()}", $_ENV['SMTP_PORT'], env('SMTP_USER'));
         $_ENV['WRITTEN'] = $_SERVER['REQUEST_URI'];
         $sql = <<<SQL

@@ -69,7 +69,7 @@
 ; Behaviours and protocols
 (_ target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))
 (_ target: (identifier) @_keyword (arguments . (alias) @supertype @name .) (#eq? @_keyword "defimpl"))
-(_ target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use"))
+(_ target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use")) @site
 
 ; Environment
 ;; only if get_?env|fetch_env

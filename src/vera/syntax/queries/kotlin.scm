@@ -3,6 +3,9 @@
 (class_declaration (type_identifier) @name (enum_class_body) @body) @definition.enum
 (class_declaration (type_identifier) @name (class_body)? @body) @definition.class
 (object_declaration (type_identifier) @name (class_body)? @body) @definition.class
+; After a top-level `@Name(...)`, the grammar may read a class with no constructor as one expression.
+(source_file (prefix_expression . (annotation)) @_text @definition.class
+  (#set! scan "(?m)^(?:[a-z]+ )*(?:class|object|interface) (?P<name>\\w+)"))
 (type_alias (type_identifier) @name) @definition.type_alias
 (function_declaration (simple_identifier) @name (function_body)? @body) @definition.function
 (enum_entry (simple_identifier) @name) @definition.constant
@@ -27,10 +30,10 @@
 
 ; Calls
 (call_expression . [(simple_identifier) @call (navigation_expression (navigation_suffix (simple_identifier) @call))])
-(infix_expression . (_) . (simple_identifier) @call . (_))
+(infix_expression . (_) . (simple_identifier) @call . (_) (#not-match? @call "^(class|object|interface|open)$"))
 (constructor_invocation (user_type (type_identifier) @call .))
 (annotation (user_type (type_identifier) @call .)?) @decorator
-(source_file (prefix_expression . (annotation)) @decorator)
+(source_file (prefix_expression . (annotation)) @decorator (#not-match? @decorator "\\}$"))
 ((annotation) @modifier (#match? @modifier "^@(Suppress|Deprecated|OptIn|Jvm\\w+|Throws|Volatile)\\b"))
 
 ; Imports and variables
@@ -101,6 +104,9 @@
 ; The grammar often reads a top-level `@Name("...")` as an expression that stands before the class.
 (source_file (prefix_expression) @_text . (class_declaration (class_body) @route.group)
   (#set! scan "@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
+(source_file (prefix_expression . (annotation)) @_text @route.group
+  (#set! scan "(?m)^@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
+(source_file (prefix_expression . (annotation)) @unlisted (#match? @unlisted "(?m)^@\\w*Client\\b"))
 (source_file (prefix_expression) @_annotations . (class_declaration "interface") @unlisted (#match? @_annotations "@\\w*Client\\b"))
 (class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @unlisted
 

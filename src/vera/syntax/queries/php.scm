@@ -15,12 +15,11 @@
 (method_declaration name: (name) @test (#match? @test "^(test|setUp|tearDown)"))
 (method_declaration attributes: (_) @_attributes name: (name) @override (#match? @_attributes "\\bOverride\\b"))
 
-; Text. A `$variable` never names a definition.
+; Text
 (comment) @comment
 [(string) (encapsed_string) (heredoc) (nowdoc) (shell_command_expression) (text)] @string
 (encapsed_string [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
 (heredoc_body [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
-(variable_name) @ignore
 (namespace_definition name: (_) @ignore)
 (argument name: (name) @ignore)
 ; The method in a callable such as `[Mailer::class, 'deliver']`
@@ -53,7 +52,7 @@
 (interface_declaration (base_clause (_) @supertype))
 (enum_declaration (class_interface_clause (_) @supertype))
 (anonymous_class [(base_clause (_) @supertype @name) (class_interface_clause (_) @supertype @name)])
-(use_declaration [(name) (qualified_name)] @supertype)
+(use_declaration [(name) (qualified_name)] @supertype) @site
 
 ; Environment. `$_SERVER` also holds the request, under well-known keys.
 ;; only if env\s*\(|Env::|_ENV|_SERVER

@@ -10,7 +10,7 @@
 (assignment left: (constant) @name) @definition.constant
 ((call !receiver arguments: (_ . (simple_symbol) @name)) @definition.method
   (#match? @definition.method "^(define_method|alias_method|scope[ (]+:\\w+,\\s*(->|lambda|proc))"))
-(call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name)
+(_ method: (identifier) @_macro arguments: (_ (simple_symbol) @name)
   (#match? @_macro "^attr_(reader|writer|accessor)$")) @definition.variable
 
 (method name: [(operator) (setter)] @entry)
@@ -31,7 +31,7 @@
 (body_statement (identifier) @call)
 
 ; Imports and variables
-(call !receiver method: (identifier) @_loader arguments: (_ . (string) @import.all .)
+(_ method: (identifier) @_loader arguments: (_ . (string) @import.all .)
   (#any-of? @_loader "require" "require_relative"))
 (method_parameters [(identifier) @local (_ name: (identifier) @local)])
 (block_parameters [(identifier) @local (_ name: (identifier) @local)])
@@ -47,7 +47,7 @@
 ; Supertypes and mixins
 (superclass [(constant) @supertype (scope_resolution) @supertype (_ object: (_) @supertype)])
 (call !receiver method: (identifier) @_mixin arguments: (_ [(constant) (scope_resolution)] @supertype)
-  (#any-of? @_mixin "include" "prepend" "extend") (#not-eq? @supertype "self"))
+  (#any-of? @_mixin "include" "prepend" "extend")) @site
 (assignment left: (constant) @name
   right: (_ receiver: (constant) @_class arguments: (_ . [(constant) (scope_resolution)] @supertype)) (#eq? @_class "Class"))
 
@@ -60,18 +60,18 @@
 
 ; SQL: Active Record, Sequel, pg, mysql2 and sqlite3
 ;; only if <sql>|<<[~-]|%[qQ]?[({\[]|_by_sql|exec_(?:query|params)|select_(?:all|rows)
-(call method: (identifier) @site
+(_ method: (identifier) @site
   arguments: (_ . [
     (string) @sql (chained_string) @sql (heredoc_beginning) @sql (identifier) @sql (constant) @sql (binary) @sql
     (array . (_) @sql)
     (_ receiver: [(string) (heredoc_beginning)] @sql)
     (_ arguments: (_ . [(string) @sql (array . (string) @sql)]))])
   (#match? @site "^((async_|sync_)?exec|query|select_|(find|count)_by_sql$|with_sql|get_first_|send_query|(prepare|run|fetch|insert|update|delete)$)"))
-(call method: (identifier) @site arguments: (_ . (string . (string_content) @sql) @_literal)
+(_ method: (identifier) @site arguments: (_ . (string . (string_content) @sql) @_literal)
   (#match? @site "^(exec|query|select_|find_by_sql$|run$)") (#match? @_literal "^%"))
-(call method: (identifier) @site arguments: (_ . (identifier) @sql.any)
+(_ method: (identifier) @site arguments: (_ . (identifier) @sql.any)
   (#any-of? @site "find_by_sql" "count_by_sql" "exec_query" "exec_params" "select_all" "select_rows"))
-(call method: (identifier) @site arguments: (_ . (_) . [(string) (heredoc_beginning)] @sql) (#eq? @site "prepare"))
+(_ method: (identifier) @site arguments: (_ . (_) . [(string) (heredoc_beginning)] @sql) (#eq? @site "prepare"))
 (element_reference object: (_) @_database . [(string) (heredoc_beginning)] @sql (#match? @_database "^@?(?i:db|database)$"))
 
 ; Routes. A test's `get "/x"` has neither a target nor a block.
@@ -88,17 +88,17 @@
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
 (call !receiver !arguments method: (identifier) @method block: (do_block !parameters) @handler
   (#match? @method "^(get|post|put|patch|delete)$")) @route
-(call receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_) @handler
+(_ receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete)$") (#any-of? @_app "app" "r")) @route
 (call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_key))
   (#match? @method "^(get|post|put|patch|delete|match)$") (#any-of? @_key "on" "via" "controller")) @route
-(call method: (identifier) @_block block: (_ body: (_
+(_ method: (identifier) @_block block: (_ body: (_
     (_ !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path)) @route))
   (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|controller)$")
   (#match? @method "^(get|post|put|patch|delete|match)$"))
 (call !receiver method: (identifier) @_name arguments: (_ . [(string) @handler (_ value: (_) @handler)])
   (#eq? @_name "root") (#match? @handler "#\\w|^redirect") (#set! method "GET")) @route
-(call method: (identifier) @_block block: (_ body: (_
+(_ method: (identifier) @_block block: (_ body: (_
     (_ !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler)) @route))
   (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|shallow|defaults|authenticated?)$")
   (#any-of? @_name "resources" "resource")
@@ -113,6 +113,6 @@
 (call !receiver method: (identifier) @_name arguments: (_ . (_ key: (_) @_key value: (_) @path)) block: (_) @route.group
   (#eq? @_name "scope") (#eq? @_key "path"))
 ; What stands for one record is shown as `:id`.
-(call method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
-(call method: (identifier) @_name block: (_ body: (_ (call) @route.group)) (#eq? @_name "resources")
+(_ method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
+(_ method: (identifier) @_name block: (_ body: (_ (call) @route.group)) (#eq? @_name "resources")
   (#match? @route.group "^(member\\b|resources?\\s|(get|post|put|patch|delete)\\s(?!.*(:collection|\\bdo\\b)))") (#set! path ":id"))
