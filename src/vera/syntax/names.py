@@ -44,10 +44,10 @@ def _imports(captures: Captures) -> list[Import]:
 def _variables(captures: Captures, capture: str) -> list[Local]:
     by_offset: dict[int, Local] = {}
     for _, match in captures.in_reverse_priority(capture):
-        stated_type = captures.value(match, "type")[:MAX_TYPE_LENGTH]
+        stated_type = captures.value(match, "type")[:MAX_TYPE_LENGTH] if "type" in match else ""
         for node in match[capture]:
-            if stated_type or node.start_byte not in by_offset:
-                by_offset[node.start_byte] = Local(node.start_byte, captures.text(node), stated_type)
+            if (offset := node.start_byte) not in by_offset or stated_type:
+                by_offset[offset] = Local(offset, captures.text(node), stated_type)
     return sorted(by_offset.values())
 
 

@@ -122,7 +122,7 @@
   (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|each|any|one|many|none|(one|many)OrNone)$")
   (#any-of? @_key "text" "sql"))
 
-;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
+;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
 (call_expression function: (_ object: (_) @name property: (_) @method @route)
   arguments: (_ . [(string) (template_string) (regex)] @path
@@ -159,6 +159,8 @@
   (function_declaration name: (_) @method @handler)
   (lexical_declaration (variable_declarator name: (_) @method @handler value: [(arrow_function) (function_expression) (call_expression) (identifier)]))]
   (#any-of? @method "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS")) @route
+(export_specifier name: (_) @handler alias: (_) @method
+  (#any-of? @method "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS")) @route
 
 (call_expression function: (_ object: (identifier) @owner property: (_) @_use)
   arguments: (_ . (string) @path (identifier) @name .) (#any-of? @_use "use" "route") (#match? @path "^./")) @route.group
@@ -191,3 +193,13 @@
     object: (_ function: (identifier) @_require arguments: (_ . (string) @module))
     property: (_) @import)
   (#eq? @_require "require"))
+
+;; only if inherits\(|setPrototypeOf\(|prototype = Object\.create
+(call_expression function: (_) @_inherits arguments: (_ . (identifier) @name . [(identifier) (member_expression)] @supertype)
+  (#match? @_inherits "^(\\w+\\.)?inherits$"))
+(call_expression function: (_) @_function
+  arguments: (_ . (_ object: (_) @name property: (_) @_prototype) . (_ object: (_) @supertype property: (_) @_prototype))
+  (#eq? @_function "Object.setPrototypeOf") (#eq? @_prototype "prototype"))
+(assignment_expression left: (_ object: (_) @name property: (_) @_prototype)
+  right: (_ function: (_) @_function arguments: (_ . (_ object: (_) @supertype property: (_) @_prototype)))
+  (#eq? @_function "Object.create") (#eq? @_prototype "prototype"))

@@ -135,12 +135,10 @@
   function: [(identifier) @_verb (_ object: (_) @name attribute: (identifier) @_verb)]
   arguments: (_ . (_) @path)) @route
   (#any-of? @_verb "route" "api_route") (#set! method "GET"))
-(decorator (call function: (identifier) @_action
-  arguments: (_ (_ name: (identifier) @_key value: (_) @method))) @route
-  (#eq? @_action "action") (#eq? @_key "methods"))
-(decorator (call function: (identifier) @_action
-  arguments: (_ (_ name: (identifier) @_key))) @route
-  (#eq? @_action "action") (#eq? @_key "detail") (#set! method "GET"))
+; A REST framework action is served under its own name, unless it gives another.
+(decorated_definition (decorator (call function: (identifier) @_action arguments: (_) @_text)) @route
+  definition: (_ name: (_) @path) (#eq? @_action "action") (#match? @_text "\\bdetail\\s*=") (#set! method "GET")
+  (#set! scan "(?s)\\((?=(?:.*?\\bmethods\\s*=\\s*(?P<method>.[^\\])]*))?)(?:.*?\\burl_path\\s*=\\s*r?.(?P<path>[^\"']*))?.*"))
 
 ; Routes: tables and registration calls
 (call function: [(identifier) @route (_ object: (_) @name attribute: (identifier) @route)]
@@ -187,3 +185,8 @@
   (#any-of? @_key "prefix" "url_prefix")) @route.group
 (call function: (identifier) @_function arguments: (_ . (string) @path)
   (#eq? @_function "Mount")) @route.group
+(call function: (identifier) @_function arguments: (_ . (string) @path . (_ function: (identifier) @_include) @route.group)
+  (#any-of? @_function "path" "re_path") (#eq? @_include "include"))
+(call function: (_ object: (_) @owner attribute: (_) @_function)
+  arguments: (_ . (identifier) @name (_ name: (identifier) @_key value: (string) @path))
+  (#any-of? @_function "include_router" "register_blueprint") (#any-of? @_key "prefix" "url_prefix")) @route.group
