@@ -3,6 +3,8 @@
 Lines are 1-based and inclusive. Offsets count bytes of a file's text as UTF-8 with `\\n` line ends.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 CALLABLE_KINDS = frozenset({"function", "method"})
@@ -77,3 +79,65 @@ class Parsed(NamedTuple):
     names: Names
     comments: list[tuple[int, int]]
     has_errors: bool
+
+
+class Outline(NamedTuple):
+    symbols: list[Symbol]
+    chunks: list[Chunk]
+
+    def symbol_at(self, line: int) -> Symbol | None:
+        """The innermost definition that holds a line."""
+        return next((symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end), None)
+
+
+class IndexOptions(NamedTuple):
+    """The choices that an index remembers."""
+
+    full_text_only: bool = False
+    exclude: tuple[str, ...] = ()
+    no_ignore: bool = False
+    no_default_excludes: bool = False
+
+
+class FileEntry(NamedTuple):
+    """An indexed file. Its chunks have the ids that follow its own."""
+
+    id: int
+    path: str
+    language: str
+    scope: str  # "source", "tests", "docs" or "runtime"
+    generated: bool
+    size: int
+    lines: int
+    chunk_count: int
+    encoding: str
+    problem: str  # "", "parse_error" (parsed around a syntax error) or "fallback" (indexed by lines only)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A place in an answer. `content` is the file's own text from `line_start` to `line_end`."""
+
+    file_path: str
+    line_start: int
+    line_end: int
+    content: str
+    symbol_name: str | None = None
+    symbol_type: str | None = None
+    line: int | None = None  # the matching line, or the line of a definition's name
+    repo: str | None = None  # set when several repositories are searched
+    kind: str | None = None  # of a reference: "call", "import" or "use"
+    certain: bool | None = None  # of a reference
+    owner: str = ""  # of the symbol
+    details: Mapping[str, object] = field(default_factory=dict)  # further JSON fields
+    key_lines: Sequence[int] = ()  # the lines to keep when the body must be shortened, most important first
+
+
+@dataclass(frozen=True)
+class Page:
+    """The hits from `offset` on, of `total` in all."""
+
+    hits: list[Hit]
+    offset: int = 0
+    total: int = 0
+    notices: Sequence[str] = ()

@@ -1,0 +1,188 @@
+"""Each tool's arguments, declared once. The MCP schemas, the CLI's flags and the Python API all derive from these.
+
+They are plain dataclasses so that the CLI starts without pydantic; the server builds its pydantic models from them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from vera.errors import VeraError, unknown_name
+from vera.records import CALLABLE_KINDS, SYMBOL_KINDS, Symbol
+
+MAX_QUERY_BYTES = 64 * 1024
+MAX_QUERIES = 16
+MAX_PATTERN_BYTES = 4 * 1024
+MAX_REPOSITORIES = 32
+MAX_PATHS = 256
+MAX_LIMIT_OVER_MCP = 1000
+
+KINDS = ("definitions", "implementations", "env_reads", "route_handlers", "sql_queries", "unused", "pattern")
+KIND_ALIASES = {
+    "defs": "definitions",
+    "impls": "implementations",
+    "impl": "implementations",
+    "env": "env_reads",
+    "routes": "route_handlers",
+    "sql": "sql_queries",
+}
+T = TypeVar("T")
+
+
+def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
+    """`flags` replace `--its-name` on the CLI.
+
+    Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_bytes`, `max_items`, `required`, `positional`
+    (on the CLI), `metavar`, and `only` ("cli" or "mcp").
+    """
+    return field(default=default, metadata={"help": help, "flags": flags, **rules})
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    repo: str = argument("", "Repository path or name. Default: this project.", metavar="DIR")
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            setattr(self, declared.name, _checked(declared.name, getattr(self, declared.name), declared.metadata))
+
+
+@dataclass(kw_only=True)
+class GitScope(Arguments):
+    changed: bool = argument(False, "Only uncommitted files.")
+    since: str = argument("", "Only files changed since this revision.", metavar="REV")
+    base: str = argument("", "Only files changed since the merge base with this.", metavar="REV")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.changed + bool(self.since) + bool(self.base) > 1:
+            raise VeraError("changed, since and base exclude each other.", "Give one of them.")
+
+
+@dataclass(kw_only=True)
+class Filters(GitScope):
+    lang: str = argument("", "Language name.")
+    path: Sequence[str] = argument((), "Only these folders, files or globs.", max_items=MAX_PATHS)
+    symbol_type: str = argument("", "function, method, class, ...", "--type", choices=sorted(SYMBOL_KINDS), open=True)
+    scope: str = argument("", "Default: all, source first.", choices=("source", "tests", "docs", "runtime", "all"))
+    include_generated: bool = argument(False, "Also generated and minified files.")
+    compact: bool = argument(False, "Signatures without bodies.")
+    offset: int = argument(0, "Hits to skip, for the next page.", minimum=0)
+    repos: Sequence[str] = argument((), "Search these repositories as one.", only="mcp", max_items=MAX_REPOSITORIES)
+    also: Sequence[str] = argument((), "Search this repository too.", only="cli", metavar="DIR")
+
+    def wants_kind(self, kind: str | None) -> bool:
+        if self.symbol_type == "function":
+            return kind in CALLABLE_KINDS
+        return self.symbol_type in ("", kind or "block")
+
+    def wants_symbol(self, symbol: Symbol | None) -> bool:
+        return self.wants_kind(symbol.kind if symbol else None)
+
+
+@dataclass(kw_only=True)
+class SearchArguments(Filters):
+    query: str = argument("", "A question, a symbol name, an error or a whole issue.", only="mcp")
+    queries: Sequence[str] = argument(
+        (), "Several queries at once.", positional=True, metavar="QUERY...", max_items=MAX_QUERIES
+    )
+    like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
+    intent: str = argument("", "Your wider goal, to favour hits that serve it.")
+    limit: int = argument(5, "Hits to return.", "-n", "--limit", minimum=1)
+    max_lines: int = argument(0, "Fill this many lines with the best regions, instead of limit.", minimum=0)
+    deep: bool = argument(False, "Follow the top hits' symbols for a second round.")
+    method: str = argument("hybrid", "How to retrieve.", only="cli", choices=("bm25", "dense", "hybrid"))
+    explain: bool = argument(False, "Show each signal's share of a score.", only="cli")
+    fresh: bool = argument(False, "Bypass the reranker's response cache.", only="cli")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.queries = tuple(dict.fromkeys(text for text in (self.query, *self.queries) if text.strip()))
+        _checked("queries", self.queries, {"max_items": MAX_QUERIES})
+        if not self.queries and not self.like:
+            raise VeraError("The query is empty.", "Give a question or a symbol name, such as 'retry on timeout'.")
+
+
+@dataclass(kw_only=True)
+class RegexArguments(Filters):
+    pattern: str = argument("", "Regular expression.", positional=True, required=True, max_bytes=MAX_PATTERN_BYTES)
+    ignore_case: bool = argument(False, "Match any letter case.", "-i", "--ignore-case")
+    context: int = argument(2, "Lines around each match.", "-C", "--context", minimum=0, maximum=100)
+    limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)
+
+
+@dataclass(kw_only=True)
+class StructuralArguments(Filters):
+    kind: str = argument("", "What to list.", positional=True, required=True, choices=KINDS, aliases=KIND_ALIASES)
+    query: str = argument(
+        "",
+        "A name (definitions, implementations), code with $NAME and $$$ holes (pattern), or an optional filter.",
+        positional=True,
+        max_bytes=MAX_PATTERN_BYTES,
+    )
+    limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.kind in ("definitions", "implementations", "pattern") and not self.query.strip():
+            example = "code such as 'retry($$$)'" if self.kind == "pattern" else "a symbol's name"
+            raise VeraError(f"The kind {self.kind} needs a query.", f"Give {example}.")
+
+
+@dataclass(kw_only=True)
+class ReferenceArguments(Filters):
+    symbol: str = argument(
+        "", "A name, bare or as Class.method or mod::f.", positional=True, required=True, max_bytes=MAX_PATTERN_BYTES
+    )
+    callees: bool = argument(False, "List what it calls instead.")
+    depth: int = argument(1, "Follow callers of callers this deep.", minimum=1, maximum=10)
+    limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)
+
+
+@dataclass(kw_only=True)
+class OverviewArguments(GitScope):
+    path: str = argument("", "A folder for its map, or a file for its outline.", positional=True)
+
+
+@dataclass(kw_only=True)
+class ExplainArguments(Arguments):
+    path: str = argument("", "The file to explain.", positional=True, required=True)
+    exclude: Sequence[str] = argument((), "Suppose these globs were excluded.", metavar="GLOB", max_items=MAX_PATHS)
+    no_ignore: bool = argument(False, "Suppose ignore files did not count.")
+    no_default_excludes: bool = argument(False, "Suppose build folders were indexed.")
+
+
+@dataclass(kw_only=True)
+class StatsArguments(Arguments):
+    path: str = argument("", "Same as repo.", positional=True)
+
+
+def _checked(name: str, value: Any, rules: Any) -> Any:
+    if isinstance(value, list | tuple):
+        if len(value) > rules.get("max_items", len(value)):
+            raise VeraError(f"{name} has {len(value)} items; the limit is {rules['max_items']}.", "Split the call.")
+        return tuple(_checked(name, item, {}) for item in value)
+    if isinstance(value, str):
+        return _checked_text(name, value, rules)
+    if value < rules.get("minimum", value):
+        raise VeraError(f"{name} cannot be {value}.", f"Give {rules['minimum']} or more.")
+    if value > (maximum := rules.get("maximum", 2**31)):
+        raise VeraError(f"{name} is {value}; the limit is {maximum}.", "Give a smaller number.")
+    return value
+
+
+def _checked_text(name: str, text: str, rules: Any) -> str:
+    limit = rules.get("max_bytes", MAX_QUERY_BYTES)
+    if len(text.encode(errors="replace")) > limit:
+        raise VeraError(f"{name} is longer than the limit of {limit // 1024} KiB.", "Shorten it.")
+    if rules.get("required") and not text:
+        raise VeraError(f"{name} is missing or empty.", f"Give it: {rules['help'][0].lower()}{rules['help'][1:]}")
+    if "\0" in text and name not in ("query", "queries", "intent", "pattern"):
+        raise VeraError(f"{name} holds a NUL character.", "Remove it.")
+    if "choices" not in rules or not text:
+        return text
+    spelt = text.strip().lower().replace("-", "_")
+    choice: str = rules.get("aliases", {}).get(spelt, spelt)
+    if choice not in rules["choices"]:
+        raise unknown_name(name, text, [*rules["choices"], *rules.get("aliases", ())])
+    return choice

@@ -1,0 +1,19 @@
+"""`vera mcp`: the stdio server."""
+
+import os
+
+import click
+
+from vera.cli.session import open_workspace
+
+
+@click.command("mcp", epilog="\b\nExample:\n  claude mcp add vera -- vera mcp")
+@click.option("--repo", "served", multiple=True, metavar="DIR", help="A repository to serve; the first is the default.")
+@click.option("--restrict", is_flag=True, help="Serve only the --repo folders.")
+def command(served: tuple[str, ...], restrict: bool) -> None:
+    """Serve the seven tools over MCP on stdin and stdout."""
+    project = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
+    from vera.server import serve
+
+    serve(workspace)

@@ -1,0 +1,102 @@
+"""The seven tools as commands, built from their declarations."""
+
+import json
+import os
+import sys
+from dataclasses import Field, fields
+from functools import partial
+from typing import Any
+
+import click
+
+from vera.cli.options import json_option, timing_option, wants_json
+from vera.cli.session import open_workspace, terminal_call
+from vera.render.text import one_line
+from vera.tools import TOOLS, Tool
+
+
+def query_command(name: str) -> click.Command:
+    if name == "dead-code":
+        summary = "List the symbols that nothing refers to."
+        tool = TOOLS["structural_search"]._replace(command=name, summary=summary, examples=["", "--path src"])
+        return _command(tool, summary, kind="unused", query="")
+    tool = next(tool for tool in TOOLS.values() if tool.command == name)
+    return _command(tool, tool.description)
+
+
+def _command(tool: Tool, description: str, **fixed: str) -> click.Command:
+    declared = [
+        each for each in fields(tool.arguments) if each.metadata.get("only") != "mcp" and each.name not in fixed
+    ]
+    declared.sort(key=lambda each: each.name not in tool.arguments.__annotations__)
+    positional = [f"{each.name.upper()}: {_help(each)}" for each in declared if each.metadata.get("positional")]
+    for other in TOOLS.values():
+        description = description.replace(other.name, f"`vera {other.command}`")
+    examples = "".join(f"\n  vera {tool.command} {example}".rstrip() for example in tool.examples)
+    command = click.Command(
+        tool.command,
+        callback=partial(_run, tool, **fixed),
+        params=list(map(_parameter, declared)),
+        help="\n\n".join([description, *positional]),
+        short_help=tool.summary,
+        epilog=f"\b\nExamples:{examples}",
+    )
+    return timing_option(json_option(command))
+
+
+def _parameter(declared: Field[Any]) -> click.Parameter:
+    rules = declared.metadata
+    kind: type = type(declared.default)
+    if rules.get("positional"):
+        count, required = -1 if kind is tuple else 1, rules.get("required", False)
+        return click.Argument([declared.name], nargs=count, required=required, metavar=rules.get("metavar"))
+    names = [*(rules["flags"] or [f"--{declared.name.replace('_', '-')}"]), declared.name]
+    if kind is bool:
+        return click.Option(names, is_flag=True, help=_help(declared))
+    return click.Option(
+        names,
+        type=int if kind is int else str,
+        multiple=kind is tuple,
+        metavar=rules.get("metavar", "N" if kind is int else declared.name.upper()),
+        help=_help(declared),
+        shell_complete=lambda _, __, start: [choice for choice in rules.get("choices", ()) if choice.startswith(start)],
+    )
+
+
+def _help(declared: Field[Any]) -> str:
+    rules = declared.metadata
+    choices = ", ".join([*rules.get("choices", ()), *rules.get("aliases", ())])
+    parts = [
+        "" if rules.get("open") else rules["help"],
+        f"One of: {choices}." if choices else "",
+        f"Default: {declared.default}." if declared.default else "",
+        "Repeatable." if declared.default == () and not rules.get("positional") else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _run(tool: Tool, **given: Any) -> None:
+    arguments = tool.arguments(**{name: value for name, value in given.items() if value is not None})
+    workspace = open_workspace()
+    if not arguments.repo and tool.name != "get_stats" and (path := getattr(arguments, "path", None)):
+        root = workspace.roots.resolve("")
+        from_here = partial(_from_working_folder, root)
+        arguments.path = from_here(path) if isinstance(path, str) else tuple(map(from_here, path))  # type: ignore[attr-defined]
+    with terminal_call() as call:
+        answer = tool.run(workspace, arguments, call)
+    if wants_json():
+        for notice in answer.notices:
+            click.echo(one_line(notice), err=True)
+        click.echo(json.dumps(answer.data, indent=2 if sys.stdout.isatty() else None))
+    elif sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        from vera.cli.terminal import print_highlighted
+
+        print_highlighted(answer.text)
+    else:
+        click.echo(answer.text)
+    workspace.finish_paid_work()
+
+
+def _from_working_folder(root: os.PathLike[str], path: str) -> str:
+    """In a subfolder, a path that exists there means that one, as in any shell command."""
+    return os.path.abspath(path) if os.path.lexists(path) and os.getcwd() != os.fspath(root) else path

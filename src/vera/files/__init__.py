@@ -1,0 +1,1 @@
+"""Which files are indexed and why, what part they play, and their text."""

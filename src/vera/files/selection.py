@@ -1,0 +1,209 @@
+"""Which files are indexed. `Selection.decide` is the one place that says so, and it gives its reason."""
+
+import os
+import re
+import stat
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from vera.files.git import Git, GitFailed, IgnoreRule, is_linked_worktree
+from vera.files.rules import Rules, git_cannot_read, last_match
+from vera.files.source import MAX_FILE_BYTES, stamp_of
+from vera.records import IndexOptions
+
+BUILD_FOLDERS = frozenset({"node_modules", "target", "build", "dist", "__pycache__", ".venv", "venv", ".tox"})
+_SKIPPED_NAME = re.compile(
+    r"""(?P<secret> (?!.*\.(?:example|sample|template|dist|defaults)$) \.env(?:[._-].*)? | .*\.env | \.envrc
+          | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)? | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
+          | .*\.(?:pem|key|p12|pfx|ppk|jks|keystore|tfstate) )
+      | (?P<lock_file> .*\.lockb? | (?:package-lock|npm-shrinkwrap|packages\.lock)\.json | pnpm-lock\.yaml
+          | go(?:\.work)?\.sum | package\.resolved )""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)+[A-Za-z0-9+/:, \n-]{40}")
+
+TRACKED, UNTRACKED, IGNORED = "tracked", "untracked", "ignored"
+
+
+class Exclusion(NamedTuple):
+    reason: str
+    rule: IgnoreRule | None = None
+
+
+class Selection:
+    """One look at a working tree: `stamps` holds the files to index, and `skipped` counts the rest by reason."""
+
+    def __init__(self, root: Path, options: IndexOptions) -> None:
+        self.root = root
+        self._options = options
+        self._prefix = os.path.join(root, "")
+        self._checkouts: dict[str, Git] = {}
+        self._worktrees: set[str] = set()
+        self._standing: dict[str, str] = {}
+        self._folder_exclusions: dict[str, Exclusion | None] = {"": None}
+        self._list_checkout("", Git.around(root))
+        self._tracked_folders = folders_of([path for path, how in self._standing.items() if how is TRACKED])
+        self._excludes = [Rules("--exclude", "", options.exclude)] if options.exclude else []
+        self._vera_rules = [Rules.read(root, path) for path in self._rule_files(".veraignore")]
+        unreadable = [path for path in self._rule_files(".gitignore") if git_cannot_read(root, path)]
+        self._recoded_rules = [Rules.read(root, path) for path in unreadable]
+        self._negations = [negation for rules in self._vera_rules for negation in rules.negations]
+        if self._negations:
+            self._list_ignored()
+        self.stamps: dict[str, int] = {}
+        self.skipped: Counter[str] = Counter()
+        for path in self._standing:
+            if isinstance(decision := self.decide(path), int):
+                self.stamps[path] = decision
+            elif decision.reason != "missing":
+                self.skipped[decision.reason] += 1
+
+    def decide(self, path: str) -> int | Exclusion:
+        """The stamp of a file to index, or why it is left out. Its content may still rule it out."""
+        folder, _, name = path.rpartition("/")
+        if exclusion := self._folder_exclusion(folder) or self._rule_exclusion(path):
+            return exclusion
+        if not path.isascii() and re.search("[\ud800-\udfff]", path):
+            return Exclusion("undecodable_name")
+        if skipped := _SKIPPED_NAME.fullmatch(name):
+            return Exclusion(str(skipped.lastgroup))
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError as error:
+            return Exclusion("unreadable" if isinstance(error, PermissionError) else "missing")
+        if not stat.S_ISREG(status.st_mode):
+            return Exclusion("symlink" if stat.S_ISLNK(status.st_mode) else "special_file")
+        if status.st_size > MAX_FILE_BYTES:
+            return Exclusion("too_large")
+        return stamp_of(status) if path in self._standing else Exclusion("gitignore")
+
+    def git_rule(self, path: str) -> IgnoreRule | None:
+        """The rule by which git ignores a path."""
+        return self._git_rules([path]).get(path)
+
+    def folders(self) -> set[str]:
+        """Every folder where a file to index is, or could appear."""
+        known = folders_of(list(self.stamps)) | {""}
+        frontier = known
+        while frontier:
+            below = [path for folder in frontier for path in self._subfolders(folder) if path not in known]
+            open_folders = [path for path in below if not self._folder_exclusion(path)]
+            ignored = {} if self._options.no_ignore else self._git_rules(open_folders)
+            frontier = {path for path in open_folders if path not in ignored or self._is_brought_back(f"{path}/")}
+            known = known | frontier
+        return known
+
+    def _list_checkout(self, prefix: str, git: Git) -> None:
+        options = ["-t", "--cached", "--others", "--exclude=.vera/"]
+        options += [] if self._options.no_ignore else ["--exclude-standard"]
+        try:
+            listed = git.list_files(*options, *([] if self._options.no_default_excludes else ["-xnode_modules/"]))
+        except GitFailed:
+            listed = []
+        if not listed and git.top:  # a broken repository, or a folder that the one around it ignores
+            return self._list_checkout(prefix, Git(git.folder, None))
+        self._checkouts[prefix] = git
+        for entry in listed:
+            self._standing[prefix + entry[2:]] = UNTRACKED if entry[0] == "?" else TRACKED
+        nested = [entry[2:] for entry in listed if entry[-1] == "/"]
+        if git.top and os.path.exists(git.top / ".gitmodules"):
+            nested += [entry.partition("\t")[2] for entry in git.list_files("--stage") if entry.startswith("160000")]
+        for path in nested:
+            self._standing.pop(prefix + path, None)
+            folder = (prefix + path).rstrip("/")
+            top = self.root / folder
+            if is_linked_worktree(top):
+                self._worktrees.add(folder)
+            elif os.path.realpath(top) == str(top) and os.path.exists(top / ".git"):
+                self._list_checkout(f"{folder}/", Git(top, top))
+        return None
+
+    def _list_ignored(self) -> None:
+        """Add what a `!pattern` could bring back. It reaches into an ignored folder only by naming it."""
+        for prefix, git in self._checkouts.items():
+            for entry in git.list_files("-oi", "--exclude-standard", "-xnode_modules/", "--directory"):
+                if not entry.endswith("/"):
+                    self._standing.setdefault(prefix + entry, IGNORED)
+                elif self._is_brought_back(prefix + entry):
+                    for path in git.list_files("--others", "--", f":(literal){entry}"):
+                        self._standing.setdefault(prefix + path, IGNORED)
+
+    def _is_brought_back(self, folder: str) -> bool:
+        rule = last_match(self._vera_rules, folder)
+        return bool(rule and rule.pattern[0] == "!") or any(each.startswith(folder) for each in self._negations)
+
+    def _rule_files(self, name: str) -> list[str]:
+        if self._options.no_ignore:
+            return []
+        nested = [path for path in self._standing if path.endswith(f"/{name}")]
+        at_root = [name] if os.path.isfile(self._prefix + name) else []
+        inside = [path for path in nested if os.path.realpath(self._prefix + path) == str(self.root / path)]
+        return at_root + sorted(inside, key=len)
+
+    def _rule_exclusion(self, path: str) -> Exclusion | None:
+        if self._excludes and (rule := last_match(self._excludes, path)) and rule.pattern[0] != "!":
+            return Exclusion("exclude", rule)
+        if self._vera_rules and (rule := last_match(self._vera_rules, path)):
+            return None if rule.pattern[0] == "!" else Exclusion("veraignore", rule)
+        standing = self._standing.get(path)
+        if standing is IGNORED:
+            return Exclusion("gitignore")
+        is_ruled = self._recoded_rules and standing is not TRACKED
+        if is_ruled and (rule := last_match(self._recoded_rules, path)) and rule.pattern[0] != "!":
+            return Exclusion("gitignore", rule)
+        return None
+
+    def _folder_exclusion(self, folder: str) -> Exclusion | None:
+        if folder not in self._folder_exclusions:
+            parent, _, name = folder.rpartition("/")
+            self._folder_exclusions[folder] = self._folder_exclusion(parent) or self._own_exclusion(folder, name)
+        return self._folder_exclusions[folder]
+
+    def _own_exclusion(self, folder: str, name: str) -> Exclusion | None:
+        if name in (".git", ".vera", ".."):
+            return Exclusion("internal")
+        if os.path.islink(self._prefix + folder):
+            return Exclusion("symlink")
+        if folder in self._worktrees:
+            return Exclusion("worktree")
+        if self._options.no_default_excludes or folder in self._tracked_folders:
+            return None
+        is_built = name in BUILD_FOLDERS or os.path.exists(f"{self._prefix}{folder}/pyvenv.cfg")
+        if is_built and not self._is_brought_back(f"{folder}/"):
+            return Exclusion("default_exclude", IgnoreRule("default excludes", 0, f"{name}/"))
+        return None
+
+    def _git_rules(self, paths: list[str]) -> dict[str, IgnoreRule]:
+        rules = {}
+        for prefix in sorted(self._checkouts, key=len, reverse=True):
+            git = self._checkouts[prefix]
+            inside = [path[len(prefix) :] for path in paths if path.startswith(prefix)]
+            paths = [path for path in paths if not path.startswith(prefix)]
+            for path, rule in (git.ignore_rules(inside) if inside else {}).items():
+                source = os.path.relpath((git.top or git.folder) / rule.source, self.root)
+                rules[prefix + path] = rule._replace(source=Path(source).as_posix())
+        return rules
+
+    def _subfolders(self, folder: str) -> list[str]:
+        try:
+            with os.scandir(self._prefix + folder) as entries:
+                return [f"{folder}/{each.name}".lstrip("/") for each in entries if each.is_dir(follow_symlinks=False)]
+        except OSError:
+            return []
+
+
+def content_exclusion(source: bytes) -> str:
+    """Why a file's text rules it out, or ""."""
+    if b"\0" in source:
+        return "binary"
+    return "secret" if b"PRIVATE KEY" in source and _PRIVATE_KEY.search(source) else ""
+
+
+def folders_of(paths: list[str]) -> set[str]:
+    folders: set[str] = set()
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return folders

@@ -1,0 +1,66 @@
+"""A file's bytes, and its text as the rest of Vera sees it: UTF-8 with `\\n` line ends."""
+
+import os
+import stat
+import time
+from pathlib import Path
+
+import xxhash
+
+MAX_FILE_BYTES = 1 << 20
+UNSETTLED = 0
+
+# A link or a FIFO may have taken a file's place since it was listed.
+_READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+def read_bytes(root: Path, path: str) -> tuple[bytes, int]:
+    """The content, and the stamp that vouches for it. Raises `OSError`."""
+    descriptor = os.open(f"{root}/{path}", _READ_FLAGS)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+            raise OSError(f"{path} is no longer a regular file within the size limit")
+        stamp = stamp_of(status) if _is_settled(status) else UNSETTLED
+        return os.read(descriptor, status.st_size), stamp
+    finally:
+        os.close(descriptor)
+
+
+def stamp_of(status: os.stat_result) -> int:
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def digest_of(data: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(data) >> 1  # SQLite's integers are signed
+
+
+def detect_encoding(data: bytes) -> str:
+    import chardet
+
+    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_FILE_BYTES)
+    return guess["encoding"] or "utf-8"
+
+
+def to_source(data: bytes, encoding: str) -> bytes:
+    return data.decode(encoding, "replace").encode().replace(b"\r\n", b"\n")
+
+
+def read_source(root: Path, path: str, encoding: str = "") -> bytes:
+    """The file's text now, or nothing if it is gone. The index knows the encoding of the files it holds."""
+    try:
+        data, _ = read_bytes(root, path)
+    except OSError:
+        return b""
+    return to_source(data, encoding or detect_encoding(data))
+
+
+def split_lines(source: bytes) -> list[bytes]:
+    return source.removesuffix(b"\n").split(b"\n") if source else []
+
+
+def _is_settled(status: os.stat_result) -> bool:
+    """A second write within the clock tick of the first would leave the stamp as it is."""
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = 2_000_000_000 if changed % 1_000_000_000 == 0 else 20_000_000
+    return abs(time.time_ns() - changed) > tick

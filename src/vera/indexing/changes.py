@@ -1,0 +1,63 @@
+"""How the working tree differs from the index, and whether the index was built by the same code."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+
+from vera.files.selection import Selection
+from vera.files.source import digest_of, read_bytes
+from vera.store.snapshot import Snapshot
+
+_SHAPING_CODE = ("syntax", "syntax/queries", "store", "indexing", "files", "terms.py", "records.py")
+
+
+class Changes(NamedTuple):
+    to_read: list[str]
+    removed: list[str]
+    touched: dict[str, int]  # same content under a new stamp
+
+    def __bool__(self) -> bool:
+        return bool(self.to_read or self.removed or self.touched)
+
+
+def find_changes(snapshot: Snapshot, selection: Selection) -> Changes:
+    stored = snapshot.stamps()
+    changes = Changes([], [path for path in stored if path not in selection.stamps], {})
+    for path, stamp in selection.stamps.items():
+        if stored.get(path) == stamp:
+            continue
+        if path not in stored:
+            changes.to_read.append(path)
+            continue
+        try:
+            data, stamp = read_bytes(snapshot.root, path)
+            digest = digest_of(data)
+        except OSError:
+            digest = 0
+        if digest != snapshot.digest(path):
+            changes.to_read.append(path)
+        elif stamp != stored[path]:
+            changes.touched[path] = stamp
+    return changes
+
+
+def fingerprint(extensions: Mapping[str, str]) -> str:
+    """An index with another fingerprint is rebuilt, so no change to a query or a format can be misread."""
+    return xxhash.xxh3_64_hexdigest(f"{_code_digest()}{sorted(extensions.items())}".encode())
+
+
+@cache
+def _code_digest() -> str:
+    package = Path(__file__).parent.parent
+    digest = xxhash.xxh3_64()
+    for part in (package / name for name in _SHAPING_CODE):
+        for path in (
+            sorted(entry.path for entry in os.scandir(part) if entry.is_file()) if part.is_dir() else [str(part)]
+        ):
+            with open(path, "rb") as file:
+                digest.update(file.read())
+    return digest.hexdigest()

@@ -1,0 +1,50 @@
+"""Make the vectors that a model's file lacks. This follows publishing, so keywords never wait for a model."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from vera.files.source import digest_of, read_bytes, split_lines, to_source
+from vera.indexing.documents import embedding_texts
+from vera.models.embedder import Embedder
+from vera.store.index import Index
+from vera.store.snapshot import Snapshot
+from vera.store.vectors import Vectors, vector_path
+
+MIN_ROWS_TO_COMPACT = 500
+
+
+def lacks_vectors(snapshot: Snapshot, model_key: str) -> bool:
+    newest = next(reversed(snapshot.files.values()), None)
+    return newest is not None and snapshot.vectors(model_key).last_id < newest.id + newest.chunk_count
+
+
+def fill_vectors(index: Index, embedder: Embedder, report: Callable[[int, int], None]) -> None:
+    """Each batch is saved, so an interrupted run resumes."""
+    with index.home.lock("vectors.lock"), index.snapshot() as snapshot:
+        vectors = Vectors(path := vector_path(snapshot.epoch, embedder.key))
+        live_rows = sum(1 + file.chunk_count for file in snapshot.files.values())
+        if len(vectors.ids) > 2 * live_rows + MIN_ROWS_TO_COMPACT:
+            vectors.keep_only(np.array([snapshot.file_of(id) is not None for id in vectors.ids.tolist()]))
+            vectors = Vectors(path)
+        first = vectors.last_id
+        pending = _texts_after(snapshot, first)
+        while batch := dict(islice(pending, embedder.batch_size)):
+            vectors.append(list(batch), embedder.embed_documents(list(batch.values())))
+            report(vectors.last_id - first, snapshot.state.next_id - 1 - first)
+
+
+def _texts_after(snapshot: Snapshot, last_id: int) -> Iterator[tuple[int, str]]:
+    """Stops at a file that has changed since it was indexed; the run after the next update goes on from there."""
+    for file in snapshot.files.values():
+        if file.id + file.chunk_count <= last_id:
+            continue
+        try:
+            data, _ = read_bytes(snapshot.root, file.path)
+        except OSError:
+            return
+        if digest_of(data) != snapshot.digest(file.path):
+            return
+        texts = embedding_texts(file.path, split_lines(to_source(data, file.encoding)), snapshot.outline(file))
+        yield from ((id, text) for id, text in enumerate(texts, file.id) if id > last_id)

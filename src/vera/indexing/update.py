@@ -1,0 +1,48 @@
+"""Apply the working tree's changes to the index. Builds and updates both take this path."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from vera.files.roles import SCOPES, scope_of
+from vera.indexing.changes import Changes
+from vera.indexing.pool import WorkerPool
+from vera.store.writer import Writer
+from vera.syntax.languages import detect_language
+
+SECONDS_BETWEEN_PUBLISHING = 4
+
+
+def apply_changes(
+    root: Path,
+    epoch: Path,
+    changes: Changes,
+    pool: WorkerPool,
+    extensions: Mapping[str, str],
+    report: Callable[[int, int], None],
+) -> None:
+    """Needs the lock. A long build publishes as it goes, so that it can answer early and resume after a kill."""
+    paths = sorted(changes.to_read, key=_urgency)
+    started = published = time.monotonic()
+    with closing(Writer(epoch)) as writer, closing(pool.read(root, paths, extensions)) as readings:
+        for path, stamp in changes.touched.items():
+            writer.restamp(path, stamp)
+        for path in changes.removed:
+            writer.remove(path)
+        for done, reading in enumerate(readings, 1):
+            writer.put(reading)
+            report(done, len(paths))
+            now = time.monotonic()
+            if now - published > max(SECONDS_BETWEEN_PUBLISHING, (published - started) / 4):
+                writer.publish()
+                published = now
+        writer.publish()
+
+
+def _urgency(path: str) -> tuple[int, str]:
+    """Source comes first."""
+
+    category = detect_language(path, b"", {}).category
+    scope = scope_of(path, category)
+    return SCOPES.index(scope) if category == "code" else len(SCOPES), path

@@ -1,0 +1,1 @@
+"""Exact answers: regex matches, structure, references and the overview."""

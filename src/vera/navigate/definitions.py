@@ -1,0 +1,99 @@
+"""Where a name is defined."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vera.arguments import StructuralArguments
+from vera.navigate.order import file_order
+from vera.records import FileEntry, Hit, Page, Symbol
+from vera.store.view import View
+from vera.syntax.languages import languages
+from vera.terms import name_keys
+
+MAX_SUGGESTIONS = 6
+_SEPARATOR = re.compile(r"::|->|[.#\\]|(?<=\w):(?=\w)")
+
+
+class Definition(NamedTuple):
+    view: View
+    file: FileEntry
+    symbol: Symbol
+
+    def hit(self, compact: bool) -> Hit:
+        symbol = self.symbol
+        start, end = (symbol.line, symbol.signature_end) if compact else (symbol.start, symbol.end)
+        signature = range(symbol.line, symbol.signature_end + 1)
+        lines = self.view.lines(self.file)
+        return self.view.hit(self.file, lines, start, end, symbol, line=symbol.line, key_lines=signature)
+
+
+def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+    found = [
+        each
+        for each in find_definitions(views, arguments.query)
+        if each.file.id in each.view.files and arguments.wants_kind(each.symbol.kind)
+    ]
+    hits = [each.hit(arguments.compact) for each in found[arguments.offset :][: arguments.limit]]
+    similar = [] if found else similar_names(views, arguments.query)
+    return Page(hits, arguments.offset, len(found), [f"Similar names: {', '.join(similar)}."] if similar else [])
+
+
+def find_definitions(views: Sequence[View], query: str) -> list[Definition]:
+    """Of a bare or qualified name, whatever the filters. Another letter case counts only if none has this one."""
+    query = query.strip().removesuffix("()")
+    *qualifiers, name = split_name(query)
+    candidates = {
+        (view.name, file.id, symbol): Definition(view, file, symbol)
+        for view in views
+        for spelling in {query, name}
+        for file, symbol in view.snapshot.definitions(spelling)
+        if spelling == query or _is_qualified_by(qualifiers, file, symbol)
+    }.values()
+    exact = [
+        each
+        for each in candidates
+        if split_name(each.symbol.name)[-1] == name or languages()[each.file.language].ignore_case
+    ]
+    return sorted(exact or candidates, key=lambda each: (file_order(each.view, each.file), each.symbol.line))
+
+
+def split_name(name: str) -> list[str]:
+    """`mod::Store.purge` as `mod`, `Store`, `purge`."""
+    return [part for part in _SEPARATOR.split(name) if part] or [name]
+
+
+def similar_names(views: Sequence[View], query: str) -> list[str]:
+    """Defined names that hold the query's, or are a slip of the finger away from it."""
+    from difflib import get_close_matches
+
+    name = split_name(query.strip())[-1].lower()
+    key = max(sorted(name_keys(name.encode(errors="replace"))), key=len, default="")[:40]
+    if len(key) < 3:
+        return []
+    half = max(3, len(key) // 2)
+    names = {
+        symbol.qualified_name: symbol.name.lower()
+        for view in views
+        for pattern in (f".*{key}.*", f"{key[:half]}.*|.*{key[-half:]}")
+        for id in view.snapshot.file_text.matching("defines", pattern)[:50]
+        for symbol in view.snapshot.outline(view.snapshot.files[id]).symbols
+        if symbol.kind != "block"
+    }
+    spellings = sorted(set(names.values()))
+    close = get_close_matches(name, spellings, MAX_SUGGESTIONS, 0.8)
+    close += sorted((each for each in spellings if name in each and each not in close), key=len)
+    return [each for spelling in close[:MAX_SUGGESTIONS] for each in sorted(names) if names[each] == spelling][
+        :MAX_SUGGESTIONS
+    ]
+
+
+def _is_qualified_by(qualifiers: list[str], file: FileEntry, symbol: Symbol) -> bool:
+    """The qualifiers appear in order among the file's folders, its name and the symbol's owners."""
+    owners = split_name(symbol.qualified_name)[:-1]
+    folders = file.path.rpartition(".")[0].replace("-", "_").split("/")
+    is_member = symbol.kind == "method" and owners
+    if is_member and qualifiers and qualifiers[-1].lower() != owners[-1].lower() and qualifiers[-1] not in folders:
+        return False
+    remaining = iter(part.lower() for part in [*folders, *owners])
+    return all(each.lower() in remaining for each in qualifiers if each not in ("crate", "self", "super"))

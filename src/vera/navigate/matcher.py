@@ -1,0 +1,99 @@
+"""Find the lines that a regex matches.
+
+RE2 runs in linear time, so it does all that it can. The `regex` engine, under a timeout, takes what RE2 lacks:
+lookaround, backreferences, and `\\w` or `\\b` in text that is not ASCII.
+"""
+
+import math
+import re
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import re2
+
+from vera.errors import VeraError
+from vera.navigate.literals import required_literals
+
+BACKTRACKING_SECONDS = 2.0
+MAX_REPETITIONS = 100_000
+
+_PLAIN_TEXT = re.compile(r"(?:[^\\.^$*+?{}\[\]|()\n]|\\[^\w\n])+")
+_MEANS_UNICODE = re.compile(r"\\[wWbBdDsS]")
+
+
+class LineMatcher:
+    def __init__(self, pattern: str, ignore_case: bool) -> None:
+        self.literals = required_literals(pattern, ignore_case)
+        self._rarest = self.literals.rarest
+        self._pattern = pattern
+        self._flags = "(?i)" if ignore_case else ""
+        self._is_plain = bool(self._rarest and not ignore_case and _PLAIN_TEXT.fullmatch(pattern))
+        self._means_unicode = bool(_MEANS_UNICODE.search(pattern))
+        options = re2.Options()
+        options.log_errors, options.never_nl, options.never_capture = False, True, True
+        try:
+            self._linear = re2.compile(f"(?m){self._flags}{pattern}".encode(errors="replace"), options)
+        except re2.error:
+            self._linear = None
+            self._backtracking  # noqa: B018 (a bad pattern is refused before any file is read)
+
+    def matching_lines(self, source: bytes) -> list[int]:
+        """The offsets at which they start."""
+        is_linear = self._linear is not None and (not self._means_unicode or source.isascii())
+        if self._rarest and (not self.literals.ignore_case or source.isascii()):
+            text = source.lower() if self.literals.ignore_case else source
+            starts = sorted({start for literal in self._rarest for start in _lines_holding(text, literal)})
+            if self._is_plain:
+                return starts
+        elif is_linear and not re.search(r"\\[Az]", self._pattern):
+            return list(self._scan(source))
+        else:
+            starts = [match.start() for match in re.finditer(rb"(?m)^(?!\Z)", source)]
+        return [start for start in starts if self.column(source[start : _line_end(source, start)]) is not None]
+
+    def column(self, line: bytes) -> int | None:
+        """How many characters precede the first match."""
+        if self._linear is not None and (not self._means_unicode or line.isascii()):
+            match = self._linear.search(line)
+            return None if match is None else len(line[: match.start()].decode(errors="replace"))
+        started = time.monotonic()
+        try:
+            match = self._backtracking.search(line.decode(), timeout=BACKTRACKING_SECONDS, concurrent=True)
+        except (TimeoutError, MemoryError):
+            problem = f"The pattern backtracked for {time.monotonic() - started:.0f} s on one line."
+            raise VeraError(problem, "Remove nested repetition such as (a+)+, or the lookaround.") from None
+        return None if match is None else int(match.start())
+
+    def _scan(self, source: bytes) -> Iterator[int]:
+        position = 0
+        while position < len(source) and (match := self._linear.search(source, position)):
+            if (start := source.rfind(b"\n", 0, match.start()) + 1) < len(source):
+                yield start
+            position = _line_end(source, start) + 1
+
+    @cached_property
+    def _backtracking(self) -> Any:
+        import regex
+
+        counts = re.findall(r"(?<!\\)\{(\d+)", self._pattern)
+        if math.prod(max(1, int(count)) for count in counts) > MAX_REPETITIONS:
+            raise VeraError(f"The pattern repeats more than {MAX_REPETITIONS:,} times.", "Use smaller counts.")
+        try:
+            return regex.compile(self._pattern, regex.IGNORECASE if self._flags else 0)
+        except (regex.error, RecursionError, ValueError, KeyError) as error:
+            remedy = "To match a character such as ( [ * + ? itself, put a backslash before it."
+            raise VeraError(f"Invalid regex: {error}.", remedy) from None
+
+
+def _lines_holding(text: bytes, literal: bytes) -> Iterator[int]:
+    found = text.find(literal)
+    while found >= 0:
+        yield text.rfind(b"\n", 0, found) + 1
+        found = text.find(literal, _line_end(text, found) + 1)
+
+
+def _line_end(source: bytes, offset: int) -> int:
+    end = source.find(b"\n", offset)
+    return len(source) if end < 0 else end

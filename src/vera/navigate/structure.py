@@ -1,0 +1,37 @@
+"""The kinds of structural search."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from vera.arguments import StructuralArguments
+from vera.navigate.definitions import list_definitions
+from vera.navigate.patterns import list_pattern_matches
+from vera.navigate.sites import list_env_reads, list_implementations, list_routes, list_statements
+from vera.records import Page
+from vera.store.view import View
+
+
+class Kind(NamedTuple):
+    find: Callable[[Sequence[View], StructuralArguments, float], Page]
+    noun: str
+    advice: str  # for an empty result
+    shows_bodies: bool = False
+
+
+KINDS = {
+    "definitions": Kind(list_definitions, "Definitions", "Names match whole. Try search_code.", shows_bodies=True),
+    "implementations": Kind(
+        list_implementations,
+        "Implementations",
+        "Only declared supertypes count. For an implicit interface, list the definitions of one of its methods.",
+    ),
+    "env_reads": Kind(list_env_reads, "Env reads", "For reads through a wrapper, try regex_search for the name."),
+    "route_handlers": Kind(list_routes, "Routes", "For routes built at run time, try regex_search for the path."),
+    "sql_queries": Kind(list_statements, "SQL statements", "Query builders and ORMs are not listed: try search_code."),
+    "pattern": Kind(
+        list_pattern_matches,
+        "Matches",
+        "A pattern is one whole expression or statement; $NAME matches a node and $$$ any number. Set lang.",
+        shows_bodies=True,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Answers as the text that an agent reads, within the output budget, and as JSON."""

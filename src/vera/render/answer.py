@@ -1,0 +1,58 @@
+"""What every tool returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from vera.records import Hit, Page
+from vera.render.text import fitted, one_line
+
+MAX_NOTICE_CHARS = 1500
+FOOTER_CHARS = 80
+
+HitRenderer = Callable[[Sequence[Hit], int], tuple[str, int]]
+
+
+@dataclass
+class Answer:
+    """`text` is what an agent reads, notices first. `data` is the same answer whole, ready for JSON."""
+
+    data: Any
+    render: Callable[[int], str] = field(repr=False)
+    hits: list[Hit] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    budget: int = field(default=0, repr=False)
+
+    @cached_property
+    def text(self) -> str:
+        head = "".join(f"{one_line(notice)[:MAX_NOTICE_CHARS]}\n" for notice in self.notices)
+        head += "\n" if head else ""
+        return fitted(head + self.render(max(0, self.budget - len(head))), self.budget)
+
+
+def answer_with_hits(page: Page, render: HitRenderer, *, if_empty: str, noun: str = "") -> Answer:
+    """With a `noun`, the text ends with the total. It always says where a next page starts."""
+
+    def text(budget: int) -> str:
+        if not page.hits:
+            past_the_end = f"Nothing at offset {page.offset}: the total is {page.total:,}."
+            return past_the_end if page.offset and page.total else if_empty
+        body, shown = render(page.hits, budget - FOOTER_CHARS)
+        end = page.offset + shown
+        more = f"Next: offset={end}" if end < page.total else ""
+        if not noun:
+            return f"{body}\n\n{more}".rstrip()
+        span = f"Showing {page.offset + 1}-{end}. " if more or page.offset else ""
+        return f"{body}\n{noun}: {page.total:,}. {span}{more}".rstrip()
+
+    return Answer(list(map(_as_json, page.hits)), text, page.hits, list(page.notices))
+
+
+def _as_json(hit: Hit) -> dict[str, object]:
+    always = ("file_path", "line_start", "line_end", "content", "symbol_name", "symbol_type")
+    optional = {
+        name: value for name in ("repo", "line", "kind", "certain") if (value := getattr(hit, name)) is not None
+    }
+    owner = {"symbol_owner": hit.owner} if hit.owner else {}
+    return {name: getattr(hit, name) for name in always} | owner | optional | dict(hit.details)

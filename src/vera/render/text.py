@@ -1,0 +1,58 @@
+"""Keep a repository's text from passing for markup or for terminal commands."""
+
+import re
+
+from vera.records import Hit
+
+MAX_LINE_CHARS = 240
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
+_BREAKS_A_LABEL = re.compile("[\n\x0c`\u2028\u2029]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(_escape, text)
+
+
+def label(text: str) -> str:
+    """A path or a name, fit for one line or a fence's info string."""
+    return _BREAKS_A_LABEL.sub(_escape, printable(text))
+
+
+def one_line(message: str) -> str:
+    return printable(message).replace("\n", "\\n")
+
+
+def fenced(info: str, body: str) -> str:
+    longest = max(map(len, re.findall("`+", body)), default=0) if "```" in body else 2
+    fence = "`" * (longest + 1)
+    return f"{fence}{label(info)}\n{printable(body)}\n{fence}"
+
+
+def window(line: str, column: int = 0) -> str:
+    """A long line cut to the part around a column."""
+    if len(line) <= MAX_LINE_CHARS:
+        return line
+    start = max(0, min(column - MAX_LINE_CHARS // 3, len(line) - MAX_LINE_CHARS))
+    end = start + MAX_LINE_CHARS
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
+
+
+def shown_path(hit: Hit) -> str:
+    return f"{hit.repo}/{hit.file_path}" if hit.repo else hit.file_path
+
+
+def shown_symbol(hit: Hit) -> str:
+    """Its name with the nearest owner's."""
+    return ".".join(filter(None, [hit.owner.rpartition(".")[2], hit.symbol_name]))
+
+
+def fitted(text: str, budget: int) -> str:
+    """Whole lines from the top, for text that has no hits to shorten."""
+    mark = "\n… (cut to fit the output budget)"
+    return text if len(text) <= budget else text[: max(0, budget - len(mark))].rpartition("\n")[0] + mark
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return "\\n" if code == 10 else f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"

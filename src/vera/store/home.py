@@ -1,0 +1,140 @@
+"""Where a repository's index lives, and the small files beside its epochs: the lock, the options and `current`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import xxhash
+
+from vera.config import Settings
+from vera.errors import VeraError
+from vera.files.git import Git, GitFailed
+from vera.records import IndexOptions
+
+FORMAT_FOLDER = "v1"
+
+
+class Home:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.folder = _choose_folder(root, settings)
+        self.options_file = self.folder / "options.json"
+
+    def exists(self) -> bool:
+        """Whether Vera made this folder here. One that came with a clone or an archive has another inode."""
+        return _is_own(self.folder)
+
+    def create(self) -> None:
+        if self.exists():
+            return
+        import shutil
+        import tempfile
+
+        outer = self.folder.parent
+        try:
+            outer.mkdir(parents=True, exist_ok=True)
+            _replace_text(outer / ".gitignore", "*\n")
+            staged = Path(tempfile.mkdtemp(dir=outer))
+            (staged / "origin" / str(staged.stat().st_ino)).mkdir(parents=True)
+            if self.folder.is_symlink() or self.folder.is_file():
+                self.folder.unlink()
+            elif not self.exists():
+                shutil.rmtree(self.folder, ignore_errors=True)
+            with suppress(OSError):  # another process may have been quicker
+                staged.rename(self.folder)
+            shutil.rmtree(staged, ignore_errors=True)
+            self.folder.stat()
+        except OSError as error:
+            remedy = "Free some space, or set VERA_INDEX_DIR to a writable folder."
+            raise VeraError(f"Cannot create the index in {outer}: {error.strerror}.", remedy) from None
+
+    @contextmanager
+    def lock(self, name: str = "lock", timeout: float = -1) -> Iterator[None]:
+        """An OS lock, which dies with its process."""
+        from filelock import FileLock
+
+        self.create()
+        with FileLock(self.folder / name).acquire(timeout, poll_interval=0.01):
+            yield
+
+    def options(self) -> IndexOptions:
+        try:
+            stored = IndexOptions(**json.loads(self.options_file.read_bytes())) if self.exists() else IndexOptions()
+            return stored._replace(exclude=tuple(stored.exclude))
+        except (OSError, ValueError, TypeError):
+            return IndexOptions()
+
+    def remember(self, options: IndexOptions) -> None:
+        self.create()
+        _replace_text(self.options_file, json.dumps(options._asdict()))
+
+    def current_epoch(self) -> Path | None:
+        try:
+            name = (self.folder / "current").read_bytes() if self.exists() else b""
+        except OSError:
+            return None
+        return self.folder / name.decode() if re.fullmatch(rb"epoch-\w+", name) else None
+
+    def epochs(self) -> list[Path]:
+        return list(self.folder.glob("epoch-*")) if self.exists() else []
+
+    def new_epoch(self) -> Path:
+        epoch = self.folder / f"epoch-{os.urandom(6).hex()}"
+        epoch.mkdir()
+        return epoch
+
+    def switch_to(self, epoch: Path) -> None:
+        """Make an epoch current and drop the others. Readers keep the files they have open."""
+        import shutil
+
+        _replace_text(self.folder / "current", epoch.name)
+        for old in set(self.epochs()) - {epoch}:
+            shutil.rmtree(old, ignore_errors=True)
+
+    def size(self) -> int:
+        total = 0
+        for path in self.folder.rglob("*"):
+            with suppress(OSError):  # a merge may remove it
+                total += path.stat().st_size if path.is_file() else 0
+        return total
+
+
+def _choose_folder(root: Path, settings: Settings) -> Path:
+    name = f"{root.name}-{xxhash.xxh3_64_hexdigest(os.fsencode(root))}"
+    if settings.index_dir:
+        return settings.index_dir / name / FORMAT_FOLDER
+    inside = root / ".vera"
+    if _can_use(root, inside):
+        return inside / FORMAT_FOLDER
+    return settings.cache_dir / "indexes" / name / FORMAT_FOLDER
+
+
+def _can_use(root: Path, inside: Path) -> bool:
+    if not os.path.lexists(inside):
+        return os.access(root, os.W_OK)
+    if inside.is_symlink() or not inside.is_dir() or not os.access(inside, os.W_OK):
+        return False
+    if _is_own(inside / FORMAT_FOLDER):
+        return True
+    try:
+        return not Git.around(root).list_files("--", ".vera")
+    except GitFailed:
+        return True
+
+
+def _is_own(folder: Path) -> bool:
+    try:
+        return not folder.parent.is_symlink() and os.listdir(folder / "origin") == [str(folder.lstat().st_ino)]
+    except OSError:
+        return False
+
+
+def _replace_text(path: Path, text: str) -> None:
+    staged = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
+    try:
+        staged.write_text(text, encoding="utf-8")
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,139 @@
+"""What a query reads: the index at one revision. A reader takes no lock."""
+
+import os
+import sqlite3
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from vera.files.source import read_source
+from vera.records import FileEntry, Names, Outline, Site, Symbol
+from vera.store.damage import IndexDamaged, engine_errors
+from vera.store.database import State, unpack_names, unpack_outline
+from vera.store.text import TextReader
+from vera.terms import name_keys
+
+if TYPE_CHECKING:
+    from vera.store.trigrams import TrigramFilters
+    from vera.store.vectors import Vectors
+
+MAX_CACHED_RECORDS = 4000
+T = TypeVar("T")
+
+
+class Revision:
+    """What the snapshots of one revision share. An id never changes its meaning, so `records` outlives it."""
+
+    def __init__(self, epoch: Path, state: State, connection: sqlite3.Connection, records: dict[Any, Any]) -> None:
+        self.epoch = epoch
+        self.state = state
+        self.records = records
+        self.derived: dict[Hashable, Any] = {}
+        self.files = {row[0]: FileEntry._make(row) for row in connection.execute("SELECT * FROM files ORDER BY id")}
+        self.file_ids = list(self.files)
+        dead = [id for (id,) in connection.execute("SELECT id FROM dead")]
+        self.chunk_text = TextReader(epoch / "chunks", state.next_id, dead)
+        self.file_text = TextReader(epoch / "files", state.next_id, dead)
+
+
+class Snapshot:
+    def __init__(self, root: Path, revision: Revision, connection: sqlite3.Connection) -> None:
+        self.root = root
+        self.epoch = revision.epoch
+        self.state = revision.state
+        self.files = revision.files
+        self.chunk_text = revision.chunk_text
+        self.file_text = revision.file_text
+        self._revision = revision
+        self._connection = connection
+
+    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A value that depends only on the revision, computed once."""
+        known = self._revision.derived
+        if key not in known:
+            known[key] = compute()
+        value: T = known[key]
+        return value
+
+    def file_at(self, path: str) -> FileEntry | None:
+        return self.derived("paths", lambda: {file.path: file for file in self.files.values()}).get(path)
+
+    def file_of(self, id: int) -> FileEntry | None:
+        """The file that a file's or a chunk's id belongs to, if it is alive."""
+        ids = self._revision.file_ids
+        position = bisect_right(ids, id)
+        file = self.files[ids[position - 1]] if position else None
+        return file if file and id <= file.id + file.chunk_count else None
+
+    def source(self, file: FileEntry) -> bytes:
+        """The index holds no text: it comes from the working tree."""
+        return read_source(self.root, file.path, file.encoding)
+
+    def outline(self, file: FileEntry) -> Outline:
+        return self._record("outlines", file, unpack_outline)
+
+    def names(self, file: FileEntry) -> Names:
+        return self._record("names", file, unpack_names)
+
+    def definitions(self, name: str) -> Iterator[tuple[FileEntry, Symbol]]:
+        """Symbols with this name, or with a dotted name that ends in it, in any letter case."""
+        wanted = name.lower()
+        for file in self._files_having("defines", name):
+            for symbol in self.outline(file).symbols:
+                if (found := symbol.name.lower()) == wanted or found.endswith(f".{wanted}"):
+                    yield file, symbol
+
+    def files_using(self, name: str) -> list[FileEntry]:
+        """Files whose code may refer to a name, in any letter case. Comments, strings and definitions don't count."""
+        return self._files_having("uses", name)
+
+    def sites(self, kind: str) -> list[tuple[FileEntry, Site]]:
+        return [(self.files[row[0]], Site._make(row[1:])) for row in self._rows("FROM sites WHERE kind = ?", kind)]
+
+    def stamps(self) -> dict[str, int]:
+        return dict(self._rows("FROM seen", columns="path, stamp"))
+
+    def digest(self, path: str) -> int | None:
+        return next((row[0] for row in self._rows("FROM seen WHERE path = ?", path, columns="digest")), None)
+
+    def skipped(self) -> Counter[str]:
+        """How many files their content ruled out, by reason."""
+        return Counter(reason for (reason,) in self._rows("FROM seen WHERE skipped != ''", columns="skipped"))
+
+    def trigrams(self) -> "TrigramFilters":
+        from vera.store.trigrams import TrigramFilters
+
+        with engine_errors():
+            return self.derived("trigrams", lambda: TrigramFilters(self._connection.execute("SELECT * FROM trigrams")))
+
+    def vectors(self, model_key: str) -> "Vectors":
+        """The vectors made so far. They may lag behind the revision, and hold ids that it lacks."""
+        from vera.store.vectors import Vectors, vector_path
+
+        path = vector_path(self.epoch, model_key)
+        size = os.path.getsize(path) if os.path.exists(path) else 0
+        mapped: tuple[int, Vectors] | None = self._revision.derived.get(path)
+        if mapped is None or mapped[0] != size:
+            mapped = self._revision.derived[path] = (size, Vectors(path))
+        return mapped[1]
+
+    def _files_having(self, field: str, name: str) -> list[FileEntry]:
+        return [self.files[id] for id in self.file_text.having(field, name_keys(name.encode(errors="replace")))]
+
+    def _record(self, table: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
+        records = self._revision.records
+        record: T | None = records.get((table, file.id))
+        if record is None:
+            if not (rows := self._rows(f"FROM {table} WHERE id = ?", file.id, columns="packed")):
+                raise IndexDamaged(f"{table} has no row for {file.path}")
+            if len(records) >= MAX_CACHED_RECORDS:
+                records.clear()
+            with engine_errors():
+                record = records[table, file.id] = unpack(rows[0][0])
+        return record
+
+    def _rows(self, clauses: str, *parameters: object, columns: str = "*") -> list[Any]:
+        with engine_errors():
+            return self._connection.execute(f"SELECT {columns} {clauses}", parameters).fetchall()

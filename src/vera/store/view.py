@@ -1,0 +1,40 @@
+"""One repository as one query sees it: a snapshot, and the files that pass the query's filters."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from vera.files.source import split_lines
+from vera.records import FileEntry, Hit, Symbol
+from vera.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class View:
+    name: str | None  # the repository's, when several are searched
+    snapshot: Snapshot
+    files: Mapping[int, FileEntry]  # those that pass the filters
+    hidden: Collection[int] = ()  # the ids of the others
+    unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; id 0, no encoding
+
+    def text_filter(self) -> dict[str, Any]:
+        """The filters as arguments for `TextReader.search`, by the shorter list."""
+        return {"only_files": self.files} if len(self.files) < len(self.hidden) else {"except_files": self.hidden}
+
+    def lines(self, file: FileEntry) -> list[bytes]:
+        return split_lines(self.snapshot.source(file))
+
+    def hit(
+        self, file: FileEntry, lines: list[bytes], start: int, end: int, symbol: Symbol | None, **fields: Any
+    ) -> Hit:
+        return Hit(
+            file_path=file.path,
+            line_start=start,
+            line_end=end,
+            content=b"\n".join(lines[start - 1 : end]).decode(),
+            symbol_name=symbol.name if symbol else None,
+            symbol_type=symbol.kind if symbol else None,
+            owner=symbol.owner if symbol else "",
+            repo=self.name,
+            **fields,
+        )

@@ -1,0 +1,165 @@
+"""Tells a long-lived process that nothing has changed, so that a query can skip scanning the tree.
+
+Events are only hints: any event at all leads to a whole scan, and whenever watching is in doubt every query scans.
+To be sure of silence, a query touches a marker and waits for that event, which arrives after all earlier ones.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
+
+from vera.errors import VeraError
+from vera.files.git import Git, GitFailed
+from vera.files.selection import Selection
+from vera.files.source import stamp_of
+
+POLL_SECONDS = 0.3
+MARKER_TIMEOUT_MS = 500
+ABANDONED_MARKER_SECONDS = 3600
+# Some changes send no event (network mounts, git's global ignore file), so silence is trusted only for so long.
+MIN_TRUST_SECONDS = 10
+TRUST_PER_SCAN_SECOND = 300
+
+
+class Watcher:
+    def __init__(self, root: Path, index_folder: Path, options_file: Path, on_change: Callable[[], object]) -> None:
+        self._root = root
+        self._marker = index_folder / f"marker-{os.urandom(4).hex()}"
+        self._rule_files = [options_file, *Git.around(root).rule_files()]
+        self._on_change = on_change
+        self._guard = threading.Lock()
+        self._wake = threading.Event()
+        self._is_closed = False
+        self._notifier: RustNotify | None = None
+        self._watched: set[str] = set()
+        self._folders_in_doubt = True
+        self._must_rewatch = False
+        self._retry_at = 0.0
+        self._to_watch: Selection | None = None
+        self._marker_seen = False
+        self._is_dirty = True
+        self._rule_stamps: list[int] = []
+        self._trusted_until = 0.0
+        self._changed: set[str] = set()
+        self._irrelevant: set[str] = set()
+        threading.Thread(target=self._run, name="vera-watcher", daemon=True).start()
+
+    def is_quiet(self) -> bool:
+        """Whether the tree is certainly as the last scan found it."""
+        with self._guard:
+            if time.monotonic() > self._trusted_until or self._rule_stamps != self._stamp_rule_files():
+                self._is_dirty = self._folders_in_doubt = True
+            if self._notifier:
+                self._await_marker()
+            return bool(self._notifier) and not self._is_dirty and not self._folders_in_doubt
+
+    def scan(self, select: Callable[[], Selection]) -> Selection:
+        """Run a scan, and count changes from its start."""
+        started = time.monotonic()
+        with self._guard:
+            self._is_dirty, self._trusted_until, self._to_watch = False, 0.0, None
+            self._rule_stamps = self._stamp_rule_files()
+            changed, self._changed = self._changed, set()
+        selection = select()
+        ended = time.monotonic()
+        with self._guard:
+            self._trusted_until = ended + max(MIN_TRUST_SECONDS, TRUST_PER_SCAN_SECOND * (ended - started))
+            left_out = (path for path in changed if path not in selection.stamps)
+            self._irrelevant |= {path for path in left_out if os.path.isfile(self._root / path)}
+            if self._folders_in_doubt:
+                self._to_watch, self._irrelevant = selection, set()
+                self._wake.set()
+        return selection
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._wake.set()
+        with self._guard, suppress(OSError):
+            self._stop_watching()
+            self._marker.rmdir()
+
+    def _run(self) -> None:
+        while not self._is_closed:
+            self._wake.wait(POLL_SECONDS)
+            self._wake.clear()
+            is_renewed = self._renew()
+            with self._guard:
+                changed = self._drain(step_ms=1, timeout_ms=1) if self._notifier else set()
+            if (is_renewed or changed - self._irrelevant) and not self._is_closed:
+                self._on_change()
+
+    def _renew(self) -> bool:
+        """Watch the last scan's folders, and no ignored ones. True if a scan must cover the gap."""
+        selection = self._to_watch
+        if selection is None or time.monotonic() < self._retry_at:
+            return False
+        try:
+            folders = selection.folders()
+            with self._guard:
+                if self._is_closed or self._to_watch is not selection:
+                    return False
+                self._to_watch, self._folders_in_doubt = None, False
+                if self._notifier and folders == self._watched and not self._must_rewatch:
+                    return False
+                self._stop_watching()
+                self._place_marker()
+                # The marker comes last: if the system runs out of watches, it is the one that stays silent.
+                paths = [*(str(self._root / folder) for folder in sorted(folders)), str(self._marker)]
+                self._notifier = RustNotify(paths, False, False, 0, False, True)
+                self._watched, self._is_dirty, self._folders_in_doubt, self._must_rewatch = folders, True, False, False
+                return True
+        except (OSError, WatchfilesRustInternalError, GitFailed, VeraError):
+            self._folders_in_doubt = True
+            self._retry_at = time.monotonic() + MIN_TRUST_SECONDS
+            return False
+
+    def _place_marker(self) -> None:
+        for other in self._marker.parent.glob("marker-*"):
+            with suppress(OSError):
+                if other.stat().st_mtime < time.time() - ABANDONED_MARKER_SECONDS:
+                    other.rmdir()
+        self._marker.mkdir(exist_ok=True)
+
+    def _await_marker(self) -> None:
+        self._marker_seen = False
+        try:
+            os.utime(self._marker)
+        except OSError:
+            return self._stop_watching()
+        while self._notifier and not self._marker_seen:
+            if not self._drain(step_ms=0, timeout_ms=MARKER_TIMEOUT_MS) and not self._marker_seen:
+                self._stop_watching()
+                self._retry_at = time.monotonic() + 6 * MIN_TRUST_SECONDS
+        return None
+
+    def _drain(self, step_ms: int, timeout_ms: int) -> set[str]:
+        assert self._notifier
+        try:
+            events = self._notifier.watch(0, step_ms, timeout_ms, None)
+        except (OSError, WatchfilesRustInternalError):  # such as a file name that is not UTF-8
+            self._stop_watching()
+            return {""}
+        paths = set() if isinstance(events, str) else {path for _, path in events}
+        if str(self._marker) in paths:
+            self._marker_seen = True
+        changed = {path[len(str(self._root)) + 1 :].replace(os.sep, "/") for path in paths - {str(self._marker)}}
+        for path in changed:
+            self._is_dirty = True
+            self._must_rewatch |= path in self._watched  # a folder that was replaced has lost its watch
+            if path in self._watched or path.endswith("ignore") or os.path.isdir(self._root / path):
+                self._folders_in_doubt, self._to_watch = True, None
+        self._changed |= changed
+        return changed
+
+    def _stop_watching(self) -> None:
+        if self._notifier:
+            self._notifier.close()
+        self._notifier, self._folders_in_doubt = None, True
+
+    def _stamp_rule_files(self) -> list[int]:
+        return [stamp_of(os.stat(path)) if os.path.exists(path) else 0 for path in self._rule_files]

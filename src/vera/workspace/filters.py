@@ -1,0 +1,111 @@
+"""Which of a repository's files a call's filters let through."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from vera.arguments import Filters, GitScope
+from vera.errors import VeraError
+from vera.files.explain import relative_path
+from vera.files.git import Git
+from vera.files.roles import is_generated, scope_of
+from vera.files.rules import Rules
+from vera.indexing.changes import Changes
+from vera.records import FileEntry
+from vera.store.snapshot import Snapshot
+from vera.store.view import View
+from vera.syntax.languages import Language, detect_language, language_named, languages
+
+MAX_GLOB_WILDCARDS = 8
+MAX_BRACE_EXPANSIONS = 64
+
+
+def filtered_view(
+    name: str | None, snapshot: Snapshot, filters: Filters, pending: Changes | None, extensions: Mapping[str, str]
+) -> tuple[View, int]:
+    """The view, and how many files only their being generated keeps out of it."""
+    is_default = not (filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"))
+    if is_default and pending is None:
+        key = ("default view", filters.include_generated)
+        files, hidden = snapshot.derived(key, lambda: _split(snapshot, list(snapshot.files.values()), filters))
+        return View(name, snapshot, files, hidden), len(hidden)
+    outdated = {*pending.to_read, *pending.removed} if pending else set()
+    candidates = [file for file in snapshot.files.values() if file.path not in outdated]
+    candidates += [_unindexed_entry(path, extensions) for path in (pending.to_read if pending else ())]
+    passing = _passing(snapshot.root, name, candidates, filters)
+    files, hidden = _split(snapshot, passing, filters)
+    unindexed = [file for file in passing if not file.id and (filters.include_generated or not file.generated)]
+    return View(name, snapshot, files, hidden, unindexed), len(passing) - len(files) - len(unindexed)
+
+
+def _split(snapshot: Snapshot, passing: list[FileEntry], filters: Filters) -> tuple[dict[int, FileEntry], set[int]]:
+    files = {file.id: file for file in passing if file.id and (filters.include_generated or not file.generated)}
+    return files, snapshot.files.keys() - files.keys()
+
+
+def _passing(root: Path, name: str | None, files: list[FileEntry], filters: Filters) -> list[FileEntry]:
+    if filters.path:
+        paths = [file.path for file in files]
+        wanted = {path for given in filters.path for path in _paths_matching(root, name, given, paths)}
+        files = [file for file in files if file.path in wanted]
+    if filters.lang:
+        language = language_named(filters.lang)
+        files = [file for file in files if _is_dialect(file.language, language)]
+    if filters.scope not in ("", "all"):
+        files = [file for file in files if file.scope == filters.scope]
+    if _has_git_scope(filters):
+        revision = filters.since or filters.base or None
+        changed = Git.around(root).changed_files(revision, from_merge_base=bool(filters.base))
+        nested = tuple(path for path in changed if path.endswith("/"))
+        files = [file for file in files if file.path in changed or file.path.startswith(nested)]
+    return files
+
+
+def _has_git_scope(scope: GitScope) -> bool:
+    return bool(scope.changed or scope.since or scope.base)
+
+
+def _paths_matching(root: Path, name: str | None, given: str, paths: Sequence[str]) -> list[str]:
+    """By the first reading that matches anything, so that `app/[id].tsx` is a name before it is a glob."""
+    wanted = relative_path(root, given)
+    if wanted is None and name is None:
+        raise VeraError(f"The path {given!r} is outside {root}.", "Give a path inside it, or pass its folder as repo.")
+    if wanted is None:
+        return []
+    if name and f"{wanted}/".startswith(f"{name}/") and not (root / wanted).exists():
+        wanted = wanted[len(name) + 1 :]
+    readings: list[Callable[[str], object]] = [
+        lambda path: not wanted or f"{path}/".startswith(f"{wanted}/"),
+        lambda path: f"/{wanted}/" in f"/{path}/",
+        lambda path: path.lower().startswith(wanted.lower()),
+    ]
+    if re.search(r"[*?\[{]", wanted):
+        readings.append(_glob_matcher(wanted, paths))
+    return next((found for reading in readings if (found := list(filter(reading, paths)))), [])
+
+
+def _glob_matcher(glob: str, paths: Sequence[str]) -> Callable[[str], object]:
+    if glob.count("*") > MAX_GLOB_WILDCARDS:
+        raise VeraError(f"The glob {glob!r} has more than {MAX_GLOB_WILDCARDS} wildcards.", "Simplify it.")
+    # Brackets stay literal where a file or folder has them in its name.
+    literal = [part for part in re.findall(r"\[[^/]*\]", glob) if any(part in path for path in paths)]
+    for part in literal:
+        glob = glob.replace(part, part.replace("[", "\\[").replace("]", "\\]"))
+    globs = [glob]
+    while braces := re.search(r"\{([^{}]*)\}", globs[0]):
+        first = globs.pop(0)
+        globs += [first[: braces.start()] + choice + first[braces.end() :] for choice in braces[1].split(",")]
+        if len(globs) > MAX_BRACE_EXPANSIONS:
+            raise VeraError(f"The glob {glob!r} has more than {MAX_BRACE_EXPANSIONS} alternatives.", "Simplify it.")
+    return Rules("path", "", [re.sub(r"^[!#]", r"\\\g<0>", each) for each in globs]).match
+
+
+def _unindexed_entry(path: str, extensions: Mapping[str, str]) -> FileEntry:
+    language = detect_language(path, b"", extensions)
+    generated = is_generated(path, b"", language.category)
+    return FileEntry(0, path, language.name, scope_of(path, language.category), generated, 0, 0, 0, "", "")
+
+
+def _is_dialect(name: str, language: Language) -> bool:
+    """A language includes those that are built on its own query, as TSX is on TypeScript's."""
+    return name == language.name or language.name in languages()[name].queries

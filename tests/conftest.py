@@ -1,0 +1,23 @@
+import pytest
+from harness import SHOP, Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty folder, in no git repository."""
+    return Project(tmp_path / "project", tmp_path / "home")
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A small committed project that a test may change."""
+    return Project(tmp_path / "shop", tmp_path / "home").add(SHOP).commit()
+
+
+@pytest.fixture(scope="session")
+def indexed_shop(tmp_path_factory):
+    """The same project, indexed once, for tests that only read."""
+    folder = tmp_path_factory.mktemp("indexed")
+    shop = Project(folder / "shop", folder / "home").add(SHOP).commit()
+    shop.text("index")
+    return shop
