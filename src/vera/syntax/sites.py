@@ -102,7 +102,7 @@ class _SiteFinder:
             for node in match["supertype"]:
                 named = match.get("name") or [types[span] for span in nesting.around(node.start_byte)[:1]]
                 subtype = _without_arguments(captures.text(named[0])) if named else ""
-                line = captures.line((named or [node])[0].start_byte)
+                line = captures.line((match.get("site") or named or [node])[0].start_byte)
                 name = re.split(r"\.|::|\\", _without_arguments(captures.text(node)))[-1].strip("\"' ")
                 yield Site("supertype", line, max(line, captures.line(node.start_byte)), name, subtype)
 

@@ -32,3 +32,4 @@ export async function GET(request: Request) {}
 export function plugin(instance: FastifyInstance) {
   instance.delete("/items/:id", { schema }, remove);
 }
+export type * from "./types";
