@@ -39,6 +39,7 @@ class Billing::Error < StandardError; end
 
 def test_opens
   get "/decoy"
+  expect(list).to include(Account)
   post "/decoy", params: { name: "decoy" }
   client.get("/decoy") { |request| request }
 end

@@ -127,6 +127,7 @@
 (member_call_expression name: (name) @_name
   arguments: (arguments . (argument (array_creation_expression (array_element_initializer . (_) @_key . (_) @path))) . (argument) @route.group)
   (#eq? @_name "group") (#match? @_key "^.prefix.$"))
+((string_content) @code (#match? @code "^\\w+Controller@\\w+$"))
 ; `prefix()` up to three calls before `group()`
 (member_call_expression object: [
     (_ name: (name) @_name arguments: (arguments . (argument) @path))

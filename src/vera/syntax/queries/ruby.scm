@@ -17,6 +17,7 @@
 (method name: (identifier) @entry
   (#match? @entry "^(initialize(_copy|_dup|_clone)?|method_missing|respond_to_missing\\?|to_(s|str|a|h|proc|param)|inspect|hash|eql\\?|each|call|perform|change|up|down|setup|teardown|index|show|new|create|edit|update|destroy)$"))
 (singleton_method name: (identifier) @entry (#any-of? @entry "included" "extended" "inherited" "prepended"))
+(class name: (_) @entry (#match? @entry "Controller$"))
 (method name: (identifier) @test (#match? @test "^test_"))
 
 ; Text. A symbol stays a reference, since `before_action :load` and `map(&:name)` name methods.
@@ -46,8 +47,8 @@
 
 ; Supertypes and mixins
 (superclass [(constant) @supertype (scope_resolution) @supertype (_ object: (_) @supertype)])
-(call !receiver method: (identifier) @_mixin arguments: (_ [(constant) (scope_resolution)] @supertype)
-  (#any-of? @_mixin "include" "prepend" "extend")) @site
+(body_statement (_ !receiver method: (identifier) @_mixin arguments: (_ [(constant) (scope_resolution)] @supertype)) @site
+  (#any-of? @_mixin "include" "prepend" "extend"))
 (assignment left: (constant) @name
   right: (_ receiver: (constant) @_class arguments: (_ . [(constant) (scope_resolution)] @supertype)) (#eq? @_class "Class"))
 
@@ -76,9 +77,9 @@
 
 ; Routes. A test's `get "/x"` has neither a target nor a block.
 ;; only if (?m:^[ \t]*(?:app\.|r\.)?(?:get|post|put|patch|delete|head|options|match|root|resources?|mount)\b[ (])|\.draw\b
-(call !receiver method: (identifier) @_verb
-  arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_to value: (_) @handler) (_ key: (hash_key_symbol) @_via value: (_) @method))
-  (#eq? @_verb "match") (#eq? @_to "to") (#eq? @_via "via")) @route
+(call !receiver method: (identifier) @_verb arguments: (_ . [(string) (simple_symbol)] @path) @_text
+  (#eq? @_verb "match") (#match? @_text "\\bvia:\\s*\\S")
+  (#set! scan "(?s)(?:(?=.*?\\bto:\\s*(?P<handler>[^,\\s)]+)))?.*?\\bvia:\\s*(?P<method>[^\\s\\[]+|\\[[^\\]]*).*")) @route
 (call !receiver method: (identifier) @method
   arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key value: (_) @handler))
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action)$")) @route
@@ -112,6 +113,7 @@
   (#match? @_name "^(namespace|scope|resources?|group|segment)$"))
 (call !receiver method: (identifier) @_name arguments: (_ . (_ key: (_) @_key value: (_) @path)) block: (_) @route.group
   (#eq? @_name "scope") (#eq? @_key "path"))
+((string_content) @code (#match? @code "^[a-z_/]+#\\w+$"))
 ; What stands for one record is shown as `:id`.
 (_ method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
 (_ method: (identifier) @_name block: (_ body: (_ (call) @route.group)) (#eq? @_name "resources")
