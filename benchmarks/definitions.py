@@ -131,7 +131,7 @@ def _against_ctags(language: str, parsed: dict[Path, Parsed], ctags: str) -> Ite
             continue
         path, name = Path(tag["path"]), _bare(tag["name"])
         found = any(s.start <= tag["line"] <= s.end and _bare(s.name) == name for s in parsed[path].symbols)
-        if language in ("c", "cpp") and name.isupper() and "typeref" not in tag:
+        if language in ("c", "cpp") and name.isupper():
             found |= any(s.line == tag["line"] and s.kind in CALLABLE_KINDS for s in parsed[path].symbols)
         yield Expected("Ctags", path, tag["line"], tag["kind"], tag["name"], found)
 

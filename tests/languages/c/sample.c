@@ -42,3 +42,20 @@ static int __init __cold setup(void) { return 0; }
 TEST_IMPL(opens) { list_for_each(item, items) { use(item); } }
 SYSCALL_DEFINE1(close, int, fd) { return 0; }
 int main(int argc, char **argv) { return 0; }
+
+struct API_EXPORT request { int id; };
+struct handle {
+  int id;
+  HANDLE_PRIVATE_FIELDS
+};
+typedef BOOL (WINAPI *close_fn)(HANDLE);
+#define HOME_FOLDER() getenv("HOME")
+
+static void store(PGconn *connection) {
+  char query[64];
+  snprintf(query, sizeof query, "DELETE FROM %s", table);
+  mysql_real_query(connection, query, strlen(query));
+  PQprepare(connection, "by_id", "SELECT * FROM users WHERE id = $1", 1, NULL);
+  PQexecPrepared(connection, "by_id", 1, values, NULL, NULL, 0);
+  putenv("MODE=decoy");
+}

@@ -27,7 +27,7 @@
   (function_item name: (identifier) @override)
   (type_item name: (type_identifier) @override)
   (const_item name: (identifier) @override)]))
-((attribute_item) @_attribute . (attribute_item)* . [(function_item name: (identifier) @test) (mod_item name: (identifier) @test)]
+((attribute_item) @_attribute . (attribute_item)? . (attribute_item)? . [(function_item name: (identifier) @test) (mod_item name: (identifier) @test)]
   (#match? @_attribute "^#\\[(?:cfg\\(test\\)|[\\w:]*(?:test|test_case|bench)\\b)"))
 ((attribute_item) @modifier
   (#match? @modifier "^#\\[(?:allow|cfg|cfg_attr|cold|deny|deprecated|derive|doc|expect|inline|must_use|non_exhaustive|repr|serde|track_caller|warn)\\b"))
@@ -82,10 +82,11 @@
 (field_declaration name: (field_identifier) @field @ignore type: (_) @type)
 
 ; Trait implementations and supertraits
-(impl_item trait: (_) @supertype type: [
+((impl_item trait: (_) @supertype type: [
   (reference_type type: (_) @name)
   (type_identifier) @name (generic_type) @name (scoped_type_identifier) @name (primitive_type) @name
-  (tuple_type) @name (array_type) @name (pointer_type) @name (dynamic_type) @name (unit_type) @name])
+  (tuple_type) @name (array_type element: (_) @name) (pointer_type) @name (dynamic_type) @name (unit_type) @name]) @_impl
+  (#not-match? @_impl "^impl(?:<[^{]*>)? !"))
 (trait_item name: (type_identifier) @name
   bounds: (trait_bounds [(type_identifier) (scoped_type_identifier) (generic_type)] @supertype))
 
@@ -131,7 +132,7 @@
 
 ; `.route("/", get(a).post(b))` in axum and poem, one route a verb, and `.route("/", web::get().to(a))` in actix
 ((call_expression function: (_ field: (field_identifier) @site)
-  arguments: (_ . [(string_literal) (identifier)] @path . [
+  arguments: (_ . (_) @path . [
     (_ function: [(identifier) @method @route (_ name: (identifier) @method @route) (_ field: (field_identifier) @method @route)]
       arguments: (_ . (_) @handler))
     (_ function: (_ value: (_ function: [(identifier) @method @route (_ name: (identifier) @method @route)] arguments: (_ "(" . ")")))
@@ -145,21 +146,21 @@
         (_ function: (_ value: (_ function: [(identifier) @method @route (_ name: (identifier) @method @route) (_ field: (field_identifier) @method @route)]
           arguments: (_ . (_) @handler))))]))]))]))
   (#any-of? @site "route" "at" "api_route")
-  (#match? @method "^(?:get|post|put|patch|delete|head|options|trace|any)(?:_service|_with)?$"))
+  (#match? @method "^(?:get|post|put|patch|delete|head|options|trace|connect|any)(?:_service|_with)?$"))
 ((call_expression function: (_ field: (field_identifier) @site)
   arguments: (_ . (string_literal) @path @route . (_) @handler .))
   (#any-of? @site "route" "route_service" "at") (#match? @path "^\"/")
-  (#not-match? @handler "\\b(?:get|post|put|patch|delete|head|options|trace|any)(?:_service|_with)?\\("))
+  (#not-match? @handler "\\b(?:get|post|put|patch|delete|head|options|trace|connect|any)(?:_service|_with)?\\("))
 
 ; `.at("/").get(a)` in tide, `Router::with_path("a").get(b)` in salvo, and `web::resource("/").to(a)` in actix
 ((call_expression
   function: (_
     value: (_
       function: [(identifier) @route (_ name: (identifier) @route) (_ field: (field_identifier) @route)]
-      arguments: (_ . (string_literal) @path .))
+      arguments: (_ . (string_literal) @path .)) @_start
     field: (field_identifier) @method)
   arguments: (_ . (_) @handler .))
-  (#any-of? @route "at" "with_path" "resource")
+  (#any-of? @route "at" "with_path" "resource") (#not-match? @_start "\\.at\\(\\s*\"[^/\"][^\"]*\"\\)$")
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all" "to"))
 ((call_expression
   function: (_ value: (_ function: [(identifier) @route (_ name: (identifier) @route)] arguments: (_ . (string_literal) @path .)))
