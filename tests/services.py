@@ -5,7 +5,10 @@ It judges by words: `groups` of synonyms share a vector's axis, and a reranker l
 
 import hashlib
 import json
+import os
 import re
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -201,3 +204,30 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class User:
+    """Runs the real CLI in a small repository, with a home folder of its own and the stand-in as the only hub."""
+
+    def __init__(self, folder, stand_in, files=None):
+        self.home, self.settings, self.repo = folder / "user", folder / "settings", folder / "repo"
+        self.home.mkdir()
+        self.repo.mkdir()
+        for name, text in (files or {}).items():
+            (self.repo / name).write_text(text)
+        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "PYTHONPATH") if name in os.environ}
+        own = {"HOME": self.home, "USERPROFILE": self.home, "VERA_HOME": self.settings, "HF_ENDPOINT": stand_in.root}
+        self.environ = kept | {name: str(value) for name, value in own.items()}
+
+    def run(self, *arguments, status=0, typed="", **environ):
+        command = [sys.executable, "-m", "vera", *map(str, arguments)]
+        environ = self.environ | {name: str(value) for name, value in environ.items()}
+        done = subprocess.run(command, cwd=self.repo, env=environ, input=typed, capture_output=True, text=True)
+        assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
+        assert KEY not in done.stdout + done.stderr
+        return done
+
+    def found(self, *arguments, **environ):
+        """The files that a search finds, best first, and its notices."""
+        done = self.run("search", *arguments, "--json", **environ)
+        return [hit["file_path"] for hit in json.loads(done.stdout)], done.stderr.splitlines()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import random
 import shutil
 import sys
@@ -14,7 +15,7 @@ from tiny_model import build_tiny_model
 
 from vera.config import DEFAULT_MODEL, load_settings
 from vera.errors import VeraError
-from vera.models.location import DEFAULT_REVISION
+from vera.models.location import DEFAULT_REVISION, ModelLocation
 from vera.models.provider import Models, embedder_location
 
 GROUPS = [["retry", "backoff"], ["colour", "hue"], ["re", "##try", "##ing", "##s", "_", "(", "2"]]
@@ -95,7 +96,8 @@ def test_no_model_means_no_notice_and_no_request(settings, hub):
     assert (models.embedder(5), models.take_notice(), hub.requests) == (None, None, [])
 
 
-def test_a_refusal_is_remembered_until_asked_to_try_again(tiny, settings, hub):
+@pytest.mark.parametrize("retry", ["asked", "an hour later"])
+def test_a_refusal_is_remembered_until_it_is_time_to_try_again(tiny, settings, hub, retry):
     first = Models(settings(short_lived=True))
     assert first.embedder(30) is None
     assert "the hub answered 403" in first.take_notice()
@@ -105,20 +107,24 @@ def test_a_refusal_is_remembered_until_asked_to_try_again(tiny, settings, hub):
     assert "403" in server.take_notice() and len(hub.requests) == asked
 
     hub.hub[DEFAULT_MODEL] = tiny
-    embedder_location(settings(short_lived=True)).fetch()
+    if retry == "asked":
+        embedder_location(settings(short_lived=True)).fetch()
+    else:
+        os.utime(next(settings().cache_dir.rglob("failed")), (0, time.time() - 3601))
+        assert later.embedder(30)
     asked = len(hub.requests)
     assert server.embedder(1).key.startswith("potion-code-16M-v2-")
     assert Models(settings()).embedder(1) and len(hub.requests) == asked
     assert {request.path.split("/")[4] for request in hub.requests} == {DEFAULT_REVISION}
 
 
-def test_a_silent_hub_is_waited_for_once_and_the_download_ends_with_its_server(settings, hub):
+def test_a_silent_hub_is_waited_for_once_and_the_download_ends_with_its_server(settings, hub, monkeypatch):
     hub.always = SILENCE
     server = Models(settings())
     assert server.embedder(0.01) is None
     assert "still downloading" in server.take_notice()
     hub.wait_for(lambda: hub.active == 1)
-    # Were either to wait again, it would see the download give up.
+    monkeypatch.setattr(ModelLocation, "_await_download", lambda *_: pytest.fail("waited again"))
     for models in (server, Models(settings(short_lived=True))):
         assert models.embedder(600) is None
     assert (hub.active, len(hub.requests), server.take_notice()) == (1, 1, None)

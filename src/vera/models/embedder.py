@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
@@ -47,6 +48,12 @@ def prefixes(model: str, service: Service) -> tuple[str, str]:
         query if service.query_prefix is None else service.query_prefix,
         document if service.document_prefix is None else service.document_prefix,
     )
+
+
+def step_deadline(deadline: float, share: float, seconds: float) -> float:
+    """When an optional step of a call must end, so that time is left to answer without it."""
+    now = time.monotonic()
+    return now + min((deadline - now) * share, seconds)
 
 
 def well_formed(text: str) -> str:

@@ -44,8 +44,8 @@ class EndpointEncoder:
 
     def _request(self, texts: Sequence[str], deadline: float | None) -> Vectors:
         endpoint = self._for_builds if deadline is None else self._for_queries
-        latest = time.monotonic() + _BATCH_SECONDS
-        items = endpoint.post({"input": list(texts)}, _Embeddings, min(deadline or latest, latest)).data
+        deadline = deadline or time.monotonic() + _BATCH_SECONDS
+        items = endpoint.post({"input": list(texts)}, _Embeddings, deadline).data
         endpoint.check_indexes([item.index for item in items], len(texts))
         return self._stack([item.embedding for item in sorted(items, key=lambda item: item.index)])
 

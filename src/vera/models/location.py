@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 DEFAULT_REVISION = "e9d2a44ca6a05ac6685f3b23709ea57eb7352d5b"
-RETRY_SECONDS = 3600
+RETRY_SECONDS, RETRY_INTERRUPTED_SECONDS = 3600, 60
+FIRST_FILE_SECONDS = 5
 HEARTBEAT_SECONDS = 1.0
 READY, FAILED, RUNNING, ANNOUNCED = "ready", "failed", "running", "announced"
 
@@ -46,11 +47,14 @@ class ModelLocation:
             raise VeraError(f"The model folder {self._model} does not exist.", remedy)
         if folder := self._downloaded():
             return folder
-        if not self._is_running() and self._age(FAILED) > RETRY_SECONDS:
+        pause = RETRY_SECONDS if self._read(FAILED) else RETRY_INTERRUPTED_SECONDS
+        if not self._is_running() and self._age(FAILED) > pause:
             self._start()
         if self._download and wait > 0 and not self._has_waited:
             self._has_waited = True
-            self._await_download(wait)
+            self._await_download(min(wait, FIRST_FILE_SECONDS))
+            if any(self._home.glob("*/snapshots/*/*")):  # Only a hub that has answered is worth a long wait.
+                self._await_download(max(0, wait - FIRST_FILE_SECONDS))
         return self._outcome()
 
     def fetch(self) -> Path:
@@ -87,7 +91,7 @@ class ModelLocation:
         if self._is_running():
             raise VeraError(f"The model {self.name} is still downloading.", "It is used as soon as it arrives.")
         reason = self._read(FAILED) or "the download was interrupted"
-        remedy = "Vera tries again hourly; `vera doctor` tries now, and `vera setup` can choose a model folder."
+        remedy = "Vera tries again later; `vera doctor` tries now, and `vera setup` can choose a model folder."
         raise VeraError(f"Could not download the model {self.name}: {reason}.", remedy)
 
     def _downloaded(self) -> Path | None:

@@ -13,16 +13,14 @@ from typing import TYPE_CHECKING
 
 from vera.config import NO_MODEL, Service, Settings
 from vera.errors import VeraError
+from vera.models.embedder import Embedder, step_deadline
 from vera.models.location import ModelLocation
 
 if TYPE_CHECKING:
     from vera.models.chat import SubQueryWriter
-    from vera.models.embedder import Embedder
     from vera.models.reranker import Reranker
 
 _RELOAD_SECONDS = 30
-# The share of a call's remaining time that an optional step may take, which leaves time to answer without it.
-_RERANK_SHARE, _SUB_QUERY_SHARE = 0.8, 0.5
 
 
 class Models:
@@ -80,7 +78,7 @@ class Models:
         service = self._reranking_service(packing)
         if not documents or not service.is_configured:
             return None, None
-        deadline = _share(deadline, _RERANK_SHARE)
+        deadline = step_deadline(deadline, share=0.8, seconds=20)
         try:
             return self._reranker(service, deadline).score(query, documents, deadline, fresh)
         except VeraError as error:
@@ -94,7 +92,7 @@ class Models:
             return [], None
         from vera.models.chat import SubQueryWriter
 
-        deadline = _share(deadline, _SUB_QUERY_SHARE)
+        deadline = step_deadline(deadline, share=0.5, seconds=20)
         try:
             self._writer = self._writer or SubQueryWriter(self._settings.completion)
             return self._writer.write(query, symbols, paths, deadline), None
@@ -165,8 +163,3 @@ def load_reranker(settings: Settings, service: Service, folder: Path | None) -> 
     from vera.models.onnx import OnnxReranker
 
     return OnnxReranker(service, folder)
-
-
-def _share(deadline: float, share: float) -> float:
-    now = time.monotonic()
-    return now + min(deadline - now, 120) * share

@@ -10,7 +10,7 @@ from vera.config import Service
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
-from vera.models.embedder import Vectors, embedder_key, prefixes, well_formed
+from vera.models.embedder import Vectors, embedder_key, prefixes, step_deadline, well_formed
 
 
 class Encoder(Protocol):
@@ -40,6 +40,7 @@ class SlowEmbedder:
         return self._embed([self._input(self._document_prefix, text) for text in texts], None)
 
     def embed_queries(self, texts: Sequence[str], deadline: float) -> Vectors:
+        deadline = step_deadline(deadline, share=0.4, seconds=10)
         return self._embed([self._input(self._query_prefix, text) for text in texts], deadline)
 
     def probe(self, deadline: float) -> Vectors:

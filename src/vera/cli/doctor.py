@@ -1,0 +1,156 @@
+"""`vera doctor`: tries the settings, each model, the index and the MCP server, and says how to fix what fails."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from vera import __version__
+from vera.cli.checks import FAIL, OK, WARN, Check, attempt, model_checks, print_check
+from vera.cli.options import json_option, wants_json
+from vera.config import CONFIG_FILE, SERVICES, Settings, load_settings
+from vera.errors import VeraError
+
+_HANDSHAKE_SECONDS = 30
+
+
+@click.command("doctor")
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The repository whose index to check. Default: the one around the working directory.",
+)
+@json_option
+def command(repo: Path | None) -> None:
+    """Check settings, models, the index and the MCP server. Exits 1 if a check fails."""
+    checks = []
+    for check in _checks(repo):
+        checks.append(check)
+        if not wants_json():
+            print_check(check)
+    is_healthy = all(check.status != FAIL for check in checks)
+    if wants_json():
+        click.echo(json.dumps({"overall_ok": is_healthy, "checks": [check._asdict() for check in checks]}, indent=2))
+    if not is_healthy:
+        raise SystemExit(1)
+
+
+def _checks(repo: Path | None) -> Iterator[Check]:
+    try:
+        settings = load_settings(os.environ)
+    except VeraError as error:
+        yield Check("settings", FAIL, str(error))
+        return
+    yield attempt("settings", lambda: _try_settings(settings))
+    yield from model_checks(settings)
+    if not shutil.which("git"):
+        yield Check("git", FAIL, "Vera reads ignore rules with git, and found none. Put git on the PATH.")
+    yield _check_index(repo, settings)
+    yield attempt("mcp", _try_server)
+
+
+def _try_settings(settings: Settings) -> str:
+    from vera.syntax.languages import language_named
+
+    path = settings.config_dir / CONFIG_FILE
+    for suffix, language in settings.extensions.items():
+        try:
+            language_named(language)
+        except VeraError as error:
+            raise VeraError(f"extensions.{suffix} in {path}:", str(error)) from None
+    for service in (getattr(settings, name) for name in SERVICES):
+        if service.model_id and not service.is_configured:
+            name = service.name
+            raise VeraError(f"{name}.model_id is set, but no URL.", f"Set {name}.base_url, or unset {name}.model_id.")
+    return f"{path} is valid." if path.exists() else f"There is no {path}, and none is needed."
+
+
+def _check_index(repo: Path | None, settings: Settings) -> Check:
+    """Read-only: a build could send the code to a paid service."""
+    from vera.indexing.changes import fingerprint
+    from vera.store.damage import CannotWrite, IndexDamaged
+    from vera.store.home import Home
+    from vera.store.index import Index, IndexOutdated
+    from vera.workspace.roots import Roots
+
+    try:
+        root = Roots(Path.cwd(), Path.home()).resolve(str(repo.absolute()) if repo else "")
+    except (VeraError, OSError) as error:
+        return Check("index", WARN, f"Not checked: {error}")
+    home = Home(root, settings)
+    nearest = next(folder for folder in (home.folder, *home.folder.parents) if os.path.exists(folder))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        return Check("index", FAIL, f"{nearest} is not a writable folder. Set VERA_INDEX_DIR to one.")
+    try:
+        with closing(Index(root, home, fingerprint(settings.extensions))) as index, index.snapshot() as snapshot:
+            files = list(snapshot.files.values())
+    except IndexOutdated:
+        return Check("index", OK, f"{root} has no current index yet. The first search builds it.")
+    except (IndexDamaged, CannotWrite) as error:
+        return Check("index", FAIL, f"The index in {home.folder} cannot be read ({error}). `vera index` rebuilds it.")
+    chunks = sum(file.chunk_count for file in files)
+    return Check("index", OK, f"{root}: {len(files):,} files and {chunks:,} chunks, in {home.folder}.")
+
+
+def _try_server() -> str:
+    """Start the server as a client would, list its tools, and see it exit when its input closes."""
+    command = [sys.executable, "-P", "-m", "vera", "mcp"]
+    # An empty folder, so that the trial can index nothing and send nothing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, tempfile.TemporaryFile() as log:
+        server = subprocess.Popen(
+            [*command, "--repo", folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env={**os.environ, "VERA_MODEL": "none"},
+        )
+        watchdog = threading.Timer(_HANDSHAKE_SECONDS, server.kill)
+        watchdog.start()
+        try:
+            assert server.stdin and server.stdout
+            summary = _handshake(server.stdin, server.stdout)
+            server.stdin.close()
+            server.wait(5)
+            return summary
+        except (OSError, ValueError, LookupError, TypeError, subprocess.TimeoutExpired) as error:
+            log.seek(0)
+            last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2][:300]
+            problem = f"The MCP handshake failed: {error}." + (f" The server said: {last_words}" if last_words else "")
+            raise VeraError(problem, "Run `vera mcp` to see more; reinstalling Vera mends a missing module.") from None
+        finally:
+            watchdog.cancel()
+            server.kill()
+            with suppress(OSError, ValueError):
+                server.communicate()
+
+
+def _handshake(requests: IO[bytes], replies: IO[bytes]) -> str:
+    def send(message: dict[str, Any]) -> None:
+        requests.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        requests.flush()
+
+    def call(method: str, params: dict[str, Any]) -> Any:
+        send({"id": method, "method": method, "params": params})
+        for line in replies:
+            if not line.startswith(b"{"):
+                raise ValueError(f"something printed {line[:80]!r} on the server's stdout")
+            if (reply := json.loads(line)).get("id") == method:
+                if "error" in reply:
+                    raise ValueError(f"{method} was refused ({reply['error']['message']})")
+                return reply["result"]
+        raise ValueError(f"{method} got no answer")
+
+    client = {"name": "vera-doctor", "version": __version__}
+    greeting = call("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+    send({"method": "notifications/initialized"})
+    tools = call("tools/list", {})["tools"]
+    return f"`vera mcp` speaks protocol {greeting['protocolVersion']} and lists {len(tools)} tools."

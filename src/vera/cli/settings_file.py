@@ -1,0 +1,72 @@
+"""Edits the user's settings: `config.toml` with its comments kept, and the owner-only file of keys."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from vera.config import CONFIG_FILE, KEYS_FILE, file_values, read_text, read_toml
+from vera.errors import VeraError
+
+
+class SettingsFile:
+    """Changes stay in memory until `save`. Invalid settings don't get in the way, so they can be corrected."""
+
+    def __init__(self, config_dir: Path) -> None:
+        self.path = config_dir / CONFIG_FILE
+        read_toml(self.path)  # Explains a syntax error.
+        text = read_text(self.path)
+        self._line_end = "\r\n" if "\r\n" in text else "\n"
+        self._document: Any = tomlkit.parse(text.replace("\r\n", "\n"))
+
+    def values(self) -> dict[str, Any]:
+        return file_values(self._document.unwrap(), self.path)
+
+    def set(self, name: str, value: object) -> None:
+        table, _, key = name.partition(".")
+        if not key:
+            self._document[name] = value
+            return
+        if not isinstance(self._document.get(table), dict):
+            self._document.pop(table, None)
+            self._document[table] = tomlkit.table()
+        self._document[table][key] = value
+
+    def remove(self, name: str) -> bool:
+        table, _, key = name.partition(".")
+        holder, key = (self._document.get(table), key) if key else (self._document, name)
+        if not isinstance(holder, dict) or key not in holder:
+            return False
+        del holder[key]
+        return True
+
+    def save(self) -> None:
+        _replace(self.path, tomlkit.dumps(self._document).replace("\n", self._line_end))
+
+
+def save_key(config_dir: Path, base_url: str, key: str | None) -> Path:
+    """File a key under its service's URL, or with None delete it."""
+    path = config_dir / KEYS_FILE
+    keys = read_toml(path) | {base_url: key}
+    _replace(path, tomlkit.dumps({url: key for url, key in keys.items() if key}))
+    return path
+
+
+def _replace(path: Path, text: str) -> None:
+    """All or nothing, through a link if there is one, and owner-only from the first byte."""
+    target = path.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=target.parent)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(text.encode())
+            os.replace(draft, target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise VeraError(f"Cannot write {path}: {error.strerror}.", "Set VERA_HOME to a writable folder.") from None
+    except UnicodeEncodeError:
+        raise VeraError(f"Cannot write {path}: a value is not valid Unicode.", "Type it again.") from None
