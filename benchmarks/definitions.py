@@ -3,8 +3,9 @@
     python -m benchmarks.definitions CLONES [--language NAME]... [--misses]
 
 A Ctags function, method or type counts as found when Vera has a symbol of that name whose lines include the tag's.
-Ctags names `TEST(suite, name) { ... }` after the macro and Vera after its argument, so there a function on the same
-line counts. Anonymous tags are left out.
+Ctags names `TEST(suite, name) { ... }` after the macro, and Lua's `T['a b'] = function` as `b']`, so there any
+function on the same line counts. Anonymous tags are left out. Ctags also tags things that define nothing; the last
+column leaves out those that `FALSE_TAGS` recognises from the tag and its line, whatever Vera found.
 
 For `ast`, a definition must have the same name and line, and a call the same name and byte offset.
 Calls of something without a name, such as `handlers[0]()`, are left out.
@@ -13,6 +14,7 @@ Calls of something without a name, such as `handlers[0]()`, are left out.
 import argparse
 import ast
 import json
+import re
 import shutil
 import subprocess
 import warnings
@@ -28,6 +30,7 @@ from vera.syntax.languages import detect_language, languages
 from vera.syntax.parse import parse
 
 MAX_FILE_BYTES = 1_000_000
+MAX_SHOWN_CHARACTERS = 200
 # Vera's name for a language: Ctags' name for it, and its kinds that are functions, methods or types.
 CTAGS_KINDS = {
     "bash": ("Sh", "function"),
@@ -45,6 +48,14 @@ CTAGS_KINDS = {
     "rust": ("Rust", "function method struct enum interface typedef"),
     "typescript": ("TypeScript", "function generator method class interface enum alias"),
 }
+# Matched against "KIND NAME | LINE".
+FALSE_TAGS = {
+    "bash": r"function \S+= ",  # `list=()`
+    "javascript": r"class \S+ \| (?!.*\b(?:class|function)\b)",  # an object literal
+    "kotlin": r"method .* \| (?!.*\bfun\b)|object Companion ",  # a lambda's parameter; a name that is not written
+    "lua": r"function .* \| (?!.*(?:=\s*function\b|\bfunction\s+\w))",  # a function passed as an argument
+    "typescript": r"alias (\S+) \| (?!.*\btype \1\s*[=<])",  # `import { type Name }`
+}
 
 
 class Expected(NamedTuple):
@@ -55,7 +66,11 @@ class Expected(NamedTuple):
     line: int
     kind: str
     name: str
+    text: str
     found: bool
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name} | {self.text}"
 
 
 def main() -> None:
@@ -66,8 +81,8 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list each miss with its line, above the table")
     parser.add_argument("--jobs", type=int, help="default: one a core")
     options = parser.parse_args()
-    ctags = shutil.which("ctags-universal") or shutil.which("ctags")
-    if not ctags:
+    ctags = shutil.which("ctags-universal") or shutil.which("ctags") or ""
+    if not ctags and options.language != ["python"]:
         parser.error("Universal Ctags is not on PATH; install it (`universal-ctags` on Debian and Homebrew)")
     files = source_files(options.clones, options.language or [*CTAGS_KINDS, "python"])
     if not files:
@@ -82,9 +97,9 @@ def main() -> None:
             compared = pool.map(compare, repeat(language), batches, repeat(ctags))
             results[language] = [expected for batch in compared for expected in batch]
     if options.misses:
-        for miss in (each for found in results.values() for each in found if not each.found):
-            text = _read(miss.path).decode().split("\n")[miss.line - 1].strip()
-            print(f"{miss.path}:{miss.line}: {miss.kind} {miss.name} | {text[:120]}")
+        for language, expected in results.items():
+            for miss in _without_false_tags(language, [each for each in expected if not each.found]):
+                print(f"{miss.path}:{miss.line}: {miss}")
     print(render_table(results))
 
 
@@ -108,14 +123,17 @@ def compare(language: str, paths: list[Path], ctags: str) -> list[Expected]:
 
 
 def render_table(results: dict[str, list[Expected]]) -> str:
-    rows = ["| Language | Yardstick | Files | It finds | Vera finds | Share |", "|---|---|--:|--:|--:|--:|"]
+    rows = ["| Language | Yardstick | Files | It finds | Vera finds | Share | Without false tags |"]
+    rows.append("|---|---|--:|--:|--:|--:|--:|")
     for language, all_expected in results.items():
         for measure in sorted({each.measure for each in all_expected}):
             expected = [each for each in all_expected if each.measure == measure]
             files, found = len({each.path for each in expected}), sum(each.found for each in expected)
+            real = _without_false_tags(language, expected)
+            corrected = f"{_share(real)} of {len(real):,}" if 0 < len(real) < len(expected) else ""
             rows.append(
                 f"| {languages()[language].title} | {measure} | {files:,} | {len(expected):,} | {found:,} "
-                f"| {found / len(expected):.2%} |"
+                f"| {_share(expected)} | {corrected} |"
             )
     return "\n".join(rows)
 
@@ -125,15 +143,17 @@ def _against_ctags(language: str, parsed: dict[Path, Parsed], ctags: str) -> Ite
     command = [ctags, "--options=NONE", f"--language-force={ctags_language}", "--output-format=json", "--sort=no"]
     command += ["--fields=+nE", "-f", "-", "-L", "-"]
     output = subprocess.run(command, input="\n".join(map(str, parsed)).encode(), capture_output=True, check=True)
+    lines = {path: _read(path).decode().split("\n") for path in parsed}
     for tag in map(json.loads, output.stdout.splitlines()):
         is_anonymous = "anonymous" in tag.get("extras", "") or tag.get("name") in (None, "<lambda>")
         if is_anonymous or tag.get("kind") not in kinds.split():
             continue
         path, name = Path(tag["path"]), _bare(tag["name"])
         found = any(s.start <= tag["line"] <= s.end and _bare(s.name) == name for s in parsed[path].symbols)
-        if language in ("c", "cpp") and name.isupper():
+        if (language in ("c", "cpp") and name.isupper()) or name.endswith("]"):
             found |= any(s.line == tag["line"] and s.kind in CALLABLE_KINDS for s in parsed[path].symbols)
-        yield Expected("Ctags", path, tag["line"], tag["kind"], tag["name"], found)
+        text = lines[path][tag["line"] - 1].strip()[:MAX_SHOWN_CHARACTERS]
+        yield Expected("Ctags", path, tag["line"], tag["kind"], tag["name"], text, found)
 
 
 def _against_ast(path: Path, parsed: Parsed) -> Iterator[Expected]:
@@ -148,11 +168,20 @@ def _against_ast(path: Path, parsed: Parsed) -> Iterator[Expected]:
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             found = (node.name, node.lineno) in defined
-            yield Expected("`ast` definitions", path, node.lineno, "definition", node.name, found)
+            yield Expected("`ast` definitions", path, node.lineno, "definition", node.name, "", found)
         elif isinstance(node, ast.Call) and isinstance(called := node.func, ast.Name | ast.Attribute):
             name, line = called.id if isinstance(called, ast.Name) else called.attr, called.end_lineno or 0
             offset = line_starts[line - 1] + (called.end_col_offset or 0) - len(name.encode())
-            yield Expected("`ast` call sites", path, line, "call", name, offset in parsed.names.calls.get(name, ()))
+            found = offset in parsed.names.calls.get(name, ())
+            yield Expected("`ast` call sites", path, line, "call", name, "", found)
+
+
+def _without_false_tags(language: str, expected: list[Expected]) -> list[Expected]:
+    return [each for each in expected if language not in FALSE_TAGS or not re.match(FALSE_TAGS[language], str(each))]
+
+
+def _share(expected: list[Expected]) -> str:
+    return f"{sum(each.found for each in expected) / len(expected):.2%}"
 
 
 def _bare(name: str) -> str:

@@ -4,7 +4,7 @@ import shop.store : load;
 
 enum limit = 4;
 int counter;
-alias Cents = long;
+alias Cents = long; alias int Count;
 enum Mode { fast, slow }
 interface Priced { Cents total(); }
 struct Point { int x; }

@@ -23,4 +23,7 @@
 + (Cart *)empty { return [self new]; }
 @end
 
+NS_ASSUME_NONNULL_BEGIN
+typedef void (^Completion)(int code) API_AVAILABLE(ios(10));
 static int helper(void) { return 0; }
+typedef NS_ENUM(NSInteger, Mode) { ModeFast, ModeSlow };

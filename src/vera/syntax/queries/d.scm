@@ -9,6 +9,7 @@
 (constructor (this) @name @entry) @definition.method
 (destructor (this) @name @entry) @definition.method
 (alias_initializer . (identifier) @name) @definition.type_alias
+(alias_declaration (type) . (identifier) @name) @definition.type_alias
 (manifest_declarator . (identifier) @name) @definition.constant
 (declarator . (identifier) @name @local) @definition.variable
 (auto_declaration variable: (identifier) @name @local) @definition.variable

@@ -5,6 +5,9 @@
 (protocol_declaration "@protocol" . (identifier) @name) @definition.interface
 (implementation_definition (_ (method_type) . (identifier) @name (compound_statement) @body) @definition.method)
 (protocol_declaration (_ (method_type) . (identifier) @name) @definition.method)
+((type_definition type: (macro_type_specifier) @_text) @definition.enum
+  (#set! scan "(?:ENUM|OPTIONS)\\(\\w+,\\s*(?P<name>\\w+)"))
+((type_definition type: (macro_type_specifier) @_macro declarator: (type_identifier) @name @definition.constant) (#match? @_macro "ENUM|OPTIONS"))
 (property_declaration (struct_declaration (_ [(identifier) @name (pointer_declarator declarator: (identifier) @name)]))) @definition.variable
 
 ((implementation_definition (_ (method_type) . (identifier) @entry)) (#match? @entry "^(?:init|dealloc$|load$|description$|view(?:Did|Will))"))
