@@ -59,3 +59,9 @@ static void store(PGconn *connection) {
   PQexecPrepared(connection, "by_id", 1, values, NULL, NULL, 0);
   putenv("MODE=decoy");
 }
+
+/* Ends at #endif */
+static STATUS_CODE
+describe(void) {
+  return puts("write #if decoy") + measure();
+}
