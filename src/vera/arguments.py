@@ -40,7 +40,7 @@ def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
 
 @dataclass(kw_only=True)
 class Arguments:
-    repo: str = argument("", "Repository path or name. Default: this project.", metavar="DIR")
+    repo: str = argument("", "Path or name of another repository.", metavar="DIR")
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -50,8 +50,8 @@ class Arguments:
 @dataclass(kw_only=True)
 class GitScope(Arguments):
     changed: bool = argument(False, "Only uncommitted files.")
-    since: str = argument("", "Only files changed since this revision.", metavar="REV")
-    base: str = argument("", "Only files changed since the merge base with this.", metavar="REV")
+    since: str = argument("", "Only files changed since this git revision.", metavar="REV")
+    base: str = argument("", "Same, since the merge base.", metavar="REV")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -62,13 +62,13 @@ class GitScope(Arguments):
 @dataclass(kw_only=True)
 class Filters(GitScope):
     lang: str = argument("", "Language name.")
-    path: Sequence[str] = argument((), "Only these folders, files or globs.", max_items=MAX_PATHS)
+    path: Sequence[str] = argument((), "Folders, files or globs.", max_items=MAX_PATHS)
     symbol_type: str = argument("", "function, method, class, ...", "--type", choices=sorted(SYMBOL_KINDS), open=True)
     scope: str = argument("", "Default: all, source first.", choices=("source", "tests", "docs", "runtime", "all"))
-    include_generated: bool = argument(False, "Also generated and minified files.")
+    include_generated: bool = argument(False, "Also generated files.")
     compact: bool = argument(False, "Signatures without bodies.")
-    offset: int = argument(0, "Hits to skip, for the next page.", minimum=0)
-    repos: Sequence[str] = argument((), "Search these repositories as one.", only="mcp", max_items=MAX_REPOSITORIES)
+    offset: int = argument(0, "Hits to skip.", minimum=0)
+    repos: Sequence[str] = argument((), "Several repositories as one.", only="mcp", max_items=MAX_REPOSITORIES)
     also: Sequence[str] = argument((), "Search this repository too.", only="cli", metavar="DIR")
 
     def wants_kind(self, kind: str | None) -> bool:

@@ -101,7 +101,7 @@ def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call)
 
     filters = Filters(repo=arguments.repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
     with workspace.views(filters, call) as (view,), call.timing("search"):
-        return answer_with_overview(overview(view, arguments, call.answer_by))
+        return answer_with_overview(overview(view, arguments))
 
 
 def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) -> Answer:
@@ -156,6 +156,8 @@ class Tool(NamedTuple):
         except (IndexDamaged, CannotWrite) as error:
             remedy = "Try again; if it persists, check the disk and delete the .vera folder."
             raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
+        if call.generated_files and isinstance(arguments, Filters):
+            call.notify(f"Generated files left out: {call.generated_files:,} (see include_generated).")
         call.notify(*call.partial_notices, *answer.notices)
         answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
         return answer

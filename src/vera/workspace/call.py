@@ -19,6 +19,7 @@ class Call:
     on_progress: Callable[[Progress], None] | None = None
     notices: list[str] = field(default_factory=list)
     partial_notices: list[str] = field(default_factory=list)  # for answers that need the whole index
+    generated_files: int = 0  # that the filters left out
     timings: dict[str, float] = field(default_factory=dict)
 
     @property

@@ -69,16 +69,14 @@ class Workspace:
             if len(repositories) > 1:
                 folders = (f"{name} = {each.root}" for name, each in zip(names, repositories, strict=True))
                 call.notices.insert(0, f"Repositories: {', '.join(folders)}")
-            views, generated = [], 0
+            views, call.generated_files = [], 0
             try:
                 for name, repository, cause in zip(names, repositories, causes, strict=True):
                     snapshot = snapshots.enter_context(repository.index.snapshot())
                     pending = self._pending(repository, snapshot, cause, call) if cause else None
                     view, count = filtered_view(name, snapshot, filters, pending, self.settings.extensions)
                     views.append(view)
-                    generated += count
-                if generated:
-                    call.notify(f"Generated files left out: {generated:,} (include_generated searches them).")
+                    call.generated_files += count
                 yield views
             except IndexDamaged:
                 for repository in repositories:

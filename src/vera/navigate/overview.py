@@ -1,0 +1,148 @@
+"""Orientation: the map of a repository or folder, or the outline of a file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from vera.arguments import OverviewArguments
+from vera.errors import VeraError
+from vera.files.explain import relative_path
+from vera.navigate.centrality import central_symbols
+from vera.navigate.folders import file_weight, folder_map
+from vera.navigate.manifests import read_manifests
+from vera.records import FileEntry
+from vera.store.snapshot import Snapshot
+from vera.store.view import View
+from vera.syntax.languages import languages
+
+MAX_GRAPH_FILES = 3000
+MAX_CENTRAL_FILES = 8
+MAX_ENTRY_POINTS = 6
+
+_ASIDE = re.compile(
+    r"^(?:[^/]+/)?(?:examples?|samples?|bench(?:es|marks?)?|demos?|scripts)/|(?:^|/)(?:\.|migrations/|alembic/)"
+)
+_ENTRY_FILE = re.compile(r"(?:^|/)(?:__main__|main|manage|[aw]sgi|server|cli|Program)\.\w+$|^(?:bin|exe)/[^/]+$")
+
+
+def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
+    snapshot = view.snapshot
+    path = relative_path(snapshot.root, arguments.path)
+    if path is None:
+        raise VeraError(f"{arguments.path!r} is outside {snapshot.root}.", "Pass that repository's folder as repo.")
+    folder = f"{path}/" if path else ""
+    is_known = not path or any(file.path.startswith(folder) for file in snapshot.files.values())
+    if file := None if is_known else snapshot.file_at(path) or _only_file_ending_in(snapshot, path):
+        return _outline(view, file)
+    if not is_known:
+        raise VeraError(f"Nothing is indexed at {arguments.path!r}.", "Check the path; explain_path says why.")
+    files = sorted((file for file in view.files.values() if file.path.startswith(folder)), key=lambda file: file.path)
+    is_scoped = arguments.changed or arguments.since or arguments.base
+    return _map(snapshot, folder, files) | ({"changed_files": [file.path for file in files]} if is_scoped else {})
+
+
+def _only_file_ending_in(snapshot: Snapshot, path: str) -> FileEntry | None:
+    files = [file for file in snapshot.files.values() if file.path.endswith(f"/{path}")]
+    if len(files) > 1:
+        some = ", ".join(sorted(file.path for file in files)[:8])
+        raise VeraError(f"{len(files)} files end in {path!r}.", f"Name one, such as: {some}.")
+    return files[0] if files else None
+
+
+def _outline(view: View, file: FileEntry) -> dict[str, Any]:
+    lines = view.lines(file)
+    symbols = [
+        {
+            "name": symbol.name,
+            "kind": symbol.kind,
+            "owner": symbol.owner,
+            "line": symbol.line,
+            "line_start": symbol.start,
+            "line_end": symbol.end,
+            "signature": " ".join(
+                b" ".join(lines[symbol.line - 1 : symbol.signature_end])[:600].decode(errors="ignore").split()
+            ),
+        }
+        for symbol in view.snapshot.outline(file).symbols
+    ]
+    return {"file_path": file.path, "language": file.language, "lines": file.lines, "symbols": symbols}
+
+
+def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> dict[str, Any]:
+    code = [file for file in files if languages()[file.language].category == "code"]
+    source = [file for file in code if file.scope == "source" and not _ASIDE.search(file.path[len(folder) :])] or code
+    lines: Counter[str] = Counter()
+    weights: Counter[str] = Counter()
+    for file in code or files:
+        lines[file.language] += file.lines
+        weights[file.language] += file_weight(file)
+    counts = Counter(file.language for file in files)
+    graphed = sorted(source, key=lambda file: -file.lines)[:MAX_GRAPH_FILES]
+    imported = Counter(each.module for file in graphed for each in snapshot.names(file).imports)
+    ids = {file.id for file in source}
+    sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].id in ids] for kind in ("route", "env", "sql")}
+    return {
+        "root": str(snapshot.root),
+        "path": folder,
+        "description": _description(snapshot, folder, files),
+        "file_count": len(files),
+        "line_count": sum(file.lines for file in files),
+        "languages": [
+            {
+                "language": name,
+                "files": counts[name],
+                "lines": lines[name],
+                "share": round(weight / (weights.total() or 1), 3),
+            }
+            for name, weight in weights.most_common()
+        ],
+        "manifests": [manifest._asdict() for manifest in read_manifests(snapshot, files, folder, imported)],
+        "folders": [row._asdict() for row in folder_map(files, folder, ids)],
+        "top_files": [
+            file.path for file in sorted(source, key=lambda file: -file.lines) if "/" not in file.path[len(folder) :]
+        ],
+        "entry_points": _entry_points(snapshot, source),
+        "routes": dict(
+            sorted(Counter(file.path for file, _ in sites["route"]).items(), key=lambda each: (-each[1], each))
+        ),
+        "env_variables": sorted(
+            {site.value for _, site in sites["env"] if re.fullmatch(r"[A-Z][A-Z\d_]+", site.value)}
+        ),
+        "sql_statements": len(sites["sql"]),
+        "ranked_files": len(graphed) if len(graphed) < len(source) else None,
+        "central_files": [
+            {
+                "file_path": file.path,
+                "symbols": [
+                    {"name": symbol.name, "kind": symbol.kind, "line": symbol.line, "used_by_files": users}
+                    for _, symbol, users in symbols[:4]
+                ],
+            }
+            for file, symbols in central_symbols(snapshot, graphed, MAX_CENTRAL_FILES)
+        ],
+    }
+
+
+def _description(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> str:
+    """The first paragraph of prose under the README's title."""
+    readme = next((file for file in files if re.fullmatch(r"(?i)readme(\.\w+)?", file.path[len(folder) :])), None)
+    text = snapshot.source(readme)[:8000].decode(errors="ignore") if readme else ""
+    text = re.sub(r"(?ms)^```.*?^```|<!--.*?-->", "", text)
+    text = "\n\n".join(re.split(r"(?m)^#.*$|^.*\n[=-]{3,}$", text)[:2])
+    for paragraph in re.split(r"\n\s*\n", text):
+        prose = re.sub(r"!\[[^\]]*\](?:\([^)]*\))?|<[^>]*>|(?<=\])[(\[][^)\]]*[)\]]", "", paragraph)
+        prose = " ".join(re.sub(r"[\[\]*`]|^>", "", prose).split())
+        if len(prose.split()) >= 4 and prose[0].isalpha() and "|" not in prose:
+            return prose if len(prose) <= 240 else prose[:240].rpartition(" ")[0] + " …"
+    return ""
+
+
+def _entry_points(snapshot: Snapshot, source: Sequence[FileEntry]) -> list[dict[str, Any]]:
+    lines = {file.path: 1 for file in source if _ENTRY_FILE.search(file.path)}
+    ids = {file.id for file in source}
+    for file, symbol in snapshot.definitions("main"):
+        if file.id in ids and symbol.kind in ("function", "method"):
+            lines[file.path] = symbol.line
+    nearest = sorted(lines, key=lambda path: (path.count("/"), path))[:MAX_ENTRY_POINTS]
+    return [{"file_path": path, "line": lines[path]} for path in nearest]

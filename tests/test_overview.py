@@ -1,0 +1,74 @@
+"""The map of a project, the outline of a file, and the index's statistics."""
+
+
+def test_the_map_says_what_the_project_is_and_where_its_centre_lies(indexed_shop):
+    text = indexed_shop.text("overview")
+    assert text.startswith("shop: 6 files, 65 lines. A small web shop.\n")
+    assert "pip (pyproject.toml); flask" in text
+    assert "HTTP routes, 1: src/web.py (1)" in text
+    assert "Env variables: SESSION_TTL" in text
+    assert "src/auth/session.py  SessionStore:9 (1)" in text
+    assert "tests/  1 file: tests" in text
+
+
+def test_build_files_give_the_commands(project):
+    project.add("""
+        --- package.json
+        {"bin": {"shop": "cli.js"}, "scripts": {"dev": "x", "test": "y"}, "dependencies": {"a": "1", "express": "4"}}
+        --- pnpm-lock.yaml
+        --- cli.js
+        import express from "express";
+        --- api/go.mod
+        module example.com/api
+        require (
+        \tgithub.com/go-chi/chi/v5 v5.0.0
+        \tgithub.com/x/y v1.0.0 // indirect
+        )
+        --- api/main.go
+        package main
+
+        func main() {}
+        --- broken/package.json
+        {
+    """)
+    overview = project.json("overview")
+    assert [(m["tool"], m["dependencies"], m["run"], m["test"]) for m in overview["manifests"]] == [
+        ("pnpm", ["express", "a"], ["pnpm run dev"], ["pnpm run test"]),
+        ("pnpm", [], [], []),
+        ("Go modules", ["chi"], ["go run ."], ["go test ./..."]),
+    ]
+    assert {"file_path": "api/main.go", "line": 3} in overview["entry_points"]
+    assert project.json("overview", "api")["file_count"] == 2
+
+
+def test_a_file_gives_its_outline(indexed_shop):
+    text = indexed_shop.text("overview", "session.py")
+    assert "9-28 class SessionStore\n  12-13 def __init__(self, db)\n" in text
+    assert "35-36 def expiry_cutoff(now)\n" in text
+    assert "Nothing is indexed at 'nope'" in indexed_shop.error("overview", "nope")
+    assert "is outside" in indexed_shop.error("overview", "../other")
+
+
+def test_a_long_outline_fits_the_budget_and_says_what_it_dropped(project):
+    project.write(
+        "many.py", "".join(f"def handler_{n}(request, response, *arguments):\n    pass\n" for n in range(300))
+    )
+    text = project.text("overview", "many.py")
+    assert len(text) <= 8001
+    assert "599-600 handler_299\n```\nNames only" in text
+
+
+def test_a_git_scope_lists_the_changed_files(shop):
+    shop.write("src/price.ts", "export const free = 0;\n")
+    assert shop.json("overview", "--changed")["changed_files"] == ["src/price.ts"]
+
+
+def test_stats_show_health_by_language(shop):
+    shop.write("src/typo.py", "def broken(:\n").write("logo.png", b"\x89PNG\0\0").write(".env", "KEY=1\n")
+    stats = shop.json("stats")
+    assert (stats["file_count"], stats["model"]) == (7, None)
+    assert stats["index_size_bytes"] > 0
+    assert stats["index_health"]["parse_error_files"] == ["src/typo.py"]
+    assert stats["index_health"]["skipped"] == {"binary": 1, "secret": 1}
+    python = stats["languages"][0]
+    assert (python["language"], python["files"], python["parse_errors"]) == ("python", 4, 1)

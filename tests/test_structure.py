@@ -1,0 +1,64 @@
+"""Structural search through the CLI."""
+
+import pytest
+from harness import Project
+
+
+@pytest.fixture(scope="module")
+def zoo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("zoo")
+    return Project(folder / "zoo", folder / "home").add("""
+        --- base.py
+        class Animal:
+            def feed(self):
+                pass
+        class Keeper:
+            def feed(self, animal):
+                retry(animal.feed, 3)
+        def feed():
+            retry(print)
+        --- cats.py
+        from base import Animal as Creature
+        class Cat(Creature):
+            pass
+        class Lion(Cat):
+            pass
+        --- tests/fake.py
+        class FakeAnimal(Animal):
+            pass
+    """)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [("feed", [2, 5, 7]), ("Keeper.feed", [5]), ("base::Animal::feed", [2]), ("keeper", [4]), ("Lion.feed", [])],
+)
+def test_definitions_by_bare_or_qualified_name(zoo, name, lines):
+    assert zoo.places("structural", "defs", name) == [("base.py", line) for line in lines]
+
+
+def test_a_missing_name_gets_the_nearest_ones(zoo):
+    assert zoo.text("structural", "defs", "Keper").startswith("Similar names: Keeper.\n\nFound no definitions")
+
+
+def test_implementations_follow_aliases_and_descend(zoo):
+    hits = zoo.json("structural", "impls", "Animal")
+    assert [(hit["subtype"], hit.get("via")) for hit in hits] == [("Cat", None), ("FakeAnimal", None), ("Lion", "Cat")]
+
+
+def test_patterns_match_by_shape(zoo):
+    assert zoo.places("structural", "pattern", "retry($F, $N)") == [("base.py", 6)]
+    assert zoo.places("structural", "pattern", "retry($$$)", "--type", "method") == [("base.py", 6)]
+    assert "does not support" in zoo.error("structural", "pattern", "x", "--lang", "ini")
+    assert "not valid code" in zoo.error("structural", "pattern", "retry(); feed()")
+
+
+def test_lists_name_what_they_found(indexed_shop):
+    (read,) = indexed_shop.json("structural", "env", "session_ttl")
+    assert (read["variable"], read["line"]) == ("SESSION_TTL", 6)
+    (route,) = indexed_shop.json("structural", "routes", "/log")
+    assert (route["method"], route["route"], route["handler"]) == ("POST", "/login", "login")
+    assert indexed_shop.text("structural", "sql", "delete") == (
+        "```src/auth/session.py\n23: DELETE FROM sessions WHERE started < ?  [in SessionStore.purge]\n```\n"
+        "SQL statements: 1.\n"
+    )
