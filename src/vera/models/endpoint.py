@@ -11,7 +11,6 @@ import httpx2
 import tenacity
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from vera import __version__
 from vera.config import OPTIONS, Service
 from vera.errors import VeraError
 from vera.models.background import run_each
@@ -51,7 +50,7 @@ class Endpoint:
         self._subject = f"The {service.name} endpoint {self._url}"
         if not service.model_id:
             raise VeraError(f"{self._subject} has no model.", self._how_to_set("model_id"))
-        headers = {"Content-Type": "application/json", "User-Agent": f"vera/{__version__}"}
+        headers = {"Content-Type": "application/json", "User-Agent": "vera"}
         if service.api_key:
             headers["Authorization"] = f"Bearer {service.api_key}"
         try:
