@@ -46,6 +46,7 @@ int main(int argc, char **argv) { return 0; }
 struct API_EXPORT request { int id; };
 struct handle {
   int id;
+  HANDLE_FIELDS
   HANDLE_PRIVATE_FIELDS
 };
 typedef BOOL (WINAPI *close_fn)(HANDLE);
