@@ -5,15 +5,14 @@ It judges by words: `groups` of synonyms share a vector's axis, and a reranker l
 
 import hashlib
 import json
-import os
 import re
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from harness import Project
 
 KEY = "sk-stand-in-0123456789abcdef"
 DIALECTS = ["cohere", "jina", "voyage", "openrouter", "llama.cpp"]
@@ -210,19 +209,20 @@ class User:
     """Runs the real CLI in a small repository, with a home folder of its own and the stand-in as the only hub."""
 
     def __init__(self, folder, stand_in, files=None):
-        self.home, self.settings, self.repo = folder / "user", folder / "settings", folder / "repo"
-        self.home.mkdir()
-        self.repo.mkdir()
+        self.home, self.repo = folder / "user", folder / "repo"
+        self._project = Project(self.repo, self.home)
         for name, text in (files or {}).items():
-            (self.repo / name).write_text(text)
-        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "PYTHONPATH") if name in os.environ}
-        own = {"HOME": self.home, "USERPROFILE": self.home, "VERA_HOME": self.settings, "HF_ENDPOINT": stand_in.root}
-        self.environ = kept | {name: str(value) for name, value in own.items()}
+            self._project.write(name, text)
+        self.settings = folder / "settings"
+        self.environ = self._project.env | {
+            "VERA_HOME": str(self.settings),
+            "VERA_MODEL": "",
+            "HF_ENDPOINT": stand_in.root,
+        }
 
     def run(self, *arguments, status=0, typed="", **environ):
-        command = [sys.executable, "-m", "vera", *map(str, arguments)]
         environ = self.environ | {name: str(value) for name, value in environ.items()}
-        done = subprocess.run(command, cwd=self.repo, env=environ, input=typed, capture_output=True, text=True)
+        done = self._project.run(*arguments, env=environ, input=typed)
         assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
         assert KEY not in done.stdout + done.stderr
         return done

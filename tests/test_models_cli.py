@@ -2,9 +2,9 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
+from harness import VERA
 from services import KEY, SILENCE, Answer, StandIn, User
 from test_models_local import build_onnx
 from tiny_model import build_tiny_model
@@ -51,7 +51,7 @@ def test_a_killed_server_leaves_no_download_behind(user, service):
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": {"name": "search_code", "arguments": {"query": "wall"}}},
     ]
-    command = [sys.executable, "-m", "vera", "mcp", "--repo", user.repo]
+    command = [*VERA, "mcp", "--repo", user.repo]
     with subprocess.Popen(command, env=user.environ, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
         server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode())
         server.stdin.flush()
