@@ -17,6 +17,7 @@ class UI_EXPORT Widget : public QObject, protected virtual ui::Node<Widget> {
   template <typename T> UI_CONSTEXPR auto as() const -> T { return T(); }
   virtual Widget *parent() const = 0;
   MOCK_METHOD(void, paint, (const Canvas &), (override));
+  UI_OPTION(visible, bool, true);
 
  public slots:
   void load() {
