@@ -33,7 +33,13 @@ def describe(source, language):
         (line_of(i.offset), " ".join(filter(None, ["import", i.name, "from", i.module, i.alias and f"as {i.alias}"])))
         for i in names.imports
     ]
-    facts += [(line_of(v.offset), f"local {v.name} {v.type}") for v in names.locals]
+    facts += [
+        (
+            line_of(v.offset),
+            f"local {v.name} {v.type}".strip() + f" in {line_of(v.start)}-{line_of(v.end)}" * bool(v.end),
+        )
+        for v in names.locals
+    ]
     facts += [(line_of(v.offset), f"field {v.name} {v.type}") for v in names.fields]
     facts += [
         (line_of(match.start()), "DECOY READ AS CODE")

@@ -61,6 +61,8 @@ class Local(NamedTuple):
     offset: int
     name: str
     type: str
+    start: int = 0  # with `end`, the offsets between which a variable is seen, where the language's query marks them
+    end: int = 0
 
 
 class Names(NamedTuple):

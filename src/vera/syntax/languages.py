@@ -31,6 +31,10 @@ class Language(NamedTuple):
     word_characters: str = ""
     member_operators: Sequence[str] = (".",)
     self_names: Sequence[str] = ()
+    super_names: Sequence[str] = ("super",)
+    visibility: str = "global"
+    index_files: Sequence[str] = ()
+    manifests: Mapping[str, str] = {}
     implicit_self: bool = False
     ignore_case: bool = False
     pattern_language: str = ""

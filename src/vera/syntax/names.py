@@ -8,6 +8,7 @@ from tree_sitter import Node
 from vera.records import Import, Local, Names
 from vera.syntax.captures import Captures
 from vera.syntax.definitions import import_nodes
+from vera.syntax.nesting import Nesting
 
 MAX_TYPE_LENGTH = 100
 
@@ -33,21 +34,23 @@ def find_names(captures: Captures, definition_names: list[Node]) -> Names:
 def _imports(captures: Captures) -> list[Import]:
     by_offset = {}
     for capture in ("import.module", "import.all", "import"):
-        for _, match in captures.in_reverse_priority(capture):
+        for number, match in captures.in_reverse_priority(capture):
             offset, text = match[capture][0].start_byte, captures.value(match, capture).strip("<>")
             name = {"import": text, "import.all": "*"}.get(capture, "")
             module = captures.value(match, "module") if capture == "import" else text
-            by_offset[offset] = Import(offset, name, captures.value(match, "alias"), module)
+            alias = captures.value(match, "alias") or captures.settings[number].get("alias") or ""
+            by_offset[offset] = Import(offset, name, alias, module)
     return sorted(by_offset.values())
 
 
 def _variables(captures: Captures, capture: str) -> list[Local]:
     by_offset: dict[int, Local] = {}
+    bounds = Nesting(node.byte_range for node in captures.nodes("locals") if capture == "local")
     for _, match in captures.in_reverse_priority(capture):
         stated_type = captures.value(match, "type")[:MAX_TYPE_LENGTH] if "type" in match else ""
         for node in match[capture]:
             if (offset := node.start_byte) not in by_offset or stated_type:
-                by_offset[offset] = Local(offset, captures.text(node), stated_type)
+                by_offset[offset] = Local(offset, captures.text(node), stated_type, *bounds.innermost(offset))
     return sorted(by_offset.values())
 
 

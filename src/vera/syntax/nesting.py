@@ -27,6 +27,11 @@ class Nesting:
             index = self._parents[index]
         return found
 
+    def innermost(self, offset: int) -> tuple[int, int]:
+        """The smallest span that holds an offset, or (0, 0)."""
+        index = self._enclosing(bisect_right(self._spans, offset, key=itemgetter(0)) - 1, offset)
+        return self._spans[index] if index >= 0 else (0, 0)
+
     def _enclosing(self, index: int, offset: int) -> int:
         while index >= 0 and self._spans[index][1] <= offset:
             index = self._parents[index]
@@ -39,14 +44,14 @@ class Bindings(Generic[T]):
     def __init__(self, functions: Nesting, bindings: Iterable[tuple[str, int, T]]) -> None:
         self._functions = functions
         self._values: dict[int, T] = {}
-        self._offsets: dict[tuple[str, tuple[int, int] | None], list[int]] = defaultdict(list)
+        self._offsets: dict[tuple[str, tuple[int, int]], list[int]] = defaultdict(list)
         for name, offset, value in sorted(bindings, key=lambda binding: binding[1]):
             self._values[offset] = value
-            self._offsets[name, next(iter(functions.around(offset)), None)].append(offset)
+            self._offsets[name, functions.innermost(offset)].append(offset)
 
     def at(self, name: str, offset: int) -> T | None:
         """The last binding before an offset, or else the first after it, in the nearest function that has one."""
-        for function in (*self._functions.around(offset), None):
+        for function in (*self._functions.around(offset), (0, 0)):
             if offsets := self._offsets.get((name, function)):
                 return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
         return None

@@ -38,3 +38,7 @@ server.route({ method: "GET", path: "/hapi", handler: list });
 backend.get("/decoy", options);
 http.get("/decoy", (response) => {});
 app.get("decoy");
+export { save as store };
+module.exports = Queue;
+exports.push = save;
+exports.save = save;

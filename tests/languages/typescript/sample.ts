@@ -33,3 +33,4 @@ export function plugin(instance: FastifyInstance) {
   instance.delete("/items/:id", { schema }, remove);
 }
 export type * from "./types";
+export = Refunds;

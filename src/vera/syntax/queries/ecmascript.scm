@@ -72,7 +72,17 @@
 (export_statement "*" source: (_) @import.all)
 (export_statement (namespace_export (identifier) @alias) source: (_) @import.module)
 
+; An export under another name is an import from no module.
+(export_statement "default" @alias [value: (identifier) @import declaration: (_ name: (_) @import)])
+(export_statement (export_clause (export_specifier name: (_) @import alias: (_) @alias)) !source)
+(assignment_expression left: (member_expression) @_exports right: [(identifier) @import (_ name: (_) @import)]
+  (#eq? @_exports "module.exports") (#set! alias "default"))
+(assignment_expression left: (_ object: (_) @_exports property: (_) @alias) right: (identifier) @import
+  (#any-of? @_exports "exports" "module.exports") (#not-eq? @alias @import))
+
 ; Variables and fields
+[(statement_block) (arrow_function) (function_declaration) (function_expression) (generator_function) (generator_function_declaration)
+  (method_definition) (for_statement) (for_in_statement) (catch_clause)] @locals
 (variable_declarator name: (identifier) @local value: [
   (_ constructor: [(identifier) (member_expression)] @type)
   (string) @value (template_string) @value (binary_expression) @value])

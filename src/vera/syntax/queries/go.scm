@@ -40,6 +40,8 @@
 (import_spec name: (package_identifier)? @alias path: (_) @import.module)
 
 ; Variables and fields
+[(function_declaration) (method_declaration) (func_literal) (function_type) (method_elem) (block)
+  (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)] @locals
 (parameter_declaration (identifier) @local type: (_) @type)
 (variadic_parameter_declaration name: (_) @local)
 (var_spec (identifier) @local type: (_) @type (#not-eq? @local "_"))

@@ -54,6 +54,7 @@
 (import_from_statement module_name: (_) @import.all (wildcard_import))
 
 ; Variables and fields
+[(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @locals
 (parameters (identifier) @local)
 (lambda_parameters (identifier) @local)
 (default_parameter name: (identifier) @local)

@@ -21,6 +21,10 @@
 (call_expression function: (non_null_expression [(identifier) @call (_ property: (_) @call)]))
 (import_require_clause (identifier) @alias source: (_) @import.module)
 
+(export_statement "=" . (identifier) @import (#set! alias "default"))
+
+[(function_type) (constructor_type) (method_signature) (function_signature) (call_signature) (construct_signature)
+  (abstract_method_signature) (type_alias_declaration) (interface_declaration) (class_declaration) (abstract_class_declaration)] @locals
 (required_parameter pattern: (identifier) @local type: (_ (_) @type)?)
 (optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_ (_) @type))
