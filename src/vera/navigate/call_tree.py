@@ -1,0 +1,217 @@
+"""Follow references outwards from a symbol, or its calls inwards, level by level."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from vera.arguments import ReferenceArguments
+from vera.navigate.catalog import Place
+from vera.navigate.code import last_name
+from vera.navigate.definitions import Definition, split_name
+from vera.navigate.occurrences import Deadline, Occurrences, Use
+from vera.navigate.order import file_order
+from vera.navigate.resolution import Resolver
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
+from vera.store.view import View
+from vera.syntax.languages import languages
+
+MAX_FOLLOWED_SYMBOLS = 400
+MAX_CANDIDATES = 3
+# Once a page is full of certain hits, files past this many bytes are not read just to be counted.
+MAX_COUNTED_BYTES = 8_000_000
+
+
+class Link(NamedTuple):
+    view: View
+    file: FileEntry
+    use: Use
+    depth: int = 1
+    via: str = ""  # the symbol that it uses, or that calls it
+    callee: str = ""
+    definitions: Sequence[Place] = ()  # of the callee
+
+
+class Walk:
+    def __init__(self, views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.is_tree = arguments.depth > 1
+        self.notices: list[str] = []
+        self.unread_files = 0
+        self._views = views
+        self._arguments = arguments
+        self._resolvers = {view.name: Resolver(view.snapshot) for view in views}
+
+    def resolver(self, view: View) -> Resolver:
+        return self._resolvers[view.name]
+
+    def callers(self, query: str, definitions: Sequence[Definition]) -> list[Link]:
+        *qualifiers, name = ["", *split_name(query)]
+        if definitions:
+            name = last_name(definitions[0].symbol.name)
+            name = definitions[0].symbol.name if self._is_one_word(definitions[0]) else name
+        links = self._uses(name, definitions, qualifiers[-1])
+        if not self.is_tree:
+            return links
+        return self._tree(self._callers_among(links, query), definitions, self._callers_of, self._caller)
+
+    def callees(self, definitions: Sequence[Definition]) -> list[Link]:
+        links = [link for each in definitions for link in self._calls_in(each)]
+        if not self.is_tree:
+            return [link for link in links if self._is_wanted(link)]
+        return self._tree(
+            [each for each in links if each.definitions], definitions, self._defined_calls_in, self._callee
+        )
+
+    def tests(self, links: Sequence[Link]) -> list[tuple[str, str]]:
+        """The files and names of the tests among some links."""
+        found = {}
+        for link in links:
+            symbol = self._symbol(link)
+            if link.file.scope == "tests" or (symbol and symbol.role == "test"):
+                path = f"{link.view.name}/{link.file.path}" if link.view.name else link.file.path
+                found[path, symbol.name if symbol else ""] = None
+        return sorted(found)
+
+    def _uses(self, name: str, definitions: Sequence[Definition], qualifier: str = "") -> list[Link]:
+        searches = {}
+        for view in self._views:
+            targets = [Place(each.file, each.symbol) for each in definitions if each.view is view]
+            searches[view.name] = Occurrences(self.resolver(view), name, targets, qualifier)
+        queue = [(view, file) for view in self._views for file in searches[view.name].files()]
+        queue.sort(key=lambda pair: file_order(*pair))
+        found: dict[tuple[bool, int, str, str], list[Link]] = {}
+        missing, size = self._arguments.offset + self._arguments.limit, 0
+        for position, (view, file) in enumerate(queue):
+            if missing < 0 and size > MAX_COUNTED_BYTES and not self.is_tree:
+                self.unread_files = sum(file.id in view.files for view, file in queue[position:])
+                break
+            if self.deadline.has_passed():
+                break
+            further = searches[view.name].follow_aliases(file)
+            queue += [(view, each) for each in further]
+            if self.is_tree or file.id in view.files:
+                links = [Link(view, file, use) for use in searches[view.name].in_file(file)]
+                links = found[file_order(view, file)] = links if self.is_tree else list(filter(self._is_wanted, links))
+                missing -= sum(link.use.is_certain for link in links)
+                size += file.size
+        return sorted((link for key in sorted(found) for link in found[key]), key=lambda link: not link.use.is_certain)
+
+    def _tree(
+        self,
+        first: list[Link],
+        roots: Sequence[Definition],
+        expand: Callable[[Definition], list[Link]],
+        next_of: Callable[[Link], Definition | None],
+    ) -> list[Link]:
+        """Found breadth first, so that a symbol is followed where it is nearest, and listed depth first."""
+        seen = {_key(each) for each in roots}
+        children: dict[int, list[Link]] = {}
+        queue = list(first)
+        for link in queue:
+            definition = next_of(link) if link.depth < self._arguments.depth else None
+            if definition is None or _key(definition) in seen or self.deadline.has_passed():
+                continue
+            if len(children) == MAX_FOLLOWED_SYMBOLS:
+                self.notices.append(f"Partial answer: only the nearest {MAX_FOLLOWED_SYMBOLS} symbols were followed.")
+                break
+            seen.add(_key(definition))
+            below = children[id(link)] = [
+                each._replace(
+                    depth=link.depth + 1, use=each.use._replace(is_certain=each.use.is_certain and link.use.is_certain)
+                )
+                for each in expand(definition)
+            ]
+            queue += below
+
+        def listed(links: list[Link]) -> Iterator[Link]:
+            for link in links:
+                below = list(listed(children.get(id(link), [])))
+                if below or self._is_wanted(link):
+                    yield from (link, *below)
+
+        return list(listed(first))
+
+    def _callers_of(self, definition: Definition) -> list[Link]:
+        symbol = definition.symbol
+        catalog = self.resolver(definition.view).catalog
+        twins = [
+            each
+            for each in catalog.in_file(last_name(symbol.name), definition.file)
+            if each.symbol.owner == symbol.owner
+        ]
+        links = self._uses(last_name(symbol.name), [Definition(definition.view, *each) for each in twins])
+        # Far from the symbol, a doubtful use of a name that many define is noise.
+        is_distinct = len(catalog.named(last_name(symbol.name), definition.file)) <= MAX_CANDIDATES
+        links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
+        return self._callers_among(links, symbol.qualified_name)
+
+    def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
+        """One link for each enclosing symbol. An import leads nowhere."""
+        first: dict[object, Link] = {}
+        for link in links:
+            if link.use.kind != "import":
+                first.setdefault((link.view.name, link.file.id, self._symbol(link)), link._replace(via=via))
+        return list(first.values())
+
+    def _caller(self, link: Link) -> Definition | None:
+        symbol = self._symbol(link)
+        if symbol is None or symbol.role == "test" or symbol.kind in ("block", "module"):
+            return None
+        catalog = self.resolver(link.view).catalog
+        parent = catalog.parent(Place(link.file, symbol))
+        # Nothing names a constructor: its callers name its type.
+        if symbol.role == "entry" and parent and parent.kind in TYPE_KINDS:
+            symbol = parent
+        return Definition(link.view, link.file, symbol)
+
+    def _callee(self, link: Link) -> Definition | None:
+        is_one = len({(each.file.id, each.symbol.qualified_name) for each in link.definitions}) == 1
+        place = link.definitions[-1] if is_one else None
+        return Definition(link.view, *place) if place and place.symbol.kind in CALLABLE_KINDS else None
+
+    def _defined_calls_in(self, definition: Definition) -> list[Link]:
+        return [link for link in self._calls_in(definition) if link.definitions]
+
+    def _calls_in(self, definition: Definition) -> list[Link]:
+        """Each callee once, at its first call: certain ones, then doubtful ones, then those defined elsewhere."""
+        view, file, symbol = definition
+        resolver = self.resolver(view)
+        code = resolver.catalog.code(file)
+        start, end = code.line_start(symbol.start), code.line_start(symbol.end + 1)
+        end = end if symbol.end < file.lines else len(code.source)
+        calls = [
+            (offset, name) for name, offsets in code.names.calls.items() for offset in offsets if start <= offset < end
+        ]
+        links: dict[object, Link] = {}
+        for offset, name in sorted(calls):
+            meaning = resolver.meaning(code, offset, name)
+            if meaning.module and not meaning.places:
+                meaning = resolver.scopes.default_of(meaning.module) or meaning
+            places = meaning.places
+            if (
+                not meaning.is_sure
+                and not places
+                and (code.receiver_end(offset) is not None or code.language.implicit_self)
+            ):
+                places = tuple(
+                    each for each in resolver.catalog.named(name, file) if not resolver.catalog.is_nested(each)
+                )
+            places = tuple(sorted(places, key=lambda each: (file_order(view, each.file), each.symbol.line)))
+            use = Use(code.line(offset), offset, "call", meaning.is_sure and bool(places), None)
+            link = Link(view, file, use, 1, symbol.qualified_name, name, places[: None if use.is_certain else 20])
+            links.setdefault((name, places, use.is_certain), link)
+        return sorted(links.values(), key=lambda link: (not link.use.is_certain, not link.definitions))
+
+    def _is_wanted(self, link: Link) -> bool:
+        if link.file.id not in link.view.files:
+            return False
+        return not self._arguments.symbol_type or self._arguments.wants_symbol(self._symbol(link))
+
+    def _symbol(self, link: Link) -> Symbol | None:
+        return link.view.snapshot.outline(link.file).symbol_at(link.use.line)
+
+    def _is_one_word(self, definition: Definition) -> bool:
+        return "." in languages()[definition.file.language].word_characters
+
+
+def _key(definition: Definition) -> tuple[str | None, int, str]:
+    return definition.view.name, definition.file.id, definition.symbol.qualified_name

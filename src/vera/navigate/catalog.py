@@ -1,0 +1,101 @@
+"""What one query has learnt of a repository: its files' code, its definitions by name, and their supertypes."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from vera.navigate.code import Code, last_name
+from vera.navigate.modules import Module
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Local, Site, Symbol
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import languages
+
+MAX_OPEN_FILES = 1000
+NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
+
+
+class Place(NamedTuple):
+    file: FileEntry
+    symbol: Symbol
+
+
+class Meaning(NamedTuple):
+    """What a name or an expression stands for. Sure and without places, it is provably none of the definitions."""
+
+    places: tuple[Place, ...] = ()
+    is_sure: bool = False
+    module: Module | None = None
+    variable: tuple[FileEntry, Local] | None = None
+    foreign: str = ""  # "name" for what a library defines, "value" for a value of such a type
+
+
+UNKNOWN = Meaning()
+FOREIGN_NAME = Meaning(is_sure=True, foreign="name")
+FOREIGN_VALUE = Meaning(is_sure=True, foreign="value")
+
+
+class Catalog:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._codes: dict[int, Code] = {}
+        self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
+        self._symbols: dict[int, dict[str, list[Symbol]]] = {}
+
+    def code(self, file: FileEntry) -> Code:
+        if (code := self._codes.get(file.id)) is None:
+            if len(self._codes) >= MAX_OPEN_FILES:
+                self._codes.clear()
+            code = self._codes[file.id] = Code(self.snapshot, file)
+        return code
+
+    def named(self, name: str, user: FileEntry) -> tuple[Place, ...]:
+        """The definitions of a name in the languages that a file can refer to."""
+        language = languages()[user.language]
+        if (places := self._definitions.get((name, language.family))) is None:
+            places = self._definitions[name, language.family] = tuple(
+                Place(file, symbol)
+                for file, symbol in self.snapshot.definitions(name)
+                if languages()[file.language].family == language.family
+                and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
+            )
+        return places
+
+    def in_file(self, name: str, file: FileEntry) -> list[Place]:
+        fold = str.lower if languages()[file.language].ignore_case else str
+        if (symbols := self._symbols.get(file.id)) is None:
+            symbols = self._symbols[file.id] = defaultdict(list)
+            for symbol in self.snapshot.outline(file).symbols:
+                symbols[fold(last_name(symbol.name))].append(symbol)
+        return [Place(file, symbol) for symbol in symbols.get(fold(name), ())]
+
+    def parent(self, place: Place) -> Symbol | None:
+        """The definition in the same file that owns another."""
+        symbol = place.symbol
+        if not symbol.owner:
+            return None
+        owners = [each.symbol for each in self.in_file(last_name(symbol.owner), place.file) if each != place]
+        around = [each for each in owners if each.start <= symbol.line <= each.end]
+        return (around or [each for each in owners if each.kind not in CALLABLE_KINDS] or owners or [None])[-1]
+
+    def is_member(self, place: Place) -> bool:
+        """Whether it belongs to a type or an object, rather than to a module or a function."""
+        if not place.symbol.owner:
+            return place.symbol.kind == "method"
+        parent = self.parent(place)
+        if parent and parent.kind == "module":
+            return False
+        return place.symbol.kind == "method" or bool(parent and parent.kind in TYPE_KINDS)
+
+    def is_nested(self, place: Place) -> bool:
+        """Whether it is a function's own."""
+        parent = self.parent(place) if place.symbol.kind != "method" else None
+        return bool(parent and parent.kind in CALLABLE_KINDS)
+
+    def supertype_sites(self, name: str) -> list[tuple[FileEntry, Site]]:
+        """Where types of this name state their supertypes."""
+        return self.snapshot.derived("supertypes by subtype", self._supertypes_by_subtype).get(name, [])
+
+    def _supertypes_by_subtype(self) -> dict[str, list[tuple[FileEntry, Site]]]:
+        by_subtype = defaultdict(list)
+        for file, site in self.snapshot.sites("supertype"):
+            by_subtype[last_name(site.subject)].append((file, site))
+        return by_subtype

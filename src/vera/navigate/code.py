@@ -1,0 +1,186 @@
+"""One file's code as text: where a word is used, and what stands around it."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+from vera.navigate.definitions import split_name
+from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import languages
+
+MAX_BRACKET_BYTES = 4000
+MAX_WORD_BYTES = 200
+_SPACE = b" \t\n"
+_PARENTHESIS = re.compile(rb"[()]")
+_TYPE_ARGUMENTS = re.compile(rb"(?:::)?<(?:[^<>()\n]|<[^<>()\n]*>)*>\Z")
+
+
+class Code:
+    """Reads only what it is asked for: most files of a query need their text and their inert spans alone."""
+
+    def __init__(self, snapshot: Snapshot, file: FileEntry) -> None:
+        self.file = file
+        self.language = languages()[file.language]
+        self.source = snapshot.source(file)
+        self._snapshot = snapshot
+        self._word_bytes = _word_bytes(self.language.word_characters)
+        self._counted = (0, 1)
+
+    def uses(self, name: str) -> Iterator[int]:
+        """The offsets of a whole word outside comments, strings and the names of definitions."""
+        for found in _spelling(name, self.language.ignore_case).finditer(self.source):
+            start, end = found.span()
+            if start and self._continues_word(start - 1) and not self._ends_operator(start):
+                continue
+            if not self._continues_word(end) and not self.is_inert(start):
+                yield start
+
+    def is_inert(self, offset: int) -> bool:
+        return bisect_right(self.names.inert, offset) % 2 == 1
+
+    def is_call(self, offset: int, name: str) -> bool:
+        spelt = self.source[offset : offset + len(name.encode())].decode(errors="replace")
+        offsets = self.names.calls.get(spelt, ())
+        return bool(offsets) and offsets[bisect_right(offsets, offset) - 1] == offset
+
+    def line(self, offset: int) -> int:
+        """Counts on from the last answer, since offsets mostly come in order."""
+        known, line = self._counted
+        line += self.source.count(b"\n", known, offset) - self.source.count(b"\n", offset, known)
+        self._counted = (offset, line)
+        return line
+
+    def line_start(self, line: int) -> int:
+        return self._line_starts[min(line, len(self._line_starts)) - 1]
+
+    def symbol_at(self, offset: int) -> Symbol | None:
+        symbols, line = self.symbols, self.line(offset)
+        for index in range(bisect_right(self._symbol_starts, line) - 1, -1, -1):
+            if symbols[index].end >= line:
+                return symbols[index]
+        return None
+
+    def function_at(self, offset: int) -> Symbol | None:
+        symbol = self.symbol_at(offset)
+        return symbol if symbol and symbol.kind in CALLABLE_KINDS else None
+
+    def word_before(self, end: int) -> tuple[int, str]:
+        start = end
+        while start > max(0, end - MAX_WORD_BYTES) and self.source[start - 1] in self._word_bytes:
+            start -= 1
+        return start, self.source[start:end].decode(errors="replace")
+
+    def receiver_end(self, offset: int) -> int | None:
+        """Where the expression ends whose member the word at `offset` is. None for a bare name."""
+        end = self._skip_line_break(offset)
+        operator = next((each for each in self._operators if self.source.endswith(each, 0, end)), None)
+        if operator is None or self.is_inert(end - 1):
+            return None
+        end -= len(operator)
+        if self.source.endswith(operator[:1], 0, end):  # a range, a spread or a concatenation
+            return None
+        end = self._skip_line_break(end)
+        is_global = operator == b"::" and self.source[end - 1 : end] in b" \t\n(,"
+        return None if is_global else end
+
+    def opening(self, end: int) -> int | None:
+        """The parenthesis that the one just before `end` closes."""
+        depth, floor, closing = 0, max(0, end - MAX_BRACKET_BYTES), end - 1
+        opening = self.source.rfind(b"(", floor, end)
+        while opening >= 0:
+            position = max(opening, closing)
+            if not self.is_inert(position) and not (depth := depth + (1 if position == closing else -1)):
+                return position
+            if position == closing:
+                closing = self.source.rfind(b")", floor, position)
+            else:
+                opening = self.source.rfind(b"(", floor, position)
+        return None
+
+    def closing(self, start: int) -> int | None:
+        """The end of the parenthesis that closes the one at `start`."""
+        depth = 0
+        for found in _PARENTHESIS.finditer(self.source, start, start + MAX_BRACKET_BYTES):
+            if not self.is_inert(found.start()) and not (depth := depth + (1 if found[0] == b"(" else -1)):
+                return found.end()
+        return None
+
+    def before_type_arguments(self, end: int) -> int:
+        if self.source[end - 1 : end] != b">":
+            return end
+        found = _TYPE_ARGUMENTS.search(self.source, max(0, end - MAX_WORD_BYTES), end)
+        return found.start() if found else end
+
+    @cached_property
+    def names(self) -> Names:
+        return self._snapshot.names(self.file)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return sorted(self._snapshot.outline(self.file).symbols, key=lambda symbol: symbol.start)
+
+    @cached_property
+    def imports_by_offset(self) -> dict[int, Import]:
+        """Each import under the offset of its name's last word."""
+        return {each.offset: each for each in self.names.imports if each.name != "*"}
+
+    def variables(self, name: str) -> list[Local]:
+        return self._variables.get(name, [])
+
+    @cached_property
+    def _variables(self) -> dict[str, list[Local]]:
+        by_name = defaultdict(list)
+        for variable in self.names.locals:
+            by_name[variable.name].append(variable)
+        return by_name
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(b"\n", self.source))]
+
+    @cached_property
+    def _symbol_starts(self) -> list[int]:
+        return [symbol.start for symbol in self.symbols]
+
+    @cached_property
+    def _operators(self) -> list[bytes]:
+        return [each.encode() for each in self.language.member_operators]
+
+    def _continues_word(self, offset: int) -> bool:
+        pair = self.source[offset : offset + 2]
+        if not pair or pair[0] not in self._word_bytes or pair == b"!=":
+            return False
+        if pair[0] < 128:
+            return True
+        while offset and self.source[offset] & 0xC0 == 0x80:
+            offset -= 1
+        return ("a" + self.source[offset : offset + 4].decode(errors="ignore")[:1]).isidentifier()
+
+    def _ends_operator(self, offset: int) -> bool:
+        """A sign that may end a name, as in `valid?`, is a negation or a sigil when no word comes before it."""
+        is_suffix_only = "-" not in self.language.word_characters and self.source[offset - 1] in b"!?"
+        return is_suffix_only or (self.source[offset - 1] == ord("-") and self.source[offset - 2] == ord(":"))
+
+    def _skip_line_break(self, offset: int) -> int:
+        """Back over white space and comments that hold a line break, as in a chain of calls."""
+        end = offset
+        while end and self.source[end - 1] in _SPACE:
+            end -= 1
+        return end if self.source.find(b"\n", end, offset) >= 0 else offset
+
+
+def last_name(name: str) -> str:
+    return name if name.isidentifier() else split_name(name)[-1]
+
+
+@cache
+def _word_bytes(extra: str) -> frozenset[int]:
+    return frozenset(byte for byte in range(256) if byte > 127 or chr(byte).isalnum() or chr(byte) in f"_{extra}")
+
+
+@lru_cache(256)
+def _spelling(name: str, ignore_case: bool) -> re.Pattern[bytes]:
+    return re.compile(re.escape(name.encode(errors="replace")), re.IGNORECASE if ignore_case else 0)

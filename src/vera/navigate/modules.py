@@ -1,0 +1,164 @@
+"""Which files an import names, judged by paths and package manifests alone."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from vera.records import FileEntry
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import Language, languages
+
+# Words that start a path inside the project without naming a folder.
+ROOT_WORDS = frozenset({"crate", "self", "super", "package", "@", "~", "#", "$lib"})
+_RELATIVE = re.compile(r"(\.+)([^/]*)")
+
+
+class Module(NamedTuple):
+    """Some files, or else a folder that holds the module somewhere. With neither, it is unknown or foreign."""
+
+    files: tuple[FileEntry, ...] = ()
+    folder: str | None = None
+    is_foreign: bool = False
+
+
+class Modules:
+    """The importable paths of one language family."""
+
+    def __init__(self, snapshot: Snapshot, language: Language) -> None:
+        family = {name: row for name, row in languages().items() if row.family == language.family}
+        self._extensions = {extension for row in family.values() for extension in row.extensions}
+        self._files: dict[str, list[FileEntry]] = defaultdict(list)
+        self._folders: dict[str, list[FileEntry]] = defaultdict(list)
+        self._indexed_folders = set()
+        self._packages: dict[str, str] = {}
+        self._known: dict[tuple[str, str], Module] = {}
+        manifests = {
+            name: pattern for row in family.values() for name, pattern in getattr(row, "manifests", {}).items()
+        }
+        for file in snapshot.files.values():
+            folder, _, name = file.path.rpartition("/")
+            if name in manifests and (found := re.search(manifests[name].encode(), snapshot.source(file))):
+                package = found[1].decode()
+                self._packages[package] = self._packages[package.replace("-", "_")] = folder
+            if file.language not in family:
+                continue
+            stem = name.rpartition(".")[0].removesuffix(".d") or name
+            self._files[posixpath.join(folder, stem)].append(file)
+            self._folders[folder].append(file)
+            if stem in getattr(family[file.language], "index_files", {}):
+                self._files[folder].append(file)
+                self._indexed_folders.add(folder)
+        self._by_last_part: dict[str, set[str]] = defaultdict(set)
+        for path in {*self._files, *self._folders}:
+            while path and path not in (paths := self._by_last_part[_plain(path.rpartition("/")[2])]):
+                paths.add(path)
+                path = path.rpartition("/")[0]
+
+    def find(self, importer: FileEntry, module: str) -> Module:
+        key = (importer.path.rpartition("/")[0], module)
+        if key not in self._known:
+            self._known[key] = self._find(*key, languages()[importer.language])
+        return self._known[key]
+
+    def inside(self, package: Module, name: str) -> Module | None:
+        """A package's submodule."""
+        folders = {path for file in package.files[:1] for path in self._paths_of(file)} or {package.folder or ""}
+        paths = (posixpath.join(folder, name) for folder in sorted(folders))
+        return next((self._at(path) for path in paths if path in self._files or path in self._folders), None)
+
+    def _paths_of(self, file: FileEntry) -> Iterable[str]:
+        folder, stem = posixpath.split(posixpath.splitext(file.path)[0])
+        return (
+            [folder]
+            if stem in getattr(languages()[file.language], "index_files", {})
+            else [posixpath.join(folder, stem)]
+        )
+
+    def _find(self, folder: str, module: str, language: Language) -> Module:
+        stem, _, extension = module.rpartition(".")
+        if extension in self._extensions and ("/" in module or getattr(language, "visibility", "global") == "global"):
+            module = stem
+        if dots := _RELATIVE.fullmatch(module):
+            module = "./" + "../" * (len(dots[1]) - 1) + dots[2].replace(".", "/")
+        if module.startswith(("./", "../")):
+            return self._at(_joined(folder, module))
+        parts = [part for part in re.split("/" if "/" in module else r"::|[.\\]", module) if part]
+        for count in range(len(parts), 0, -1):
+            if (home := self._packages.get("/".join(parts[:count]))) is not None:
+                return self._in_package(home, parts[count:], language)
+        named = [part.lstrip("@~#$") for part in parts if part not in ROOT_WORDS]
+        if not named:
+            return Module()
+        is_rooted = named != parts
+        paths = [path for path in self._ending_in(named) if is_rooted or self._may_start(path, len(named), language)]
+        if paths:
+            return self._at(max(paths, key=lambda path: (path in self._files, closeness(folder, path), -len(path))))
+        is_foreign = (
+            getattr(language, "visibility", "global") != "global"
+            and not is_rooted
+            and not self._may_be_alias(parts, language)
+        )
+        return Module(
+            is_foreign=is_foreign or (is_rooted and not self._may_be_alias(named, language) and "/" in module)
+        )
+
+    def _in_package(self, home: str, parts: Sequence[str], language: Language) -> Module:
+        if getattr(language, "visibility", "global") == "folder":
+            return self._at(_joined(home, "/".join(parts)))
+        inside = [path for path in self._ending_in(parts) if path.startswith(home)] if parts else []
+        paths = sorted(inside, key=len) or ([] if parts else [_joined(home, "src"), home])
+        return Module(next((tuple(self._files[path]) for path in paths if path in self._files), ()), home)
+
+    def _at(self, path: str) -> Module:
+        files = self._files.get(path) or self._folders.get(path, [])
+        if (
+            files
+            and path not in self._files
+            and getattr(languages()[files[0].language], "visibility", "global") == "file"
+        ):
+            return Module(folder=path)
+        return Module(tuple(files))
+
+    def _ending_in(self, parts: Sequence[str]) -> list[str]:
+        ending = _plain("/" + "/".join(parts))
+        return sorted(
+            path for path in self._by_last_part.get(_plain(parts[-1]), ()) if _plain(f"/{path}").endswith(ending)
+        )
+
+    def _may_start(self, path: str, part_count: int, language: Language) -> bool:
+        """A package's own `json` does not hide the library's: an absolute name starts outside every package."""
+        above = "/".join(path.split("/")[:-part_count])
+        if getattr(language, "manifests", {}):
+            return part_count > 1 or getattr(language, "visibility", "global") == "file"
+        return not above or above not in self._indexed_folders
+
+    def _may_be_alias(self, parts: Sequence[str], language: Language) -> bool:
+        """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
+        if getattr(language, "manifests", {}):
+            return (
+                getattr(language, "visibility", "global") == "file"
+                and _plain(parts[-1]) in self._by_last_part
+                or not self._packages
+            )
+        return any(self._may_start(path, 1, language) for path in self._by_last_part.get(_plain(parts[0]), ()))
+
+
+def modules_of(snapshot: Snapshot, language: Language) -> Modules:
+    return snapshot.derived(("modules", language.family), lambda: Modules(snapshot, language))
+
+
+def closeness(path: str, other: str) -> int:
+    """How many leading folders two paths share."""
+    return len(commonprefix([path.split("/"), other.split("/")]))
+
+
+def _joined(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return "" if joined == "." else joined
+
+
+def _plain(path: str) -> str:
+    return path.lower().replace("-", "_")

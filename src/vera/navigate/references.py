@@ -1,0 +1,126 @@
+"""Who uses a symbol, or what it calls, as a page of hits."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vera.arguments import ReferenceArguments
+from vera.navigate.call_tree import Link, Walk
+from vera.navigate.definitions import Definition, find_definitions, similar_names, split_name
+from vera.navigate.occurrences import Deadline
+from vera.files.source import split_lines
+from vera.navigate.order import file_order
+from vera.records import Hit, Page
+from vera.store.view import View
+from vera.terms import terms
+
+MAX_NAMED_DEFINITIONS = 6
+MAX_MENTIONS = 5
+MAX_FILES_WITH_MENTIONS = 200
+
+
+class References(NamedTuple):
+    page: Page
+    definitions: list[Definition]
+    certain_count: int
+    unread_files: int  # left uncounted, once the page was full
+    tests: list[tuple[str, str]]  # the file and name of each that a tree reaches
+    mentions: list[Hit]  # in comments, strings and other text, where nothing else was found
+    similar: list[str]
+
+
+def references(views: Sequence[View], arguments: ReferenceArguments, deadline: float) -> References:
+    query = arguments.symbol.strip().removesuffix("()")
+    definitions = find_definitions(views, query)
+    definitions = [each for each in definitions if each.symbol.kind != "block"] or definitions
+    walk = Walk(views, arguments, Deadline(deadline))
+    links = walk.callees(definitions) if arguments.callees else walk.callers(query, definitions)
+    is_ambiguous = len({(each.file.path, each.symbol.qualified_name) for each in definitions}) > 1
+    hits = [_hit(walk, link, is_ambiguous) for link in links[arguments.offset :][: arguments.limit]]
+    notices = [_ambiguity(query, definitions)] if is_ambiguous else []
+    if walk.deadline.was_missed:
+        notices.append("Partial answer: time ran out before every file was read. Qualify the name or set path.")
+    return References(
+        Page(hits, arguments.offset, len(links), notices + walk.notices),
+        definitions,
+        sum(link.use.is_certain for link in links),
+        walk.unread_files,
+        walk.tests(links) if arguments.depth > 1 and not arguments.callees else [],
+        [] if links or arguments.callees else _mentions(views, split_name(query)[-1], definitions),
+        [] if definitions or links else similar_names(views, query),
+    )
+
+
+def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
+    view, file, use = link.view, link.file, link.use
+    code = walk.resolver(view).catalog.code(file)
+    start = code.source.rfind(b"\n", 0, use.offset) + 1
+    end = code.source.find(b"\n", use.offset)
+    details: dict[str, object] = {"column": len(code.source[start : use.offset].decode(errors="replace")) + 1}
+    if link.callee:
+        details["callee"] = link.callee
+        details["definitions"] = [
+            {"file_path": place.file.path, "line": place.symbol.line, "name": place.symbol.qualified_name}
+            for place in link.definitions
+        ]
+    elif is_ambiguous and use.target and link.depth == 1:
+        details["refers_to"] = use.target.symbol.qualified_name
+    if walk.is_tree:
+        details |= {"depth": link.depth, "via": link.via}
+    symbol = code.symbol_at(use.offset)
+    return Hit(
+        file_path=file.path,
+        line_start=use.line,
+        line_end=use.line,
+        content=code.source[start : end if end >= 0 else None].decode(errors="replace"),
+        symbol_name=symbol.name if symbol else None,
+        symbol_type=symbol.kind if symbol else None,
+        owner=symbol.owner if symbol else "",
+        line=use.line,
+        repo=view.name,
+        kind=use.kind,
+        certain=use.is_certain,
+        details=details,
+    )
+
+
+def _ambiguity(query: str, definitions: Sequence[Definition]) -> str:
+    distinct = list({(each.file.path, each.symbol.qualified_name): each for each in reversed(definitions)}.values())[
+        ::-1
+    ]
+    named = [f"{each.symbol.qualified_name} ({each.file.path}:{each.symbol.line})" for each in distinct]
+    more = len(named) - MAX_NAMED_DEFINITIONS
+    listed = ", ".join(named[:MAX_NAMED_DEFINITIONS]) + (f" and {more:,} more" if more > 0 else "")
+    return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {_qualified(distinct)}."
+
+
+def _qualified(definitions: Sequence[Definition]) -> str:
+    """The shortest name that means only the first."""
+    paths = [
+        [*each.file.path.rpartition(".")[0].split("/"), *split_name(each.symbol.qualified_name)] for each in definitions
+    ]
+    first = paths[0]
+    count = next((n for n in range(2, len(first)) if all(each[-n:] != first[-n:] for each in paths[1:])), len(first))
+    return ".".join(first[-count:])
+
+
+def _mentions(views: Sequence[View], name: str, definitions: Sequence[Definition]) -> list[Hit]:
+    word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode(errors="replace")))
+    defined = {(each.file.path, each.symbol.line) for each in definitions}
+    hits: list[Hit] = []
+    for view in views:
+        holding = [view.files[id] for id in view.snapshot.file_text.having("text", terms(name)) if id in view.files]
+        for file in sorted(holding, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]:
+            source = view.snapshot.source(file)
+            lines = split_lines(source) if name.encode(errors="replace") in source else []
+            for number, line in enumerate(lines, 1):
+                if (found := word.search(line)) and (file.path, number) not in defined:
+                    symbol = view.snapshot.outline(file).symbol_at(number)
+                    hits.append(
+                        view.hit(
+                            file, lines, number, number, symbol, line=number, details={"column": found.start() + 1}
+                        )
+                    )
+                    if len(hits) == MAX_MENTIONS:
+                        return hits
+    return hits

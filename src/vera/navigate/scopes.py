@@ -1,0 +1,223 @@
+"""What a bare name means in a file, by its variables, its definitions and its imports."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from vera.navigate.catalog import FOREIGN_NAME, UNKNOWN, Catalog, Meaning, Place
+from vera.navigate.code import Code, last_name
+from vera.navigate.modules import Module, closeness, modules_of
+from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Symbol
+from vera.syntax.languages import languages
+
+DEFAULT_EXPORT = "default"
+
+
+class Scopes:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._bindings: dict[int, dict[str, list[Import]]] = {}
+        self._exported: dict[tuple[int, str], Meaning | None] = {}
+        self._outside: dict[tuple[int, str], Meaning] = {}
+
+    def variable(self, code: Code, offset: int, name: str) -> Local | None:
+        """The parameter or variable that hides every definition of a name here."""
+        visible = [each for each in code.variables(name) if _is_in_scope(code, each, offset)]
+        if not visible:
+            return None
+        innermost = max(getattr(each, "start", 0) for each in visible)
+        visible = [each for each in visible if getattr(each, "start", 0) == innermost]
+        earlier = [each for each in visible if each.offset <= offset] or visible[:1]
+        return next((each for each in reversed(earlier) if each.type), earlier[-1])
+
+    def nested(self, code: Code, offset: int, name: str) -> list[Place]:
+        """The definitions of a name inside what encloses an offset, the innermost ones."""
+        owned = [each for each in self._catalog.in_file(name, code.file) if each.symbol.owner]
+        if not owned or not (around := code.symbol_at(offset)):
+            return []
+        visible = [each for each in owned if self._is_visible_in(each, around, code, offset)]
+        depth = max((len(each.symbol.owner) for each in visible), default=0)
+        return [each for each in visible if len(each.symbol.owner) == depth]
+
+    def at_top(self, file: FileEntry, name: str) -> Meaning:
+        """What a name means at the top level of a file."""
+        if (meaning := self._outside.get((file.id, name))) is None:
+            meaning = self._outside[file.id, name] = self._at_top(file, name)
+        return meaning
+
+    def imported(self, file: FileEntry, entry: Import) -> Meaning:
+        if not entry.module:
+            return self.at_top(file, entry.name) if entry.alias not in ("", entry.name) else UNKNOWN
+        module = self.module(file, entry.module)
+        if entry.name:
+            meaning = self.in_module(module, last_name(entry.name), file, last_name(entry.module))
+            is_found = meaning.is_sure or not module.files
+            return meaning if is_found else self.default_of(module) or meaning
+        if module.is_foreign:
+            return FOREIGN_NAME
+        named = self._catalog.named(last_name(entry.module), file)
+        return Meaning(tuple(each for each in named if each.symbol.kind == "module"), True, module)
+
+    def default_of(self, module: Module) -> Meaning | None:
+        """What a module stands for when it is imported under any name."""
+        return next(filter(None, (self._export(file, DEFAULT_EXPORT) for file in module.files[:2])), None)
+
+    def module(self, file: FileEntry, path: str) -> Module:
+        return modules_of(self._catalog.snapshot, languages()[file.language]).find(file, path)
+
+    def in_module(self, module: Module, name: str, user: FileEntry, module_name: str = "") -> Meaning:
+        if module.is_foreign:
+            return FOREIGN_NAME
+        files: Sequence[FileEntry] = module.files
+        if len(files) > 2:
+            files = [
+                file for file in dict.fromkeys(each.file for each in self._catalog.named(name, user)) if file in files
+            ]
+        if found := [meaning for file in files if (meaning := self._export(file, name))]:
+            return _joined(found)
+        modules = modules_of(self._catalog.snapshot, languages()[user.language])
+        if (module.files or module.folder) and (inner := modules.inside(module, name)):
+            return Meaning((), True, inner)
+        named = self._catalog.named(name, user)
+        if owned := [each for each in named if module_name and _qualifier(each.symbol) == module_name]:
+            return Meaning(tuple(owned), True)
+        free = [each for each in named if self._is_free(each)]
+        if module.folder is not None:
+            inside = [each for each in free if each.file.path.startswith(module.folder) and each.file.scope != "tests"]
+            if len({each.file.id for each in inside}) == 1:
+                return Meaning(tuple(inside), True)
+        is_only = (
+            len({each.file.id for each in free}) == 1
+            and getattr(languages()[user.language], "visibility", "global") == "global"
+        )
+        return Meaning(tuple(free), is_only and bool(module.files))
+
+    def bindings(self, file: FileEntry) -> dict[str, list[Import]]:
+        """A file's imports by the name that each binds, with `*` for those that bind many."""
+        if (bound := self._bindings.get(file.id)) is None:
+            bound = self._bindings[file.id] = {}
+            for entry in self._catalog.snapshot.names(file).imports:
+                if entry.alias or entry.name:
+                    bound.setdefault(entry.alias or last_name(entry.name), []).append(entry)
+                    continue
+                for name, module in _names_of_module(
+                    entry.module, getattr(languages()[file.language], "visibility", "global")
+                ):
+                    bound.setdefault(name, []).append(entry._replace(module=module))
+        return bound
+
+    def _at_top(self, file: FileEntry, name: str) -> Meaning:
+        self._outside[file.id, name] = UNKNOWN
+        language = languages()[file.language]
+        if bound := self._bound(file, name):
+            return bound
+        named = self._catalog.named(name, file)
+        free = [each for each in named if self._is_free(each)]
+        if getattr(language, "visibility", "global") == "global" and len({each.file.id for each in free}) == 1:
+            return Meaning(tuple(free), True)
+        folder = file.path.rpartition("/")[0]
+        beside = [each for each in free if each.file.path.rpartition("/")[0] == folder]
+        if beside and getattr(language, "visibility", "global") == "folder":
+            return Meaning(tuple(beside), True)
+        if free and (starred := self._through_stars(file, name)):
+            return starred
+        if not named:
+            return FOREIGN_NAME
+        if getattr(language, "visibility", "global") == "folder":
+            # A package's tests may live in a folder of the same name.
+            package = folder.rpartition("/")[2]
+            twins = [each for each in free if language.implicit_self and f"/{package}/" in each.file.path]
+            return Meaning(tuple(twins or free), len(twins) == 1)
+        return Meaning(tuple(free))
+
+    def _bound(self, file: FileEntry, name: str) -> Meaning | None:
+        """By the file's own top-level definitions and named imports."""
+        own = [each for each in self._catalog.in_file(name, file) if self._is_top_level(each)]
+        entries = {each[1:]: each for each in self.bindings(file).get(name, ()) if each.module or each.alias != ""}
+        meanings = [self.imported(file, entry) for entry in entries.values() if entry.module or not own]
+        if own:
+            meanings.append(Meaning(tuple(own), True))
+        return _joined(meanings) if meanings else None
+
+    def _export(self, file: FileEntry, name: str) -> Meaning | None:
+        if (file.id, name) not in self._exported:
+            self._exported[file.id, name] = None  # modules may import each other
+            meaning = self._bound(file, name)
+            if meaning is None or not meaning.is_sure:
+                held = [each for each in self._catalog.in_file(name, file) if self._is_held_by_module(each)]
+                meaning = Meaning(tuple(held), True) if held else meaning or self._through_stars(file, name)
+            self._exported[file.id, name] = meaning
+        return self._exported[file.id, name]
+
+    def _through_stars(self, file: FileEntry, name: str) -> Meaning | None:
+        found = []
+        for entry in self.bindings(file).get("*", ()):
+            module = self.module(file, entry.module)
+            if len(module.files) == 1 and getattr(languages()[file.language], "visibility", "global") == "file":
+                found += filter(None, [self._export(module.files[0], name)])
+                continue
+            qualifier = last_name(entry.module)
+            named = self._catalog.named(name, file)
+            inside = [each for each in named if each.file in module.files and self._is_free(each)]
+            if places := inside or [each for each in named if _qualifier(each.symbol) == qualifier]:
+                found.append(Meaning(tuple(places), True))
+        return _joined(found) if found else None
+
+    def _is_top_level(self, place: Place) -> bool:
+        return not place.symbol.owner and place.symbol.kind != "method"
+
+    def _is_free(self, place: Place) -> bool:
+        return not self._catalog.is_member(place) and not self._catalog.is_nested(place)
+
+    def _is_held_by_module(self, place: Place) -> bool:
+        """Also a function of the table or object that a file hands out."""
+        parent = self._catalog.parent(place)
+        return parent is None or parent.kind in ("module", "variable", "constant")
+
+    def _is_visible_in(self, place: Place, around: Symbol, code: Code, offset: int) -> bool:
+        owner = place.symbol.owner
+        if not f"{around.qualified_name}.".startswith(f"{owner}."):
+            return False
+        if not self._catalog.is_member(place) or code.language.implicit_self:
+            return True
+        # Members see each other in a type's body, and in a method's decorators, but not in a method.
+        is_in_body = around.kind not in CALLABLE_KINDS or code.line(offset) < around.line
+        is_direct = owner in (around.qualified_name, around.owner)
+        return is_in_body and is_direct and not self._bound(code.file, last_name(place.symbol.name))
+
+
+def nearest(places: Sequence[Place], file: FileEntry) -> list[Place]:
+    best = max((closeness(each.file.path, file.path) for each in places), default=0)
+    return [each for each in places if closeness(each.file.path, file.path) == best]
+
+
+def _is_in_scope(code: Code, variable: Local, offset: int) -> bool:
+    if getattr(variable, "end", 0):
+        return getattr(variable, "start", 0) <= offset < getattr(variable, "end", 0)
+    if variable.offset > offset:
+        return False
+    function = code.function_at(variable.offset)
+    return function is not None and code.line(offset) <= function.end
+
+
+def _joined(meanings: Sequence[Meaning]) -> Meaning:
+    if len(meanings) == 1:
+        return meanings[0]
+    places = tuple(dict.fromkeys(place for each in meanings for place in each.places))
+    module = next((each.module for each in meanings if each.module), None)
+    foreign = "name" if all(each.foreign for each in meanings) else ""
+    return Meaning(places, all(each.is_sure for each in meanings), module, foreign=foreign)
+
+
+def _qualifier(symbol: Symbol) -> str:
+    return symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
+
+
+@lru_cache(4096)
+def _names_of_module(module: str, visibility: str) -> list[tuple[str, str]]:
+    """`import a.b` binds `a` where names need imports; a path, or any other language's import, binds its last part."""
+    if "/" in module:
+        is_for_effect = visibility == "file"
+        return [] if is_for_effect else [(re.sub(r"/v\d+$|\.\w+$", "", module).rpartition("/")[2], module)]
+    first = module.partition(".")[0]
+    return [(first, first)] if visibility == "file" else [(last_name(module), module)]

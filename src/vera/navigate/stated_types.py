@@ -1,0 +1,70 @@
+"""Types and values read from the text of a declaration, in the few shapes that most languages share."""
+
+import re
+from functools import lru_cache
+
+from vera.navigate.code import Code, last_name
+from vera.records import Symbol
+
+_NO_BOUND = re.compile(
+    r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*mock|proxy)|_?[A-Z]\d?|_?T[A-Z_]\w*"
+)
+_QUALIFIERS = frozenset(
+    "const mut dyn impl struct enum final readonly typeof in out ref null nil None undefined".split()
+)
+# These have the members of what they hold.
+_TRANSPARENT = re.compile(
+    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Box|Rc|Arc|\w+_ptr)[<\[]"
+)
+_TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
+_RETURNED = re.compile(rb"\s*(?:->|:)\s*([^{=;\n]+)|[ \t]+\(?([*\w.\[\]]+)[^{\n]*\{")
+_ASSIGNMENT = re.compile(rb"(?:, \w+)? *:?= *(?:(?:await|new|try) +|&)*")
+_STEP = re.compile(rb"(?:\s*(?:\??\.|::|->))?[\w$]+(?:<[^<>()\n]*>)?")
+_STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#)")
+
+
+@lru_cache(4096)
+def type_paths(text: str) -> tuple[list[str], list[str]]:
+    """The names in a type: those that it is, and those in its brackets."""
+    outer: list[str] = []
+    inner: list[str] = []
+    if "=>" in text or "{" in text:
+        return outer, inner
+    depth = 1 if "[]" in text else 0
+    for token in _TOKEN.findall(_TRANSPARENT.sub("", text)):
+        if token in ("<", "[", "("):
+            depth += 1
+        elif token in (">", "]", ")"):
+            depth = max(0, depth - 1)
+        elif token[0] not in "'[}" and token not in _QUALIFIERS:
+            (inner if depth else outer).append(token)
+    return outer, inner
+
+
+def has_no_bound(name: str) -> bool:
+    """Whether a value of a type with this name could be anything, as with a type parameter."""
+    return bool(_NO_BOUND.fullmatch(name))
+
+
+def returned_type(code: Code, symbol: Symbol) -> tuple[str, bool]:
+    """What follows a function's parameters, which is surely a type, or else the word before its name."""
+    line_start = code.line_start(symbol.line)
+    name = code.source.find(last_name(symbol.name).encode(), line_start)
+    opening = code.source.find(b"(", name, code.line_start(symbol.signature_end + 1))
+    closing = code.closing(opening) if min(name, opening) >= 0 else None
+    if closing and (after := _RETURNED.match(code.source, closing)) and after[2] not in (b"throws", b"const"):
+        return (after[1] or after[2]).decode().partition("#")[0], True
+    before = code.source[line_start : max(name, line_start)].split()
+    return (before[-1].decode() if before else ""), False
+
+
+def assigned_end(code: Code, name_end: int) -> int | None:
+    """The end of the value that is assigned to a name, if that is one chain of names and calls."""
+    if not (assignment := _ASSIGNMENT.match(code.source, name_end)):
+        return None
+    end = assignment.end()
+    while step := _STEP.match(code.source, end):
+        end = step.end()
+        if code.source.startswith(b"(", end) and not (end := code.closing(end) or 0):
+            return None
+    return end if end > assignment.end() and _STATEMENT_END.match(code.source, end) else None

@@ -1,0 +1,138 @@
+"""References as lines grouped by file, callees with their definitions, and either as a tree."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, cast
+
+from vera.arguments import ReferenceArguments
+from vera.navigate.references import References
+from vera.records import Hit
+from vera.render.answer import Answer, answer_with_hits
+from vera.render.lists import as_many_as_fit, by_file, own_line
+from vera.render.text import fenced, label, one_line, shown_path, shown_symbol
+
+MAX_SHOWN_DEFINITIONS = 3
+MAX_TEST_NAMES = 4
+RESERVED_CHARS = 200
+HOW_NAMES_MATCH = (
+    "Names match whole, in code only, and through import aliases; uses that belong to another symbol are left out. "
+    "A call by reflection, from a string or from outside the repository is not seen: try regex_search."
+)
+
+
+def answer_with_references(found: References, arguments: ReferenceArguments) -> Answer:
+    page = found.page
+    noun = "Callees" if arguments.callees else "Callers" if arguments.depth > 1 else "References"
+    describe = _tree if arguments.depth > 1 else _callees if arguments.callees else _uses
+
+    def text(budget: int) -> str:
+        if not page.total:
+            return _nothing(found, arguments)
+        if not page.hits:
+            return f"Nothing at offset {page.offset}: the total is {page.total:,}."
+        head = _head(found, arguments)
+        tests = _tests(found.tests, budget // 4) if arguments.depth > 1 and not arguments.callees else ""
+        body, shown = as_many_as_fit(page.hits, max(4, budget - len(head) - len(tests) - RESERVED_CHARS), describe)
+        return "\n".join(filter(None, [head, body, tests, _footer(found, noun, shown)]))
+
+    data = answer_with_hits(page, lambda hits, budget: ("", 0), if_empty="").data
+    return Answer(data, text, page.hits, list(page.notices))
+
+
+def _head(found: References, arguments: ReferenceArguments) -> str:
+    if not found.definitions:
+        return one_line(f"{arguments.symbol[:200]} has no definition in the index, so these match by name.")
+    if found.page.notices and len(found.definitions) > 1:
+        return ""
+    view, file, symbol = found.definitions[0]
+    path = f"{view.name}/{file.path}" if view.name else file.path
+    return label(f"{symbol.kind} {symbol.qualified_name} is defined at {path}:{symbol.line}")
+
+
+def _footer(found: References, noun: str, shown: int) -> str:
+    page = found.page
+    end = page.offset + shown
+    total = f"{page.total:,}"
+    if found.unread_files:
+        total = f"at least {total}, with {found.unread_files:,} more files not counted"
+    elif noun == "References":
+        total += " (all certain)" if found.certain_count == page.total else f" ({found.certain_count:,} certain)"
+    span = f" Showing {page.offset + 1}-{end}." if page.offset or end < page.total else ""
+    return f"{noun}: {total}.{span}" + (f" Next: offset={end}" if end < page.total else "")
+
+
+def _uses(hits: Sequence[Hit]) -> str:
+    certain = by_file([hit for hit in hits if hit.certain], _use)
+    doubtful = by_file([hit for hit in hits if not hit.certain], _use)
+    return "\n".join(filter(None, [certain, doubtful and "Not certain (same name, target not proven):", doubtful]))
+
+
+def _use(hit: Hit) -> str:
+    notes = [f"in {shown_symbol(hit)}"] if hit.symbol_name else []
+    if "." in (target := str(hit.details.get("refers_to", ""))):
+        notes.append(f"is {target}")
+    return own_line(hit) + (f"  [{'; '.join(notes)}]" if notes else "")
+
+
+def _callees(hits: Sequence[Hit]) -> str:
+    defined = by_file([hit for hit in hits if _definitions(hit)], _callee)
+    others = dict.fromkeys(label(str(hit.details["callee"])) for hit in hits if not _definitions(hit))
+    return "\n".join(filter(None, [defined, others and f"Not defined in the index: {', '.join(others)}"]))
+
+
+def _callee(hit: Hit) -> str:
+    places = _definitions(hit)
+    shown = [f"{each['name']} {label(each['file_path'])}:{each['line']}" for each in places[:MAX_SHOWN_DEFINITIONS]]
+    text = " or ".join(shown) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
+    return text if hit.certain else f"maybe {text}"
+
+
+def _definitions(hit: Hit) -> Sequence[Mapping[str, Any]]:
+    return cast(Sequence[Mapping[str, Any]], hit.details["definitions"])
+
+
+def _tree(hits: Sequence[Hit]) -> str:
+    rows = []
+    for hit in hits:
+        if "callee" in hit.details:
+            row = _callee(hit)
+        else:
+            row = f"{'' if hit.certain else 'maybe '}{shown_symbol(hit) or '(top level)'} {shown_path(hit)}:{hit.line}"
+        depth = cast(int, hit.details["depth"])
+        continues = f"  [via {hit.details['via']}]" if depth > 1 and not rows else ""
+        rows.append("  " * (depth - 1) + label(row + continues))
+    return fenced("", "\n".join(rows))
+
+
+def _tests(tests: Sequence[tuple[str, str]], budget: int) -> str:
+    if not tests:
+        return "Tests reached: none at this depth."
+    rows = []
+    for path, group in groupby(tests, lambda test: test[0]):
+        names = [name for _, name in group if name]
+        more = f" and {len(names) - MAX_TEST_NAMES} more" if len(names) > MAX_TEST_NAMES else ""
+        rows.append(label(f"{path}: {', '.join(names[:MAX_TEST_NAMES])}{more}" if names else path))
+    shown = []
+    for row in rows:
+        if (budget := budget - len(row) - 1) < 0:
+            break
+        shown.append(row)
+    more = f"\nand {len(rows) - len(shown):,} more files" if len(shown) < len(rows) else ""
+    return f"Tests reached:\n{fenced('', chr(10).join(shown) + more)}"
+
+
+def _nothing(found: References, arguments: ReferenceArguments) -> str:
+    name = one_line(arguments.symbol[:200])
+    narrowing = ("lang", "path", "symbol_type", "scope", "changed", "since", "base")
+    used = [each for each in narrowing if getattr(arguments, each)]
+    lines = [_head(found, arguments) if found.definitions else f"{name} has no definition in the index."]
+    if found.similar:
+        lines.append(one_line(f"Similar names: {', '.join(found.similar)}."))
+    loosen = f" Loosen {' or '.join(used)}." if used else ""
+    if arguments.callees:
+        lines.append(f"Found no calls in {name}.{loosen}")
+    else:
+        lines.append(f"Found no references to {name}.{loosen} {HOW_NAMES_MATCH}")
+    if found.mentions:
+        lines += ["The name does occur as text:", by_file(found.mentions, own_line)]
+    return "\n".join(filter(None, lines))
