@@ -21,7 +21,7 @@ LEADING_CAPTURES = frozenset(
     {f"definition.{kind}" for kind in SYMBOL_KINDS}
     | {"scope", "entry", "override", "test", "decorator", "modifier"}
     | {"comment", "string", "code", "ignore", "call", "inject"}
-    | {"import", "import.module", "import.all", "local", "locals", "field", "supertype"}
+    | {"import", "import.module", "import.all", "local", "locals", "outer", "field", "supertype"}
     | {"env", "sql", "sql.any", "route", "route.maybe", "route.group", "unlisted"}
 )
 COMPANION_CAPTURES = frozenset(

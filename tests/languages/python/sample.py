@@ -41,3 +41,9 @@ class Store(Base, abc.Sized, Generic[T], metaclass=Meta):
 
     def count(self, query):
         return self.pool.execute(query)
+
+
+def reset(store):
+    global level
+    level = type(store).SIZE
+    type(store).SIZE = 0

@@ -45,6 +45,8 @@
   (identifier) @call
   (_ attribute: (identifier) @call)
   (list_splat [(identifier) @call (_ attribute: (identifier) @call)])])
+; `type(x).name = value` parses as an alias.
+(type_alias_statement "type" @call left: (_ (attribute)))
 (decorator [(identifier) @call (_ attribute: (identifier) @call)])
 
 ; Imports
@@ -55,6 +57,8 @@
 
 ; Variables and fields
 [(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @locals
+(global_statement (identifier) @outer)
+(nonlocal_statement (identifier) @outer)
 (parameters (identifier) @local)
 (lambda_parameters (identifier) @local)
 (default_parameter name: (identifier) @local)
