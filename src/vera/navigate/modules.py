@@ -35,9 +35,7 @@ class Modules:
         self._indexed_folders = set()
         self._packages: dict[str, str] = {}
         self._known: dict[tuple[str, str], Module] = {}
-        manifests = {
-            name: pattern for row in family.values() for name, pattern in getattr(row, "manifests", {}).items()
-        }
+        manifests = {name: pattern for row in family.values() for name, pattern in row.manifests.items()}
         for file in snapshot.files.values():
             folder, _, name = file.path.rpartition("/")
             if name in manifests and (found := re.search(manifests[name].encode(), snapshot.source(file))):
@@ -48,7 +46,7 @@ class Modules:
             stem = name.rpartition(".")[0].removesuffix(".d") or name
             self._files[posixpath.join(folder, stem)].append(file)
             self._folders[folder].append(file)
-            if stem in getattr(family[file.language], "index_files", {}):
+            if stem in family[file.language].index_files:
                 self._files[folder].append(file)
                 self._indexed_folders.add(folder)
         self._by_last_part: dict[str, set[str]] = defaultdict(set)
@@ -71,15 +69,11 @@ class Modules:
 
     def _paths_of(self, file: FileEntry) -> Iterable[str]:
         folder, stem = posixpath.split(posixpath.splitext(file.path)[0])
-        return (
-            [folder]
-            if stem in getattr(languages()[file.language], "index_files", {})
-            else [posixpath.join(folder, stem)]
-        )
+        return [folder] if stem in languages()[file.language].index_files else [posixpath.join(folder, stem)]
 
     def _find(self, folder: str, module: str, language: Language) -> Module:
         stem, _, extension = module.rpartition(".")
-        if extension in self._extensions and ("/" in module or getattr(language, "visibility", "global") == "global"):
+        if extension in self._extensions and ("/" in module or language.visibility == "global"):
             module = stem
         if dots := _RELATIVE.fullmatch(module):
             module = "./" + "../" * (len(dots[1]) - 1) + dots[2].replace(".", "/")
@@ -96,17 +90,13 @@ class Modules:
         paths = [path for path in self._ending_in(named) if is_rooted or self._may_start(path, len(named), language)]
         if paths:
             return self._at(max(paths, key=lambda path: (path in self._files, closeness(folder, path), -len(path))))
-        is_foreign = (
-            getattr(language, "visibility", "global") != "global"
-            and not is_rooted
-            and not self._may_be_alias(parts, language)
-        )
+        is_foreign = language.visibility != "global" and not is_rooted and not self._may_be_alias(parts, language)
         return Module(
             is_foreign=is_foreign or (is_rooted and not self._may_be_alias(named, language) and "/" in module)
         )
 
     def _in_package(self, home: str, parts: Sequence[str], language: Language) -> Module:
-        if getattr(language, "visibility", "global") == "folder":
+        if language.visibility == "folder":
             return self._at(_joined(home, "/".join(parts)))
         inside = [path for path in self._ending_in(parts) if path.startswith(home)] if parts else []
         paths = sorted(inside, key=len) or ([] if parts else [_joined(home, "src"), home])
@@ -114,11 +104,7 @@ class Modules:
 
     def _at(self, path: str) -> Module:
         files = self._files.get(path) or self._folders.get(path, [])
-        if (
-            files
-            and path not in self._files
-            and getattr(languages()[files[0].language], "visibility", "global") == "file"
-        ):
+        if files and path not in self._files and languages()[files[0].language].visibility == "file":
             return Module(folder=path)
         return Module(tuple(files))
 
@@ -131,18 +117,14 @@ class Modules:
     def _may_start(self, path: str, part_count: int, language: Language) -> bool:
         """A package's own `json` does not hide the library's: an absolute name starts outside every package."""
         above = "/".join(path.split("/")[:-part_count])
-        if getattr(language, "manifests", {}):
-            return part_count > 1 or getattr(language, "visibility", "global") == "file"
+        if language.manifests:
+            return part_count > 1 or language.visibility == "file"
         return not above or above not in self._indexed_folders
 
     def _may_be_alias(self, parts: Sequence[str], language: Language) -> bool:
         """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
-        if getattr(language, "manifests", {}):
-            return (
-                getattr(language, "visibility", "global") == "file"
-                and _plain(parts[-1]) in self._by_last_part
-                or not self._packages
-            )
+        if language.manifests:
+            return language.visibility == "file" and _plain(parts[-1]) in self._by_last_part or not self._packages
         return any(self._may_start(path, 1, language) for path in self._by_last_part.get(_plain(parts[0]), ()))
 
 

@@ -70,12 +70,15 @@ class Occurrences:
 
     def in_file(self, file: FileEntry) -> list[Use]:
         """One use a line. The file's aliases must have been followed."""
-        code = self._catalog.code(file)
         by_line: dict[int, Use] = {}
-        for use in sorted(use for name in self._spellings[file.id] for use in self._uses(code, name)):
+        for use in sorted(self.each_in(file), key=lambda use: use.offset):
             if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
                 by_line[use.line] = use
         return list(by_line.values())
+
+    def each_in(self, file: FileEntry) -> Iterator[Use]:
+        code = self._catalog.code(file)
+        return (use for name in sorted(self._spellings[file.id]) for use in self._uses(code, name))
 
     def _using(self, name: str) -> list[FileEntry]:
         files = self._catalog.snapshot.files_using(name)
@@ -102,7 +105,7 @@ class Occurrences:
         if not any(self._targets.intersection(scopes.imported(home, each).places) for each in exports):
             return []
         *folders, stem = home.path.rpartition(".")[0].split("/")
-        module = folders[-1] if folders and stem in getattr(languages()[home.language], "index_files", {}) else stem
+        module = folders[-1] if folders and stem in languages()[home.language].index_files else stem
         importers = []
         for file in (snapshot.files[id] for id in snapshot.file_text.having("text", terms(module))):
             if languages()[file.language].family not in self._families:

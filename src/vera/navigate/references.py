@@ -31,24 +31,52 @@ class References(NamedTuple):
 
 def references(views: Sequence[View], arguments: ReferenceArguments, deadline: float) -> References:
     query = arguments.symbol.strip().removesuffix("()")
-    definitions = find_definitions(views, query)
-    definitions = [each for each in definitions if each.symbol.kind != "block"] or definitions
+    definitions = _definitions(views, query)
     walk = Walk(views, arguments, Deadline(deadline))
     links = walk.callees(definitions) if arguments.callees else walk.callers(query, definitions)
-    is_ambiguous = len({(each.file.path, each.symbol.qualified_name) for each in definitions}) > 1
+    distinct = _distinct(definitions)
+    is_ambiguous = len(distinct) > 1
     hits = [_hit(walk, link, is_ambiguous) for link in links[arguments.offset :][: arguments.limit]]
-    notices = [_ambiguity(query, definitions)] if is_ambiguous else []
+    notices = [_ambiguity(query, distinct)] if is_ambiguous else []
     if walk.deadline.was_missed:
         notices.append("Partial answer: time ran out before every file was read. Qualify the name or set path.")
     return References(
         Page(hits, arguments.offset, len(links), notices + walk.notices),
-        definitions,
+        distinct,
         sum(link.use.is_certain for link in links),
         walk.unread_files,
         walk.tests(links) if arguments.depth > 1 and not arguments.callees else [],
         [] if links or arguments.callees else _mentions(views, split_name(query)[-1], definitions),
         [] if definitions or links else similar_names(views, query),
     )
+
+
+def _definitions(views: Sequence[View], query: str) -> list[Definition]:
+    """Of a name, which may follow its file, as in `src/store.py:Store.purge`."""
+    path, _, name = query.replace("\\", "/").partition(":")
+    name = name.lstrip(":")
+    ending = "/" + path.removeprefix("./")
+    in_file = [
+        each
+        for each in (find_definitions(views, name) if name and "." in path else ())
+        if f"/{each.view.snapshot.root}/{each.file.path}".endswith(ending)
+    ]
+    in_file = [each for each in in_file if each.file.path == ending[1:]] or in_file
+    found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
+    found = found or find_definitions(views, query)
+    return [each for each in found if each.symbol.kind != "block"] or found
+
+
+def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
+    """Overloads are one definition, and a constructor is one with its type."""
+    first: dict[tuple[str | None, str, str], Definition] = {}
+    for each in definitions:
+        symbol = each.symbol
+        is_constructor = symbol.name == symbol.owner.rpartition(".")[2]
+        first.setdefault(
+            (each.view.name, each.file.path, symbol.owner if is_constructor else symbol.qualified_name), each
+        )
+    return list(first.values())
 
 
 def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
@@ -84,24 +112,16 @@ def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
     )
 
 
-def _ambiguity(query: str, definitions: Sequence[Definition]) -> str:
-    distinct = list({(each.file.path, each.symbol.qualified_name): each for each in reversed(definitions)}.values())[
-        ::-1
-    ]
+def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:
     named = [f"{each.symbol.qualified_name} ({each.file.path}:{each.symbol.line})" for each in distinct]
     more = len(named) - MAX_NAMED_DEFINITIONS
     listed = ", ".join(named[:MAX_NAMED_DEFINITIONS]) + (f" and {more:,} more" if more > 0 else "")
-    return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {_qualified(distinct)}."
-
-
-def _qualified(definitions: Sequence[Definition]) -> str:
-    """The shortest name that means only the first."""
-    paths = [
-        [*each.file.path.rpartition(".")[0].split("/"), *split_name(each.symbol.qualified_name)] for each in definitions
-    ]
-    first = paths[0]
-    count = next((n for n in range(2, len(first)) if all(each[-n:] != first[-n:] for each in paths[1:])), len(first))
-    return ".".join(first[-count:])
+    _, file, symbol = distinct[0]
+    is_enough = symbol.owner and not any(
+        each.symbol.qualified_name.endswith(symbol.qualified_name) for each in distinct[1:]
+    )
+    example = symbol.qualified_name if is_enough else f"{file.path}:{symbol.qualified_name}"
+    return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {example}."
 
 
 def _mentions(views: Sequence[View], name: str, definitions: Sequence[Definition]) -> list[Hit]:

@@ -44,7 +44,7 @@ class Resolver:
             if inner.is_sure or not (receiver.places or (default := self.scopes.default_of(receiver.module))):
                 return inner
             receiver = receiver if receiver.places else self._value_of(default or UNKNOWN, user)
-        found = [self._member_of(place, name) for place in receiver.places[:MAX_ANCESTORS]]
+        found = [self.member_of(place, name) for place in receiver.places[:MAX_ANCESTORS]]
         found = [each for each in found if each.is_sure]
         if len(found) == 1 and receiver.is_sure:
             return found[0]
@@ -93,7 +93,7 @@ class Resolver:
             if each.symbol.kind in VALUE_KINDS
         ):
             # Without the variable's block, a call may still be of a function with its name.
-            is_sure = bool(getattr(variable, "end", 0)) or not code.is_call(offset, name)
+            is_sure = bool(variable.end) or not code.is_call(offset, name)
             return Meaning((), is_sure, variable=(code.file, variable))
         if nested := self.scopes.nested(code, offset, name):
             return Meaning(tuple(nested), True)
@@ -104,7 +104,7 @@ class Resolver:
                 return inherited
         meaning = self.scopes.at_top(code.file, name)
         if not is_bound and not (meaning.is_sure and meaning.places):
-            earlier = [each for each in code.variables(name) if each.offset <= offset and not getattr(each, "end", 0)]
+            earlier = [each for each in code.variables(name) if each.offset <= offset and not each.end]
             if earlier:
                 return Meaning(meaning.places, earlier[-1].offset == offset, variable=(code.file, earlier[-1]))
         return meaning
@@ -127,7 +127,7 @@ class Resolver:
         if code.receiver_end(start) is None:
             if word in code.language.self_names:
                 return self.enclosing_type(code, start)
-            if word in getattr(code.language, "super_names", {}) and (own := self.enclosing_type(code, start)).places:
+            if word in code.language.super_names and (own := self.enclosing_type(code, start)).places:
                 return self._inherited_by(own.places[0])
         elif word == CONSTRUCTOR and not (made := self.meaning(code, start, word)).places:
             return self._value_before(code, code.receiver_end(start) or 0) if not made.foreign else FOREIGN_VALUE
@@ -150,7 +150,7 @@ class Resolver:
         module = self.scopes.module(code.file, word) if self._is_path(code, start, word) else None
         if module and (module.files or not module.is_foreign):
             return Meaning((), True, module)
-        return FOREIGN_NAME if is_capital and getattr(code.language, "visibility", "global") == "file" else UNKNOWN
+        return FOREIGN_NAME if is_capital and code.language.visibility == "file" else UNKNOWN
 
     def _is_path(self, code: Code, start: int, word: str) -> bool:
         """Whether a receiver is written as a module's path, which needs no import."""
@@ -281,7 +281,7 @@ class Resolver:
             return self.scopes.default_of(meaning.module) or UNKNOWN
         return meaning._replace(places=tuple(each for each in meaning.places if each.symbol.kind != "method"))
 
-    def _member_of(self, place: Place, name: str) -> Meaning:
+    def member_of(self, place: Place, name: str) -> Meaning:
         return self._once((place, name), self._find_member, place, name)
 
     def _find_member(self, place: Place, name: str) -> Meaning:
@@ -302,10 +302,7 @@ class Resolver:
             each for each in fields if symbol.start <= self.catalog.code(file).line(each.offset) <= symbol.end
         ]:
             return Meaning((), True, variable=(file, next((each for each in fields if each.type), fields[0])))
-        if (
-            getattr(languages()[file.language], "visibility", "global") == "file"
-            and "::" not in languages()[file.language].member_operators
-        ):
+        if languages()[file.language].visibility == "file" and "::" not in languages()[file.language].member_operators:
             return None
         elsewhere = [each for each in self.catalog.named(name, file) if last_name(each.symbol.owner) == owner]
         members = [each for each in elsewhere if self._is_same_type(place, self.owner(each))]
@@ -313,7 +310,7 @@ class Resolver:
 
     def _is_same_type(self, place: Place, other: Meaning) -> bool:
         """Where names are global, a type may be opened again in another file."""
-        is_global = getattr(languages()[place.file.language], "visibility", "global") == "global"
+        is_global = languages()[place.file.language].visibility == "global"
         name = place.symbol.qualified_name
         return any(each == place or (is_global and each.symbol.qualified_name == name) for each in other.places)
 

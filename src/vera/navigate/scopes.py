@@ -25,8 +25,8 @@ class Scopes:
         visible = [each for each in code.variables(name) if _is_in_scope(code, each, offset)]
         if not visible:
             return None
-        innermost = max(getattr(each, "start", 0) for each in visible)
-        visible = [each for each in visible if getattr(each, "start", 0) == innermost]
+        innermost = max(each.start for each in visible)
+        visible = [each for each in visible if each.start == innermost]
         earlier = [each for each in visible if each.offset <= offset] or visible[:1]
         return next((each for each in reversed(earlier) if each.type), earlier[-1])
 
@@ -86,10 +86,7 @@ class Scopes:
             inside = [each for each in free if each.file.path.startswith(module.folder) and each.file.scope != "tests"]
             if len({each.file.id for each in inside}) == 1:
                 return Meaning(tuple(inside), True)
-        is_only = (
-            len({each.file.id for each in free}) == 1
-            and getattr(languages()[user.language], "visibility", "global") == "global"
-        )
+        is_only = len({each.file.id for each in free}) == 1 and languages()[user.language].visibility == "global"
         return Meaning(tuple(free), is_only and bool(module.files))
 
     def bindings(self, file: FileEntry) -> dict[str, list[Import]]:
@@ -100,9 +97,7 @@ class Scopes:
                 if entry.alias or entry.name:
                     bound.setdefault(entry.alias or last_name(entry.name), []).append(entry)
                     continue
-                for name, module in _names_of_module(
-                    entry.module, getattr(languages()[file.language], "visibility", "global")
-                ):
+                for name, module in _names_of_module(entry.module, languages()[file.language].visibility):
                     bound.setdefault(name, []).append(entry._replace(module=module))
         return bound
 
@@ -113,17 +108,17 @@ class Scopes:
             return bound
         named = self._catalog.named(name, file)
         free = [each for each in named if self._is_free(each)]
-        if getattr(language, "visibility", "global") == "global" and len({each.file.id for each in free}) == 1:
+        if language.visibility == "global" and len({each.file.id for each in free}) == 1:
             return Meaning(tuple(free), True)
         folder = file.path.rpartition("/")[0]
         beside = [each for each in free if each.file.path.rpartition("/")[0] == folder]
-        if beside and getattr(language, "visibility", "global") == "folder":
+        if beside and language.visibility == "folder":
             return Meaning(tuple(beside), True)
         if free and (starred := self._through_stars(file, name)):
             return starred
         if not named:
             return FOREIGN_NAME
-        if getattr(language, "visibility", "global") == "folder":
+        if language.visibility == "folder":
             # A package's tests may live in a folder of the same name.
             package = folder.rpartition("/")[2]
             twins = [each for each in free if language.implicit_self and f"/{package}/" in each.file.path]
@@ -153,7 +148,7 @@ class Scopes:
         found = []
         for entry in self.bindings(file).get("*", ()):
             module = self.module(file, entry.module)
-            if len(module.files) == 1 and getattr(languages()[file.language], "visibility", "global") == "file":
+            if len(module.files) == 1 and languages()[file.language].visibility == "file":
                 found += filter(None, [self._export(module.files[0], name)])
                 continue
             qualifier = last_name(entry.module)
@@ -192,8 +187,8 @@ def nearest(places: Sequence[Place], file: FileEntry) -> list[Place]:
 
 
 def _is_in_scope(code: Code, variable: Local, offset: int) -> bool:
-    if getattr(variable, "end", 0):
-        return getattr(variable, "start", 0) <= offset < getattr(variable, "end", 0)
+    if variable.end:
+        return variable.start <= offset < variable.end
     if variable.offset > offset:
         return False
     function = code.function_at(variable.offset)

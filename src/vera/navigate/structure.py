@@ -7,6 +7,7 @@ from vera.arguments import StructuralArguments
 from vera.navigate.definitions import list_definitions
 from vera.navigate.patterns import list_pattern_matches
 from vera.navigate.sites import list_env_reads, list_implementations, list_routes, list_statements
+from vera.navigate.unused import list_unused
 from vera.records import Page
 from vera.store.view import View
 
@@ -28,6 +29,7 @@ KINDS = {
     "env_reads": Kind(list_env_reads, "Env reads", "For reads through a wrapper, try regex_search for the name."),
     "route_handlers": Kind(list_routes, "Routes", "For routes built at run time, try regex_search for the path."),
     "sql_queries": Kind(list_statements, "SQL statements", "Query builders and ORMs are not listed: try search_code."),
+    "unused": Kind(list_unused, "Unused symbols", "To check one name, try find_references."),
     "pattern": Kind(
         list_pattern_matches,
         "Matches",

@@ -42,7 +42,7 @@ def answer_with_references(found: References, arguments: ReferenceArguments) -> 
 def _head(found: References, arguments: ReferenceArguments) -> str:
     if not found.definitions:
         return one_line(f"{arguments.symbol[:200]} has no definition in the index, so these match by name.")
-    if found.page.notices and len(found.definitions) > 1:
+    if len(found.definitions) > 1:
         return ""
     view, file, symbol = found.definitions[0]
     path = f"{view.name}/{file.path}" if view.name else file.path
