@@ -37,6 +37,7 @@ class Language(NamedTuple):
     manifests: Mapping[str, str] = {}
     implicit_self: bool = False
     ignore_case: bool = False
+    declarative: bool = False
     pattern_language: str = ""
 
 
