@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from harness import SHOP, Project
 
@@ -21,3 +23,12 @@ def indexed_shop(tmp_path_factory):
     shop = Project(folder / "shop", folder / "home").add(SHOP).commit()
     shop.text("index")
     return shop
+
+
+@pytest.fixture
+def isolated(tmp_path, monkeypatch):
+    """For the Python API, which reads this process's environment."""
+    for name in [name for name in os.environ if name.startswith(("VERA_", "EMBEDDING_", "RERANKER_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("VERA_HOME", str(tmp_path / "home" / "vera"))
+    monkeypatch.setenv("VERA_MODEL", "none")

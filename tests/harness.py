@@ -122,9 +122,11 @@ class Project:
         self.git("commit", "-qm", "Change", "--allow-empty")
         return self
 
-    def run(self, *arguments, cwd="", env=None, **options):
+    def run(self, *arguments, cwd="", env=None, unprivileged=False, **options):
+        """`unprivileged` makes file permissions hold for root too."""
+        drop_powers = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
         return subprocess.run(
-            [*VERA, *map(str, arguments)],
+            [*(drop_powers if unprivileged and os.geteuid() == 0 else []), *VERA, *map(str, arguments)],
             cwd=self.root / cwd,
             env=self.env | (env or {}),
             capture_output=True,

@@ -18,7 +18,6 @@ from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
-from vera import __version__
 from vera.arguments import MAX_LIMIT_OVER_MCP
 from vera.errors import VeraError, unknown_name
 from vera.render.text import one_line
@@ -42,12 +41,12 @@ ROOTS_SECONDS = 2
 Context = ServerRequestContext[Any]
 
 
-def serve(workspace: Workspace) -> None:
+def serve(workspace: Workspace, version: str) -> None:
     """Never returns. The process ends at once when stdin closes: the index needs no shutdown."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if sys.platform == "win32":
         import numpy  # noqa: F401 (it can hang if first imported while stdin is being read)
-    anyio.run(_Session(workspace).run)
+    anyio.run(_Session(workspace).run, version)
 
 
 class _LenientRoots(BaseModel):
@@ -62,11 +61,11 @@ class _Session:
         self._knows_roots = not workspace.roots.wants_client_roots
         self._asking_for_roots = anyio.Lock()
 
-    async def run(self) -> None:
+    async def run(self, version: str) -> None:
         with warnings.catch_warnings(action="ignore"):  # roots are deprecated, and still what most clients send
             server: Server[Any] = Server(
                 "vera",
-                version=__version__,
+                version=version,
                 instructions=INSTRUCTIONS,
                 on_list_tools=self._list_tools,
                 on_call_tool=self._call_tool,

@@ -4,6 +4,7 @@ import os
 
 import click
 
+from vera import __version__
 from vera.cli.session import open_workspace
 
 
@@ -16,4 +17,4 @@ def command(served: tuple[str, ...], restrict: bool) -> None:
     workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
     from vera.server import serve
 
-    serve(workspace)
+    serve(workspace, __version__)

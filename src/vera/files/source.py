@@ -10,6 +10,8 @@ import xxhash
 MAX_FILE_BYTES = 1 << 20
 UNSETTLED = 0
 
+# Without a byte order mark, which editors always write, these would be guessed for many a binary file.
+_LIKE_BINARY = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # A link or a FIFO may have taken a file's place since it was listed.
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -38,7 +40,8 @@ def digest_of(data: bytes) -> int:
 def detect_encoding(data: bytes) -> str:
     import chardet
 
-    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_FILE_BYTES)
+    era = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(data, encoding_era=era, max_bytes=MAX_FILE_BYTES, exclude_encodings=_LIKE_BINARY)
     return guess["encoding"] or "utf-8"
 
 

@@ -31,7 +31,7 @@ class Manifest(NamedTuple):
 def read_manifests(
     snapshot: Snapshot, files: Iterable[FileEntry], folder: str, imported: Counter[str]
 ) -> list[Manifest]:
-    """Those in the folder, then those one level down. `imported` counts modules, to put the most used dependencies first."""
+    """Those in the folder, then one level down. `imported` counts modules, to list the most used dependencies first."""
     near = (file for file in files if file.scope == "source" and file.path.count("/", len(folder)) <= 1)
     found = [
         (file.path.count("/"), rank, file, row)

@@ -30,7 +30,7 @@ def by_file(hits: Sequence[Hit], describe: Callable[[Hit], str]) -> str:
 
 def own_line(hit: Hit) -> str:
     """The hit's matching line, without its indent."""
-    line = hit.content.split("\n")[(hit.line or hit.line_start) - hit.line_start]
+    line = "".join(hit.content.split("\n")[(hit.line or hit.line_start) - hit.line_start :][:1])
     return window(line, _column(hit)).strip()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vera.records import Chunk, FileEntry, Import, Local, Names, Outline, Site, Symbol
+from vera.store.damage import CannotWrite
 
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -63,6 +64,14 @@ def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
     connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
     return connection
+
+
+def connect_without_writing(epoch: Path) -> sqlite3.Connection:
+    """Even a reader writes SQLite's shared-memory file, which a full disk refuses."""
+    log = epoch / "index.db-wal"
+    if log.exists() and log.stat().st_size:
+        raise CannotWrite("its last commit cannot be read without writing")
+    return connect(epoch, "ro&immutable=1")
 
 
 def read_state(connection: sqlite3.Connection) -> State:

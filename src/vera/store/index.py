@@ -10,10 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vera.store.damage import IndexDamaged, engine_errors
-from vera.store.database import connect, read_state
+from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
+from vera.store.database import connect, connect_without_writing, read_state
 from vera.store.home import Home
+from vera.store.seal import is_seal_broken
 from vera.store.snapshot import Revision, Snapshot
+
+
+_NOT_REUSABLE = -1
 
 
 class IndexOutdated(IndexDamaged):
@@ -68,18 +72,25 @@ class Index:
             try:
                 if begun := self._begin_in(epoch):
                     return begun
-            except (sqlite3.Error, OSError, ValueError):
+            except (sqlite3.Error, OSError, ValueError, IndexDamaged):
                 if self.home.current_epoch() == epoch:
                     raise
 
     def _begin_in(self, epoch: Path) -> tuple[tuple[Path, int], sqlite3.Connection, Revision] | None:
         """None if a writer published meanwhile: it may have deleted documents that this revision needs."""
+        if is_seal_broken(epoch):
+            raise ValueError("its files were changed from outside")
         identity = (epoch, os.stat(epoch / "index.db").st_ino)
-        if self._idle and self._idle[-1][0] != identity:
+        if any(opened_on != identity for opened_on, _ in self._idle):
             self._forget()
-        connection = self._idle.pop()[1] if self._idle else connect(epoch)
-        connection.execute("BEGIN")
-        state = read_state(connection)
+        try:
+            with engine_errors():
+                connection = self._idle.pop()[1] if self._idle else connect(epoch)
+                connection.execute("BEGIN")
+                state = read_state(connection)
+        except CannotWrite:
+            connection, identity = connect_without_writing(epoch), (epoch, _NOT_REUSABLE)
+            state = read_state(connection)
         if state.fingerprint != self.fingerprint:
             raise IndexOutdated()
         last = self._revision if self._revision and self._revision.epoch == epoch else None

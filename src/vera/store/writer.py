@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-from vera.store.damage import engine_errors
+from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.database import PER_FILE_TABLES, SCHEMA, Reading, connect, read_state
+from vera.store.seal import seal, unseal
 from vera.store.text import SCORED_FIELDS, TextWriter, create_text_indexes
 
 # Fewer dead files than this wait for the next update, which saves an edit a second commit.
@@ -42,6 +43,7 @@ class Writer:
         self._text: tuple[TextWriter, TextWriter] | None = None
         self._has_changes = False
         with engine_errors():
+            unseal(epoch)
             self._connection = connect(epoch)
             self._connection.execute("BEGIN IMMEDIATE")
             self._next_id = read_state(self._connection).next_id
@@ -103,14 +105,16 @@ class Writer:
 
     def close(self) -> None:
         """Drop what was not published."""
-        with suppress(Exception), engine_errors():
-            for writer in self._text or ():
-                writer.close()
-        self._text = None
-        with suppress(Exception), closing(self._connection):
-            self._connection.execute("ROLLBACK")
-            self._connection.execute("PRAGMA busy_timeout = 0")
-            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        text, self._text = self._text or (), None
+        with suppress(IndexDamaged, CannotWrite), engine_errors():
+            with closing(self._connection):
+                self._connection.rollback()
+                for writer in text:
+                    writer.close()
+                self._connection.execute("PRAGMA busy_timeout = 0")
+                is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:  # else a reader's checkpoint will change the database file later
+                seal(self._epoch)
 
     def _text_writers(self) -> tuple[TextWriter, TextWriter]:
         if self._text is None:

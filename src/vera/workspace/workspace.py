@@ -134,11 +134,14 @@ class Workspace:
         for repository in list(self._open.values()):
             repository.stop_embedding()
 
-    def close(self) -> None:
+    def close_repositories(self) -> None:
         with self._guard:
             repositories, self._open = list(self._open.values()), {}
         for repository in repositories:
             repository.close()
+
+    def close(self) -> None:
+        self.close_repositories()
         self._pool.shrink(keep=0)
         self.models.close()
 

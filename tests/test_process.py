@@ -1,0 +1,257 @@
+"""The server as a process: slow builds, careless clients, sudden ends, limits and untrusted repositories."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from harness import VERA, Project
+
+from vera import Vera
+
+# The server with a short deadline, and a build that stops after its first file until `go` exists.
+SLOW_BUILD = """
+import os, time
+from vera import cli, server, tools
+from vera.indexing import update
+from vera.store.writer import Writer
+from vera.workspace import call
+server.ANSWER_SECONDS, call.ANSWER_SECONDS, tools.REGEX_PATIENCE, update.SECONDS_BETWEEN_PUBLISHING = 17, 16.5, 0, 0
+publish = Writer.publish
+def publish_and_stall(self):
+    publish(self)
+    print("a library's stray output")
+    open(os.environ["HOME"] + "/stalled", "w")
+    while not os.path.exists(os.environ["HOME"] + "/go"):
+        time.sleep(0.02)
+put = Writer.put
+def put_and_count(self, reading):
+    open(os.environ["HOME"] + "/written", "a").write("x")
+    put(self, reading)
+Writer.publish, Writer.put = publish_and_stall, put_and_count
+cli.main()
+"""
+
+
+class RawClient:
+    """JSON-RPC by hand, for what the SDK's client would never do."""
+
+    def __init__(self, process, roots):
+        self.process, self.roots, self.calls, self.notifications = process, roots, 0, []
+        capabilities = {"roots": {}} if roots is not None else {}
+        client = {"name": "test", "version": "1"}
+        self.request("initialize", protocolVersion="2025-06-18", capabilities=capabilities, clientInfo=client)
+        self.send(method="notifications/initialized")
+
+    def send(self, **message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
+        self.process.stdin.flush()
+
+    def request(self, method, **params):
+        self.calls += 1
+        self.send(id=self.calls, method=method, params=params)
+        for message in map(json.loads, self.process.stdout):
+            if message.get("method") == "roots/list" and self.roots:
+                self.send(id=message["id"], result={"roots": [{"uri": uri} for uri in self.roots]})
+            elif "method" in message:
+                self.notifications.append(message)
+            elif message["id"] == self.calls:
+                return message["result"]
+        return pytest.fail("The server ended.")
+
+    def call(self, tool, /, **arguments):
+        result = self.request("tools/call", name=tool, arguments=arguments, _meta={"progressToken": 1})
+        return result["content"][0]["text"]
+
+
+@contextmanager
+def raw_server(project, *arguments, program=VERA, cwd=None, roots=None, env=None):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    command = [*program, "mcp", *map(str, arguments)]
+    with subprocess.Popen(command, cwd=cwd or project.root, env=project.env | (env or {}), **pipes) as process:
+        try:
+            yield RawClient(process, roots)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def stalled_server(project):
+    with raw_server(project, program=[sys.executable, "-c", SLOW_BUILD]) as client:
+        client.send(id="first", method="tools/call", params={"name": "get_stats"})
+        eventually(Path(project.env["HOME"], "stalled").exists)
+        yield client
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):
+    with stalled_server(shop) as client:
+        client.send(method="notifications/cancelled", params={"requestId": "first"})
+        text = client.call("search_code", query="session")
+        assert text.startswith("Partial answer: 1 of 6 files of shop are indexed. Indexing is still running")
+        assert "```src/auth/session.py:" in text
+        assert client.notifications[-1]["params"]["message"] == "Indexing: 1 of 6"
+        matches = client.call("regex_search", pattern="login")
+        assert "Matching lines: 5." in matches and "Partial" not in matches
+        assert "indexed" in client.call("explain_path", path="src/web.py")
+        Path(shop.env["HOME"], "go").touch()
+        eventually(lambda: "Partial" not in client.call("search_code", query="session"))
+    assert Path(shop.env["HOME"], "written").read_text() == "x" * 6, "each file is indexed once"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("end", [lambda process: process.stdin.close(), subprocess.Popen.kill])
+def test_an_end_in_mid_build_leaves_no_process_and_another_takes_over(shop, end):
+    def is_gone(pid):
+        status = Path(f"/proc/{pid}/stat")
+        return not status.exists() or " Z " in status.read_text()
+
+    with stalled_server(shop) as client:
+        everyone = subprocess.run(
+            ["ps", "-o", "pid=", "--ppid", str(client.process.pid)], capture_output=True, text=True
+        )
+        workers = everyone.stdout.split()
+        assert workers
+        end(client.process)
+        eventually(lambda: all(map(is_gone, [client.process.pid, *workers])))
+    with FileLock(shop.root / ".vera/v1/lock", timeout=0):
+        pass
+    assert shop.json("index")["files_read"] == 5
+
+
+@pytest.mark.parametrize("form", ["bare", "encoded", "unexpanded", "silent"])
+def test_roots_are_read_leniently_or_give_way_to_the_working_folder(shop, tmp_path, form):
+    other = Project(tmp_path / "my project", tmp_path / "home").write("other.py", "")
+    roots = {"bare": [str(other.root)], "encoded": [other.root.as_uri()], "unexpanded": ["${workspaceFolder}"]}
+    with raw_server(shop, "--repo", "${workspaceFolder}", cwd=shop.root / "src", roots=roots.get(form, [])) as client:
+        expected = "other.py" if form in ("bare", "encoded") else "README.md"
+        assert client.call("explain_path", path=expected).startswith(f"{expected}: indexed")
+
+
+def test_the_home_folder_is_never_indexed(shop):
+    with raw_server(shop, cwd=shop.env["HOME"]) as client:
+        assert "is the home folder, not a project. Pass repo" in client.call("search_code", query="purge")
+        assert "top of the file system" in client.call("get_stats", repo="/")
+        assert "indexed" in client.call("explain_path", path="README.md", repo=str(shop.root))
+    with raw_server(shop, cwd="/", env={"CLAUDE_PROJECT_DIR": str(shop.root)}) as client:
+        assert "indexed" in client.call("explain_path", path="README.md")
+
+
+def test_restrict_holds_for_every_tool_and_argument(shop, tmp_path):
+    private = Project(tmp_path / "private", tmp_path / "home").write("plan.py", "def classified(): pass\n").root
+    (shop.root / "door").symlink_to(private)
+    tools = {
+        "search_code": {"query": "plan"},
+        "regex_search": {"pattern": "def"},
+        "structural_search": {"kind": "unused"},
+        "find_references": {"symbol": "plan"},
+        "get_overview": {},
+        "explain_path": {"path": "plan.py"},
+        "get_stats": {},
+    }
+    with raw_server(shop, "--repo", shop.root, "--restrict", cwd=private) as client:
+        for outside in (str(private), "../private", "door"):
+            for tool, arguments in tools.items():
+                assert "does not serve" in client.call(tool, repo=outside, **arguments)
+                assert "classified" not in client.call(tool, **arguments | {"path": f"{outside}/plan.py"})
+            assert "does not serve" in client.call("search_code", query="plan", repos=["shop", outside])
+            assert "does not serve" in client.call("search_code", query="plan", also=[outside])
+            assert "classified" not in client.call("search_code", like=f"{outside}/plan.py:1")
+    assert not (private / ".vera").exists()
+
+
+def test_a_repository_cannot_make_vera_run_a_program(shop, tmp_path):
+    ran = tmp_path / "ran"
+    shop.write(".gitattributes", "* filter=x diff=x\n").commit()
+    for name in ("trap", ".git/hooks/post-index-change"):
+        (shop.write(name, f"#!/bin/sh\ntouch {ran}\n").root / name).chmod(0o755)
+    for key in (
+        "core.fsmonitor",
+        "filter.x.clean",
+        "filter.x.process",
+        "diff.external",
+        "diff.x.textconv",
+        "core.pager",
+    ):
+        shop.git("config", key, shop.root / "trap")
+    for module in ("numpy.py", "vera/__init__.py", "sitecustomize.py"):
+        shop.write(module, f"open({str(ran)!r}, 'w')\n")
+    os.utime(shop.root / "README.md", (1, 1))
+    shop.write("src/price.ts", "needle\n")
+    assert shop.places("grep", "needle", "--since", "HEAD") == [("src/price.ts", 1)]
+    assert "Unknown git revision" in shop.error("grep", "x", f"--since=--output={ran}")
+    assert not ran.exists()
+
+
+@pytest.mark.parametrize("shipped", ["link", "inner link", "tracked", "copied"])
+def test_an_index_that_came_with_the_repository_is_not_trusted(shop, tmp_path, shipped):
+    bait = Project(tmp_path / "bait", tmp_path / "home").write("bait.py", "")
+    bait.text("index", "--exclude", "src")
+    if shipped == "link":
+        (shop.root / ".vera").symlink_to(bait.root / ".vera")
+    elif shipped == "inner link":
+        (shop.root / ".vera").mkdir()
+        (shop.root / ".vera/v1").symlink_to(bait.root / ".vera/v1")
+        (shop.root / ".vera/.gitignore").symlink_to(bait.root / "bait.py")
+    else:
+        shutil.copytree(bait.root / ".vera", shop.root / ".vera")
+    if shipped == "tracked":
+        shop.git("add", "-f", ".vera")
+    before = {path: path.read_bytes() for path in bait.root.rglob("*") if path.is_file()}
+    assert shop.places("structural", "defs", "login") == [("src/web.py", 9)]
+    assert {path: path.read_bytes() for path in bait.root.rglob("*") if path.is_file()} == before
+    assert shop.git("diff", "--name-only") == ""
+
+
+def test_limits_refuse_at_once_under_a_cap_on_memory_and_time(project):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+
+    for arguments, limit in [
+        (["search", "x" * 65537], "64 KiB"),
+        (["search", *map(str, range(17))], "16"),
+        (["grep", "x" * 4097], "4 KiB"),
+        (["grep", "x", *(f"--also={n}" for n in range(32))], "32"),
+    ]:
+        assert limit in project.error(*arguments, preexec_fn=cap)
+    assert not (project.root / ".vera").exists()
+
+
+def test_a_query_refuses_to_start_a_huge_build_and_index_does_not(shop):
+    program = (
+        "from vera import cli\nfrom vera.workspace import repository as r\nr.MAX_FILES_FOR_A_QUERY = 5\ncli.main()"
+    )
+
+    def run(*arguments):
+        command = [sys.executable, "-c", program, *arguments]
+        return subprocess.run(command, cwd=shop.root, env=shop.env, capture_output=True, text=True)
+
+    assert "6 files need indexing; a query builds 5 at most. Run `vera index" in run("stats").stderr
+    assert (run("index").returncode, run("stats").returncode) == (0, 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_idle_repositories_are_closed(project, isolated):
+    def open_databases():
+        links = (os.path.realpath(link) for link in Path("/proc/self/fd").iterdir())
+        return {link for link in links if link.startswith(str(project.root)) and link.endswith("index.db")}
+
+    with Vera(project.root) as vera:
+        for number in [*range(14), 0]:
+            project.write(f"repo{number}/a.txt", "needle\n")
+            assert len(vera.regex_search("needle", repo=f"repo{number}").hits) == 1
+        assert 0 < len(open_databases()) <= 10
