@@ -132,6 +132,7 @@ def test_the_index_remembers_its_options_and_reads_only_what_changed(shop):
 
 def test_watch_follows_edits_and_stops_cleanly_on_ctrl_c(shop):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
     with subprocess.Popen([*VERA, "watch", "--json"], cwd=shop.root, env=shop.env, **pipes) as watch:
         try:
             assert "Watching" in watch.stderr.readline()

@@ -1,12 +1,11 @@
 """Edits the user's settings: `config.toml` with its comments kept, and the owner-only file of keys."""
 
-import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from vera.agents import user_files
 from vera.config import CONFIG_FILE, KEYS_FILE, file_values, read_text, read_toml
 from vera.errors import VeraError
 
@@ -55,18 +54,10 @@ def save_key(config_dir: Path, base_url: str, key: str | None) -> Path:
 
 
 def _replace(path: Path, text: str) -> None:
-    """All or nothing, through a link if there is one, and owner-only from the first byte."""
-    target = path.resolve()
+    """All or nothing, through a link if there is one. Keys are owner-only from the first byte."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent)
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(text.encode())
-            os.replace(draft, target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        if path.name == KEYS_FILE and path.exists():
+            path.chmod(0o600)
+        user_files.replace(path.resolve(), text.encode(), private=True)
     except OSError as error:
         raise VeraError(f"Cannot write {path}: {error.strerror}.", "Set VERA_HOME to a writable folder.") from None
-    except UnicodeEncodeError:
-        raise VeraError(f"Cannot write {path}: a value is not valid Unicode.", "Type it again.") from None

@@ -16,7 +16,6 @@ from vera.store.home import Home
 from vera.store.seal import is_seal_broken
 from vera.store.snapshot import Revision, Snapshot
 
-
 _NOT_REUSABLE = -1
 
 
