@@ -1,0 +1,1 @@
+"""Time Vera beside Semble and ripgrep."""

@@ -1,0 +1,196 @@
+"""The measures. Each takes turns between the tools, and leaves the tree and its indexes fit for the next."""
+
+import json
+import re
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks.speed.bench import Bench, finished
+from benchmarks.speed.client import Failure
+from benchmarks.speed.results import Samples
+from benchmarks.speed.trees import git, renamed
+from benchmarks.speed.usage import cpu_seconds, disk_mb, memory_mb, watching_memory
+
+SETTLING_SECONDS = 2
+IDLE_SECONDS = 5
+
+
+def cold(bench: Bench, samples: Samples) -> None:
+    for _ in range(bench.build_rounds):
+        for tool in bench.tools:
+            shutil.rmtree(bench.state / tool, ignore_errors=True)
+            with watching_memory() as memory, samples.timing(tool):
+                bench.search(tool)
+            samples.add(f"{tool} memory MB", max(memory))
+            samples.add(f"{tool} disk MB", disk_mb(bench.state / tool))
+
+
+def cli(bench: Bench, samples: Samples) -> None:
+    for tool in bench.tools:
+        bench.search(tool)
+    for query in bench.tree.queries[: 2 * bench.rounds]:
+        for tool in bench.tools:
+            with samples.timing(tool):
+                bench.search(tool, query)
+        with samples.timing("ripgrep"):
+            bench.ripgrep("-F", query, ".")
+
+
+def mcp(bench: Bench, samples: Samples) -> None:
+    """No query is asked twice, so that no cache of answers can help."""
+    with ExitStack() as stack:
+        servers = {tool: stack.enter_context(bench.warm_server(tool)) for tool in bench.tools}
+        for query in bench.tree.queries:
+            for tool, server in servers.items():
+                with samples.timing(tool):
+                    bench.ask(tool, server, query)
+        for tool, server in servers.items():
+            samples.add(f"{tool} memory MB", memory_mb(psutil.Process(server.process.pid)))
+    for name in islice(bench.tree.functions, 2 * bench.rounds):
+        with samples.timing("ripgrep"):
+            bench.ripgrep("-F", name, ".")
+
+
+def in_process(bench: Bench, samples: Samples) -> None:
+    script = Path(__file__).with_name("in_process.py")
+    for tool, python in (("vera", bench.vera_python), ("semble", bench.semble_python)):
+        if python:
+            bench.search(tool)
+            output = bench.run([python, "-P", script, tool, bench.tree.root, *bench.tree.queries])
+            samples.series[tool] = json.loads(output)
+
+
+def regex(bench: Bench, samples: Samples) -> None:
+    answers = {}
+    with bench.warm_server("vera") as server:
+        server.call("regex_search", pattern="initialize")
+        for pattern in bench.tree.patterns * bench.build_rounds:
+            with samples.timing("vera"):
+                text = finished(server.call("regex_search", pattern=pattern, include_generated=True))
+            with samples.timing("ripgrep"):
+                answers[pattern] = text, bench.ripgrep("-e", pattern, ".")
+    for pattern, (text, printed) in answers.items():
+        _compare_lines(bench, samples, pattern, text, printed)
+
+
+def symbols(bench: Bench, samples: Samples) -> None:
+    with bench.warm_server("vera") as server:
+        server.call("find_references", symbol="initialize")
+        for name in bench.tree.functions:
+            with samples.timing("definitions"):
+                text = finished(server.call("structural_search", kind="definitions", query=name))
+            with samples.timing("references"):
+                finished(server.call("find_references", symbol=name))
+            with samples.timing("ripgrep"):
+                bench.ripgrep("-wF", name, ".")
+            if "```" not in text:
+                samples.notes.append(f"Vera found no definition of `{name}`.")
+
+
+def edit(bench: Bench, samples: Samples) -> None:
+    """Vera is asked first, so that its watcher has no head start. Semble indexes a change in its next CLI search."""
+    with bench.warm_server("vera") as server:
+        for name, path in islice(bench.tree.functions.items(), 2 * bench.rounds):
+            for tool in bench.tools[1:]:
+                bench.search(tool)
+            with renamed(bench.tree.root / path, name) as new_name:
+                with samples.timing("vera"):
+                    text = bench.ask("vera", server, new_name)
+                if new_name not in text.partition("```")[2]:
+                    raise Failure(f"Vera did not find {name} under its new name in {path}.")
+                for tool in bench.tools[1:]:
+                    with samples.timing(tool):
+                        bench.search(tool, new_name)
+            bench.ask("vera", server, name)
+
+
+def startup(bench: Bench, samples: Samples) -> None:
+    for _ in range(2 * bench.rounds):
+        for tool in ("vera", "empty"):
+            with samples.timing(tool):
+                server = bench.server(tool)
+            server.close()
+
+
+def idle(bench: Bench, samples: Samples) -> None:
+    with bench.warm_server("vera") as server:
+        process = psutil.Process(server.process.pid)
+        time.sleep(SETTLING_SECONDS)
+        before = cpu_seconds(process)
+        time.sleep(IDLE_SECONDS)
+        samples.add("vera", round(cpu_seconds(process) - before, 3))
+
+
+def worktree(bench: Bench, samples: Samples) -> None:
+    """The first search in a new linked worktree, one of whose files differs."""
+    bench.search("vera")
+    root = bench.state / "worktree"
+    for name, path in islice(bench.tree.functions.items(), bench.build_rounds):
+        _remove_worktree(bench, root)
+        git(bench.tree.root, "worktree", "add", "-q", "--detach", root)
+        with renamed(root / path, name) as new_name, samples.timing("vera"):
+            text = bench.search("vera", new_name, root=root)
+        if new_name not in text.partition("```")[2]:
+            raise Failure(f"Vera did not find the worktree's change in {path}.")
+    _remove_worktree(bench, root)
+
+
+def dependency(bench: Bench, samples: Samples) -> None:
+    """The tree, searched together with a keyword index of a large folder."""
+    folder = bench.dependency
+    assert folder
+    bench = replace(bench, state=bench.state / "dependency")
+    shutil.rmtree(bench.state, ignore_errors=True)
+    bench.state.mkdir()
+    with watching_memory() as memory, samples.timing("build"):
+        summary = json.loads(bench.run([bench.vera, "--json", "index", "--full-text-only", folder]))
+    samples.add("memory MB", max(memory))
+    samples.add("disk MB", disk_mb(bench.state))
+    samples.notes.append(f"{summary['file_count']:,} files indexed, of a folder of {disk_mb(folder):,.0f} MB.")
+    bench.search("vera")
+    for query in bench.tree.queries[: 2 * bench.rounds]:
+        with samples.timing("cli"):
+            bench.search("vera", query, "--also", folder)
+        with samples.timing("ripgrep"):
+            bench.ripgrep("-F", query, ".", folder)
+    repos = [str(bench.tree.root), str(folder)]
+    with bench.warm_server("vera") as server:
+        server.call("search_code", query="initialize", repos=repos)
+        for query in bench.tree.queries:
+            with samples.timing("mcp"):
+                finished(server.call("search_code", query=query, repos=repos))
+
+
+MEASURES: dict[str, Callable[[Bench, Samples], None]] = {
+    measure.__name__: measure
+    for measure in (cold, cli, mcp, in_process, regex, symbols, edit, startup, idle, worktree, dependency)
+}
+
+
+def _compare_lines(bench: Bench, samples: Samples, pattern: str, text: str, printed: str) -> None:
+    """A server shows one page and a total, so the whole list comes from the CLI and must have that total."""
+    options = ["--include-generated", "--compact", "--limit", "100000000"]
+    hits = json.loads(bench.run([bench.vera, "--json", "grep", *options, "--", pattern]))
+    found = {(hit["file_path"], hit["line"]) for hit in hits}
+    expected = {(path, int(line)) for path, line in re.findall(r"(?m)^\./([^\0\n]+)\0(\d+):", printed)}
+    stated = re.search(r"(?m)^Matching lines: ([\d,]+)", text)
+    total = int(stated[1].replace(",", "")) if stated else 0
+    differing = sorted(found ^ expected)
+    samples.add("lines", len(expected))
+    samples.add("differing lines", len(differing) + abs(total - len(found)))
+    if differing or total != len(found):
+        counts = f"ripgrep {len(expected):,} lines, Vera's CLI {len(found):,}, its server {total:,}"
+        samples.notes.append(f"`{pattern}`: {counts}. First differences: {differing[:3]}")
+
+
+def _remove_worktree(bench: Bench, root: Path) -> None:
+    for folder in [root, *(bench.state / "vera").glob(f"{root.name}-*")]:
+        shutil.rmtree(folder, ignore_errors=True)
+    git(bench.tree.root, "worktree", "prune")
