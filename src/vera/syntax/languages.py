@@ -37,6 +37,8 @@ class Language(NamedTuple):
     manifests: Mapping[str, str] = {}
     implicit_self: bool = False
     ignore_case: bool = False
+    structural_types: bool = False
+    static_modules: bool = False
     declarative: bool = False
     pattern_language: str = ""
 

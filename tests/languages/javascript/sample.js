@@ -42,3 +42,5 @@ export { save as store };
 module.exports = Queue;
 exports.push = save;
 exports.save = save;
+const lazy = await import("./lazy");
+const { open, close: shut } = await import("./door");
