@@ -61,3 +61,5 @@ def _replace(path: Path, text: str) -> None:
         user_files.replace(path.resolve(), text.encode(), private=True)
     except OSError as error:
         raise VeraError(f"Cannot write {path}: {error.strerror}.", "Set VERA_HOME to a writable folder.") from None
+    except UnicodeEncodeError:
+        raise VeraError(f"Cannot write {path}: a value is not valid Unicode.", "Type it again.") from None
