@@ -63,7 +63,7 @@ class Walk:
 
     def tests(self, links: Sequence[Link]) -> list[tuple[str, str]]:
         """The files and names of the tests among some links."""
-        found = {}
+        found: dict[tuple[str, str], None] = {}
         for link in links:
             symbol = self._symbol(link)
             if link.file.scope == "tests" or (symbol and symbol.role == "test"):
@@ -177,15 +177,12 @@ class Walk:
         resolver = self.resolver(view)
         code = resolver.catalog.code(file)
         start, end = code.line_start(symbol.start), code.line_start(symbol.end + 1)
-        end = end if symbol.end < file.lines else len(code.source)
         calls = [
             (offset, name) for name, offsets in code.names.calls.items() for offset in offsets if start <= offset < end
         ]
         links: dict[object, Link] = {}
         for offset, name in sorted(calls):
-            meaning = resolver.meaning(code, offset, name)
-            if meaning.module and not meaning.places:
-                meaning = resolver.scopes.default_of(meaning.module) or meaning
+            meaning = resolver.scopes.or_default(resolver.meaning(code, offset, name))
             places = meaning.places
             if (
                 not meaning.is_sure

@@ -1,6 +1,7 @@
 """What one query has learnt of a repository: its files' code, its definitions by name, and their supertypes."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from vera.navigate.code import Code, last_name
@@ -10,6 +11,7 @@ from vera.store.snapshot import Snapshot
 from vera.syntax.languages import languages
 
 MAX_OPEN_FILES = 1000
+MAX_STEPS = 24
 NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
 
 
@@ -26,6 +28,8 @@ class Meaning(NamedTuple):
     module: Module | None = None
     variable: tuple[FileEntry, Local] | None = None
     foreign: str = ""  # "name" for what a library defines, "value" for a value of such a type
+    is_instance: bool = False  # of its places or of their subtypes
+    receivers: tuple[Place, ...] = ()  # the types of an instance that it is a member of, whose subtypes may override it
 
 
 UNKNOWN = Meaning()
@@ -39,11 +43,27 @@ class Catalog:
         self._codes: dict[int, Code] = {}
         self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
         self._symbols: dict[int, dict[str, list[Symbol]]] = {}
+        self._answers: dict[Hashable, Meaning] = {}
+        self._steps = 0
+
+    def once(self, find: Callable[..., Meaning], *arguments: Hashable) -> Meaning:
+        """Remembers each answer. A question that leads back to itself, or too far, has an unknown one."""
+        key = (find.__name__, *arguments)
+        if (meaning := self._answers.get(key)) is None:
+            if self._steps >= MAX_STEPS:
+                return UNKNOWN
+            self._answers[key] = UNKNOWN
+            self._steps += 1
+            meaning = self._answers[key] = find(*arguments)
+            self._steps -= 1
+        return meaning
 
     def code(self, file: FileEntry) -> Code:
         if (code := self._codes.get(file.id)) is None:
             if len(self._codes) >= MAX_OPEN_FILES:
                 self._codes.clear()
+                self._symbols.clear()
+                self._answers.clear()
             code = self._codes[file.id] = Code(self.snapshot, file)
         return code
 
@@ -74,7 +94,8 @@ class Catalog:
             return None
         owners = [each.symbol for each in self.in_file(last_name(symbol.owner), place.file) if each != place]
         around = [each for each in owners if each.start <= symbol.line <= each.end]
-        return (around or [each for each in owners if each.kind not in CALLABLE_KINDS] or owners or [None])[-1]
+        best = around or [each for each in owners if each.kind not in CALLABLE_KINDS] or owners
+        return best[-1] if best else None
 
     def is_member(self, place: Place) -> bool:
         """Whether it belongs to a type or an object, rather than to a module or a function."""

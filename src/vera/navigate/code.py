@@ -1,10 +1,11 @@
 """One file's code as text: where a word is used, and what stands around it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 
 from vera.navigate.definitions import split_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
@@ -14,6 +15,9 @@ from vera.syntax.languages import languages
 MAX_BRACKET_BYTES = 4000
 MAX_WORD_BYTES = 200
 _SPACE = b" \t\n"
+_COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
+_OPEN_BRACE = re.compile(rb"\{(?:[^{}()\[\];]*,)?\s*\Z")
+_UNPACKED = re.compile(rb"[\w$]+\s*(?:[,}]|=[^{};\n]*[,}])")
 _PARENTHESIS = re.compile(rb"[()]")
 _TYPE_ARGUMENTS = re.compile(rb"(?:::)?<(?:[^<>()\n]|<[^<>()\n]*>)*>\Z")
 
@@ -66,6 +70,35 @@ class Code:
     def function_at(self, offset: int) -> Symbol | None:
         symbol = self.symbol_at(offset)
         return symbol if symbol and symbol.kind in CALLABLE_KINDS else None
+
+    def is_unpacked(self, offset: int) -> bool:
+        """Whether a variable is declared between braces, as in `{ a, b } = value`."""
+        return bool(
+            _UNPACKED.match(self.source, offset)
+            and _OPEN_BRACE.search(self.source, max(0, offset - MAX_BRACKET_BYTES), offset)
+        )
+
+    def import_around(self, offset: int, name: str) -> Import | None:
+        """The import that a word is part of: its name, its alias or a step of its module's path."""
+        imports = self.names.imports
+        if not imports or offset > imports[-1].offset + MAX_WORD_BYTES:
+            return None
+        if entry := self.imports_by_offset.get(offset):
+            return entry
+        start, end = self.source.rfind(b"\n", 0, offset), self.source.find(b"\n", offset)
+        end = len(self.source) if end < 0 else end
+        if self.source[end - 1] in b"({":  # the names follow on the next line
+            end = self.source.find(b"\n", end + 1)
+        for entry in imports[bisect_left(imports, (start,)) : bisect_left(imports, (end,))]:
+            is_named = name in (entry.alias, last_name(entry.name)) or name in re.split(r"\W+", entry.module)
+            if is_named and entry.module and not self.is_call(offset, name):
+                return entry
+        return None
+
+    def import_at_argument(self, opening: int) -> Import | None:
+        """The module that a call such as `require("x")` loads."""
+        entry = self.imports_by_offset.get(opening + 1) or self.imports_by_offset.get(opening + 2)
+        return entry if entry and not entry.name else None
 
     def word_before(self, end: int) -> tuple[int, str]:
         start = end
@@ -124,7 +157,6 @@ class Code:
 
     @cached_property
     def imports_by_offset(self) -> dict[int, Import]:
-        """Each import under the offset of its name's last word."""
         return {each.offset: each for each in self.names.imports if each.name != "*"}
 
     def variables(self, name: str) -> list[Local]:
@@ -139,7 +171,7 @@ class Code:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer(b"\n", self.source))]
+        return list(accumulate((len(line) + 1 for line in self.source.split(b"\n")), initial=0))
 
     @cached_property
     def _symbol_starts(self) -> list[int]:
@@ -160,15 +192,17 @@ class Code:
         return ("a" + self.source[offset : offset + 4].decode(errors="ignore")[:1]).isidentifier()
 
     def _ends_operator(self, offset: int) -> bool:
-        """A sign that may end a name, as in `valid?`, is a negation or a sigil when no word comes before it."""
-        is_suffix_only = "-" not in self.language.word_characters and self.source[offset - 1] in b"!?"
-        return is_suffix_only or (self.source[offset - 1] == ord("-") and self.source[offset - 2] == ord(":"))
+        """A sign that may end a name, as in `valid?`, is an operator or a quote where it comes before one."""
+        return "-" not in self.language.word_characters and self.source[offset - 1] in b"!?'"
 
     def _skip_line_break(self, offset: int) -> int:
         """Back over white space and comments that hold a line break, as in a chain of calls."""
         end = offset
         while end and self.source[end - 1] in _SPACE:
             end -= 1
+            span = bisect_right(self.names.inert, end - 1) if self.source[end] == ord("\n") else 0
+            if span % 2 and self.source.startswith(_COMMENT_OPENERS, self.names.inert[span - 1]):
+                end = self.names.inert[span - 1]
         return end if self.source.find(b"\n", end, offset) >= 0 else offset
 
 

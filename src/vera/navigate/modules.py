@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from vera.records import FileEntry
@@ -67,6 +67,16 @@ class Modules:
         paths = (posixpath.join(folder, name) for folder in sorted(folders))
         return next((self._at(path) for path in paths if path in self._files or path in self._folders), None)
 
+    def names_of(self, file: FileEntry) -> list[str]:
+        """The words that an import of a file may end in: its stem or folder, or its package's name."""
+        folder = file.path.rpartition("/")[0]
+        names = [path.rpartition("/")[2] for path in self._paths_of(file)]
+        is_entry = posixpath.splitext(posixpath.basename(file.path))[0] in languages()[file.language].index_files
+        packages = [
+            name for name, home in self._packages.items() if is_entry and folder in (home, _joined(home, "src"))
+        ]
+        return [name for name in names + packages if name]
+
     def _paths_of(self, file: FileEntry) -> Iterable[str]:
         folder, stem = posixpath.split(posixpath.splitext(file.path)[0])
         return [folder] if stem in languages()[file.language].index_files else [posixpath.join(folder, stem)]
@@ -119,12 +129,12 @@ class Modules:
         above = "/".join(path.split("/")[:-part_count])
         if language.manifests:
             return part_count > 1 or language.visibility == "file"
-        return not above or above not in self._indexed_folders
+        return language.visibility != "file" or not above or above not in self._indexed_folders
 
     def _may_be_alias(self, parts: Sequence[str], language: Language) -> bool:
         """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
         if language.manifests:
-            return language.visibility == "file" and _plain(parts[-1]) in self._by_last_part or not self._packages
+            return (language.visibility == "file" and _plain(parts[-1]) in self._by_last_part) or not self._packages
         return any(self._may_start(path, 1, language) for path in self._by_last_part.get(_plain(parts[0]), ()))
 
 
@@ -134,7 +144,7 @@ def modules_of(snapshot: Snapshot, language: Language) -> Modules:
 
 def closeness(path: str, other: str) -> int:
     """How many leading folders two paths share."""
-    return len(commonprefix([path.split("/"), other.split("/")]))
+    return sum(takewhile(bool, map(str.__eq__, path.split("/"), other.split("/"))))
 
 
 def _joined(folder: str, path: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
+from vera.files.source import split_lines
 from vera.navigate.call_tree import Link, Walk
 from vera.navigate.definitions import Definition, find_definitions, similar_names, split_name
 from vera.navigate.occurrences import Deadline
-from vera.files.source import split_lines
 from vera.navigate.order import file_order
 from vera.records import Hit, Page
 from vera.store.view import View
@@ -64,6 +64,8 @@ def _definitions(views: Sequence[View], query: str) -> list[Definition]:
     in_file = [each for each in in_file if each.file.path == ending[1:]] or in_file
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
     found = found or find_definitions(views, query)
+    parts = split_name(query)
+    found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
     return [each for each in found if each.symbol.kind != "block"] or found
 
 

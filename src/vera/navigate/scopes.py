@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from vera.navigate.catalog import FOREIGN_NAME, UNKNOWN, Catalog, Meaning, Place
 from vera.navigate.code import Code, last_name
-from vera.navigate.modules import Module, closeness, modules_of
+from vera.navigate.modules import Module, Modules, closeness, modules_of
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Symbol
 from vera.syntax.languages import languages
 
@@ -62,8 +62,18 @@ class Scopes:
         """What a module stands for when it is imported under any name."""
         return next(filter(None, (self._export(file, DEFAULT_EXPORT) for file in module.files[:2])), None)
 
+    def or_default(self, meaning: Meaning) -> Meaning:
+        """A module that is called or extended stands for its default."""
+        return (meaning.module and not meaning.places and self.default_of(meaning.module)) or meaning
+
+    def modules(self, file: FileEntry) -> Modules:
+        return modules_of(self._catalog.snapshot, languages()[file.language])
+
     def module(self, file: FileEntry, path: str) -> Module:
-        return modules_of(self._catalog.snapshot, languages()[file.language]).find(file, path)
+        return self.modules(file).find(file, path)
+
+    def by_path(self, file: FileEntry, module: str, name: str) -> Meaning:
+        return self.in_module(self.module(file, module), name, file, last_name(module))
 
     def in_module(self, module: Module, name: str, user: FileEntry, module_name: str = "") -> Meaning:
         if module.is_foreign:
@@ -75,8 +85,7 @@ class Scopes:
             ]
         if found := [meaning for file in files if (meaning := self._export(file, name))]:
             return _joined(found)
-        modules = modules_of(self._catalog.snapshot, languages()[user.language])
-        if (module.files or module.folder) and (inner := modules.inside(module, name)):
+        if (module.files or module.folder) and (inner := self.modules(user).inside(module, name)):
             return Meaning((), True, inner)
         named = self._catalog.named(name, user)
         if owned := [each for each in named if module_name and _qualifier(each.symbol) == module_name]:
@@ -145,7 +154,7 @@ class Scopes:
         return self._exported[file.id, name]
 
     def _through_stars(self, file: FileEntry, name: str) -> Meaning | None:
-        found = []
+        found: list[Meaning] = []
         for entry in self.bindings(file).get("*", ()):
             module = self.module(file, entry.module)
             if len(module.files) == 1 and languages()[file.language].visibility == "file":

@@ -9,9 +9,7 @@ from vera.records import Symbol
 _NO_BOUND = re.compile(
     r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*mock|proxy)|_?[A-Z]\d?|_?T[A-Z_]\w*"
 )
-_QUALIFIERS = frozenset(
-    "const mut dyn impl struct enum final readonly typeof in out ref null nil None undefined".split()
-)
+_QUALIFIERS = re.compile(r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|null|nil|None|undefined")
 # These have the members of what they hold.
 _TRANSPARENT = re.compile(
     r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Box|Rc|Arc|\w+_ptr)[<\[]"
@@ -36,7 +34,7 @@ def type_paths(text: str) -> tuple[list[str], list[str]]:
             depth += 1
         elif token in (">", "]", ")"):
             depth = max(0, depth - 1)
-        elif token[0] not in "'[}" and token not in _QUALIFIERS:
+        elif token[0] not in "'[}" and not _QUALIFIERS.fullmatch(token):
             (inner if depth else outer).append(token)
     return outer, inner
 

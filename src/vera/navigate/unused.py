@@ -57,8 +57,10 @@ def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline:
 
 
 def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:
-    is_in_scope = file.scope == "source" or bool(arguments.scope)
-    return is_in_scope and languages()[file.language].category == "code" and not _LOADED_FILE.search(file.path)
+    """Tests, vendored code and declarative files only where a filter asks for them."""
+    language = languages()[file.language]
+    is_wanted = (file.scope == "source" or arguments.scope) and (not language.declarative or arguments.lang)
+    return bool(is_wanted) and language.category == "code" and not _LOADED_FILE.search(file.path)
 
 
 class _Judge:
@@ -101,6 +103,8 @@ class _Judge:
             return True
         if symbol.kind == "method" and name == last_name(symbol.owner):  # a constructor goes with its type
             return True
+        if (parent := self._catalog.parent(place)) and (parent.kind, parent.role) == ("module", "entry"):
+            return True  # it adds to a library's module
         return symbol.kind in VALUE_KINDS and bool(_SETTINGS_FILE.search(file.path))
 
     def _is_used(self, places: Sequence[Place]) -> bool:
@@ -124,9 +128,9 @@ class _Judge:
         if self._catalog.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
             if symbol.kind in VALUE_KINDS:  # a setting or an enum's member, often read without its name
                 return ""
-            for owner in self._resolver.owner(place).places:
-                ancestors, is_open = self._resolver.ancestors(owner)
-                if any(self._resolver.member_of(each, name).is_sure for each in ancestors[1:]):
+            for owner in self._resolver.types.owner(place).places:
+                ancestors, is_open = self._resolver.types.ancestors(owner)
+                if any(self._resolver.types.member_of(each, name).is_sure for each in ancestors[1:]):
                     return ""
                 if is_open:
                     return INHERITED

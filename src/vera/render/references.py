@@ -76,8 +76,8 @@ def _use(hit: Hit) -> str:
 
 def _callees(hits: Sequence[Hit]) -> str:
     defined = by_file([hit for hit in hits if _definitions(hit)], _callee)
-    others = dict.fromkeys(label(str(hit.details["callee"])) for hit in hits if not _definitions(hit))
-    return "\n".join(filter(None, [defined, others and f"Not defined in the index: {', '.join(others)}"]))
+    others = ", ".join(dict.fromkeys(label(str(hit.details["callee"])) for hit in hits if not _definitions(hit)))
+    return "\n".join(filter(None, [defined, others and f"Not defined in the index: {others}"]))
 
 
 def _callee(hit: Hit) -> str:
@@ -92,7 +92,7 @@ def _definitions(hit: Hit) -> Sequence[Mapping[str, Any]]:
 
 
 def _tree(hits: Sequence[Hit]) -> str:
-    rows = []
+    rows: list[str] = []
     for hit in hits:
         if "callee" in hit.details:
             row = _callee(hit)
