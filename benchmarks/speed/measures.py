@@ -125,7 +125,7 @@ def idle(bench: Bench, samples: Samples) -> None:
         time.sleep(SETTLING_SECONDS)
         before = cpu_seconds(process)
         time.sleep(IDLE_SECONDS)
-        samples.add("vera", round(cpu_seconds(process) - before, 3))
+        samples.add("vera", cpu_seconds(process) - before)
 
 
 def worktree(bench: Bench, samples: Samples) -> None:

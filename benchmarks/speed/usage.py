@@ -1,6 +1,8 @@
 """What a process and its descendants use: memory, CPU and disk."""
 
+import ctypes
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,8 +19,7 @@ def memory_mb(process: psutil.Process) -> float:
 
 
 def cpu_seconds(process: psutil.Process) -> float:
-    """User and system time, with that of children that have ended."""
-    return _total(process, lambda each: sum(each.cpu_times()[:4]))
+    return _total(process, _cpu_clock)
 
 
 def disk_mb(folder: Path) -> float:
@@ -45,6 +46,15 @@ def watching_memory() -> Iterator[list[float]]:
         yield samples
     finally:
         done.set()
+
+
+def _cpu_clock(process: psutil.Process) -> float:
+    """The process's own clock is exact, where `cpu_times` counts ticks of 10 ms."""
+    clock = ctypes.c_int()
+    if ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock)):
+        raise psutil.NoSuchProcess(process.pid)
+    ended = process.cpu_times()
+    return time.clock_gettime(clock.value) + ended.children_user + ended.children_system
 
 
 def _total(process: psutil.Process, amount: Callable[[psutil.Process], float]) -> float:
