@@ -10,7 +10,7 @@ from benchmarks.speed.client import Command, Failure, Server
 from benchmarks.speed.trees import MAX_FILE_BYTES, QUESTIONS, Tree
 
 LARGE_TREE_MB = 50
-_UNFINISHED = re.compile(r"Partial answer|not indexed yet|keywords")
+_UNFINISHED = re.compile(r"Partial answer|not indexed yet|\bkeywords?\b")
 
 
 @dataclass(frozen=True)

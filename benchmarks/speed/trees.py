@@ -57,8 +57,9 @@ class Tree:
     @cached_property
     def sizes(self) -> dict[str, int]:
         """The files that are small enough for every tool."""
-        paths = git(self.root, "ls-files", "-z").split("\0")[:-1]
-        return {path: size for path in paths if (size := (self.root / path).lstat().st_size) <= MAX_FILE_BYTES}
+        listed = git(self.root, "ls-files", "-z").split("\0")[:-1]
+        paths = (path for path in listed if not (self.root / path).is_symlink())
+        return {path: size for path in paths if (size := (self.root / path).stat().st_size) <= MAX_FILE_BYTES}
 
     @property
     def megabytes(self) -> float:
