@@ -16,8 +16,8 @@ from vera.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("src/**/*.md")])
-# These wait for input or need a service; tests of their own run them against a stand-in.
-NOT_SELF_CONTAINED = re.compile(r"vera (mcp|watch|doctor|setup(?! --potion-code --yes))\b")
+# These wait for input or need a service, so here only their flags are parsed. Tests of their own run them.
+NOT_SELF_CONTAINED = re.compile(r"vera (mcp|watch|doctor|setup|config set \S+api_key)\b")
 
 
 def commands(page):

@@ -1,9 +1,12 @@
 """Answers match the disk, whatever happened to the tree or to the index."""
 
 import os
+import re
 import resource
 import shutil
+import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import anyio
@@ -12,8 +15,45 @@ from harness import Project
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from raw_client import eventually, raw_server
+from tiny_model import build_tiny_model
 
 from vera import Vera
+
+# The real server, which also leaves a file behind whenever a call trusts the watcher's silence and skips the scan.
+TELLING_SERVER = """
+import os
+from vera import cli, watcher
+is_quiet = watcher.Watcher.is_quiet
+def tell(self):
+    return is_quiet(self) and bool(open(os.environ["HOME"] + "/quiet", "w"))
+watcher.Watcher.is_quiet = tell
+cli.main()
+"""
+SERVER_OUT_OF_WATCHES = """
+import os
+from vera import cli, watcher
+def refuse(paths, *_):
+    open("../asked.part", "w").write(" ".join(map(os.path.basename, paths[:-1])))
+    os.replace("../asked.part", "../asked")
+    raise OSError("OS file watch limit reached")
+watcher.RustNotify = refuse
+cli.main()
+"""
+
+
+@contextmanager
+def watching_server(project, **options):
+    """A client, and a function that returns once the server relies on its watcher."""
+    sign = Path(project.env["HOME"], "quiet")
+
+    def settle():
+        client.call("structural_search", kind="env")
+        sign.unlink(missing_ok=True)
+        eventually(lambda: client.call("structural_search", kind="env") and sign.exists())
+
+    with raw_server(project, program=[sys.executable, "-c", TELLING_SERVER], **options) as client:
+        yield client, settle
 
 
 def facts(vera):
@@ -91,7 +131,7 @@ def test_any_history_ends_like_a_fresh_build(tmp_path_factory, isolated):
         run_state_machine_as_test(History, settings=quick)
 
 
-def test_a_watched_tree_is_never_stale(shop, isolated):
+def test_a_watched_tree_is_never_stale(shop):
     target = shop.root / "src/job.py"
 
     def same_size_and_time():
@@ -109,6 +149,9 @@ def test_a_watched_tree_is_never_stale(shop, isolated):
         (same_size_and_time, ["src/job.py needle_2"]),
         (lambda: (shop.root / "src").rename(shop.root / "app"), ["app/job.py needle_2"]),
         (lambda: shop.write("app/job.py", ""), []),
+        (lambda: shop.git("checkout", "-qfb", "other", "main"), []),
+        (lambda: shop.write("src/job.py", "needle_4\n").commit(), ["src/job.py needle_4"]),
+        (lambda: shop.git("switch", "-q", "main"), []),
         (replace_folder, []),
         (lambda: shop.write("empty/new.py", "needle_3\n"), ["empty/new.py needle_3"]),
         (lambda: shop.write(".git/info/exclude", "new.py\n"), []),
@@ -116,55 +159,49 @@ def test_a_watched_tree_is_never_stale(shop, isolated):
         (lambda: shutil.rmtree(shop.root / ".vera"), ["empty/new.py needle_3"]),
         (lambda: shop.text("index", "--exclude", "empty"), []),
     ]
-    with Vera(shop.root) as vera:
+    with watching_server(shop) as (client, settle):
         for change, expected in steps:
-            wait_until_watched(vera)
+            settle()
             change()
-            hits = vera.regex_search("needle", context=0).hits
-            assert [f"{hit.file_path} {hit.content[:8]}" for hit in hits] == expected
+            found = re.findall(r"```(.+)\n(?:@@.*\n)?1: (needle_\d)", client.call("regex_search", pattern="needle"))
+            assert list(map(" ".join, found)) == expected
+    shop.write("later.py", "needle_5\n")
+    assert shop.places("grep", "needle") == [("later.py", 1)]
 
 
-def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness(shop, isolated, monkeypatch):
-    asked = []
-
-    def at_the_limit(paths, *_):
-        asked.extend(paths)
-        raise OSError("OS file watch limit reached")
-
-    monkeypatch.setattr("vera.watcher.RustNotify", at_the_limit)
+def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness(shop, tmp_path):
     for number in range(4000):
         (shop.root / "cache" / str(number)).mkdir(parents=True)
-    with Vera(shop.write(".gitignore", "cache/\n").root) as vera:
-        while not asked:
-            vera.get_stats()
+    shop.write(".gitignore", "cache/\n")
+    with raw_server(shop, program=[sys.executable, "-c", SERVER_OUT_OF_WATCHES]) as client:
+        eventually(lambda: client.call("get_stats") and (tmp_path / "asked").exists())
         shop.write("src/late.py", "needle\n")
-        assert len(vera.regex_search("needle").hits) == 1
-    assert [Path(path).name for path in asked[:-1]] == ["shop", "src", "auth", "tests"]
+        assert "Matching lines: 1." in client.call("regex_search", pattern="needle")
+    assert (tmp_path / "asked").read_text() == "shop src auth tests"
 
 
 def index_files(project):
     return {path: path.stat().st_mtime_ns for path in (project.root / ".vera").rglob("*") if path.is_file()}
 
 
-def test_an_idle_index_is_not_written(shop, isolated):
+def test_an_idle_index_is_not_written(shop):
     shop.write("uncommitted.py", "x = 1\n")
-    with Vera(shop.root) as vera:
-        wait_until_watched(vera)
+    with watching_server(shop) as (client, settle):
+        settle()
         before = index_files(shop)
-        vera.search_code("session")
+        client.call("search_code", query="session")
         time.sleep(0.7)
         assert index_files(shop) == before
 
 
-def test_many_edits_leave_the_index_level(shop, isolated, tmp_path):
-    from tiny_model import build_tiny_model
-
+def test_many_edits_leave_the_index_level(shop, tmp_path):
     build_tiny_model(tmp_path / "model", [["job", "task"]])
     sizes = []
-    with Vera(shop.root, model=tmp_path / "model") as vera:
+    with raw_server(shop, env={"VERA_MODEL": str(tmp_path / "model")}) as client:
         for edit in range(60):
             shop.write("job.py", "".join(f"def job_{edit}_{n}():\n    pass\n" for n in range(40)))
-            sizes.append(vera.get_stats().data["index_size_bytes"])
+            assert f"function:job_{edit}_0" in client.call("search_code", query=f"job_{edit}_0")
+            sizes.append(sum(path.stat().st_size for path in index_files(shop)))
     assert max(sizes[30:]) < 1.2 * max(sizes[:30])
 
 
@@ -175,16 +212,19 @@ def garble_middle(path):
 
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: os.truncate(path, path.stat().st_size // 2), garble_middle])
-def test_a_damaged_index_is_rebuilt_with_a_notice(shop, isolated, harm):
+def test_a_damaged_index_is_rebuilt_with_a_notice(shop, harm):
     shop.text("index", "--exclude", "tests/")
-    with Vera(shop.root) as vera:
-        expected = vera.search_code("purge expired sessions").hits
+    with watching_server(shop) as (client, settle):
+        expected = "The index was damaged, so it was rebuilt.\n\n" + client.call("search_code", query="purge sessions")
         for pattern in ("*/index.db", "*/chunks/*.idx", "*/files/*.term", "*/files/meta.json", "current"):
-            wait_until_watched(vera)
+            settle()
             harm(max((shop.root / ".vera/v1").glob(pattern)))
-            answer = vera.search_code("purge expired sessions")
-            assert (answer.hits, answer.notices) == (expected, ["The index was damaged, so it was rebuilt."]), pattern
-        assert vera.get_stats().data["options"]["exclude"] == ("tests/",)
+            assert client.call("search_code", query="purge sessions") == expected, pattern
+    for path in index_files(shop):
+        if path.name != "options.json":
+            harm(path)
+    assert shop.text("search", "purge sessions") == expected + "\n"
+    assert shop.json("stats")["options"]["exclude"] == ["tests/"]
 
 
 @pytest.mark.parametrize("limit", [0, 40_000])

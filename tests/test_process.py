@@ -1,18 +1,17 @@
 """The server as a process: slow builds, careless clients, sudden ends, limits and untrusted repositories."""
 
-import json
 import os
 import resource
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from harness import VERA, Project
+from harness import Project
+from raw_client import eventually, raw_server
 
 from vera import Vera
 
@@ -40,61 +39,12 @@ cli.main()
 """
 
 
-class RawClient:
-    """JSON-RPC by hand, for what the SDK's client would never do."""
-
-    def __init__(self, process, roots):
-        self.process, self.roots, self.calls, self.notifications = process, roots, 0, []
-        capabilities = {"roots": {}} if roots is not None else {}
-        client = {"name": "test", "version": "1"}
-        self.request("initialize", protocolVersion="2025-06-18", capabilities=capabilities, clientInfo=client)
-        self.send(method="notifications/initialized")
-
-    def send(self, **message):
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
-        self.process.stdin.flush()
-
-    def request(self, method, **params):
-        self.calls += 1
-        self.send(id=self.calls, method=method, params=params)
-        for message in map(json.loads, self.process.stdout):
-            if message.get("method") == "roots/list" and self.roots:
-                self.send(id=message["id"], result={"roots": [{"uri": uri} for uri in self.roots]})
-            elif "method" in message:
-                self.notifications.append(message)
-            elif message["id"] == self.calls:
-                return message["result"]
-        return pytest.fail("The server ended.")
-
-    def call(self, tool, /, **arguments):
-        result = self.request("tools/call", name=tool, arguments=arguments, _meta={"progressToken": 1})
-        return result["content"][0]["text"]
-
-
-@contextmanager
-def raw_server(project, *arguments, program=VERA, cwd=None, roots=None, env=None):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    command = [*program, "mcp", *map(str, arguments)]
-    with subprocess.Popen(command, cwd=cwd or project.root, env=project.env | (env or {}), **pipes) as process:
-        try:
-            yield RawClient(process, roots)
-        finally:
-            process.kill()
-
-
 @contextmanager
 def stalled_server(project):
     with raw_server(project, program=[sys.executable, "-c", SLOW_BUILD]) as client:
         client.send(id="first", method="tools/call", params={"name": "get_stats"})
         eventually(Path(project.env["HOME"], "stalled").exists)
         yield client
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):

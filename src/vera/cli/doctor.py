@@ -91,7 +91,10 @@ def _check_index(repo: Path | None, settings: Settings) -> Check:
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return Check("index", FAIL, f"{nearest} is not a writable folder. Set VERA_INDEX_DIR to one.")
     try:
-        with closing(Index(root, home, fingerprint(settings.extensions))) as index, index.snapshot() as snapshot:
+        with (
+            closing(Index(root, home, fingerprint(settings.extensions))) as index,
+            index.snapshot(check_seal=True) as snapshot,
+        ):
             files = list(snapshot.files.values())
     except IndexOutdated:
         return Check("index", OK, f"{root} has no current index yet. The first search builds it.")

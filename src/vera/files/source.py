@@ -38,6 +38,8 @@ def digest_of(data: bytes) -> int:
 
 
 def detect_encoding(data: bytes) -> str:
+    if data.isascii():  # most source is, and chardet would take an eighth of a build to say so
+        return "utf-8"
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB

@@ -4,6 +4,7 @@ Grammars are C code that can crash or hang on a few odd bytes. Here that costs o
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -73,6 +74,8 @@ def serve() -> None:
     os.dup2(2, 1)  # a grammar's stray output must not land in a reply
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(100_000)  # a file makes many small objects and few cycles
     while True:
         job = jobs.get()
         pickle.dump([read_file(job.root, path, job.extensions, job.by_lines) for path in job.paths], replies)

@@ -33,8 +33,10 @@ class Index:
         self._idle: list[tuple[tuple[Path, int], sqlite3.Connection]] = []
 
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
-        """Raises `IndexDamaged`."""
+    def snapshot(self, *, check_seal: bool = False) -> Iterator[Snapshot]:
+        """Raises `IndexDamaged`. A call checks the seal once, when it refreshes."""
+        if check_seal and (epoch := self.home.current_epoch()) and is_seal_broken(epoch):
+            raise IndexDamaged("its files were changed from outside")
         with self._guard, engine_errors():
             identity, connection, revision = self._begin()
         try:
@@ -55,7 +57,7 @@ class Index:
             if seed is None:
                 create_epoch(epoch, self.fingerprint)
             else:
-                with seed.home.lock(timeout=1), seed.snapshot() as snapshot:
+                with seed.home.lock(timeout=1), seed.snapshot(check_seal=True) as snapshot:
                     copy_epoch(snapshot.epoch, epoch)
             self.home.switch_to(epoch)
 
@@ -77,8 +79,6 @@ class Index:
 
     def _begin_in(self, epoch: Path) -> tuple[tuple[Path, int], sqlite3.Connection, Revision] | None:
         """None if a writer published meanwhile: it may have deleted documents that this revision needs."""
-        if is_seal_broken(epoch):
-            raise ValueError("its files were changed from outside")
         identity = (epoch, os.stat(epoch / "index.db").st_ino)
         if any(opened_on != identity for opened_on, _ in self._idle):
             self._forget()

@@ -112,7 +112,7 @@ class Repository:
     def _is_current(self) -> bool:
         if not (self._watcher and self._watcher.is_quiet() and self._synced):
             return False
-        with suppress(IndexDamaged, CannotWrite), self.index.snapshot() as snapshot:
+        with suppress(IndexDamaged, CannotWrite), self.index.snapshot(check_seal=True) as snapshot:
             return self._synced == (snapshot.epoch, snapshot.state.revision)
         return False
 
@@ -154,7 +154,7 @@ class Repository:
 
     def _damage(self) -> IndexDamaged | None:
         try:
-            with self.index.snapshot() as snapshot:
+            with self.index.snapshot(check_seal=True) as snapshot:
                 return IndexDamaged() if snapshot.epoch == self._damaged else None
         except IndexDamaged as damage:
             return damage
