@@ -1,6 +1,7 @@
 """Follow references outwards from a symbol, or its calls inwards, level by level."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
@@ -18,6 +19,8 @@ MAX_FOLLOWED_SYMBOLS = 400
 MAX_CANDIDATES = 3
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 8_000_000
+_CONSTRUCTOR = re.compile(r"_*(?:init|initialize|new|construct|constructor|post_init)_*")
+_TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
 
 
 class Link(NamedTuple):
@@ -26,6 +29,7 @@ class Link(NamedTuple):
     use: Use
     depth: int = 1
     via: str = ""  # the symbol that it uses, or that calls it
+    parent: int | None = None  # the position of the link that it was reached from
     callee: str = ""
     definitions: Sequence[Place] = ()  # of the callee
 
@@ -62,13 +66,15 @@ class Walk:
         )
 
     def tests(self, links: Sequence[Link]) -> list[tuple[str, str]]:
-        """The files and names of the tests among some links."""
-        found: dict[tuple[str, str], None] = {}
+        """The files and names of the tests among some links. A test that is only a callback has no name."""
+        found = set()
         for link in links:
-            symbol = self._symbol(link)
-            if link.file.scope == "tests" or (symbol and symbol.role == "test"):
-                path = f"{link.view.name}/{link.file.path}" if link.view.name else link.file.path
-                found[path, symbol.name if symbol else ""] = None
+            symbol = self._subject(link)
+            path = f"{link.view.name}/{link.file.path}" if link.view.name else link.file.path
+            if symbol and symbol.role == "test":
+                found.add((path, symbol.name))
+            elif link.file.scope == "tests" and _TEST_FILE.search(link.file.path):
+                found.add((path, ""))
         return sorted(found)
 
     def _uses(self, name: str, definitions: Sequence[Definition], qualifier: str = "") -> list[Link]:
@@ -102,66 +108,72 @@ class Walk:
         expand: Callable[[Definition], list[Link]],
         next_of: Callable[[Link], Definition | None],
     ) -> list[Link]:
-        """Found breadth first, so that a symbol is followed where it is nearest, and listed depth first."""
+        """Level by level, so that a symbol is followed where it is nearest and a page holds the nearest links."""
         seen = {_key(each) for each in roots}
-        children: dict[int, list[Link]] = {}
-        queue = list(first)
-        for link in queue:
+        links, followed = list(first), 0
+        for position, link in enumerate(links):
             definition = next_of(link) if link.depth < self._arguments.depth else None
             if definition is None or _key(definition) in seen or self.deadline.has_passed():
                 continue
-            if len(children) == MAX_FOLLOWED_SYMBOLS:
+            if (followed := followed + 1) > MAX_FOLLOWED_SYMBOLS:
                 self.notices.append(f"Partial answer: only the nearest {MAX_FOLLOWED_SYMBOLS} symbols were followed.")
                 break
             seen.add(_key(definition))
-            below = children[id(link)] = [
-                each._replace(
-                    depth=link.depth + 1, use=each.use._replace(is_certain=each.use.is_certain and link.use.is_certain)
-                )
-                for each in expand(definition)
-            ]
-            queue += below
+            for each in expand(definition):
+                use = each.use._replace(is_certain=each.use.is_certain and link.use.is_certain)
+                links.append(each._replace(use=use, depth=link.depth + 1, parent=position))
+        return self._pruned(links)
 
-        def listed(links: list[Link]) -> Iterator[Link]:
-            for link in links:
-                below = list(listed(children.get(id(link), [])))
-                if below or self._is_wanted(link):
-                    yield from (link, *below)
-
-        return list(listed(first))
+    def _pruned(self, links: list[Link]) -> list[Link]:
+        """Those that pass the filters, and those that lead to them."""
+        kept: set[int | None] = set()
+        for position in reversed(range(len(links))):
+            if position in kept or self._is_wanted(links[position]):
+                kept |= {position, links[position].parent}
+        moved: dict[int | None, int] = {old: new for new, old in enumerate(sorted(e for e in kept if e is not None))}
+        return [link._replace(parent=moved.get(link.parent)) for old, link in enumerate(links) if old in moved]
 
     def _callers_of(self, definition: Definition) -> list[Link]:
-        symbol = definition.symbol
-        catalog = self.resolver(definition.view).catalog
+        view, file, symbol = definition
+        catalog = self.resolver(view).catalog
+        # Nothing names a constructor: its callers name its type.
+        is_constructor = _CONSTRUCTOR.fullmatch(symbol.name) and symbol.role == "entry"
+        if is_constructor or symbol.name == last_name(symbol.owner):
+            file, symbol = next(iter(self.resolver(view).types.owner(Place(file, symbol)).places), (file, symbol))
+        name = last_name(symbol.name)
         twins = [
-            each
-            for each in catalog.in_file(last_name(symbol.name), definition.file)
-            if each.symbol.owner == symbol.owner
+            each for each in catalog.in_file(name, file) if each.symbol.qualified_name.startswith(symbol.qualified_name)
         ]
-        links = self._uses(last_name(symbol.name), [Definition(definition.view, *each) for each in twins])
+        links = self._uses(name, [Definition(view, *each) for each in twins]) if twins else []
         # Far from the symbol, a doubtful use of a name that many define is noise.
-        is_distinct = len(catalog.named(last_name(symbol.name), definition.file)) <= MAX_CANDIDATES
+        is_distinct = len(catalog.named(name, file)) <= MAX_CANDIDATES
         links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
-        return self._callers_among(links, symbol.qualified_name)
+        if symbol != definition.symbol:
+            links = [link for link in links if link.use.kind == "call"]
+        return self._callers_among(links, definition.symbol.qualified_name)
 
     def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
         """One link for each enclosing symbol. An import leads nowhere."""
         first: dict[object, Link] = {}
         for link in links:
+            symbol = self._symbol(link)
             if link.use.kind != "import":
-                first.setdefault((link.view.name, link.file.id, self._symbol(link)), link._replace(via=via))
+                key = (link.view.name, link.file.id, symbol.qualified_name if symbol else "")
+                first.setdefault(key, link._replace(via=via))
         return list(first.values())
 
     def _caller(self, link: Link) -> Definition | None:
-        symbol = self._symbol(link)
+        symbol = self._subject(link)
         if symbol is None or symbol.role == "test" or symbol.kind in ("block", "module"):
             return None
-        catalog = self.resolver(link.view).catalog
-        parent = catalog.parent(Place(link.file, symbol))
-        # Nothing names a constructor: its callers name its type.
-        if symbol.role == "entry" and parent and parent.kind in TYPE_KINDS:
-            symbol = parent
         return Definition(link.view, link.file, symbol)
+
+    def _subject(self, link: Link) -> Symbol | None:
+        """The test that a link is part of, or else its enclosing symbol."""
+        symbols = link.view.snapshot.outline(link.file).symbols
+        around = [each for each in symbols if each.start <= link.use.line <= each.end]
+        tests = [each for each in around if each.role == "test" and each.kind not in TYPE_KINDS]
+        return (tests or around)[-1] if around else None
 
     def _callee(self, link: Link) -> Definition | None:
         is_one = len({(each.file.id, each.symbol.qualified_name) for each in link.definitions}) == 1
@@ -183,6 +195,8 @@ class Walk:
         links: dict[object, Link] = {}
         for offset, name in sorted(calls):
             meaning = resolver.scopes.or_default(resolver.meaning(code, offset, name))
+            if meaning.variable and code.receiver_end(offset) is None and not meaning.places:
+                continue
             places = meaning.places
             if (
                 not meaning.is_sure
@@ -194,7 +208,7 @@ class Walk:
                 )
             places = tuple(sorted(places, key=lambda each: (file_order(view, each.file), each.symbol.line)))
             use = Use(code.line(offset), offset, "call", meaning.is_sure and bool(places), None)
-            link = Link(view, file, use, 1, symbol.qualified_name, name, places[: None if use.is_certain else 20])
+            link = Link(view, file, use, 1, symbol.qualified_name, None, name, places[: None if use.is_certain else 20])
             links.setdefault((name, places, use.is_certain), link)
         return sorted(links.values(), key=lambda link: (not link.use.is_certain, not link.definitions))
 

@@ -42,7 +42,9 @@ class Catalog:
         self.snapshot = snapshot
         self._codes: dict[int, Code] = {}
         self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
-        self._symbols: dict[int, dict[str, list[Symbol]]] = {}
+        self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
+        self._homes: dict[tuple[str, str], set[int]] = {}
+        self._places: dict[int, dict[str, list[Place]]] = {}
         self._answers: dict[Hashable, Meaning] = {}
         self._steps = 0
 
@@ -62,7 +64,7 @@ class Catalog:
         if (code := self._codes.get(file.id)) is None:
             if len(self._codes) >= MAX_OPEN_FILES:
                 self._codes.clear()
-                self._symbols.clear()
+                self._places.clear()
                 self._answers.clear()
             code = self._codes[file.id] = Code(self.snapshot, file)
         return code
@@ -77,15 +79,27 @@ class Catalog:
                 if languages()[file.language].family == language.family
                 and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
             )
+            self._homes[name, language.family] = {each.file.id for each in places}
         return places
 
+    def free(self, name: str, user: FileEntry) -> tuple[Place, ...]:
+        """Those of them that belong to no type and to no function."""
+        key = (name, languages()[user.language].family)
+        if key not in self._free:
+            named = self.named(name, user)
+            self._free[key] = tuple(each for each in named if not self.is_member(each) and not self.is_nested(each))
+        return self._free[key]
+
     def in_file(self, name: str, file: FileEntry) -> list[Place]:
-        fold = str.lower if languages()[file.language].ignore_case else str
-        if (symbols := self._symbols.get(file.id)) is None:
-            symbols = self._symbols[file.id] = defaultdict(list)
+        language = languages()[file.language]
+        if (homes := self._homes.get((name, language.family))) is not None and file.id not in homes:
+            return []
+        fold = str.lower if language.ignore_case else str
+        if (places := self._places.get(file.id)) is None:
+            places = self._places[file.id] = defaultdict(list)
             for symbol in self.snapshot.outline(file).symbols:
-                symbols[fold(last_name(symbol.name))].append(symbol)
-        return [Place(file, symbol) for symbol in symbols.get(fold(name), ())]
+                places[fold(last_name(symbol.name))].append(Place(file, symbol))
+        return places.get(fold(name), [])
 
     def parent(self, place: Place) -> Symbol | None:
         """The definition in the same file that owns another."""

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
@@ -31,7 +30,10 @@ class Code:
         self.source = snapshot.source(file)
         self._snapshot = snapshot
         self._word_bytes = _word_bytes(self.language.word_characters)
+        self._operators = tuple(each.encode() for each in self.language.member_operators)
+        self._before_a_member = b"\n \t" + bytes(each[-1] for each in self._operators)
         self._counted = (0, 1)
+        self._variables: dict[str, list[Local]] = {}
 
     def uses(self, name: str) -> Iterator[int]:
         """The offsets of a whole word outside comments, strings and the names of definitions."""
@@ -43,11 +45,13 @@ class Code:
                 yield start
 
     def is_inert(self, offset: int) -> bool:
-        return bisect_right(self.names.inert, offset) % 2 == 1
+        """In a file that could not be parsed, any word may be code."""
+        return bisect_right(self.names.inert, offset) % 2 == 1 and self.file.problem != "fallback"
 
     def is_call(self, offset: int, name: str) -> bool:
-        spelt = self.source[offset : offset + len(name.encode())].decode(errors="replace")
-        offsets = self.names.calls.get(spelt, ())
+        if self.language.ignore_case:
+            name = self.source[offset : offset + len(name.encode())].decode(errors="replace")
+        offsets = self.names.calls.get(name, ())
         return bool(offsets) and offsets[bisect_right(offsets, offset) - 1] == offset
 
     def line(self, offset: int) -> int:
@@ -101,17 +105,18 @@ class Code:
         return entry if entry and not entry.name else None
 
     def word_before(self, end: int) -> tuple[int, str]:
-        start = end
-        while start > max(0, end - MAX_WORD_BYTES) and self.source[start - 1] in self._word_bytes:
-            start -= 1
-        return start, self.source[start:end].decode(errors="replace")
+        before = self.source[max(0, end - MAX_WORD_BYTES) : end]
+        word = before[len(before.rstrip(self._word_bytes)) :]
+        return end - len(word), word.decode(errors="replace")
 
     def receiver_end(self, offset: int) -> int | None:
         """Where the expression ends whose member the word at `offset` is. None for a bare name."""
-        end = self._skip_line_break(offset)
-        operator = next((each for each in self._operators if self.source.endswith(each, 0, end)), None)
-        if operator is None or self.is_inert(end - 1):
+        if not offset or self.source[offset - 1] not in self._before_a_member:
             return None
+        end = self._skip_line_break(offset)
+        if not self.source.endswith(self._operators, 0, end) or self.is_inert(end - 1):
+            return None
+        operator = next(each for each in self._operators if self.source.endswith(each, 0, end))
         end -= len(operator)
         if self.source.endswith(operator[:1], 0, end):  # a range, a spread or a concatenation
             return None
@@ -160,14 +165,9 @@ class Code:
         return {each.offset: each for each in self.names.imports if each.name != "*"}
 
     def variables(self, name: str) -> list[Local]:
-        return self._variables.get(name, [])
-
-    @cached_property
-    def _variables(self) -> dict[str, list[Local]]:
-        by_name = defaultdict(list)
-        for variable in self.names.locals:
-            by_name[variable.name].append(variable)
-        return by_name
+        if (found := self._variables.get(name)) is None:
+            found = self._variables[name] = [each for each in self.names.locals if each.name == name]
+        return found
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -176,10 +176,6 @@ class Code:
     @cached_property
     def _symbol_starts(self) -> list[int]:
         return [symbol.start for symbol in self.symbols]
-
-    @cached_property
-    def _operators(self) -> list[bytes]:
-        return [each.encode() for each in self.language.member_operators]
 
     def _continues_word(self, offset: int) -> bool:
         pair = self.source[offset : offset + 2]
@@ -211,8 +207,8 @@ def last_name(name: str) -> str:
 
 
 @cache
-def _word_bytes(extra: str) -> frozenset[int]:
-    return frozenset(byte for byte in range(256) if byte > 127 or chr(byte).isalnum() or chr(byte) in f"_{extra}")
+def _word_bytes(extra: str) -> bytes:
+    return bytes(byte for byte in range(256) if byte > 127 or chr(byte).isalnum() or chr(byte) in f"_{extra}")
 
 
 @lru_cache(256)

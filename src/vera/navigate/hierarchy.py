@@ -129,10 +129,12 @@ class Hierarchy:
         return Meaning((place,), True)
 
     def _find_member(self, place: Place, name: str) -> Meaning:
-        if own := self._own_member(place, name):
+        if (own := self._own_member(place, name)) and own.places:
             return own
         inherited = (self.member(supertype, name, place.file) for supertype in self.supertypes(place))
-        return next((each for each in inherited if each.is_sure and not each.foreign), UNKNOWN)
+        # What looks like a field of its own may be the use of an inherited property.
+        found = (each for each in inherited if each.is_sure and (each.places or (each.variable and not own)))
+        return next(found, own or UNKNOWN)
 
     def _own_member(self, place: Place, name: str) -> Meaning | None:
         file, symbol = place

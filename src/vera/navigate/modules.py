@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from vera.records import FileEntry
 from vera.store.snapshot import Snapshot
 from vera.syntax.languages import Language, languages
 
+MAX_ENTRIES = 12
 # Words that start a path inside the project without naming a folder.
 ROOT_WORDS = frozenset({"crate", "self", "super", "package", "@", "~", "#", "$lib"})
 _RELATIVE = re.compile(r"(\.+)([^/]*)")
@@ -32,7 +33,7 @@ class Modules:
         self._extensions = {extension for row in family.values() for extension in row.extensions}
         self._files: dict[str, list[FileEntry]] = defaultdict(list)
         self._folders: dict[str, list[FileEntry]] = defaultdict(list)
-        self._indexed_folders = set()
+        self._indexed_folders: set[str] = set()
         self._packages: dict[str, str] = {}
         self._known: dict[tuple[str, str], Module] = {}
         manifests = {name: pattern for row in family.values() for name, pattern in row.manifests.items()}
@@ -66,6 +67,14 @@ class Modules:
         folders = {path for file in package.files[:1] for path in self._paths_of(file)} or {package.folder or ""}
         paths = (posixpath.join(folder, name) for folder in sorted(folders))
         return next((self._at(path) for path in paths if path in self._files or path in self._folders), None)
+
+    def entries(self, folder: str) -> list[FileEntry]:
+        """The files that a package's build may have made its entry: the index files nearest its top."""
+        folders = (each for each in self._indexed_folders if each.startswith(f"{folder}/") or not folder)
+        files = (
+            file for each in sorted(folders, key=lambda each: (each.count("/"), each)) for file in self._files[each]
+        )
+        return list(islice((file for file in files if file.scope == "source"), MAX_ENTRIES))
 
     def names_of(self, file: FileEntry) -> list[str]:
         """The words that an import of a file may end in: its stem or folder, or its package's name."""

@@ -3,7 +3,8 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from vera.navigate.catalog import NAMESPACE_KINDS, Meaning, Place
@@ -16,6 +17,7 @@ from vera.syntax.languages import languages
 from vera.terms import terms
 
 MAX_ALIASES = 20
+MAX_REMEMBERED_SEARCHES = 8
 KIND_ORDER = ("call", "import", "use")
 
 
@@ -45,6 +47,7 @@ class Occurrences:
         self._scopes = resolver.scopes
         self._snapshot = resolver.catalog.snapshot
         self._name = name
+        self._key = (name, qualifier, *places)
         self._targets = Targets(resolver, name, places, qualifier)
         # A table, a message type or a style is named from the code of any language.
         rows = [languages()[each.file.language] for each in places]
@@ -76,45 +79,60 @@ class Occurrences:
 
     def in_file(self, file: FileEntry) -> list[Use]:
         """The best use of each line."""
-        by_line: dict[int, Use] = {}
-        for use in self.each_in(file):
-            if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
-                by_line[use.line] = use
-        return sorted(by_line.values())
+        key = (file.id, *sorted(self._spellings[file.id]))
+        if (uses := self._remembered.get(key)) is None:
+            by_line: dict[int, Use] = {}
+            for use in self.each_in(file):
+                if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
+                    by_line[use.line] = use
+            uses = self._remembered[key] = sorted(by_line.values())
+        return uses
 
     def each_in(self, file: FileEntry) -> Iterator[Use]:
         code = self._resolver.catalog.code(file)
         return (use for name in sorted(self._spellings[file.id]) for use in self._uses(code, name))
 
+    @cached_property
+    def _remembered(self) -> dict[Hashable, list[Use]]:
+        """The latest searches of this revision are kept, since a next page or a deeper tree asks again."""
+        searches: dict[Hashable, dict[Hashable, list[Use]]] = self._snapshot.derived("recent references", dict)
+        if self._key not in searches and len(searches) >= MAX_REMEMBERED_SEARCHES:
+            searches.clear()
+        return searches.setdefault(self._key, {})
+
     def _uses(self, code: Code, name: str) -> Iterator[Use]:
-        for offset in code.uses(name):
+        offsets = list(code.uses(name))
+        is_uniform = len(offsets) > 1 and self._resolver.is_the_same_throughout(code, name)
+        usual = None
+        for offset in offsets:
             entry = code.import_around(offset, name)
-            if entry is None:
-                meaning = self._resolver.meaning(code, offset, name)
-            elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
-                is_export = not entry.module and entry.offset == offset
-                meaning = (
-                    self._resolver.meaning(code, offset, name) if is_export else self._scopes.imported(code.file, entry)
-                )
+            if is_uniform and entry is None and code.receiver_end(offset) is None:
+                verdict, target = usual = usual or self._judge(code, offset, name, None)
             else:
-                meaning = self._part_of_module(code, entry, name)
-            meaning = self._scopes.or_default(meaning)
-            verdict = self._targets.verdict(meaning, code, offset)
-            is_spelt_out = name == self._name or name in self._scopes.bindings(code.file)
-            if verdict is Verdict.CERTAIN or (
-                verdict and is_spelt_out and self._may_be_alias(code, offset, name, meaning)
-            ):
+                verdict, target = self._judge(code, offset, name, entry)
+            if verdict:
                 kind = "call" if code.is_call(offset, name) else "import" if entry and entry.module else "use"
-                is_certain = verdict is Verdict.CERTAIN
-                targets = (each for each in meaning.places if is_certain and each in self._targets.places)
-                yield Use(code.line(offset), offset, kind, is_certain, next(targets, None))
+                yield Use(code.line(offset), offset, kind, verdict is Verdict.CERTAIN, target)
+
+    def _judge(self, code: Code, offset: int, name: str, entry: Import | None) -> tuple[Verdict, Place | None]:
+        if entry is None or not entry.module:
+            meaning = self._resolver.meaning(code, offset, name)
+        elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
+            meaning = self._scopes.imported(code.file, entry)
+        else:
+            meaning = self._part_of_module(code, entry, name)
+        meaning = self._scopes.or_default(meaning)
+        verdict = self._targets.verdict(meaning, code, offset)
+        if verdict is Verdict.CERTAIN and meaning.is_sure:
+            return verdict, next((each for each in meaning.places if each in self._targets.places), None)
+        return (
+            verdict if name == self._name or self._may_be_alias(code, offset, name, meaning) else Verdict.OTHER
+        ), None
 
     def _may_be_alias(self, code: Code, offset: int, name: str, meaning: Meaning) -> bool:
         """In doubt, an alias counts only where it stands alone and the file's own import gives it."""
-        if name == self._name:
-            return True
-        entries = self._scopes.bindings(code.file)[name]
-        is_given = any(last_name(each.name) == self._name for each in entries)
+        entries = self._scopes.bindings(code.file).get(name, ())
+        is_given = any(last_name(each.name) in self._aliases for each in entries)
         return is_given and not meaning.variable and code.receiver_end(offset) is None
 
     def _part_of_module(self, code: Code, entry: Import, name: str) -> Meaning:
@@ -125,7 +143,9 @@ class Occurrences:
         return Meaning(tuple(each for each in meaning.places if each.symbol.kind in NAMESPACE_KINDS), True)
 
     def _using(self, name: str) -> list[FileEntry]:
-        files, families = self._snapshot.files_using(name), self._targets.families
+        snapshot, families = self._snapshot, self._targets.families
+        unparsed = snapshot.derived("unparsed", lambda: [f for f in snapshot.files.values() if f.problem == "fallback"])
+        files = snapshot.files_using(name) + unparsed
         return [file for file in files if self._is_known_to_all or languages()[file.language].family in families]
 
     def _may_be_a_target(self, meaning: Meaning) -> bool:

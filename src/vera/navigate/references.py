@@ -46,7 +46,7 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: f
         sum(link.use.is_certain for link in links),
         walk.unread_files,
         walk.tests(links) if arguments.depth > 1 and not arguments.callees else [],
-        [] if links or arguments.callees else _mentions(views, split_name(query)[-1], definitions),
+        [] if links or arguments.callees else _mentions(views, split_name(query)[-1]),
         [] if definitions or links else similar_names(views, query),
     )
 
@@ -96,7 +96,7 @@ def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
     elif is_ambiguous and use.target and link.depth == 1:
         details["refers_to"] = use.target.symbol.qualified_name
     if walk.is_tree:
-        details |= {"depth": link.depth, "via": link.via}
+        details |= {"depth": link.depth, "via": link.via, "parent": link.parent}
     symbol = code.symbol_at(use.offset)
     return Hit(
         file_path=file.path,
@@ -126,17 +126,20 @@ def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:
     return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {example}."
 
 
-def _mentions(views: Sequence[View], name: str, definitions: Sequence[Definition]) -> list[Hit]:
+def _mentions(
+    views: Sequence[View],
+    name: str,
+) -> list[Hit]:
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode(errors="replace")))
-    defined = {(each.file.path, each.symbol.line) for each in definitions}
     hits: list[Hit] = []
     for view in views:
         holding = [view.files[id] for id in view.snapshot.file_text.having("text", terms(name)) if id in view.files]
         for file in sorted(holding, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]:
             source = view.snapshot.source(file)
             lines = split_lines(source) if name.encode(errors="replace") in source else []
+            defined = {each.line for each in view.snapshot.outline(file).symbols if each.name == name}
             for number, line in enumerate(lines, 1):
-                if (found := word.search(line)) and (file.path, number) not in defined:
+                if (found := word.search(line)) and number not in defined:
                     symbol = view.snapshot.outline(file).symbol_at(number)
                     hits.append(
                         view.hit(

@@ -39,6 +39,14 @@ class Resolver:
             return self._by_path(code, end, name) or meaning
         return meaning._replace(receivers=receiver.places) if receiver.is_instance else meaning
 
+    def is_the_same_throughout(self, code: Code, name: str) -> bool:
+        """Whether a bare name has one meaning in all of a file."""
+        if code.variables(name) or any(each.symbol.owner for each in self.catalog.in_file(name, code.file)):
+            return False
+        if not code.language.implicit_self:
+            return True
+        return len(self.catalog.free(name, code.file)) == len(self.catalog.named(name, code.file)) and name[0].isupper()
+
     def _bare(self, code: Code, offset: int, name: str) -> Meaning:
         implicit_self = code.language.implicit_self
         variable = self.scopes.variable(code, offset, name)

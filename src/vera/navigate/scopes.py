@@ -90,11 +90,14 @@ class Scopes:
         named = self._catalog.named(name, user)
         if owned := [each for each in named if module_name and _qualifier(each.symbol) == module_name]:
             return Meaning(tuple(owned), True)
-        free = [each for each in named if self._is_free(each)]
+        free = self._catalog.free(name, user)
         if module.folder is not None:
             inside = [each for each in free if each.file.path.startswith(module.folder) and each.file.scope != "tests"]
             if len({each.file.id for each in inside}) == 1:
                 return Meaning(tuple(inside), True)
+            exported = (self._export(file, name) for file in self.modules(user).entries(module.folder))
+            if len(meanings := {each for each in exported if each and each.is_sure}) == 1:
+                return meanings.pop()
         is_only = len({each.file.id for each in free}) == 1 and languages()[user.language].visibility == "global"
         return Meaning(tuple(free), is_only and bool(module.files))
 
@@ -115,24 +118,23 @@ class Scopes:
         language = languages()[file.language]
         if bound := self._bound(file, name):
             return bound
-        named = self._catalog.named(name, file)
-        free = [each for each in named if self._is_free(each)]
-        if language.visibility == "global" and len({each.file.id for each in free}) == 1:
-            return Meaning(tuple(free), True)
+        if not (free := self._catalog.free(name, file)):
+            starred = (
+                self._through_stars(file, name) if language.visibility != "global" or language.implicit_self else None
+            )
+            return starred or (UNKNOWN if self._catalog.named(name, file) else FOREIGN_NAME)
+        if language.visibility == "global" and free[0].file.id == free[-1].file.id:
+            return Meaning(free, True)
         folder = file.path.rpartition("/")[0]
-        beside = [each for each in free if each.file.path.rpartition("/")[0] == folder]
-        if beside and language.visibility == "folder":
-            return Meaning(tuple(beside), True)
-        if free and (starred := self._through_stars(file, name)):
+        if language.visibility == "folder" and (beside := _in_folder(free, folder)):
+            return Meaning(beside, True)
+        if starred := self._through_stars(file, name):
             return starred
-        if not named:
-            return FOREIGN_NAME
-        if language.visibility == "folder":
-            # A package's tests may live in a folder of the same name.
-            package = folder.rpartition("/")[2]
-            twins = [each for each in free if language.implicit_self and f"/{package}/" in each.file.path]
-            return Meaning(tuple(twins or free), len(twins) == 1)
-        return Meaning(tuple(free))
+        if language.visibility == "folder" and language.implicit_self:
+            # A package's tests live in another folder of the same name.
+            twins = tuple(each for each in free if f"/{folder.rpartition('/')[2]}/" in each.file.path)
+            return Meaning(twins or free, len(twins) == 1)
+        return Meaning(free)
 
     def _bound(self, file: FileEntry, name: str) -> Meaning | None:
         """By the file's own top-level definitions and named imports."""
@@ -162,16 +164,15 @@ class Scopes:
                 continue
             qualifier = last_name(entry.module)
             named = self._catalog.named(name, file)
-            inside = [each for each in named if each.file in module.files and self._is_free(each)]
-            if places := inside or [each for each in named if _qualifier(each.symbol) == qualifier]:
+            inside = [each for each in self._catalog.free(name, file) if each.file in module.files]
+            if places := inside or [
+                each for each in named if each.symbol.owner and _qualifier(each.symbol) == qualifier
+            ]:
                 found.append(Meaning(tuple(places), True))
         return _joined(found) if found else None
 
     def _is_top_level(self, place: Place) -> bool:
         return not place.symbol.owner and place.symbol.kind != "method"
-
-    def _is_free(self, place: Place) -> bool:
-        return not self._catalog.is_member(place) and not self._catalog.is_nested(place)
 
     def _is_held_by_module(self, place: Place) -> bool:
         """Also a function of the table or object that a file hands out."""
@@ -193,6 +194,10 @@ class Scopes:
 def nearest(places: Sequence[Place], file: FileEntry) -> list[Place]:
     best = max((closeness(each.file.path, file.path) for each in places), default=0)
     return [each for each in places if closeness(each.file.path, file.path) == best]
+
+
+def _in_folder(places: Sequence[Place], folder: str) -> tuple[Place, ...]:
+    return tuple(each for each in places if each.file.path.rpartition("/")[0] == folder)
 
 
 def _is_in_scope(code: Code, variable: Local, offset: int) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from vera.navigate.catalog import Meaning, Place
 from vera.navigate.code import Code, last_name
 from vera.navigate.resolution import Resolver
+from vera.records import VALUE_KINDS
 from vera.syntax.languages import languages
 
 
@@ -25,6 +26,8 @@ class Targets:
         catalog = resolver.catalog
         self._members = [each for each in places if catalog.is_member(each)]
         self.free = [each for each in places if not catalog.is_member(each) and not catalog.is_nested(each)]
+        if places:
+            catalog.named(name, places[0].file)  # so that no other file's outline is read to look for the name
         self._homes = {each.file.id for each in places}
         self._name = name
         self._qualifier = qualifier
@@ -33,11 +36,21 @@ class Targets:
         self._dispatches: dict[tuple[Place, ...], bool] = {}
 
     def verdict(self, meaning: Meaning, code: Code, offset: int) -> Verdict:
+        if code.file.problem == "fallback":
+            return Verdict.POSSIBLE
         if not self.places:
             return self._by_qualifier(meaning, code, offset)
         if meaning.is_sure and not self.places.isdisjoint(meaning.places):
             return Verdict.CERTAIN
+        if self._covers(meaning, code, offset):
+            return Verdict.CERTAIN
         return Verdict.POSSIBLE if self._is_possible(meaning, code, offset) else Verdict.OTHER
+
+    def _covers(self, meaning: Meaning, code: Code, offset: int) -> bool:
+        """Where names are global, a bare one means one of its definitions, and all of them may be targets."""
+        if code.language.visibility != "global" or meaning.variable or not meaning.places:
+            return False
+        return code.receiver_end(offset) is None and self.places.issuperset(meaning.places)
 
     def _is_possible(self, meaning: Meaning, code: Code, offset: int) -> bool:
         if code.language.family not in self.families:
@@ -47,7 +60,9 @@ class Targets:
         if meaning.is_sure:
             return self._may_serve_a_library if meaning.foreign == "value" else self._may_dispatch(meaning.receivers)
         if (end := code.receiver_end(offset)) is not None and offset not in code.imports_by_offset:
-            return bool(self._members) or (bool(self.free) and not self._is_of_a_value(code, end))
+            return bool(self._members) or (
+                self._may_be_exported_to(code, offset) and not self._is_of_a_value(code, end)
+            )
         if code.language.implicit_self or code.file.id in self._homes:
             return True
         return bool(self.free) or not self.places.isdisjoint(meaning.places)
@@ -60,7 +75,19 @@ class Targets:
         if offset == declared and self._has_fixture and code.file.scope == "tests":
             return True
         is_shown = offset == declared or code.is_call(offset, self._name)
-        return is_shown and bool(self._members or self.free) and code.is_unpacked(declared)
+        return (
+            is_shown and (bool(self._members) or self._may_be_exported_to(code, offset)) and code.is_unpacked(declared)
+        )
+
+    def _may_be_exported_to(self, code: Code, offset: int) -> bool:
+        """Whether an unknown object's member may be a free target: its module is named here, or it is called."""
+        if code.language.visibility != "file":
+            return bool(self.free)
+        if code.is_call(offset, self._name) and any(each.symbol.kind not in VALUE_KINDS for each in self.free):
+            return True
+        return bool(self.free) and (
+            code.file.id in self._homes or any(name in code.source for name in self._module_names)
+        )
 
     def _is_of_a_value(self, code: Code, end: int) -> bool:
         """Whether a receiver cannot be a module."""
@@ -99,9 +126,15 @@ class Targets:
             home = self._resolver.catalog.code(file)
             owners = self._types.enclosing_type(home, variable.offset).places if variable in home.names.fields else ()
             return Verdict.CERTAIN if any(each.symbol.name == self._qualifier for each in owners) else Verdict.OTHER
-        if self._qualifier in (written, *(last_name(each.module) for each in bindings.get(written, ()))):
+        entries = [each for each in bindings.get(written, ()) if each.name or end is not None]
+        if self._qualifier in ("" if end is None else written, *(last_name(each.module) for each in entries)):
             return Verdict.CERTAIN
         return Verdict.OTHER if meaning.foreign == "name" and written in bindings else Verdict.POSSIBLE
+
+    @cached_property
+    def _module_names(self) -> set[bytes]:
+        modules = self._resolver.scopes.modules
+        return {name.encode(errors="replace") for each in self.free for name in modules(each.file).names_of(each.file)}
 
     @cached_property
     def _has_fixture(self) -> bool:

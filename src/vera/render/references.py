@@ -1,6 +1,7 @@
 """References as lines grouped by file, callees with their definitions, and either as a tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from vera.render.text import fenced, label, one_line, shown_path, shown_symbol
 MAX_SHOWN_DEFINITIONS = 3
 MAX_TEST_NAMES = 4
 RESERVED_CHARS = 200
+ROLES = {"entry": "an entry point", "override": "an override", "test": "a test", "decorated": "decorated"}
 HOW_NAMES_MATCH = (
     "Names match whole, in code only, and through import aliases; uses that belong to another symbol are left out. "
     "A call by reflection, from a string or from outside the repository is not seen: try regex_search."
@@ -23,7 +25,7 @@ HOW_NAMES_MATCH = (
 def answer_with_references(found: References, arguments: ReferenceArguments) -> Answer:
     page = found.page
     noun = "Callees" if arguments.callees else "Callers" if arguments.depth > 1 else "References"
-    describe = _tree if arguments.depth > 1 else _callees if arguments.callees else _uses
+    describe = partial(_tree, page.offset) if arguments.depth > 1 else _callees if arguments.callees else _uses
 
     def text(budget: int) -> str:
         if not page.total:
@@ -91,17 +93,25 @@ def _definitions(hit: Hit) -> Sequence[Mapping[str, Any]]:
     return cast(Sequence[Mapping[str, Any]], hit.details["definitions"])
 
 
-def _tree(hits: Sequence[Hit]) -> str:
-    rows: list[str] = []
-    for hit in hits:
-        if "callee" in hit.details:
-            row = _callee(hit)
-        else:
-            row = f"{'' if hit.certain else 'maybe '}{shown_symbol(hit) or '(top level)'} {shown_path(hit)}:{hit.line}"
-        depth = cast(int, hit.details["depth"])
-        continues = f"  [via {hit.details['via']}]" if depth > 1 and not rows else ""
-        rows.append("  " * (depth - 1) + label(row + continues))
-    return fenced("", "\n".join(rows))
+def _tree(offset: int, hits: Sequence[Hit]) -> str:
+    """Hits come level by level. Each goes under its parent, or says how it was reached if that is on another page."""
+    children: dict[object, list[int]] = {}
+    for position, hit in enumerate(hits, offset):
+        parent = cast(int | None, hit.details["parent"])
+        children.setdefault(parent if parent is not None and parent >= offset else None, []).append(position)
+
+    def rows(parent: int | None, indent: str) -> Iterator[str]:
+        for position in children.get(parent, ()):
+            hit = hits[position - offset]
+            via = f"  [via {hit.details['via']}]" if parent is None and hit.details["depth"] != 1 else ""
+            yield indent + label((_callee(hit) if "callee" in hit.details else _caller(hit)) + via)
+            yield from rows(position, indent + "  ")
+
+    return fenced("", "\n".join(rows(None, "")))
+
+
+def _caller(hit: Hit) -> str:
+    return f"{'' if hit.certain else 'maybe '}{shown_symbol(hit) or '(top level)'} {shown_path(hit)}:{hit.line}"
 
 
 def _tests(tests: Sequence[tuple[str, str]], budget: int) -> str:
@@ -133,6 +143,8 @@ def _nothing(found: References, arguments: ReferenceArguments) -> str:
         lines.append(f"Found no calls in {name}.{loosen}")
     else:
         lines.append(f"Found no references to {name}.{loosen} {HOW_NAMES_MATCH}")
+    if not arguments.callees and len(found.definitions) == 1 and (role := found.definitions[0].symbol.role):
+        lines.append(f"It is {ROLES[role]}, so it may be called without being named.")
     if found.mentions:
         lines += ["The name does occur as text:", by_file(found.mentions, own_line)]
     return "\n".join(filter(None, lines))

@@ -1,0 +1,1 @@
+"""References against jedi and the TypeScript language service."""

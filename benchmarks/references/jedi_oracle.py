@@ -1,0 +1,84 @@
+"""References by jedi: the words, spelt as a symbol or as an import's alias of it, whose `goto` lands on it.
+
+jedi's own project search stops after 30 files and does not follow aliases, so each word is asked about instead.
+It sees no words in quoted annotations, so those are given to it with parentheses in place of their quotes.
+"""
+
+import ast
+import random
+import re
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jedi
+import parso.cache
+
+NOT_SAMPLED = re.compile(r"(^|/)(tests?|docs?|docs_src|examples?|benchmarks?)/")
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
+    parso.cache._CACHED_SIZE_TRIGGER = 100_000  # jedi fails on a file that parso has evicted
+    tracked = subprocess.check_output(["git", "ls-files", "*.py"], cwd=root, text=True).splitlines()
+    texts = {path: (root / path).read_text(errors="replace") for path in tracked if not (root / path).is_symlink()}
+    environment = jedi.InterpreterEnvironment()
+    project = jedi.Project(root, sys_path=[str(root / "src"), str(root), *environment.get_sys_path()])
+
+    @cache
+    def script(path: str) -> jedi.Script:
+        return jedi.Script(_unquoted(texts[path]), path=root / path, project=project, environment=environment)
+
+    def references(home: str, name: str, lines: list[int]) -> Iterator[tuple[str, int]]:
+        aliases = {alias for text in texts.values() for alias in re.findall(rf"\b{name} as (\w+)", text)}
+        for spelling in {name, *aliases}:
+            for path in (path for path, text in texts.items() if re.search(rf"{spelling}\b", text)):
+                for word in script(path)._module_node.get_used_names().get(spelling, ()):
+                    is_declared = word.parent.type in ("funcdef", "classdef") and word.parent.name is word
+                    if is_declared or (path == home and word.line in lines and word.is_definition()):
+                        continue
+                    script(path)._inference_state.inferred_element_counts.clear()
+                    found = script(path).goto(*word.start_pos, follow_imports=True)
+                    if any(e.module_path == root / home and e.line in lines and e.type != "param" for e in found):
+                        yield path, word.line
+
+    symbols: dict[tuple[str, str], list[int]] = {}
+    for path in (path for path in texts if not NOT_SAMPLED.search(path)):
+        for name, line in _definitions(ast.parse(texts[path]).body, ""):
+            symbols.setdefault((path, name), []).append(line)
+    samples = []
+    for path, name in random.Random(seed).sample(sorted(symbols), count):
+        found = sorted(set(references(path, name.rpartition(".")[2], symbols[path, name])))
+        samples.append({"path": path, "name": name, "references": found})
+    return {"files": list(texts), "symbols": samples}
+
+
+def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, int]]:
+    """Functions, classes, methods and a module's variables, but for the `__special__` ones."""
+    for node in body:
+        if isinstance(node, DEFINITIONS) and not node.name.endswith("__"):
+            yield owner + node.name, node.lineno
+        if isinstance(node, ast.ClassDef):
+            yield from _definitions(node.body, f"{owner}{node.name}.")
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not owner:
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name) and not target.id.endswith("__"):
+                yield target.id, node.lineno
+
+
+def _unquoted(text: str) -> str:
+    try:
+        nodes = ast.walk(ast.parse(text))
+    except SyntaxError:
+        return text
+    lines = [bytearray(line) for line in text.encode().split(b"\n")]
+    pending = [each for node in nodes if (each := getattr(node, "annotation", None) or getattr(node, "returns", None))]
+    for node in pending:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.lineno == node.end_lineno:
+            if (end := node.end_col_offset or 0) - node.col_offset == len(node.value) + 2:
+                lines[node.lineno - 1][node.col_offset], lines[node.lineno - 1][end - 1] = b"()"
+        elif not re.match(r"[\w.]*(Literal|Annotated)\[|[\w.]+\(", ast.unparse(node)):
+            pending += ast.iter_child_nodes(node)
+    return b"\n".join(lines).decode()

@@ -1,0 +1,116 @@
+"""`vera dead-code` lists exactly the symbols whose names start with `dead`."""
+
+import re
+
+import pytest
+from harness import Project
+
+FILES = """
+--- app/views.py
+import threading
+from flask import Flask
+
+app = Flask(__name__)
+DEAD_LIMIT = 3
+app.config["HOOK"] = "app.views.named_in_a_string"
+
+
+@app.get("/")
+def index():
+    Base().step()
+    return sorted([Child, Worker, Other], key=callback)
+
+
+def callback(): ...
+def named_in_a_string(): ...
+def only_tested(): ...
+def in_a_template(): ...
+
+
+def dead_recursion():
+    return dead_recursion()  # dead_in_a_comment
+
+
+def dead_in_a_comment(): ...
+
+
+class Base:
+    def __repr__(self): ...
+    def step(self): ...
+    def dead_twin(self): ...
+
+
+class Child(Base):
+    def step(self): ...
+
+
+class Worker(threading.Thread):
+    def run(self): ...
+
+
+class Other:
+    def __init__(self):
+        self.dead_twin = Base()
+
+
+class DeadClass:
+    def goes_with_its_class(self): ...
+
+
+def main(): ...
+--- app/settings.py
+DEBUG = True
+--- app/migrations/0001_users.py
+def upgrade(): ...
+--- app/templates/index.html
+<p>{{ in_a_template() }}</p>
+--- app/site.css
+:root { --spare-colour: red; }
+--- tests/test_views.py
+from app.views import only_tested
+
+
+def helper_of_no_test(): ...
+--- web/cart.ts
+export interface Props { onDone: () => void }
+export function renamed() {}
+export function deadExport() {}
+export const Cart = ({ onDone }: Props) => onDone;
+--- web/main.ts
+import { Cart, renamed as other } from "./cart";
+--- java/Shop.java
+public class Shop extends Library {
+    public Shop() {}
+    public static void main(String[] arguments) {}
+    public void mayBeAHook() {}
+    private void deadPrivate() {}
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unused")
+    return Project(folder / "app", folder / "home").add(FILES)
+
+
+def test_only_the_dead_symbols_are_listed(app):
+    hits = app.json("dead-code")
+    assert {hit["symbol_name"] for hit in hits} == set(re.findall(r"(?i)\bdead\w+", FILES))
+    assert (hits[0]["file_path"], hits[0]["line"], hits[0]["content"]) == ("app/views.py", 5, "DEAD_LIMIT = 3")
+
+
+def test_it_says_what_it_cannot_see_and_what_it_spared(app):
+    text = app.text("dead-code", "--type", "method", "--limit", 1)
+    assert "Not seen: callers outside the repository" in text
+    assert "Also left out: 2 that a library's supertype may declare." in text
+    assert text.endswith("Unused symbols: 2. Showing 1-1. Next: offset=1\n")
+
+
+def test_tests_and_declarative_files_are_judged_when_asked_for(app):
+    assert app.places("dead-code", "--scope", "tests") == [("tests/test_views.py", 4)]
+    assert app.places("dead-code", "--lang", "css") == [("app/site.css", 1)]
+
+
+def test_a_use_outside_the_filter_still_counts(app):
+    assert app.places("dead-code", "--path", "web/cart.ts") == [("web/cart.ts", 3)]
