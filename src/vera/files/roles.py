@@ -6,6 +6,7 @@ SCOPES = ("source", "tests", "docs", "runtime")
 
 _RUNTIME = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rdparty|extern|node_modules|bower_components|site-packages|deps|Pods)/"
+    r"|(?:^|/)(?:dist|single[_-](?:include|header)|amalgamat\w+)/"
     r"|[.-](?:min|bundle)\.\w+$"
 )
 _TESTS = re.compile(
@@ -14,8 +15,10 @@ _TESTS = re.compile(
     r"|(?:^|/)(?:test_[^/]*|tests\.\w+|conftest\.\w+|[^/]*[_.-](?:tests?|spec|unittest)(?:-d)?\.\w+"
     r"|\w*[a-z\d](?:Tests?|Suite)\.\w+|[^/]*\.(?:bats|snap))$"
 )
+# A library's own support for testing is source.
+_SHIPPED = re.compile(r"(?<![^/])src/main/.*|(?<![^/])(lib/(?:[^/]+/)*)test_[^/]*(?<!\.py)$")
 _DOCS = re.compile(
-    r"(?:^|/)(?:docs?|documentation|man)/|\.(?:adoc|asciidoc|org|rdoc|pod|tex)$"
+    r"(?:^|/)(?:docs?|documentation(?:[_-]\w+)?|man)/|\.(?:adoc|asciidoc|org|rdoc|pod|tex)$"
     r"|(?:^|/)(?:readme|changelog|changes|history|news|licen[cs]e|copying|notice|authors|contributing)(?:\.txt)?$",
     re.IGNORECASE,
 )
@@ -37,7 +40,7 @@ def scope_of(path: str, category: str) -> str:
     """`category` is that of the file's language."""
     if _RUNTIME.search(path):
         return "runtime"
-    if _TESTS.search(path):
+    if _TESTS.search(_SHIPPED.sub(r"\1", path)):
         return "tests"
     return "docs" if category == "docs" or _DOCS.search(path) else "source"
 

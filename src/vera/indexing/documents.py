@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 
-from vera.records import Chunk, Outline, Parsed, Symbol
+from vera.records import TYPE_KINDS, Chunk, Outline, Parsed, Symbol
 from vera.terms import name_keys, split_identifier, term_text
 
 EMBEDDED_BYTES = 400
+_TYPE_LIKE = TYPE_KINDS | {"module", "type_alias"}
 
 
 def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[str]) -> list[dict[str, str]]:
@@ -31,11 +32,16 @@ def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -
     defined = " ".join(symbol.name for symbol in parsed.symbols).encode()
     boundaries = [0, *parsed.names.inert, len(source)]
     code = b" ".join(source[start:end] for start, end in zip(boundaries[::2], boundaries[1::2], strict=False))
+    comment_starts = {start for start, _ in parsed.comments}
+    inert = zip(parsed.names.inert[::2], parsed.names.inert[1::2], strict=True)
+    phrases = [text for start, end in inert if start not in comment_starts and b" " in (text := source[start:end])]
     return {
         "path": term_text(path.encode()),
         "text": " ".join(bodies),
         "symbols": term_text(defined),
+        "types": term_text(" ".join(s.name for s in parsed.symbols if s.kind in _TYPE_LIKE).encode()),
         "comments": term_text(b" ".join(source[start:end] for start, end in parsed.comments)),
+        "strings": term_text(b" ".join(phrases)),
         "defines": " ".join(name_keys(defined)),
         "uses": " ".join(name_keys(code)),
     }

@@ -12,7 +12,7 @@ from vera.store.view import View
 from vera.terms import name_keys, terms
 
 _STRIDE = 1 << 40
-_CHUNK_FIELDS = ("body", "name", "doc")
+_CHUNK_FIELDS = ("body",)
 MAX_TIED = 20_000
 
 
@@ -25,6 +25,7 @@ class Corpus:
         self.bases = [number * _STRIDE for number in range(len(views))]
         self.file_count = sum(len(view.snapshot.files) for view in views)
         self._frequencies: dict[tuple[str, str], int] = {}
+        self._sources: dict[int, bytes] = {}
 
     def view(self, key: int) -> View:
         return self.views[key // _STRIDE]
@@ -34,6 +35,11 @@ class Corpus:
 
     def outline(self, key: int) -> Outline:
         return self.view(key).snapshot.outline(self.file(key))
+
+    def source(self, key: int) -> bytes:
+        if key not in self._sources:
+            self._sources[key] = self.view(key).snapshot.source(self.file(key))
+        return self._sources[key]
 
     def file_key(self, key: int) -> int:
         """Of the file that a chunk belongs to; 0 if it is gone or filtered out."""
@@ -54,8 +60,8 @@ class Corpus:
             self._frequencies[field, term] = known
         return known
 
-    def rarity(self, term: str) -> float:
-        return _idf(self.frequency("text", term), self.file_count)
+    def rarity(self, term: str, field: str = "text") -> float:
+        return _idf(self.frequency(field, term), self.file_count)
 
     def best(self, field: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
         """The best documents' BM25 scores, best first."""
@@ -70,22 +76,19 @@ class Corpus:
             ranked = [*above, *tied][:limit]
         return {key: scores[key] for key in ranked}
 
-    def within(
-        self, field: str, weights: Mapping[str, float], files: Collection[int], limit: int = 0, flat: bool = False
-    ) -> dict[int, float]:
+    def within(self, field: str, weights: Mapping[str, float], files: Collection[int]) -> dict[int, float]:
         """The BM25 scores of these files, or of their chunks."""
         scores: dict[int, float] = {}
         is_chunks = field in _CHUNK_FIELDS
         for base, view in zip(self.bases, self.views, strict=True):
             if ids := [key - base for key in files if base <= key < base + _STRIDE]:
-                count = limit or (sum(view.snapshot.files[id].chunk_count for id in ids) if is_chunks else len(ids))
+                count = sum(view.snapshot.files[id].chunk_count for id in ids) if is_chunks else len(ids)
                 found = _reader(view, field).search(
                     field,
-                    weights if flat else self._shared(view, field, weights),
+                    self._shared(view, field, weights),
                     count,
                     only_files=ids,
                     kinds=self.kinds if is_chunks else (),
-                    flat=flat,
                 )
                 scores |= {base + id: score for id, score in found.items()} if base else found
         return scores

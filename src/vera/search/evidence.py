@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vera.records import Symbol
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     from vera.search.meaning import Meaning
 
 # How many candidates each source proposes in the first round.
-BEST_CHUNKS = 120
-BEST_FILES = {"text": 30, "path": 20, "symbols": 15}
+BEST_CHUNKS = 150
+BEST_FILES = {"text": 24, "path": 20, "symbols": 12}
 NEAREST_ROWS = 15
 MAX_DEFINERS = {"name": 200, "question": 6, "report": 6, "like": 0}
 MAX_NAMESAKES = 12
@@ -27,6 +28,10 @@ class Definition(NamedTuple):
     strength: float  # up to 1: the name is surely meant, spelt alike, and defined in few files
     is_exact: bool
     is_qualified: bool  # the query's qualifier is its owner or its file
+
+    @property
+    def lines(self) -> int:
+        return self.symbol.end - self.symbol.start + 1
 
 
 class Evidence:
@@ -45,11 +50,12 @@ class Evidence:
         self._breadth = breadth
         found: list[int] = []
         if keywords:
-            found += [*self.definitions, *self.frames, *self.modules, *self.chunks]
+            found += [*self.definitions, *self.frames, *self.chunks]
             if query.kind == "report":
-                found += self.title_chunks
+                found += self._preferring_role(corpus.best("text", query.title, 60 * breadth), 20 * breadth)
             for field, count in BEST_FILES.items() if query.kind != "like" else ():
-                found += corpus.best(field, query.terms if field == "text" else query.title, count * breadth)
+                weights = query.terms if field == "text" else query.title_spellings
+                found += self._preferring_role(corpus.best(field, weights, 3 * count * breadth), count * breadth)
         if meaning:
             found += meaning.nearest_files(NEAREST_ROWS * breadth)
         self.keys = [key for key in dict.fromkeys(found) if corpus.file(key).chunk_count]
@@ -61,26 +67,22 @@ class Evidence:
         """Whether a broader round would find no more."""
         return sum(map(len, self.chunks.values())) < BEST_CHUNKS * self._breadth
 
-    def bm25(self, field: str, weights: Mapping[str, float], flat: bool = False) -> list[float]:
+    def bm25(self, field: str, weights: Mapping[str, float]) -> list[float]:
         """Each candidate's score, as a share of the best."""
-        scores = self.corpus.within(field, weights, self.keys, flat=flat)
+        scores = self.corpus.within(field, weights, self.keys)
         return shares_of_best([scores.get(key, 0.0) for key in self.keys])
 
     @cached_property
     def chunks(self) -> dict[int, list[float]]:
         """For the files that hold the best chunks, those chunks' scores, best first."""
-        return self.by_file(self.corpus.best("body", self.query.terms, BEST_CHUNKS * self._breadth))
+        grouped: dict[int, list[float]] = {}
+        for key, score in self.corpus.best("body", self.query.terms, BEST_CHUNKS * self._breadth).items():
+            grouped.setdefault(self.corpus.file_key(key), []).append(score)
+        return grouped
 
     @cached_property
-    def title_chunks(self) -> dict[int, list[float]]:
-        return self.by_file(self.corpus.best("body", self.query.title, BEST_CHUNKS * self._breadth))
-
-    def by_file(self, scores: Mapping[int, float]) -> dict[int, list[float]]:
-        grouped: dict[int, list[float]] = {}
-        file_key = self.corpus.file_key
-        for key, score in scores.items():
-            grouped.setdefault(file_key(key), []).append(score)
-        return grouped
+    def text_scores(self) -> list[float]:
+        return self.bm25("text", self.query.terms)
 
     @cached_property
     def matcher(self) -> WordMatcher:
@@ -94,19 +96,13 @@ class Evidence:
         return {term: weight / total for term, weight in weights.items()}
 
     @cached_property
-    def name_matches(self) -> list[tuple[float, dict[str, float]]]:
-        return [self.matcher.match(facts.name) for facts in self.facts]
-
-    @cached_property
     def definitions(self) -> dict[int, list[Definition]]:
         found: dict[int, list[Definition]] = {}
         for name in self.query.names:
-            if name.weight < 0.3:
-                continue
             keys = self._likeliest(self.corpus.definers(name.text), name)
             for key in keys:
                 module = path_facts(self.corpus.file(key)).module.rpartition("/")[2]
-                for symbol in self._symbols_by_name(key).get(name.text.lower(), ()):
+                for symbol in self._symbols_named(key, name.text.lower()):
                     owners = symbol.qualified_name.lower().replace("::", ".").split(".")[:-1]
                     is_qualified = bool(name.qualifier) and name.qualifier.lower() in (*owners, module)
                     is_exact = symbol.name.endswith(name.text)
@@ -134,22 +130,13 @@ class Evidence:
         return found
 
     @cached_property
-    def modules(self) -> dict[int, float]:
-        """The files that dotted names lead to, each with how surely."""
-        found: dict[int, float] = {}
-        for dotted in self.query.modules:
-            parts = dotted.split("/")
-            for length in range(len(parts), 1, -1):
-                ending = "/" + "/".join(parts[:length])
-                named = self.corpus.files_named(" ".join(parts[:length]))
-                if keys := [key for key in named if f"/{path_facts(self.corpus.file(key)).module}".endswith(ending)]:
-                    found |= {key: max(found.get(key, 0), 1 / len(keys)) for key in keys[:MAX_NAMESAKES]}
-                    break
-        return found
-
-    @cached_property
     def nearness(self) -> list[list[float]]:
         return [self.meaning.of_file(key) if self.meaning else [0.0, 0.0] for key in self.keys]
+
+    def _preferring_role(self, ranked: Collection[int], count: int) -> list[int]:
+        """Tests and docs repeat the source's words, and must not crowd it out of the candidates."""
+        wanted = (key for key in ranked if path_facts(self.corpus.file(key)).role == self.query.role)
+        return [*islice(wanted, count), *islice(ranked, count // 2)]
 
     def _likeliest(self, keys: Collection[int], name: Name) -> list[int]:
         """Of the files that define a name, those worth opening. Too common a name in a sentence means none."""
@@ -171,11 +158,10 @@ class Evidence:
 
         return sorted(keys, key=promise)[:most]
 
-    def _symbols_by_name(self, key: int) -> dict[str, list[Symbol]]:
-        by_name: dict[str, list[Symbol]] = {}
-        for symbol in self.corpus.outline(key).symbols:
-            by_name.setdefault(symbol.name.lower().rpartition(".")[2].rpartition(":")[2], []).append(symbol)
-        return by_name
+    def _symbols_named(self, key: int, name: str) -> list[Symbol]:
+        endings = (f".{name}", f":{name}", f"\\{name}")
+        symbols = self.corpus.outline(key).symbols
+        return [each for each in symbols if (own := each.name.lower()) == name or own.endswith(endings)]
 
 
 def shares_of_best(values: list[float]) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from vera.files.source import split_lines
 from vera.records import Hit
 from vera.search.corpus import Corpus
 from vera.search.ranking import Ranked
@@ -29,7 +30,7 @@ class HitMaker:
 
     def lines(self, key: int) -> list[bytes]:
         if key not in self._lines:
-            self._lines[key] = self._corpus.view(key).lines(self._corpus.file(key))
+            self._lines[key] = split_lines(self._corpus.source(key))
         return self._lines[key]
 
     def document(self, ranked: Ranked) -> str:

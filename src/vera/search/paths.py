@@ -15,8 +15,7 @@ PREFIX_MATCH = 0.7
 
 _NAMED_BY_FOLDER = frozenset({"mod", "index", "__init__", "init"})
 _EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|bench\w*|sandbox|playground|fuzz\w*)(?:[_-]\w+)?/", re.I)
-_SUPERSEDED = re.compile(r"(?:^|[/_.-])(?:compat\w*|legacy|deprecated|obsolete|old|v1)[/_.-]", re.I)
-_PRIVATE = re.compile(r"(?:^|/)(?:_[^_]|internal/|private/|details?/|impl/)", re.I)
+_SOURCE_FOLDER = re.compile(r"(?:^|/)(?:src|lib|sources?|include)/", re.I)
 
 
 class PathFacts(NamedTuple):
@@ -26,17 +25,15 @@ class PathFacts(NamedTuple):
     folder: tuple[str, ...]  # the terms of the nearest folder
     folders: tuple[str, ...]
     depth: int
-    is_index: bool
-    is_superseded: bool
-    is_private: bool
+    packages: tuple[str, ...]  # its top two folders, as letters and digits
+    is_in_source_folder: bool
 
 
 @lru_cache(maxsize=20_000)
 def path_facts(file: FileEntry) -> PathFacts:
     *folders, base = file.path.split("/")
     stem = base.rpartition(".")[0] or base
-    is_index = stem in _NAMED_BY_FOLDER and bool(folders)
-    if is_index:
+    if stem in _NAMED_BY_FOLDER and folders:
         stem = folders.pop()
     role = file.scope
     if role == "source" and _EXAMPLES.search(file.path):
@@ -50,10 +47,17 @@ def path_facts(file: FileEntry) -> PathFacts:
         folder=name_parts(folders[-1]) if folders else (),
         folders=tuple(dict.fromkeys(part for folder in folders for part in name_parts(folder))),
         depth=len(folders),
-        is_index=is_index,
-        is_superseded=bool(_SUPERSEDED.search(file.path)),
-        is_private=bool(_PRIVATE.search(file.path)),
+        packages=tuple(map(_plain, file.path.split("/")[:-1][:2])),
+        is_in_source_folder=bool(_SOURCE_FOLDER.search(file.path)),
     )
+
+
+@lru_cache(maxsize=100)
+def project_names(folder: str) -> frozenset[str]:
+    """What a project in this folder may be called: `owner_my-app` gives `ownermyapp`, `myapp`, `ownermy`..."""
+    words = re.findall(r"[^\W_]+", folder.lower())[:8]
+    cuts = range(1, len(words) + 1)
+    return frozenset({*("".join(words[:cut]) for cut in cuts), *("".join(words[-cut:]) for cut in cuts)})
 
 
 def is_code(file: FileEntry) -> bool:
@@ -69,12 +73,13 @@ def name_parts(name: str) -> tuple[str, ...]:
 class WordMatcher(dict[str, dict[str, float]]):
     """For a part of a name, the query's terms that it stands for and how surely.
 
-    `config` stands for "configuration", `websocket` for "web socket" and `ws` for both words too.
+    `config` stands for "configuration", and `websocket` for "web socket".
     """
 
     def __init__(self, weights: Mapping[str, float], words: Sequence[str]) -> None:
         self._by_start: dict[str, list[str]] = {}
-        self._terms = weights
+        self._long_terms = [term for term in weights if len(term) > MIN_PREFIX]
+        self._matches: dict[tuple[str, ...], tuple[float, dict[str, float]]] = {}
         for term in weights:
             self._by_start.setdefault(term[:MIN_PREFIX], []).append(term)
             self[term] = {term: 1.0}
@@ -89,16 +94,23 @@ class WordMatcher(dict[str, dict[str, float]]):
                 if term.startswith(part) or part.startswith(term):
                     found[term] = PREFIX_MATCH
         if len(part) > 5:
-            found |= {term: PREFIX_MATCH for term in self._terms if len(term) > MIN_PREFIX and term in part}
+            found |= {term: PREFIX_MATCH for term in self._long_terms if term in part}
         self[part] = found
         return found
 
-    def match(self, parts: Sequence[str]) -> tuple[float, dict[str, float]]:
+    def match(self, parts: tuple[str, ...]) -> tuple[float, dict[str, float]]:
         """The share of the parts that the query holds, and the terms that they stand for."""
+        if known := self._matches.get(parts):
+            return known
         total = 0.0
         matched: dict[str, float] = {}
         for part in parts:
             if found := self[part]:
                 total += max(found.values())
                 matched = found | matched
-        return total / len(parts) if total else 0.0, matched
+        known = self._matches[parts] = total / len(parts) if total else 0.0, matched
+        return known
+
+
+def _plain(folder: str) -> str:
+    return re.sub(r"[\W_]", "", folder.lower())

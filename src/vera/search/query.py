@@ -9,14 +9,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from vera.search.corpus import Corpus
-from vera.search.vocabulary import ROLE_REQUESTS, STOP_WORDS, VAGUE_TERMS
+from vera.search.vocabulary import ROLE_REQUESTS, STOP_WORDS, VAGUE_TERMS, doer_forms
 from vera.terms import terms
 
 MAX_QUESTION_WORDS = 30
 MAX_TERMS = 40
-MAX_NAMES = 24
+MAX_NAMES = 12
 MAX_FRAMES = 16
+MAX_TITLE_CHARACTERS = 400
 VAGUE_WEIGHT = 0.4
+OTHER_SPELLING_WEIGHT = 0.35
+POSITION_DECAY = 0.9
+MIN_POSITION_WEIGHT = 0.4
 
 _NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|->|#|\\)[^\W\d]\w{0,99}){0,9}")
 _ONLY_NAME = re.compile(r"[`'\"@$]*([\w$]+(?:(?:\.|::|->|[#:\\-])[\w$]+)*[?!]?)(?:\(\))?[`'\"]*")
@@ -47,31 +51,37 @@ class Query:
     kind: str  # which weights rank it: "name", "question", "report" (an issue, an error, a trace) or "like"
     terms: Mapping[str, float]
     title: Mapping[str, float]  # the terms of the first line
+    title_spellings: Mapping[str, float] = field(default_factory=dict)  # those, and what code writes for them
     words: Sequence[str] = ()  # of the first line, in order and in lower case
     names: Sequence[Name] = ()
     frames: Sequence[Frame] = ()
-    modules: Sequence[str] = ()  # dotted names, as paths
     role: str = "source"  # the kind of file that it asks for
     intent: Mapping[str, float] = field(default_factory=dict)
 
 
 def read_query(text: str, intent: str, corpus: Corpus) -> Query:
     text = text.strip()
-    first_line = text.partition("\n")[0][:400]
-    only_name = _ONLY_NAME.fullmatch(text) if len(text) < 200 else None
-    frames = _frames(text)
-    is_report = len(text.split()) > MAX_QUESTION_WORDS or text.count("\n") > 1
-    role = next((role for role, request in ROLE_REQUESTS.items() if request.search(text)), "") if not is_report else ""
+    first_line = text.partition("\n")[0][:MAX_TITLE_CHARACTERS]
+    only_name = _ONLY_NAME.fullmatch(text) if len(text) < MAX_TITLE_CHARACTERS else None
+    if only_name and not corpus.definers(_name(only_name[1], 1.0).text):
+        only_name = None
+    is_report = len(text.split()) > MAX_QUESTION_WORDS or text.count("\n") > 1 or len(text) > MAX_TITLE_CHARACTERS
+    roles = () if is_report or only_name else (role for role, asks in ROLE_REQUESTS.items() if asks.search(text))
+    if not is_report:
+        first_line = text
+    title = telling_terms(first_line, corpus)
+    words = re.findall(r"[^\W_]+", first_line.lower())
+    spellings = title if only_name else _with_other_spellings(title, corpus)
     return Query(
         text=text,
-        kind="name" if only_name else "report" if is_report else "question",
-        terms=telling_terms(text, corpus),
-        title=telling_terms(first_line, corpus),
-        words=re.findall(r"[^\W_]+", first_line.lower()),
+        kind="report" if is_report else "name" if only_name else "question",
+        terms=telling_terms(text, corpus) if is_report else spellings,
+        title=title,
+        title_spellings=spellings,
+        words=words,
         names=[_name(only_name[1], 1.0)] if only_name else _names(text, len(first_line)),
-        frames=frames,
-        modules=_modules(text),
-        role=role or "source",
+        frames=_frames(text),
+        role=next(iter(roles), "source"),
         intent=telling_terms(intent, corpus),
     )
 
@@ -90,6 +100,26 @@ def telling_terms(text: str, corpus: Corpus) -> dict[str, float]:
     return {term: weights[term] for term in best}
 
 
+def _with_other_spellings(title: Mapping[str, float], corpus: Corpus) -> dict[str, float]:
+    """Adds what code writes instead: `auth` for "authentication", `parser` for "parsing".
+
+    A sentence names its subject early, and its rarest word is often just the asker's own, so both are allowed for.
+    """
+    plain = {
+        term: weight * max(MIN_POSITION_WEIGHT, POSITION_DECAY**position) * (corpus.rarity(term) + 0.3) ** -0.3
+        for position, (term, weight) in enumerate(title.items())
+    }
+    others = {}
+    for term, weight in plain.items():
+        for short in (term[:length] for length in range(3, min(7, len(term)))):
+            if corpus.frequency("symbols", short):
+                others[short] = weight * OTHER_SPELLING_WEIGHT
+        for form in doer_forms(term):
+            if corpus.frequency("text", form):
+                others[form] = weight * OTHER_SPELLING_WEIGHT * min(1, corpus.rarity(term) / corpus.rarity(form))
+    return others | plain
+
+
 def _name(dotted: str, weight: float) -> Name:
     *qualifiers, last = _QUALIFIER.split(dotted)
     return Name(last, qualifiers[-1] if qualifiers else "", weight)
@@ -105,8 +135,8 @@ def _names(text: str, title_length: int) -> list[Name]:
             if len(part) < 2 or (part.lower() in STOP_WORDS and not is_marked):
                 continue
             is_compound = "_" in part or _has_hump(part)
-            sureness = 1.0 if is_compound or is_marked else 0.7 if part[0].isupper() and start else 0.2
-            if start < title_length or sureness > 0.7:
+            sureness = 1.0 if is_compound or is_marked else 0.7 if part[0].isupper() and start else 0.0
+            if sureness > (0 if start < title_length else 0.7):
                 weight = sureness if start < title_length else 0.4
                 key = (part, qualifier)
                 found[key] = max(found.get(key, 0), weight) + (0.02 if key in found and found[key] < 0.6 else 0)
@@ -132,8 +162,3 @@ def _frames(text: str) -> list[Frame]:
         *placed[MAX_FRAMES:][-MAX_FRAMES:],
         *islice((f for f in frames if f not in placed), 32),
     ]
-
-
-def _modules(text: str) -> list[str]:
-    dotted = (_QUALIFIER.split(match[0].lower()) for match in _NAME.finditer(text))
-    return list(dict.fromkeys("/".join(parts) for parts in dotted if len(parts) > 1))[:MAX_NAMES]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 FILES_IN_BATCH = 6
 REGIONS_IN_FILE = 12
+REGIONS_IN_PACKED_FILE = 40
 REGIONS_IN_ROUND = 300
 WIDENING = 4
 # What a further region of a file gives up in a list, where another file tells the reader more.
@@ -73,9 +74,18 @@ def rank(
 
 
 @cache
+def weight_table() -> dict[str, dict[str, dict[str, float]]]:
+    """By kind of query, group and signal. The group `fixed` is set by judgement; the others are fitted."""
+    table: dict[str, dict[str, dict[str, float]]] = json.loads(WEIGHTS_FILE.read_bytes())
+    return table
+
+
+def uses_vectors(kind: str) -> bool:
+    return "meaning" in weights_for(kind, with_vectors=True)
+
+
 def weights_for(kind: str, with_vectors: bool) -> dict[str, float]:
-    groups = json.loads(WEIGHTS_FILE.read_bytes())[kind]
-    weights = {name: weight for group in groups.values() for name, weight in group.items()}
+    weights = {name: weight for group in weight_table()[kind].values() for name, weight in group.items()}
     return {name: weight for name, weight in weights.items() if with_vectors or "meaning" not in name}
 
 
@@ -90,7 +100,7 @@ def _best_first(
 ) -> Iterator[Ranked]:
     """No region scores above its file, so a file is opened only when nothing better is waiting."""
     waiting: list[tuple[float, int, int, Ranked]] = []
-    count = max(REGIONS_IN_FILE * (3 if packing else 1), REGIONS_IN_ROUND // max(1, len(order)))
+    count = max(REGIONS_IN_PACKED_FILE if packing else REGIONS_IN_FILE, REGIONS_IN_ROUND // max(1, len(order)))
     for position, row in enumerate(order):
         while waiting and -waiting[0][0] >= scores[row]:
             yield heappop(waiting)[-1]

@@ -8,7 +8,7 @@ from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, Symbol
+from vera.records import TYPE_KINDS, Symbol
 from vera.search.evidence import Definition, Evidence, shares_of_best
 from vera.search.paths import name_parts
 
@@ -32,10 +32,6 @@ class Batch:
     @cached_property
     def body(self) -> dict[int, float]:
         return self.evidence.corpus.within("body", self.evidence.query.terms, self.keys)
-
-    @cached_property
-    def title(self) -> dict[int, float]:
-        return self.evidence.corpus.within("body", self.evidence.query.title, self.keys)
 
     @cached_property
     def intent(self) -> dict[int, float]:
@@ -102,20 +98,17 @@ def region_text(file: FileRegions) -> list[float]:
 
 
 @signal
-def region_title(file: FileRegions) -> list[float]:
-    return shares_of_best([file.batch.title.get(region.chunk, 0.0) for region in file.regions])
-
-
-@signal
 def region_intent(file: FileRegions) -> list[float]:
     return shares_of_best([file.batch.intent.get(region.chunk, 0.0) for region in file.regions])
 
 
 @signal
 def region_name(file: FileRegions) -> list[float]:
-    """The share of the symbol name's words that the query holds."""
-    match = file.evidence.matcher.match
-    return [match(name_parts(region.symbol.name))[0] if region.symbol else 0.0 for region in file.regions]
+    """The share of the query that the symbol's name and its owner's hold."""
+    match, importance = file.evidence.matcher.match, file.evidence.importance
+    names = (region.symbol.qualified_name if region.symbol else "" for region in file.regions)
+    matched = (match(name_parts(name))[1] for name in names)
+    return shares_of_best([sum(importance[term] * sure for term, sure in found.items()) for found in matched])
 
 
 @signal
@@ -127,7 +120,7 @@ def region_defines(file: FileRegions) -> list[float]:
 @signal
 def region_definition_size(file: FileRegions) -> list[float]:
     found = [region.definition for region in file.regions]
-    return [math.log(each.symbol.end - each.symbol.start + 1) / 5 if each else 0.0 for each in found]
+    return [math.log(each.lines) / 5 if each else 0.0 for each in found]
 
 
 @signal
@@ -142,8 +135,9 @@ def region_in_trace(file: FileRegions) -> list[float]:
 
 
 @signal
-def region_is_function(file: FileRegions) -> list[float]:
-    return [float(bool(region.symbol and region.symbol.kind in CALLABLE_KINDS)) for region in file.regions]
+def region_is_symbol(file: FileRegions) -> list[float]:
+    """Not imports or a licence."""
+    return [float(region.symbol is not None) for region in file.regions]
 
 
 @signal

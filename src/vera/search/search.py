@@ -11,7 +11,7 @@ from vera.records import SYMBOL_KINDS, Page
 from vera.search.corpus import Corpus
 from vera.search.hits import HitMaker, without_overlap
 from vera.search.query import Query, read_query
-from vera.search.ranking import Ranked, rank
+from vera.search.ranking import Ranked, rank, uses_vectors
 from vera.store.view import View
 
 if TYPE_CHECKING:
@@ -80,29 +80,29 @@ class _Call:
         return ranking
 
     def _rankings(self, queries: Sequence[Query]) -> list[Iterator[Ranked]]:
+        is_dense = self._arguments.method == "dense"
+        meanings = self._meanings([query.text for query in queries if is_dense or uses_vectors(query.kind)], is_dense)
         rankings = []
-        for query, meaning in zip(queries, self._meanings(queries), strict=True):
-            keywords = self._arguments.method != "dense" or meaning is None
-            ranking = rank(
-                self.corpus, query, meaning, keywords=keywords, packing=self._packing, deadline=self._deadline
-            )
-            rankings.append(without_overlap(ranking))
+        for query in queries:
+            meaning = meanings.get(query.text)
+            keywords = not (is_dense and meaning)
+            found = rank(self.corpus, query, meaning, keywords=keywords, packing=self._packing, deadline=self._deadline)
+            rankings.append(without_overlap(found))
         return rankings
 
-    def _meanings(self, queries: Sequence[Query]) -> Sequence["Meaning | None"]:
-        if self._embedder is None or not queries or not self.corpus.views:
-            return [None] * len(queries)
+    def _meanings(self, texts: Sequence[str], exhaustive: bool) -> dict[str, "Meaning"]:
+        if self._embedder is None or not texts:
+            return {}
         from vera.search.meaning import Meaning
 
         try:
-            vectors = self._embedder.embed_queries([query.text for query in queries], self._deadline)
+            vectors = self._embedder.embed_queries(texts, self._deadline)
         except VeraError as error:
             self.notices.append(f"Searched by keywords only. {error}")
             self._embedder = None
-            return [None] * len(queries)
-        is_dense = self._arguments.method == "dense"
-        meanings = [Meaning(self.corpus, self._embedder.key, vector, is_dense) for vector in vectors]
-        return [meaning if meaning.is_usable else None for meaning in meanings]
+            return {}
+        meanings = (Meaning(self.corpus, self._embedder.key, vector, exhaustive) for vector in vectors)
+        return {text: meaning for text, meaning in zip(texts, meanings, strict=True) if meaning.is_usable}
 
     def _reranked(self, query: Query, ranking: Iterator[Ranked]) -> Iterator[Ranked]:
         """A name's definition needs no second opinion."""

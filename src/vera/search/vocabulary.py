@@ -1,6 +1,7 @@
 """The English in a query that is not its subject."""
 
 import re
+from collections.abc import Sequence
 
 from vera.terms import terms
 
@@ -37,3 +38,16 @@ ROLE_REQUESTS = {
         r"|\b(?:lint\w*|packaging|project|build) (?:config\w*|settings|dependencies|metadata)\b",
     }.items()
 }
+
+
+def joined_terms(words: Sequence[str]) -> list[str]:
+    """The terms that two or three neighbouring words make when they are written as one."""
+    runs = (words[start : start + length] for length in (2, 3) for start in range(len(words) - length + 1))
+    return [term for run in runs for term in terms("".join(run))[:1]]
+
+
+def doer_forms(term: str) -> list[str]:
+    """The stemmer keeps "parser" apart from "parsing". These are the guesses that lead from either to the other."""
+    if len(term) > 5 and term.endswith(("er", "or")):
+        return [term[:-3] if term[-3] == term[-4] else term[:-2], f"{term[:-2]}e"]
+    return [f"{term.rstrip('e')}er", f"{term}{term[-1]}er", f"{term}or"]

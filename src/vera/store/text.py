@@ -10,7 +10,7 @@ from tantivy import DocAddress, Document, FieldType, Index, Occur, Query, Schema
 
 from vera.store.damage import engine_errors
 
-SCORED_FIELDS = {"chunks": ("body",), "files": ("path", "text", "symbols", "comments")}
+SCORED_FIELDS = {"chunks": ("body",), "files": ("path", "text", "symbols", "types", "comments", "strings")}
 LOOKUP_FIELDS = {"chunks": ("kinds",), "files": ("defines", "uses")}
 WRITER_HEAP_BYTES = 96_000_000
 
@@ -51,13 +51,12 @@ class TextReader:
         only_files: Collection[int] | None = None,
         except_files: Collection[int] = (),
         kinds: Collection[str] = (),
-        flat: bool = False,
     ) -> dict[int, float]:
-        """The BM25 scores of the best documents, by id and best first. With `flat`, a term scores just its weight."""
+        """The BM25 scores of the best documents, by id and best first."""
         if not weights:
             return {}
-        weighted = Query.const_score_query if flat else Query.boost_query
-        query = Query.boolean_query([(Occur.Should, weighted(self._term(field, t), weights[t])) for t in weights])
+        terms = [(Occur.Should, Query.boost_query(self._term(field, term), weights[term])) for term in weights]
+        query = Query.boolean_query(terms)
         required = [] if only_files is None else [self._of_files(only_files)]
         if kinds:
             required.append(Query.term_set_query(self._schema, "kinds", list(kinds)))
