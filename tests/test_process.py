@@ -18,11 +18,11 @@ from vera import Vera
 # The server with a short deadline, and a build that stops after its first file until `go` exists.
 SLOW_BUILD = """
 import os, time
-from vera import cli, server, tools
+from vera import cli
 from vera.indexing import update
 from vera.store.writer import Writer
-from vera.workspace import call
-server.ANSWER_SECONDS, call.ANSWER_SECONDS, tools.REGEX_PATIENCE, update.SECONDS_BETWEEN_PUBLISHING = 17, 16.5, 0, 0
+from vera.workspace import call, workspace
+call.ANSWER_SECONDS, workspace.UPDATE_PATIENCE, update.SECONDS_BETWEEN_PUBLISHING = 16.5, 0, 0
 publish = Writer.publish
 def publish_and_stall(self):
     publish(self)

@@ -51,11 +51,11 @@ def test_the_trigram_filter_rules_files_out():
     ("pattern", "lines"), [(r"(a+)+$", []), (r"\bдан\w+", [2]), (r"(?<=x = )(\d)\1", [3]), ("--force", [4])]
 )
 def test_patterns_through_the_cli(project, pattern, lines):
-    project.write("a.txt", "a" * 5000 + "!\nданные\nx = 11\ngit push --force\n")
+    project.write("a.md", "a" * 5000 + "!\nданные\nx = 11\ngit push --force\n")
     assert [line for _, line in project.places("grep", "--", pattern)] == lines
 
 
 def test_a_pattern_that_backtracks_without_end_is_refused(project):
-    project.write("a.txt", "a" * 5000 + "!\n")
+    project.write("a.md", "a" * 5000 + "!\n")
     assert "nested repetition" in project.error("grep", r"(?=a)(a|aa)+\1$")
     assert "repeats more than" in project.error("grep", r"((a{1000}){1000}){1000}")

@@ -28,9 +28,6 @@ from vera.store.view import View
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
 
-# A regex search reads the files that the index lacks, so it waits only as long as a small update takes.
-REGEX_PATIENCE = 3.0
-
 
 def search_code(workspace: Workspace, arguments: SearchArguments, call: Call) -> Answer:
     """Find code by meaning or by name: "where is X handled", "how does Y work", a symbol, an error message, a stack
@@ -57,8 +54,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
     from vera.navigate.matcher import LineMatcher
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
-    with workspace.views(arguments, call, patience=REGEX_PATIENCE) as views, call.timing("search"):
-        call.partial_notices.clear()
+    with workspace.views(arguments, call, reads_unindexed=True) as views, call.timing("search"):
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
@@ -151,14 +147,14 @@ class Tool(NamedTuple):
             try:
                 answer = self.operation(workspace, arguments, call)
             except IndexDamaged:  # now marked, so that the second try rebuilds it
-                call.notices.clear()
+                call = Call(call.deadline, call.on_progress, timings=call.timings)
                 answer = self.operation(workspace, arguments, call)
         except (IndexDamaged, CannotWrite) as error:
             remedy = "Try again; if it persists, check the disk and delete the .vera folder."
             raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
         if call.generated_files and isinstance(arguments, Filters):
             call.notify(f"Generated files left out: {call.generated_files:,} (see include_generated).")
-        call.notify(*call.partial_notices, *answer.notices)
+        call.notify(*answer.notices)
         answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
         return answer
 

@@ -22,6 +22,11 @@ class _LazyGroup(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return [*_QUERIES, *_INDEXING, *_OTHERS]
 
+    def invoke(self, context: click.Context) -> object:
+        with suppress(BrokenPipeError):  # the reader, such as `head`, has seen enough
+            return super().invoke(context)
+        return 0
+
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         command: click.Command | None = None
         if name in _QUERIES:
@@ -77,5 +82,4 @@ def _run() -> int:
     except (click.Abort, KeyboardInterrupt):
         return 128 + signal.SIGINT
     except SystemExit as stop:
-        is_closed_pipe = isinstance(stop.__context__, BrokenPipeError)
-        return 0 if is_closed_pipe else int(stop.code or 0)
+        return int(stop.code or 0)

@@ -52,7 +52,7 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     name = split_name(re.sub(r"[<\[].*", "", arguments.query.strip()))[-1]
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
-    direct += _through_aliases(views, name, by_supertype)
+    direct = _in_order([*direct, *_through_aliases(views, name, by_supertype)])
     return _page([*direct, *_descendants(direct, by_supertype)], arguments)
 
 
@@ -84,6 +84,10 @@ def _descendants(direct: list[_Found], by_supertype: dict[str, list[_Found]]) ->
 
 def _sites(views: Sequence[View], kind: str, describe: Callable[[Site], dict[str, str]]) -> list[_Found]:
     found = [_Found(view, file, site, describe(site)) for view in views for file, site in view.snapshot.sites(kind)]
+    return _in_order(found)
+
+
+def _in_order(found: list[_Found]) -> list[_Found]:
     return sorted(found, key=lambda each: (file_order(each.view, each.file), each.site))
 
 

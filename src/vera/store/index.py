@@ -14,7 +14,7 @@ from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.database import connect, connect_without_writing, read_state
 from vera.store.home import Home
 from vera.store.seal import is_seal_broken
-from vera.store.snapshot import Revision, Snapshot
+from vera.store.snapshot import Records, Revision, Snapshot
 
 _NOT_REUSABLE = -1
 
@@ -95,7 +95,7 @@ class Index:
         last = self._revision if self._revision and self._revision.epoch == epoch else None
         if last and last.state == state:
             return identity, connection, last
-        revision = Revision(epoch, state, connection, last.records if last else {})
+        revision = Revision(epoch, state, connection, last.records if last else Records())
         connection.rollback()
         connection.execute("BEGIN")
         if read_state(connection) != state:

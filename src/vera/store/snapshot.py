@@ -19,14 +19,28 @@ if TYPE_CHECKING:
     from vera.store.trigrams import TrigramFilters
     from vera.store.vectors import Vectors
 
-MAX_CACHED_RECORDS = 4000
+# Unpacked, records take some forty times this.
+MAX_CACHED_PACKED_BYTES = 5_000_000
 T = TypeVar("T")
 
 
-class Revision:
-    """What the snapshots of one revision share. An id never changes its meaning, so `records` outlives it."""
+class Records(dict[tuple[str, int], Any]):
+    """Unpacked outlines and names, by table and file. An id never changes its meaning, so they outlive a revision."""
 
-    def __init__(self, epoch: Path, state: State, connection: sqlite3.Connection, records: dict[Any, Any]) -> None:
+    packed_bytes = 0
+
+    def keep(self, key: tuple[str, int], record: object, packed_bytes: int) -> None:
+        if self.packed_bytes > MAX_CACHED_PACKED_BYTES:
+            self.clear()
+            self.packed_bytes = 0
+        self[key] = record
+        self.packed_bytes += packed_bytes
+
+
+class Revision:
+    """What the snapshots of one revision share."""
+
+    def __init__(self, epoch: Path, state: State, connection: sqlite3.Connection, records: Records) -> None:
         self.epoch = epoch
         self.state = state
         self.records = records
@@ -128,10 +142,9 @@ class Snapshot:
         if record is None:
             if not (rows := self._rows(f"FROM {table} WHERE id = ?", file.id, columns="packed")):
                 raise IndexDamaged(f"{table} has no row for {file.path}")
-            if len(records) >= MAX_CACHED_RECORDS:
-                records.clear()
             with engine_errors():
-                record = records[table, file.id] = unpack(rows[0][0])
+                record = unpack(rows[0][0])
+            records.keep((table, file.id), record, len(rows[0][0]))
         return record
 
     def _rows(self, clauses: str, *parameters: object, columns: str = "*") -> list[Any]:

@@ -18,7 +18,7 @@ class Call:
     deadline: float | None = None  # of `time.monotonic()`
     on_progress: Callable[[Progress], None] | None = None
     notices: list[str] = field(default_factory=list)
-    partial_notices: list[str] = field(default_factory=list)  # for answers that need the whole index
+    pending_files: int = 0  # that the index still lacks
     generated_files: int = 0  # that the filters left out
     timings: dict[str, float] = field(default_factory=dict)
 

@@ -1,7 +1,7 @@
 """Which of a repository's files a call's filters let through."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from vera.arguments import Filters, GitScope
@@ -10,7 +10,6 @@ from vera.files.explain import relative_path
 from vera.files.git import Git
 from vera.files.roles import is_generated, scope_of
 from vera.files.rules import Rules
-from vera.indexing.changes import Changes
 from vera.records import FileEntry
 from vera.store.snapshot import Snapshot
 from vera.store.view import View
@@ -21,21 +20,30 @@ MAX_BRACE_EXPANSIONS = 64
 
 
 def filtered_view(
-    name: str | None, snapshot: Snapshot, filters: Filters, pending: Changes | None, extensions: Mapping[str, str]
+    name: str | None, snapshot: Snapshot, filters: Filters, outdated: Collection[str], waiting: list[FileEntry]
 ) -> tuple[View, int]:
-    """The view, and how many files only their being generated keeps out of it."""
+    """The view without the `outdated` paths, and how many files only their being generated keeps out of it."""
     is_default = not (filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"))
-    if is_default and pending is None:
+    if is_default and not outdated:
         key = ("default view", filters.include_generated)
         files, hidden = snapshot.derived(key, lambda: _split(snapshot, list(snapshot.files.values()), filters))
         return View(name, snapshot, files, hidden), len(hidden)
-    outdated = {*pending.to_read, *pending.removed} if pending else set()
-    candidates = [file for file in snapshot.files.values() if file.path not in outdated]
-    candidates += [_unindexed_entry(path, extensions) for path in (pending.to_read if pending else ())]
-    passing = _passing(snapshot.root, name, candidates, filters)
+    current = [file for file in snapshot.files.values() if file.path not in outdated]
+    passing = _passing(snapshot.root, name, current + waiting, filters)
     files, hidden = _split(snapshot, passing, filters)
     unindexed = [file for file in passing if not file.id and (filters.include_generated or not file.generated)]
     return View(name, snapshot, files, hidden, unindexed), len(passing) - len(files) - len(unindexed)
+
+
+def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:
+    """What their names tell of files that have not been read."""
+    rows = ((path, detect_language(path, b"", extensions)) for path in paths)
+    return [
+        FileEntry(
+            0, path, row.name, scope_of(path, row.category), is_generated(path, b"", row.category), 0, 0, 0, "", ""
+        )
+        for path, row in rows
+    ]
 
 
 def _split(snapshot: Snapshot, passing: list[FileEntry], filters: Filters) -> tuple[dict[int, FileEntry], set[int]]:
@@ -98,12 +106,6 @@ def _glob_matcher(glob: str, paths: Sequence[str]) -> Callable[[str], object]:
         if len(globs) > MAX_BRACE_EXPANSIONS:
             raise VeraError(f"The glob {glob!r} has more than {MAX_BRACE_EXPANSIONS} alternatives.", "Simplify it.")
     return Rules("path", "", [re.sub(r"^[!#]", r"\\\g<0>", each) for each in globs]).match
-
-
-def _unindexed_entry(path: str, extensions: Mapping[str, str]) -> FileEntry:
-    language = detect_language(path, b"", extensions)
-    generated = is_generated(path, b"", language.category)
-    return FileEntry(0, path, language.name, scope_of(path, language.category), generated, 0, 0, 0, "", "")
 
 
 def _is_dialect(name: str, language: Language) -> bool:

@@ -32,8 +32,8 @@ def gather_stats(workspace: Workspace, repo: str, call: Call) -> dict[str, Any]:
             "index_path": str(home.folder),
             "languages": sorted(languages, key=lambda row: (-row["files"], row["language"])),
             "index_health": {
-                "fresh": not view.unindexed,
-                "pending_files": len(view.unindexed),
+                "fresh": not call.pending_files,
+                "pending_files": call.pending_files,
                 "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.state.updated)),
                 "parse_errors": sum(file.problem == "parse_error" for file in files),
                 "fallbacks": sum(file.problem == "fallback" for file in files),

@@ -20,11 +20,12 @@ from vera.store.snapshot import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import language_named
 from vera.workspace.call import Call
-from vera.workspace.filters import filtered_view
+from vera.workspace.filters import filtered_view, unindexed_entries
 from vera.workspace.repository import Repository
 from vera.workspace.roots import Roots, short_names
 
 MAX_IDLE_REPOSITORIES = 8
+UPDATE_PATIENCE = 3.0
 DOWNLOAD_PATIENCE = 3.0
 SLOW_VECTOR_PATIENCE = 2.0
 FOREVER = float("inf")
@@ -58,23 +59,32 @@ class Workspace:
             self._release(roots)
 
     @contextmanager
-    def views(self, filters: Filters, call: Call, *, patience: float = FOREVER) -> Iterator[list[View]]:
-        """Each repository of a call, brought up to date and filtered."""
+    def views(self, filters: Filters, call: Call, *, reads_unindexed: bool = False) -> Iterator[list[View]]:
+        """Each repository of a call, brought up to date and filtered.
+
+        A tool that `reads_unindexed` files from disk itself is complete without the index, and hardly waits for it.
+        """
         if filters.lang:
             language_named(filters.lang)
         with self.repositories(repository_names(filters)) as repositories, ExitStack() as snapshots:
             with call.timing("refresh"):
-                causes = self.refresh(repositories, call, patience)
+                causes = self.refresh(repositories, call, UPDATE_PATIENCE if reads_unindexed else FOREVER)
             names = short_names([each.root for each in repositories]) if len(repositories) > 1 else [None]
             if len(repositories) > 1:
                 folders = (f"{name} = {each.root}" for name, each in zip(names, repositories, strict=True))
                 call.notices.insert(0, f"Repositories: {', '.join(folders)}")
-            views, call.generated_files = [], 0
+            views = []
             try:
                 for name, repository, cause in zip(names, repositories, causes, strict=True):
                     snapshot = snapshots.enter_context(repository.index.snapshot())
-                    pending = self._pending(repository, snapshot, cause, call) if cause else None
-                    view, count = filtered_view(name, snapshot, filters, pending, self.settings.extensions)
+                    pending = find_changes(snapshot, repository.select()) if cause else Changes([], [], {})
+                    call.pending_files += len(pending.to_read)
+                    if pending.to_read and not reads_unindexed:
+                        call.notify(f"Partial answer: {_how_far(snapshot, pending)} {cause}")
+                    unindexed = unindexed_entries(pending.to_read if reads_unindexed else (), self.settings.extensions)
+                    view, count = filtered_view(
+                        name, snapshot, filters, {*pending.to_read, *pending.removed}, unindexed
+                    )
                     views.append(view)
                     call.generated_files += count
                 yield views
@@ -145,16 +155,6 @@ class Workspace:
         self._pool.shrink(keep=0)
         self.models.close()
 
-    def _pending(self, repository: Repository, snapshot: Snapshot, cause: str, call: Call) -> Changes | None:
-        """What the snapshot lacks. Those files are left out of the answer, which says so."""
-        selection = repository.select()
-        changes = find_changes(snapshot, selection)
-        if changes.to_read:
-            total = len(selection.stamps)
-            state = f"{total - len(changes.to_read):,} of {total:,} files of {repository.root.name} are indexed."
-            call.partial_notices.append(f"Partial answer: {state} {cause}")
-        return changes if changes.to_read or changes.removed else None
-
     def _release(self, roots: list[Path]) -> None:
         with self._guard:
             self._users.subtract(roots)
@@ -168,6 +168,11 @@ class Workspace:
 def repository_names(filters: Filters) -> Sequence[str]:
     first = [filters.repo] if filters.repo or not filters.repos else []
     return [*first, *filters.repos, *filters.also]
+
+
+def _how_far(snapshot: Snapshot, pending: Changes) -> str:
+    total = len(snapshot.stamps().keys() - pending.removed | set(pending.to_read))
+    return f"{total - len(pending.to_read):,} of {total:,} files of {snapshot.root.name} are indexed."
 
 
 def _wait_for(job: Future[None], repository: Repository, call: Call, until: float) -> bool:
