@@ -18,7 +18,7 @@ from vera.syntax.languages import languages
 MAX_FOLLOWED_SYMBOLS = 400
 MAX_CANDIDATES = 3
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
-MAX_COUNTED_BYTES = 8_000_000
+MAX_COUNTED_BYTES = 4_000_000
 _CONSTRUCTOR = re.compile(r"_*(?:init|initialize|new|construct|constructor|post_init)_*")
 _TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
 

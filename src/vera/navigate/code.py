@@ -55,9 +55,11 @@ class Code:
         return bool(offsets) and offsets[bisect_right(offsets, offset) - 1] == offset
 
     def line(self, offset: int) -> int:
-        """Counts on from the last answer, since offsets mostly come in order."""
+        """Counts on from the last answer while offsets come in order, which is cheaper than a table of lines."""
         known, line = self._counted
-        line += self.source.count(b"\n", known, offset) - self.source.count(b"\n", offset, known)
+        if offset < known:
+            return bisect_right(self._line_starts, offset)
+        line += self.source.count(b"\n", known, offset)
         self._counted = (offset, line)
         return line
 

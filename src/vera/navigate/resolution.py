@@ -6,11 +6,21 @@ declares it. Anything else is unknown, and an unknown meaning never rules a defi
 
 import re
 
-from vera.navigate.catalog import FOREIGN_NAME, FOREIGN_VALUE, NAMESPACE_KINDS, UNKNOWN, Catalog, Meaning, Place
+from vera.navigate.catalog import (
+    FOREIGN_NAME,
+    FOREIGN_VALUE,
+    MAX_OPEN_FILES,
+    NAMESPACE_KINDS,
+    UNKNOWN,
+    Catalog,
+    Meaning,
+    Place,
+)
 from vera.navigate.code import Code, last_name
 from vera.navigate.hierarchy import Hierarchy
 from vera.navigate.scopes import Scopes
 from vera.navigate.stated_types import assigned_end, has_no_bound, returned_type, type_paths
+from vera.navigate.variables import Variables
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry, Local
 from vera.store.snapshot import Snapshot
 
@@ -24,6 +34,7 @@ class Resolver:
         self.catalog = Catalog(snapshot)
         self.scopes = Scopes(self.catalog)
         self.types = Hierarchy(self.catalog, self.scopes)
+        self._known_variables: dict[tuple[Code, str], Variables] = {}
 
     def meaning(self, code: Code, offset: int, name: str) -> Meaning:
         """Of the word at an offset."""
@@ -49,10 +60,11 @@ class Resolver:
 
     def _bare(self, code: Code, offset: int, name: str) -> Meaning:
         implicit_self = code.language.implicit_self
-        variable = self.scopes.variable(code, offset, name)
+        variables = self._variables(code, name)
+        variable = variables.hiding(offset)
         if variable and not (implicit_self and code.is_call(offset, name)) and not self._is_symbol(code, variable):
             # Without the variable's block, a call may still be of a function with its name.
-            is_sure = bool(variable.end) or not code.is_call(offset, name)
+            is_sure = variable.offset <= offset and (bool(variable.end) or not code.is_call(offset, name))
             return Meaning((), is_sure, variable=(code.file, variable))
         own_type = self.types.enclosing_type(code, offset) if implicit_self else UNKNOWN
         if nested := self.scopes.nested(code, offset, name):
@@ -62,9 +74,16 @@ class Resolver:
         meaning = self.scopes.at_top(code.file, name)
         if (meaning.is_sure and meaning.places) or name in self.scopes.bindings(code.file):
             return meaning
-        if earlier := [each for each in code.variables(name) if each.offset <= offset and not each.end]:
-            return Meaning(meaning.places, earlier[-1].offset == offset, variable=(code.file, earlier[-1]))
+        if variable := variables.outside_blocks(offset):
+            return Meaning(meaning.places, variable.offset == offset, variable=(code.file, variable))
         return meaning
+
+    def _variables(self, code: Code, name: str) -> Variables:
+        if (variables := self._known_variables.get((code, name))) is None:
+            if len(self._known_variables) >= MAX_OPEN_FILES:
+                self._known_variables.clear()
+            variables = self._known_variables[code, name] = Variables(code, name)
+        return variables
 
     def _is_symbol(self, code: Code, variable: Local) -> bool:
         """Whether a variable is one that the outline lists too."""
@@ -107,7 +126,7 @@ class Resolver:
             return self.types.enclosing_type(code, start)._replace(is_instance=True)
         if receiver_end is None and word in code.language.super_names:
             own = self.types.enclosing_type(code, start).places
-            if own and not self.scopes.variable(code, start, word):
+            if own and not self._variables(code, word).hiding(start):
                 return self.types.inherited_by(own[0])
         meaning = self.meaning(code, start, word)
         if receiver_end is not None and word == CONSTRUCTOR and not meaning.places:
@@ -193,6 +212,6 @@ class Resolver:
             return self.types.enclosing_type(code, offset)
         meaning = self.types.type_named(code, offset, path)
         is_a_type = bool(meaning.places) and all(each.symbol.kind in NAMESPACE_KINDS for each in meaning.places)
-        if not is_a_type and (has_no_bound(last_name(path)) or self.scopes.variable(code, offset, path)):
+        if not is_a_type and (has_no_bound(last_name(path)) or self._variables(code, path).hiding(offset)):
             return UNKNOWN
         return FOREIGN_VALUE if meaning.foreign else self._value_of(meaning)

@@ -1,4 +1,4 @@
-"""What a bare name means in a file, by its variables, its definitions and its imports."""
+"""What a bare name means in a file, by its definitions and its imports."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 from vera.navigate.catalog import FOREIGN_NAME, UNKNOWN, Catalog, Meaning, Place
 from vera.navigate.code import Code, last_name
 from vera.navigate.modules import Module, Modules, closeness, modules_of
-from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Symbol
+from vera.records import CALLABLE_KINDS, FileEntry, Import, Symbol
 from vera.syntax.languages import languages
 
 DEFAULT_EXPORT = "default"
@@ -19,16 +19,6 @@ class Scopes:
         self._bindings: dict[int, dict[str, list[Import]]] = {}
         self._exported: dict[tuple[int, str], Meaning | None] = {}
         self._outside: dict[tuple[int, str], Meaning] = {}
-
-    def variable(self, code: Code, offset: int, name: str) -> Local | None:
-        """The parameter or variable that hides every definition of a name here."""
-        visible = [each for each in code.variables(name) if _is_in_scope(code, each, offset)]
-        if not visible:
-            return None
-        innermost = max(each.start for each in visible)
-        visible = [each for each in visible if each.start == innermost]
-        earlier = [each for each in visible if each.offset <= offset] or visible[:1]
-        return next((each for each in reversed(earlier) if each.type), earlier[-1])
 
     def nested(self, code: Code, offset: int, name: str) -> list[Place]:
         """The definitions of a name inside what encloses an offset, the innermost ones."""
@@ -198,15 +188,6 @@ def nearest(places: Sequence[Place], file: FileEntry) -> list[Place]:
 
 def _in_folder(places: Sequence[Place], folder: str) -> tuple[Place, ...]:
     return tuple(each for each in places if each.file.path.rpartition("/")[0] == folder)
-
-
-def _is_in_scope(code: Code, variable: Local, offset: int) -> bool:
-    if variable.end:
-        return variable.start <= offset < variable.end
-    if variable.offset > offset:
-        return False
-    function = code.function_at(variable.offset)
-    return function is not None and code.line(offset) <= function.end
 
 
 def _joined(meanings: Sequence[Meaning]) -> Meaning:

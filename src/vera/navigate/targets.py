@@ -120,7 +120,11 @@ class Targets:
         end = code.receiver_end(offset)
         written = self._name if end is None else code.word_before(end)[1]
         if not self._qualifier:
-            return Verdict.CERTAIN if meaning.foreign == "name" and written in bindings else Verdict.POSSIBLE
+            return (
+                Verdict.CERTAIN
+                if meaning.foreign == "name" and (end is None or written in bindings)
+                else Verdict.POSSIBLE
+            )
         if meaning.variable and meaning.is_sure:
             file, variable = meaning.variable
             home = self._resolver.catalog.code(file)

@@ -51,7 +51,8 @@ def _variables(captures: Captures, capture: str) -> list[Local]:
         for node in match[capture]:
             if (offset := node.start_byte) not in by_offset or stated_type:
                 by_offset[offset] = Local(offset, captures.text(node), stated_type, *bounds.innermost(offset))
-    outer = {(captures.text(node), *bounds.innermost(node.start_byte)) for node in captures.nodes("outer")}
+    declared_outside = captures.nodes("outer") if capture == "local" else []
+    outer = {(captures.text(node), *bounds.innermost(node.start_byte)) for node in declared_outside}
     return sorted(each for each in by_offset.values() if not outer or (each.name, each.start, each.end) not in outer)
 
 
