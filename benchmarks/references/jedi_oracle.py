@@ -15,6 +15,7 @@ from typing import Any
 
 import jedi
 import parso.cache
+from jedi.api.classes import Name
 
 NOT_SAMPLED = re.compile(r"(^|/)(tests?|docs?|docs_src|examples?|benchmarks?)/")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -25,7 +26,7 @@ def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
     tracked = subprocess.check_output(["git", "ls-files", "*.py"], cwd=root, text=True).splitlines()
     texts = {path: (root / path).read_text(errors="replace") for path in tracked if not (root / path).is_symlink()}
     environment = jedi.InterpreterEnvironment()
-    project = jedi.Project(root, sys_path=[str(root / "src"), str(root), *environment.get_sys_path()])
+    project = jedi.Project(root, sys_path=[*map(str, _source_roots(root, list(texts))), *environment.get_sys_path()])
 
     @cache
     def script(path: str) -> jedi.Script:
@@ -36,11 +37,13 @@ def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
         for spelling in {name, *aliases}:
             for path in (path for path, text in texts.items() if re.search(rf"{spelling}\b", text)):
                 for word in script(path)._module_node.get_used_names().get(spelling, ()):
-                    is_declared = word.parent.type in ("funcdef", "classdef") and word.parent.name is word
+                    is_declared = (word.get_definition() or word).type in ("funcdef", "classdef", "param")
                     if is_declared or (path == home and word.line in lines and word.is_definition()):
                         continue
                     script(path)._inference_state.inferred_element_counts.clear()
                     found = script(path).goto(*word.start_pos, follow_imports=True)
+                    if any(each.type == "statement" for each in found):
+                        found += _on_the_class(script(path), word)
                     if any(e.module_path == root / home and e.line in lines and e.type != "param" for e in found):
                         yield path, word.line
 
@@ -53,6 +56,24 @@ def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
         found = sorted(set(references(path, name.rpartition(".")[2], symbols[path, name])))
         samples.append({"path": path, "name": name, "references": found})
     return {"files": list(texts), "symbols": samples}
+
+
+def _source_roots(root: Path, paths: list[str]) -> list[Path]:
+    """The repository's root, and each folder that holds one of its top-level packages."""
+    packages = {
+        (root / path).parent for path in paths if path.endswith("/__init__.py") and not NOT_SAMPLED.search(path)
+    }
+    return sorted({root, *(each.parent for each in packages if packages.isdisjoint(each.parents))})
+
+
+def _on_the_class(script: jedi.Script, word: Any) -> list[Any]:
+    """Where a property is also assigned, `goto` gives only the assignments, so the receiver's class is asked too."""
+    dot = word.get_previous_leaf()
+    if dot != "." or (receiver := dot.get_previous_leaf()).type != "name":
+        return []
+    values = [value for each in script.infer(*receiver.start_pos) for value in each._name.infer()]
+    classes = [value.class_value for value in values if hasattr(value, "class_value")]
+    return [Name(script._inference_state, name) for each in classes for name in each.goto(word.value)]
 
 
 def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, int]]:

@@ -19,7 +19,7 @@ MAX_FOLLOWED_SYMBOLS = 400
 MAX_CANDIDATES = 3
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 4_000_000
-_CONSTRUCTOR = re.compile(r"_*(?:init|initialize|new|construct|constructor|post_init)_*")
+_CONSTRUCTOR = re.compile(r"_*(?:init|construct|constructor|post_init)_*")
 _TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
 
 
@@ -53,6 +53,11 @@ class Walk:
             name = last_name(definitions[0].symbol.name)
             name = definitions[0].symbol.name if self._is_one_word(definitions[0]) else name
         links = self._uses(name, definitions, qualifiers[-1])
+        if definitions and all(_is_constructor(each.symbol) for each in definitions):
+            own = [] if name == last_name(definitions[0].symbol.owner) else links
+            owners = {(each.view.name, each.file.id, each.symbol.owner): each for each in definitions}
+            links = [link for each in owners.values() for link in self._constructions(each)] + own
+            links.sort(key=lambda link: (not link.use.is_certain, file_order(link.view, link.file), link.use.line))
         if not self.is_tree:
             return links
         return self._tree(self._callers_among(links, query), definitions, self._callers_of, self._caller)
@@ -77,7 +82,9 @@ class Walk:
                 found.add((path, ""))
         return sorted(found)
 
-    def _uses(self, name: str, definitions: Sequence[Definition], qualifier: str = "") -> list[Link]:
+    def _uses(
+        self, name: str, definitions: Sequence[Definition], qualifier: str = "", only_calls: bool = False
+    ) -> list[Link]:
         searches = {}
         for view in self._views:
             targets = [Place(each.file, each.symbol) for each in definitions if each.view is view]
@@ -95,7 +102,8 @@ class Walk:
             further = searches[view.name].follow_aliases(file)
             queue += [(view, each) for each in further]
             if self.is_tree or file.id in view.files:
-                links = [Link(view, file, use) for use in searches[view.name].in_file(file)]
+                uses = searches[view.name].in_file(file)
+                links = [Link(view, file, use) for use in uses if use.kind == "call" or not only_calls]
                 links = found[file_order(view, file)] = links if self.is_tree else list(filter(self._is_wanted, links))
                 missing -= sum(link.use.is_certain for link in links)
                 size += file.size
@@ -135,22 +143,21 @@ class Walk:
 
     def _callers_of(self, definition: Definition) -> list[Link]:
         view, file, symbol = definition
-        catalog = self.resolver(view).catalog
-        # Nothing names a constructor: its callers name its type.
-        is_constructor = _CONSTRUCTOR.fullmatch(symbol.name) and symbol.role == "entry"
-        if is_constructor or symbol.name == last_name(symbol.owner):
-            file, symbol = next(iter(self.resolver(view).types.owner(Place(file, symbol)).places), (file, symbol))
-        name = last_name(symbol.name)
-        twins = [
-            each for each in catalog.in_file(name, file) if each.symbol.qualified_name.startswith(symbol.qualified_name)
-        ]
-        links = self._uses(name, [Definition(view, *each) for each in twins]) if twins else []
+        if _is_constructor(symbol):
+            return self._callers_among(self._constructions(definition), symbol.qualified_name)
+        catalog, name = self.resolver(view).catalog, last_name(symbol.name)
+        overloads = [each for each in catalog.in_file(name, file) if each.symbol.owner == symbol.owner]
+        links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
         # Far from the symbol, a doubtful use of a name that many define is noise.
         is_distinct = len(catalog.named(name, file)) <= MAX_CANDIDATES
         links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
-        if symbol != definition.symbol:
-            links = [link for link in links if link.use.kind == "call"]
-        return self._callers_among(links, definition.symbol.qualified_name)
+        return self._callers_among(links, symbol.qualified_name)
+
+    def _constructions(self, constructor: Definition) -> list[Link]:
+        """A constructor's callers name its type."""
+        view, file, symbol = constructor
+        owners = [Definition(view, *each) for each in self.resolver(view).types.owner(Place(file, symbol)).places]
+        return self._uses(last_name(symbol.owner), owners, only_calls=True) if owners else []
 
     def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
         """One link for each enclosing symbol. An import leads nowhere."""
@@ -222,6 +229,11 @@ class Walk:
 
     def _is_one_word(self, definition: Definition) -> bool:
         return "." in languages()[definition.file.language].word_characters
+
+
+def _is_constructor(symbol: Symbol) -> bool:
+    is_named_so = symbol.role == "entry" and _CONSTRUCTOR.fullmatch(symbol.name)
+    return symbol.kind == "method" and bool(is_named_so or symbol.name == last_name(symbol.owner))
 
 
 def _key(definition: Definition) -> tuple[str | None, int, str]:

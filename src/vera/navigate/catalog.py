@@ -27,13 +27,16 @@ class Meaning(NamedTuple):
     is_sure: bool = False
     module: Module | None = None
     variable: tuple[FileEntry, Local] | None = None
-    foreign: str = ""  # "name" for what a library defines, "value" for a value of such a type
+    # "name": a library defines it. "value": it is of a library's type.
+    # "object": a library hands it out, so that it may be of the project's type, as a web framework's current user is.
+    foreign: str = ""
     is_instance: bool = False  # of its places or of their subtypes
     receivers: tuple[Place, ...] = ()  # the types of an instance that it is a member of, whose subtypes may override it
 
 
 UNKNOWN = Meaning()
 FOREIGN_NAME = Meaning(is_sure=True, foreign="name")
+FOREIGN_OBJECT = Meaning(is_sure=True, foreign="object")
 FOREIGN_VALUE = Meaning(is_sure=True, foreign="value")
 
 

@@ -107,6 +107,9 @@ class Modules:
             return Module()
         is_rooted = named != parts
         paths = [path for path in self._ending_in(named) if is_rooted or self._may_start(path, len(named), language)]
+        if paths and language.implicit_self and self._files.keys().isdisjoint(paths):
+            # One package may have a folder in each of several source trees.
+            return Module(tuple(file for path in paths for file in self._folders.get(path, ())))
         if paths:
             return self._at(max(paths, key=lambda path: (path in self._files, closeness(folder, path), -len(path))))
         is_foreign = language.visibility != "global" and not is_rooted and not self._may_be_alias(parts, language)

@@ -58,7 +58,7 @@ def _definitions(views: Sequence[View], query: str) -> list[Definition]:
     ending = "/" + path.removeprefix("./")
     in_file = [
         each
-        for each in (find_definitions(views, name) if name and "." in path else ())
+        for each in (find_definitions(views, name) if name else ())
         if f"/{each.view.snapshot.root}/{each.file.path}".endswith(ending)
     ]
     in_file = [each for each in in_file if each.file.path == ending[1:]] or in_file

@@ -8,6 +8,7 @@ import re
 
 from vera.navigate.catalog import (
     FOREIGN_NAME,
+    FOREIGN_OBJECT,
     FOREIGN_VALUE,
     MAX_OPEN_FILES,
     NAMESPACE_KINDS,
@@ -19,13 +20,14 @@ from vera.navigate.catalog import (
 from vera.navigate.code import Code, last_name
 from vera.navigate.hierarchy import Hierarchy
 from vera.navigate.scopes import Scopes
-from vera.navigate.stated_types import assigned_end, has_no_bound, returned_type, type_paths
+from vera.navigate.stated_types import assigned_end, has_no_bound, returned_types, type_paths
 from vera.navigate.variables import Variables
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry, Local
 from vera.store.snapshot import Snapshot
 
 MAX_OVERLOADS = 4
 CONSTRUCTOR = "new"
+_COMPOSITE_LITERAL = re.compile(rb"(?<=\w)\{[^{}]*\}\Z")
 _SEVERAL_OPERANDS = re.compile(rb"[|?,+]| (?:or|if|and) ")
 
 
@@ -86,11 +88,15 @@ class Resolver:
         return variables
 
     def _is_symbol(self, code: Code, variable: Local) -> bool:
-        """Whether a variable is one that the outline lists too."""
-        places = self.catalog.in_file(variable.name, code.file)
-        return any(
-            each.symbol.kind in VALUE_KINDS and each.symbol.line == code.line(variable.offset) for each in places
-        )
+        """Whether a variable is one that the outline lists too, or is assigned a function that it lists."""
+        for _, symbol in self.catalog.in_file(variable.name, code.file):
+            line, function = code.line(variable.offset), code.function_at(variable.offset)
+            if symbol.kind in VALUE_KINDS and symbol.line == line:
+                return True
+            last = code.line(variable.end) if variable.end else function.end if function else 0
+            if symbol.kind == "function" and line < symbol.line <= last:
+                return True
+        return False
 
     def _by_path(self, code: Code, end: int, name: str) -> Meaning | None:
         """A receiver may be the whole path of a module, which needs no import."""
@@ -112,6 +118,9 @@ class Resolver:
     def _read_value(self, code: Code, end: int) -> Meaning:
         if code.source[end - 1 : end] in (b'"', b"'", b"`"):
             return FOREIGN_VALUE
+        if code.source[end - 1 : end] == b"}":
+            literal = _COMPOSITE_LITERAL.search(code.source, max(0, end - 200), end)
+            return self._value_before(code, literal.start()) if literal and not code.language.implicit_self else UNKNOWN
         is_called = code.source[end - 1 : end] == b")"
         if (name_end := code.opening(end) if is_called else end) is None:
             return UNKNOWN
@@ -147,8 +156,11 @@ class Resolver:
             return UNKNOWN
         if is_called:
             return FOREIGN_VALUE if is_a_type and code.language.visibility == "file" else UNKNOWN
-        if code.receiver_end(start) is not None or word in self.scopes.bindings(code.file):
+        entries = self.scopes.bindings(code.file).get(word, ())
+        if code.receiver_end(start) is not None or (is_a_type and entries):
             return FOREIGN_NAME
+        if entries:
+            return FOREIGN_OBJECT if entries[0].name and not code.language.static_modules else FOREIGN_NAME
         return FOREIGN_NAME if is_a_type and code.language.visibility == "file" else UNKNOWN
 
     def _value_of(self, meaning: Meaning) -> Meaning:
@@ -171,9 +183,9 @@ class Resolver:
         if symbol.kind in CALLABLE_KINDS:
             if symbol.name == last_name(symbol.owner):
                 return self.types.owner(place)
-            text, is_stated = returned_type(code, symbol)
-            returned = self._stated_type(code, code.line_start(symbol.line), text)
-            return returned if is_stated or returned.places else UNKNOWN
+            texts, is_stated = returned_types(code, symbol)
+            returned = (self._stated_type(code, code.line_start(symbol.line), text) for text in texts)
+            return next((each for each in returned if is_stated or each.places), UNKNOWN)
         offset = code.source.find(symbol.name.encode(), code.line_start(symbol.line))
         typed = (each for each in [*code.variables(symbol.name), *code.names.fields] if each.offset == offset)
         return self._type_of_variable(file, next(typed, Local(offset, symbol.name, "")))
@@ -190,9 +202,9 @@ class Resolver:
         code = self.catalog.code(file)
         if variable.type:
             return self._stated_type(code, variable.offset, variable.type)
-        end = assigned_end(code, variable.offset + len(variable.name.encode()))
+        end = assigned_end(code, variable)
         value = self._value_before(code, end) if end else UNKNOWN
-        return UNKNOWN if value.foreign == "name" else value
+        return UNKNOWN if value.foreign in ("name", "object") else value
 
     def _stated_type(self, code: Code, offset: int, text: str) -> Meaning:
         """The types that an annotation names. Those that only a wrapper such as `List<T>` holds are not sure."""
@@ -214,4 +226,8 @@ class Resolver:
         is_a_type = bool(meaning.places) and all(each.symbol.kind in NAMESPACE_KINDS for each in meaning.places)
         if not is_a_type and (has_no_bound(last_name(path)) or self._variables(code, path).hiding(offset)):
             return UNKNOWN
-        return FOREIGN_VALUE if meaning.foreign else self._value_of(meaning)
+        if meaning.foreign:
+            return FOREIGN_VALUE
+        # A variable that stands for a type may stand for any.
+        value = self._value_of(meaning)
+        return UNKNOWN if value.foreign else value

@@ -78,6 +78,8 @@ class Scopes:
         if (module.files or module.folder) and (inner := self.modules(user).inside(module, name)):
             return Meaning((), True, inner)
         named = self._catalog.named(name, user)
+        if not named and not module.files and languages()[user.language].visibility != "file":
+            return FOREIGN_NAME
         if owned := [each for each in named if module_name and _qualifier(each.symbol) == module_name]:
             return Meaning(tuple(owned), True)
         free = self._catalog.free(name, user)

@@ -4,19 +4,20 @@ import re
 from functools import lru_cache
 
 from vera.navigate.code import Code, last_name
-from vera.records import Symbol
+from vera.records import Local, Symbol
 
 _NO_BOUND = re.compile(
-    r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*mock|proxy)|_?[A-Z]\d?|_?T[A-Z_]\w*"
+    r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*(?:mock|proxy|wrapper|namespace))|_?[A-Z]\d?|_?T[A-Z_]\w*"
 )
 _QUALIFIERS = re.compile(r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|null|nil|None|undefined")
 # These have the members of what they hold.
 _TRANSPARENT = re.compile(
-    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Box|Rc|Arc|\w+_ptr)[<\[]"
+    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Promise|Box|Rc|Arc|\w+_ptr)[<\[]"
 )
 _TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
-_RETURNED = re.compile(rb"\s*(?:->|:)\s*([^{=;\n]+)|[ \t]+\(?([*\w.\[\]]+)[^{\n]*\{")
-_ASSIGNMENT = re.compile(rb"(?:, \w+)? *:?= *(?:(?:await|new|try) +|&)*")
+_RETURNED = re.compile(rb"(?:\s*->|[ \t]*:)[ \t]*+(?!(?!impl |dyn )\w+ [\w\"'(\[{])((?:[^{=;:#\n]|::)+)")
+_RETURNED_PLAINLY = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*\{")
+_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *=) *(?:(?:await|new|try) +|&)*")
 _STEP = re.compile(rb"(?:\s*(?:\??\.|::|->))?[\w$]+(?:<[^<>()\n]*>)?")
 _STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#)")
 
@@ -44,21 +45,23 @@ def has_no_bound(name: str) -> bool:
     return bool(_NO_BOUND.fullmatch(name))
 
 
-def returned_type(code: Code, symbol: Symbol) -> tuple[str, bool]:
-    """What follows a function's parameters, which is surely a type, or else the word before its name."""
+def returned_types(code: Code, symbol: Symbol) -> tuple[list[str], bool]:
+    """What a function says it returns, and whether that is surely a type, or just the words around its head."""
     line_start = code.line_start(symbol.line)
     name = code.source.find(last_name(symbol.name).encode(), line_start)
     opening = code.source.find(b"(", name, code.line_start(symbol.signature_end + 1))
     closing = code.closing(opening) if min(name, opening) >= 0 else None
-    if closing and (after := _RETURNED.match(code.source, closing)) and after[2] not in (b"throws", b"const"):
-        return (after[1] or after[2]).decode().partition("#")[0], True
-    before = code.source[line_start : max(name, line_start)].split()
-    return (before[-1].decode() if before else ""), False
+    if closing and (marked := _RETURNED.match(code.source, closing)):
+        return [marked[1].decode()], True
+    before = code.source[line_start : max(name, line_start)].split()[-1:]
+    after = _RETURNED_PLAINLY.match(code.source, closing) if closing else None
+    return [each.decode() for each in (*before, *(after.groups() if after else ()))], False
 
 
-def assigned_end(code: Code, name_end: int) -> int | None:
+def assigned_end(code: Code, variable: Local) -> int | None:
     """The end of the value that is assigned to a name, if that is one chain of names and calls."""
-    if not (assignment := _ASSIGNMENT.match(code.source, name_end)):
+    assignment = _ASSIGNMENT.match(code.source, variable.offset + len(variable.name.encode()))
+    if not assignment or code.source.endswith((b",", b", "), 0, variable.offset):
         return None
     end = assignment.end()
     while step := _STEP.match(code.source, end):

@@ -57,6 +57,8 @@ class Targets:
             return True
         if meaning.variable and not meaning.receivers and self._is_bound_by_name(meaning, code, offset):
             return True
+        if meaning.foreign == "object":
+            return bool(self._members)
         if meaning.is_sure:
             return self._may_serve_a_library if meaning.foreign == "value" else self._may_dispatch(meaning.receivers)
         if (end := code.receiver_end(offset)) is not None and offset not in code.imports_by_offset:

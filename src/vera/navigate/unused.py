@@ -28,6 +28,7 @@ BLIND_SPOTS = (
 _LOADED_FILE = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|seeds?|seeders)/|[./](?:config|stories|d)\.\w+$")
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|[/_.])(?:settings|conf|config)(?:/\w+)?\.\w+$")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
+_PREFIX_STRING = re.compile(rb"""["'`](_*[^\W_]\w{0,40}_)["'{$#%]""")
 _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
@@ -138,7 +139,13 @@ class _Judge:
                     return ""
         accessor = _ACCESSOR.fullmatch(name) if symbol.kind == "method" else None
         spellings = [name, accessor[1].lower() + accessor[2]] if accessor else [name]
-        return IN_TEXT if any(self._is_named_in_text(each, place) for each in spellings) else UNUSED
+        is_named = self._may_be_spelt_out(place) or any(self._is_named_in_text(each, place) for each in spellings)
+        return IN_TEXT if is_named else UNUSED
+
+    def _may_be_spelt_out(self, place: Place) -> bool:
+        """Whether its file builds names from a string with its prefix, as in `"on_" + event`."""
+        name, source = place.symbol.name, self._catalog.code(place.file).source
+        return any(name.startswith(prefix.decode()) for prefix in _PREFIX_STRING.findall(source))
 
     def _holds_a_handler(self, place: Place) -> bool:
         members = (
