@@ -79,6 +79,9 @@ export function deadExport() {}
 export const Cart = ({ onDone }: Props) => onDone;
 --- web/main.ts
 import { Cart, renamed as other } from "./cart";
+--- web/list.ts
+const deadListed = 1;
+export { deadListed };
 --- java/Shop.java
 public class Shop extends Library {
     public Shop() {}

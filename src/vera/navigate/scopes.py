@@ -161,7 +161,9 @@ class Scopes:
                 each for each in named if each.symbol.owner and _qualifier(each.symbol) == qualifier
             ]:
                 found.append(Meaning(tuple(places), True))
-        return _joined(found) if found else None
+        if len(set(found)) > 1:  # one of them may be private to its file
+            return _joined(found)._replace(is_sure=False)
+        return found[0] if found else None
 
     def _is_top_level(self, place: Place) -> bool:
         return not place.symbol.owner and place.symbol.kind != "method"

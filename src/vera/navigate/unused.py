@@ -9,7 +9,7 @@ from vera.arguments import StructuralArguments
 from vera.navigate.catalog import Place
 from vera.navigate.code import last_name
 from vera.navigate.definitions import Definition
-from vera.navigate.occurrences import Deadline, Occurrences
+from vera.navigate.occurrences import Deadline, Occurrences, Use
 from vera.navigate.order import files_in_order
 from vera.navigate.resolution import Resolver
 from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Page, Symbol
@@ -116,9 +116,15 @@ class _Judge:
         for file in files:
             files += search.follow_aliases(file)
             for use in search.each_in(file):
-                if file.id != home.id or not any(each.symbol.line <= use.line <= each.symbol.end for each in places):
+                if file.id != home.id or not self._is_its_own(use, places):
                     return True
         return False
+
+    def _is_its_own(self, use: Use, places: Sequence[Place]) -> bool:
+        """Inside the definition, or in its file's list of exports."""
+        entry = self._catalog.code(places[0].file).imports_by_offset.get(use.offset)
+        is_export = entry is not None and not entry.module and not entry.alias
+        return is_export or any(each.symbol.line <= use.line <= each.symbol.end for each in places)
 
     def _verdict(self, place: Place) -> str:
         """Of a symbol without a reference. Empty if it is there for something else's sake."""

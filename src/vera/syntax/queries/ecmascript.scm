@@ -74,7 +74,7 @@
 
 ; An export under another name is an import from no module.
 (export_statement "default" @alias [value: (identifier) @import declaration: (_ name: (_) @import)])
-(export_statement (export_clause (export_specifier name: (_) @import alias: (_) @alias)) !source)
+(export_statement (export_clause (export_specifier name: (_) @import alias: (_)? @alias)) !source)
 (assignment_expression left: (member_expression) @_exports right: [(identifier) @import (_ name: (_) @import)]
   (#eq? @_exports "module.exports") (#set! alias "default"))
 (assignment_expression left: (_ object: (_) @_exports property: (_) @alias) right: (identifier) @import
