@@ -108,6 +108,9 @@ def edit(bench: Bench, samples: Samples) -> None:
                 for tool in bench.tools[1:]:
                     with samples.timing(tool):
                         bench.search(tool, new_name)
+                    with samples.timing(f"{tool} warm"):
+                        bench.search(tool, new_name)
+                    samples.add(f"{tool} indexing", samples.series[tool][-1] - samples.series[f"{tool} warm"][-1])
             bench.ask("vera", server, name)
 
 

@@ -48,7 +48,8 @@ def detect_encoding(data: bytes) -> str:
 
 
 def to_source(data: bytes, encoding: str) -> bytes:
-    return data.decode(encoding, "replace").encode().replace(b"\r\n", b"\n")
+    source = data.decode(encoding, "replace").encode()
+    return source.replace(b"\r\n", b"\n") if b"\r" in source else source
 
 
 def read_source(root: Path, path: str, encoding: str = "") -> bytes:

@@ -1,4 +1,4 @@
-"""The literal text that every match of a regex must hold. It lets a search skip most files and lines."""
+"""The literal text that every match of a regex must hold. It lets a search skip most files."""
 
 import re
 import warnings

@@ -19,7 +19,6 @@ from vera.navigate.literals import required_literals
 BACKTRACKING_SECONDS = 2.0
 MAX_REPETITIONS = 100_000
 
-_PLAIN_TEXT = re.compile(r"(?:[^\\.^$*+?{}\[\]|()\n]|\\[^\w\n])+")
 _MEANS_UNICODE = re.compile(r"\\[wWbBdDsS]")
 
 
@@ -29,7 +28,7 @@ class LineMatcher:
         self._rarest = self.literals.rarest
         self._pattern = pattern
         self._flags = "(?i)" if ignore_case else ""
-        self._is_plain = bool(self._rarest and not ignore_case and _PLAIN_TEXT.fullmatch(pattern))
+        self._has_text_anchors = bool(re.search(r"\\[Az]", pattern))  # which must hold at each line
         self._means_unicode = bool(_MEANS_UNICODE.search(pattern))
         options = re2.Options()
         options.log_errors, options.never_nl, options.never_capture = False, True, True
@@ -41,21 +40,18 @@ class LineMatcher:
 
     def matching_lines(self, source: bytes) -> list[int]:
         """The offsets at which they start."""
-        is_linear = self._linear is not None and (not self._means_unicode or source.isascii())
+        if self._is_linear_on(source) and not self._has_text_anchors:
+            return list(self._scan(source))
         if self._rarest and (not self.literals.ignore_case or source.isascii()):
             text = source.lower() if self.literals.ignore_case else source
-            starts = sorted({start for literal in self._rarest for start in _lines_holding(text, literal)})
-            if self._is_plain:
-                return starts
-        elif is_linear and not re.search(r"\\[Az]", self._pattern):
-            return list(self._scan(source))
+            lines = sorted({line for literal in self._rarest for line in _lines_holding(text, literal)})
         else:
-            starts = [match.start() for match in re.finditer(rb"(?m)^(?!\Z)", source)]
-        return [start for start in starts if self.column(source[start : _line_end(source, start)]) is not None]
+            lines = [line.span() for line in re.finditer(rb"(?m)^(?!\Z).*", source)]
+        return [start for start, end in lines if self.column(source[start:end]) is not None]
 
     def column(self, line: bytes) -> int | None:
         """How many characters precede the first match."""
-        if self._linear is not None and (not self._means_unicode or line.isascii()):
+        if self._is_linear_on(line):
             match = self._linear.search(line)
             return None if match is None else len(line[: match.start()].decode(errors="replace"))
         started = time.monotonic()
@@ -65,6 +61,9 @@ class LineMatcher:
             problem = f"The pattern backtracked for {time.monotonic() - started:.0f} s on one line."
             raise VeraError(problem, "Remove nested repetition such as (a+)+, or the lookaround.") from None
         return None if match is None else int(match.start())
+
+    def _is_linear_on(self, text: bytes) -> bool:
+        return self._linear is not None and (not self._means_unicode or text.isascii())
 
     def _scan(self, source: bytes) -> Iterator[int]:
         position = 0
@@ -87,11 +86,11 @@ class LineMatcher:
             raise VeraError(f"Invalid regex: {error}.", remedy) from None
 
 
-def _lines_holding(text: bytes, literal: bytes) -> Iterator[int]:
-    found = text.find(literal)
-    while found >= 0:
-        yield text.rfind(b"\n", 0, found) + 1
-        found = text.find(literal, _line_end(text, found) + 1)
+def _lines_holding(text: bytes, literal: bytes) -> Iterator[tuple[int, int]]:
+    end = -1
+    while (found := text.find(literal, end + 1)) >= 0:
+        end = _line_end(text, found)
+        yield text.rfind(b"\n", 0, found) + 1, end
 
 
 def _line_end(source: bytes, offset: int) -> int:
