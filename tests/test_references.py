@@ -19,6 +19,8 @@ def on_expiry(): ...
 def warm(anything):
     anything.purge()
     return Cache()
+--- src/native.c
+void start(void) { warm(); }
 --- src/loop.py
 def ping():
     pong()
@@ -73,6 +75,11 @@ def test_a_file_qualifies_a_name_and_filters_choose_hits(shop):
 
 def test_a_library_name_is_found_by_its_import(shop):
     assert [(hit["line"], hit["certain"]) for hit in shop.json("references", "time.time")] == [(17, True)]
+
+
+def test_another_language_is_listed_when_asked_for(shop):
+    assert "Left out: the same name in c. Set lang" in shop.text("references", "warm")
+    assert shop.places("references", "warm", "--lang", "c") == [("src/native.c", 1)]
 
 
 def test_callees_say_where_each_is_defined(shop):

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.navigate.catalog import Place
-from vera.navigate.code import last_name
+from vera.navigate.code import last_name, spelling
 from vera.navigate.definitions import Definition, split_name
 from vera.navigate.occurrences import Deadline, Occurrences, Use
 from vera.navigate.order import file_order
 from vera.navigate.resolution import Resolver
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.store.view import View
-from vera.syntax.languages import languages
 
 MAX_FOLLOWED_SYMBOLS = 400
 MAX_CANDIDATES = 3
@@ -50,8 +49,7 @@ class Walk:
     def callers(self, query: str, definitions: Sequence[Definition]) -> list[Link]:
         *qualifiers, name = ["", *split_name(query)]
         if definitions:
-            name = last_name(definitions[0].symbol.name)
-            name = definitions[0].symbol.name if self._is_one_word(definitions[0]) else name
+            name = spelling(definitions[0].file, definitions[0].symbol)
         links = self._uses(name, definitions, qualifiers[-1])
         if definitions and all(_is_constructor(each.symbol) for each in definitions):
             own = [] if name == last_name(definitions[0].symbol.owner) else links
@@ -145,8 +143,10 @@ class Walk:
         view, file, symbol = definition
         if _is_constructor(symbol):
             return self._callers_among(self._constructions(definition), symbol.qualified_name)
-        catalog, name = self.resolver(view).catalog, last_name(symbol.name)
-        overloads = [each for each in catalog.in_file(name, file) if each.symbol.owner == symbol.owner]
+        catalog, name = self.resolver(view).catalog, spelling(file, symbol)
+        overloads = [
+            each for each in catalog.named(name, file) if each.file.id == file.id and each.symbol.owner == symbol.owner
+        ]
         links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
         # Far from the symbol, a doubtful use of a name that many define is noise.
         is_distinct = len(catalog.named(name, file)) <= MAX_CANDIDATES
@@ -226,9 +226,6 @@ class Walk:
 
     def _symbol(self, link: Link) -> Symbol | None:
         return link.view.snapshot.outline(link.file).symbol_at(link.use.line)
-
-    def _is_one_word(self, definition: Definition) -> bool:
-        return "." in languages()[definition.file.language].word_characters
 
 
 def _is_constructor(symbol: Symbol) -> bool:

@@ -37,7 +37,7 @@ class Code:
 
     def uses(self, name: str) -> Iterator[int]:
         """The offsets of a whole word outside comments, strings and the names of definitions."""
-        for found in _spelling(name, self.language.ignore_case).finditer(self.source):
+        for found in _pattern(name, self.language.ignore_case).finditer(self.source):
             start, end = found.span()
             if start and self._continues_word(start - 1) and not self._ends_operator(start):
                 continue
@@ -204,6 +204,12 @@ class Code:
         return end if self.source.find(b"\n", end, offset) >= 0 else offset
 
 
+def spelling(file: FileEntry, symbol: Symbol) -> str:
+    """The word that a use of a symbol is written with. In some languages, `log::warn` or `as.list` is one word."""
+    language = languages()[file.language]
+    return symbol.name if "." in language.word_characters or not language.member_operators else last_name(symbol.name)
+
+
 def last_name(name: str) -> str:
     return name if name.isidentifier() else split_name(name)[-1]
 
@@ -214,5 +220,5 @@ def _word_bytes(extra: str) -> bytes:
 
 
 @lru_cache(256)
-def _spelling(name: str, ignore_case: bool) -> re.Pattern[bytes]:
+def _pattern(name: str, ignore_case: bool) -> re.Pattern[bytes]:
     return re.compile(re.escape(name.encode(errors="replace")), re.IGNORECASE if ignore_case else 0)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.files.source import split_lines
 from vera.navigate.call_tree import Link, Walk
+from vera.navigate.code import Code
 from vera.navigate.definitions import Definition, find_definitions, similar_names, split_name
 from vera.navigate.occurrences import Deadline
 from vera.navigate.order import file_order
 from vera.records import Hit, Page
 from vera.store.view import View
+from vera.syntax.languages import language_named, languages
 from vera.terms import terms
 
 MAX_NAMED_DEFINITIONS = 6
@@ -32,12 +34,16 @@ class References(NamedTuple):
 def references(views: Sequence[View], arguments: ReferenceArguments, deadline: float) -> References:
     query = arguments.symbol.strip().removesuffix("()")
     definitions = _definitions(views, query)
+    if arguments.lang and not arguments.callees and language_named(arguments.lang).family not in _families(definitions):
+        definitions = []
     walk = Walk(views, arguments, Deadline(deadline))
     links = walk.callees(definitions) if arguments.callees else walk.callers(query, definitions)
     distinct = _distinct(definitions)
     is_ambiguous = len(distinct) > 1
     hits = [_hit(walk, link, is_ambiguous) for link in links[arguments.offset :][: arguments.limit]]
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
+    if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
+        notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
     if walk.deadline.was_missed:
         notices.append("Partial answer: time ran out before every file was read. Qualify the name or set path.")
     return References(
@@ -65,8 +71,37 @@ def _definitions(views: Sequence[View], query: str) -> list[Definition]:
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
     found = found or find_definitions(views, query)
     parts = split_name(query)
+    if found and _is_another_name(views, parts[-1], found[0]):
+        return []
     found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
     return [each for each in found if each.symbol.kind != "block"] or found
+
+
+def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:
+    """A definition in another letter case is what was meant, unless the code uses the name as it was typed."""
+    if split_name(definition.symbol.name)[-1] == name or languages()[definition.file.language].ignore_case:
+        return False
+    codes = (
+        Code(view.snapshot, file)
+        for view in views
+        for file in view.snapshot.files_using(name)[:MAX_FILES_WITH_MENTIONS]
+    )
+    return any(next(code.uses(name), None) is not None for code in codes)
+
+
+def _families(definitions: Sequence[Definition]) -> set[str]:
+    return {languages()[each.file.language].family for each in definitions}
+
+
+def _other_languages(views: Sequence[View], name: str, definitions: Sequence[Definition]) -> list[str]:
+    """Those that use a bare name without defining it, perhaps through a binding."""
+    rows = [languages()[each.file.language] for each in definitions]
+    if len(split_name(name)) > 1 or ":" in name or all(row.declarative or row.category != "code" for row in rows):
+        return []
+    used = {file.language for view in views for file in view.snapshot.files_using(name)}
+    families = _families(definitions)
+    others = (languages()[each] for each in sorted(used))
+    return [row.name for row in others if row.family not in families and row.category == "code" and not row.declarative]
 
 
 def _distinct(definitions: Sequence[Definition]) -> list[Definition]:

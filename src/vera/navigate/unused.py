@@ -7,7 +7,7 @@ from functools import cached_property
 
 from vera.arguments import StructuralArguments
 from vera.navigate.catalog import Place
-from vera.navigate.code import last_name
+from vera.navigate.code import last_name, spelling
 from vera.navigate.definitions import Definition
 from vera.navigate.occurrences import Deadline, Occurrences, Use
 from vera.navigate.order import files_in_order
@@ -110,7 +110,7 @@ class _Judge:
 
     def _is_used(self, places: Sequence[Place]) -> bool:
         """By anything but itself."""
-        home, name = places[0].file, last_name(places[0].symbol.name)
+        home, name = places[0].file, spelling(*places[0])
         search = Occurrences(self._resolver, name, places)
         files = sorted(search.files(), key=lambda file: file.id != home.id)
         for file in files:
