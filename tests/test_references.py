@@ -3,6 +3,12 @@
 import pytest
 from harness import SHOP, Project
 
+from vera import Vera
+from vera.arguments import Filters, ReferenceArguments, StructuralArguments
+from vera.navigate.references import references
+from vera.navigate.unused import list_unused
+from vera.workspace.call import Call
+
 MORE = """
 --- src/cache.py
 class Cache:
@@ -136,3 +142,11 @@ async def test_pages_fit_the_budget_and_follow_each_other(shop):
     assert f"References: 300 (all certain). Showing 1-{shown}." in first
     assert f"\n{shown + 1}: tick" in first
     assert f"src/many.py\n{shown + 2}: tick" in second
+
+
+def test_a_missed_deadline_is_said(shop, isolated):
+    with Vera(shop.root) as vera, vera.workspace.views(Filters(), Call()) as views:
+        callers = references(views, ReferenceArguments(symbol="ping"), deadline=0).page
+        unused = list_unused(views, StructuralArguments(kind="unused"), deadline=0)
+    assert callers.notices[0].startswith("Partial answer")
+    assert unused.notices[0].startswith("Partial answer: 0 of")

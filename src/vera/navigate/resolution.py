@@ -77,7 +77,8 @@ class Resolver:
         if (meaning.is_sure and meaning.places) or name in self.scopes.bindings(code.file):
             return meaning
         if variable := variables.outside_blocks(offset):
-            return Meaning(meaning.places, variable.offset == offset, variable=(code.file, variable))
+            is_declaration = variable.offset == offset
+            return Meaning(() if is_declaration else meaning.places, is_declaration, variable=(code.file, variable))
         return meaning
 
     def _variables(self, code: Code, name: str) -> Variables:
