@@ -96,7 +96,7 @@ class Watcher:
     def _renew(self) -> bool:
         """Watch the last scan's folders, and no ignored ones. True if a scan must cover the gap."""
         selection = self._to_watch
-        if selection is None or time.monotonic() < self._retry_at:
+        if selection is None or time.monotonic() < self._retry_at or not self._marker.parent.is_dir():
             return False
         try:
             folders = selection.folders()
@@ -113,9 +113,10 @@ class Watcher:
                 self._notifier = RustNotify(paths, False, False, 0, False, True)
                 self._watched, self._is_dirty, self._folders_in_doubt, self._must_rewatch = folders, True, False, False
                 return True
-        except (OSError, WatchfilesRustInternalError, GitFailed, VeraError):
+        except (OSError, WatchfilesRustInternalError, GitFailed, VeraError) as error:
             self._folders_in_doubt = True
-            self._retry_at = time.monotonic() + MIN_TRUST_SECONDS
+            if not isinstance(error, FileNotFoundError):  # a folder has gone since the scan, which the next one mends
+                self._retry_at = time.monotonic() + MIN_TRUST_SECONDS
             return False
 
     def _place_marker(self) -> None:
