@@ -29,6 +29,7 @@ COMPANION_CAPTURES = frozenset(
 )
 MAX_INJECTION_DEPTH = 4
 MAX_HEREDOC_BYTES = 20_000
+MAX_GAP_BYTES = 1000
 _QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
 _HEREDOC_OPENER = re.compile(r"""<<[<~-]?["']?(\w+)""")
 _INDENT = re.compile(rb"[ \t]*")
@@ -110,9 +111,18 @@ class Captures:
         """Add the matches in some ranges of the file, and say whether those have syntax errors."""
         parser = Parser(get_language(language.grammar), included_ranges=ranges)  # type: ignore[arg-type]
         root = parser.parse(self._parsed_text).root_node
+        earlier_comments = len(self.matches["comment"])
+        root_for_sites = None
         for part in query_parts(language.name):
-            if not part.trigger or part.trigger.search(self.source, root.start_byte, root.end_byte):
-                self._run(part, root)
+            if part.trigger and not part.trigger.search(self.source, root.start_byte, root.end_byte):
+                continue
+            if part.finds_sites and not root_for_sites:
+                comments = [
+                    node for _, match in self.matches["comment"][earlier_comments:] for node in match["comment"]
+                ]
+                text = _without_comments_among_arguments(self._parsed_text, comments)
+                root_for_sites = root if text == self._parsed_text else parser.parse(text).root_node
+            self._run(part, root_for_sites if root_for_sites and part.finds_sites else root)
         return root.has_error
 
     def _run(self, part: QueryPart, root: Node) -> None:
@@ -136,6 +146,18 @@ class Captures:
         for hit in re.compile(pattern.encode()).finditer(self.source, *match["_text"][0].byte_range):
             groups = (name for name, text in hit.groupdict().items() if text)
             yield match | {name.replace("_", "."): [cast(Node, _Span(*hit.span(name)))] for name in groups}
+
+
+def _without_comments_among_arguments(source: bytes, comments: list[Node]) -> bytes:
+    """A pattern finds an argument by its position, and would count a comment as one."""
+    text = bytearray(source)
+    for comment in comments:
+        start, end = comment.byte_range
+        if text[max(0, start - MAX_GAP_BYTES) : start].rstrip().endswith((b"(", b",")):
+            parent = comment.parent
+            if parent and source.startswith(b"(", parent.start_byte):
+                text[start:end] = source[start:end].translate(_ALL_SPACES)
+    return bytes(text)
 
 
 class _Span(NamedTuple):

@@ -17,9 +17,11 @@ def find_names(captures: Captures, definition_names: list[Node]) -> Names:
     defined_at = {node.start_byte for node in definition_names}
     not_called = defined_at.union(node.start_byte for node in captures.nodes("ignore"))
     calls: dict[str, list[int]] = {}
-    for offset, node in sorted({node.start_byte: node for node in captures.nodes("call")}.items()):
+    called = {node.start_byte: (node, number) for number, match in captures.matches["call"] for node in match["call"]}
+    for offset, (node, number) in sorted(called.items()):
         if offset not in not_called:
-            calls.setdefault(captures.text(node), []).append(offset)
+            name, settings = captures.text(node), captures.settings[number]
+            calls.setdefault(_as_defined(name, settings) if settings else name, []).append(offset)
     imported_at = {node.start_byte for node in import_nodes(captures)}
     variables = _variables(captures, "local")
     return Names(
@@ -29,6 +31,13 @@ def find_names(captures: Captures, definition_names: list[Node]) -> Names:
         fields=_fields(captures, variables),
         inert=_inert_spans(captures, definition_names),
     )
+
+
+def _as_defined(name: str, settings: dict[str, str | None]) -> str:
+    if settings.get("spelling") == "pascal":
+        name = "".join(word.capitalize() for word in name.split("-"))
+    suffix = settings.get("suffix") or ""
+    return name.removesuffix(suffix) + suffix
 
 
 def _imports(captures: Captures) -> list[Import]:

@@ -10,6 +10,7 @@ from tree_sitter_language_pack import get_language
 from vera.syntax.languages import FOLDER, languages
 
 _HEADING = re.compile(r"^;; only if (.+)\n", re.MULTILINE)
+_SITE_CAPTURE = re.compile(r"@(?:env|sql|route)\b")
 _SQL_OPENING = (
     r"""(?:["'`](?:\s|\(|\\n?)*(?:--\s|/\*\s|(?:BEGIN|COMMIT|ROLLBACK|SAVEPOINT|VACUUM|ANALYZE|EXPLAIN|GRANT|REVOKE"""
     r"|CALL|EXEC|SHOW|LOCK|COPY)\b|(?i:(?:select|update|create|drop|alter|pragma|truncate)\s|delete\s+from"
@@ -24,6 +25,7 @@ class QueryPart:
         self._grammar = grammar
         self.trigger = re2.compile(trigger.replace("<sql>", _SQL_OPENING).encode()) if trigger else None
         self.source = source
+        self.finds_sites = bool(trigger and _SITE_CAPTURE.search(source))
         self.scans = "#set! scan" in source
 
     @cached_property

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, islice, product
 
 from tree_sitter import Node
 
@@ -15,6 +16,7 @@ from vera.syntax.nesting import Bindings, Nesting
 MAX_VALUE_LENGTH = 2000
 MAX_HANDLER_LENGTH = 80
 MAX_GROUP_DEPTH = 8
+MAX_PATHS_PER_ROUTE = 100
 _VERB = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOCKET")
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _STATEMENT = re.compile(
@@ -79,18 +81,15 @@ class _SiteFinder:
             groups = self._groups_named_by(match)
             if self._unlisted.around(node.start_byte) or (capture == "route.maybe" and not groups):
                 continue
-            path = self._path(number, match)
             stated = " ".join(map(captures.text, match.get("method", ())))
             verbs = _VERB.findall(stated.upper()) or _VERB.findall(captures.settings[number].get("method") or "")
-            if _VERB.fullmatch(path.partition(" ")[0]) and " " in path:
-                verb, _, path = path.partition(" ")
-                verbs = [verb]
             groups = [] if "absolute" in captures.settings[number] else [*self._groups_around(node, match), *groups]
-            prefixes = [self._path(*group).strip("/") for group in groups]
-            whole_path = "/" + "/".join(filter(None, [*prefixes, path.lstrip("~/^ ")]))
-            value = f"{','.join(dict.fromkeys(verbs)) or 'ANY'} {whole_path}"
-            by_place[node.start_byte] = self._site("route", match, capture, value, self._handler(match, node))
-        yield from by_place.values()
+            choices = product(*(self._paths(*each) for each in [*groups, (number, match)]))
+            by_place[node.start_byte] = [
+                self._site("route", match, capture, _route(verbs, prefixes, path), self._handler(match, node))
+                for *prefixes, path in islice(choices, MAX_PATHS_PER_ROUTE)
+            ]
+        yield from chain.from_iterable(by_place.values())
 
     def supertypes(self) -> Iterator[Site]:
         captures = self._captures
@@ -119,14 +118,19 @@ class _SiteFinder:
         assigned = named and not is_member and self._strings.at(named[1].lstrip("$"), node.start_byte)
         return self._captures.unquoted(assigned or node)
 
-    def _path(self, number: int, match: Match) -> str:
+    def _paths(self, number: int, match: Match) -> list[str]:
+        """One path, or each of a list such as `["/a", "/b"]`."""
+        nodes = match.get("path", [])
+        children = nodes[0].children if len(nodes) == 1 and isinstance(nodes[0], Node) else []
+        if children and children[0].type in ("[", "{", "("):
+            return [self._path(each) for each in children if each.is_named and not each.is_extra] or [""]
+        return ["/".join(map(self._path, nodes)) or self._captures.settings[number].get("path") or ""]
+
+    def _path(self, node: Node) -> str:
         """A path that is an expression, such as `prefix + "/users"`, is known by its first string."""
-        parts = []
-        for node in match.get("path", ()):
-            text = self._resolved(node)
-            literal = _FIRST_STRING.search(text) if text == self._captures.text(node) else None
-            parts.append(literal[2] if literal else text)
-        return "/".join(parts) or self._captures.settings[number].get("path") or ""
+        text = self._resolved(node)
+        literal = _FIRST_STRING.search(text) if text == self._captures.text(node) else None
+        return literal[2] if literal else text
 
     def _groups_named_by(self, route: Match) -> list[tuple[int, Match]]:
         """The group that a route's variable holds, after the groups that this one was made from."""
@@ -200,6 +204,14 @@ class _SiteFinder:
     def _decorators_and_names(self) -> tuple[Nesting, list[tuple[int, str]]]:
         names = sorted((extent.name_node.start_byte, extent.name) for extent in self._extents)
         return _nesting_of(self._captures.nodes("decorator")), names
+
+
+def _route(verbs: list[str], prefixes: list[str], path: str) -> str:
+    if _VERB.fullmatch(path.partition(" ")[0]) and " " in path:
+        verb, _, path = path.partition(" ")
+        verbs = [verb]
+    steps = [*(prefix.strip("/") for prefix in prefixes), path.lstrip("~/^ ")]
+    return f"{','.join(dict.fromkeys(verbs)) or 'ANY'} /{'/'.join(filter(None, steps))}"
 
 
 def _nesting_of(nodes: list[Node]) -> Nesting:

@@ -1,5 +1,6 @@
 <template>
   <!-- decoy -->
+  <todo-row title="decoy" /><decoy>decoy</decoy>
   <TodoRow class="decoy" @click="increment(1)" :decoy="total" v-if="shown">decoy {{ label("decoy") }}</TodoRow>
 </template>
 <script setup lang="ts">

@@ -26,7 +26,10 @@
 ((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit . (sym_lit) @local @ignore)) (#match? @_form "^DEF(UN|MACRO|GENERIC)$"))
 
 ;; only if (?i)defclass|define-condition
+; A list of superclasses looks like a call. `@ignore` with `@code` leaves a plain reference.
 ((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit [(sym_lit) @supertype (package_lit symbol: (_) @supertype)]))
+  (#match? @_form "(?i)^(defclass|define-condition)$"))
+((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit . [(sym_lit) @ignore @code (package_lit symbol: (_) @ignore @code)]))
   (#match? @_form "(?i)^(defclass|define-condition)$"))
 ((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit) . (list_lit (list_lit . (sym_lit) @ignore)))
   (#match? @_form "(?i)^(defclass|define-condition)$"))

@@ -51,7 +51,7 @@
   (identifier) @call
   (generic_name (identifier) @call)
   (_ name: [(identifier) @call (generic_name (identifier) @call)])])
-(attribute name: [(identifier) @call (_ name: (identifier) @call)])
+(attribute name: [(identifier) @call (_ name: (identifier) @call)] (#set! suffix "Attribute"))
 (attribute_list) @decorator
 ((attribute_list) @modifier (#match? @modifier "^.(Obsolete|MethodImpl|SuppressMessage|Pure|Flags|Debugger\\w+)\\b"))
 
@@ -100,11 +100,11 @@
   (#eq? @site "CommandText"))
 
 ; Routes by attribute. One attribute gives the method, and any gives a part of the path.
-;; only if [\[,]\s*(?:Http[A-Z]|Route\b)
+;; only if [\[,]\s*(?:(?:[\w.]+\.)?Http[A-Z]|Route\b)
 (method_declaration (attribute_list (attribute name: (identifier) @method (attribute_argument_list) @_text) @route) name: (identifier) @handler
   (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)$")
   (#set! scan "\\(\"~?(?P<path>/[^\"]*)") (#set! absolute "true"))
-(method_declaration (attribute_list (attribute name: (identifier) @method
+(method_declaration (attribute_list (attribute name: [(identifier) @method (qualified_name name: (_) @method)]
     (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
   (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$"))
 ((method_declaration (attribute_list (attribute name: (identifier) @_name) @route) name: (identifier) @handler) @_method

@@ -121,6 +121,14 @@
 (subscript_expression object: (identifier) @_env index: (_) @env (#eq? @_env "env"))
 (assignment_expression left: (_ object: (identifier) @_env) @unlisted (#eq? @_env "env"))
 
+;; only if process\.env as\s
+(member_expression object: (parenthesized_expression) @_object property: (_) @env (#match? @_object "^\\(process\\.env as\\s"))
+(subscript_expression object: (parenthesized_expression) @_object index: (_) @env (#match? @_object "^\\(process\\.env as\\s"))
+(assignment_expression left: (_ object: (parenthesized_expression)) @unlisted)
+(variable_declarator name: (object_pattern [
+    (shorthand_property_identifier_pattern) @env (pair_pattern key: (_) @env) (object_assignment_pattern left: (_) @env)])
+  value: (_) @_object (#match? @_object "^process\\.env as\\s"))
+
 ;; only if <sql>
 ; SQL
 (call_expression
@@ -129,10 +137,10 @@
     (template_string) @sql
     (arguments . [(string) (template_string) (identifier) (binary_expression) (member_expression)] @sql)
     (arguments . (object (_ key: (_) @_key value: (_) @sql)))]
-  (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|each|any|one|many|none|(one|many)OrNone)$")
+  (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|get(All|First|Each)(Async|Sync)|(run|exec|prepare)(Async|Sync)|each|any|one|many|none|(one|many)OrNone)$")
   (#any-of? @_key "text" "sql"))
 
-;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
+;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*["'`\[]?[/*$]|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.route\(\s*\{|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
 (call_expression function: (_ object: (_) @name property: (_) @method @route)
   arguments: (_ . [(string) (template_string) (regex)] @path
@@ -163,6 +171,9 @@
 (object . (_ key: (_) @_first value: (string) @path) . (_ key: (_) @_second value: [(string) (array)] @method)
   [(_ key: (_) @_handler value: (_) @handler) (method_definition name: (_) @_handler @handler) (shorthand_property_identifier) @_handler @handler]
   (#any-of? @_first "path" "url") (#eq? @_second "method") (#any-of? @_handler "handler" "options" "config") (#match? @path "^./")) @route
+(call_expression function: (_ property: (_) @_route) arguments: (_ . (object
+    (_ key: (_) @_first value: [(string) (array)] @method) (_ key: (_) @_second value: (string) @path)) @route .)
+  (#eq? @_route "route") (#eq? @_first "method") (#eq? @_second "url") (#match? @route "\\bhandler\\b"))
 (decorator (_ function: (identifier) @method arguments: (_ . (_)? @path))
   (#any-of? @method "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "All" "Sse")) @route
 (export_statement declaration: [

@@ -119,16 +119,16 @@
   (#any-of? @_name "WebServlet" "ServerEndpoint"))
 (modifiers (annotation name: (_) @_name arguments: (annotation_argument_list [
     (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
-    (element_value_array_initializer . (_) @path)
+    (element_value_array_initializer) @path
     (element_value_pair key: (identifier) @_key
-      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer . (_) @path)])]))
+      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer) @path])]))
   (#match? @_name "(^|\\.)(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options|WebServlet|ServerEndpoint)$")
   (#match? @_key "^(value|path|uris?|urlPatterns)$")) @route.group
 (class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list [
     (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
-    (element_value_array_initializer . (_) @path)
+    (element_value_array_initializer) @path
     (element_value_pair key: (identifier) @_key
-      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer . (_) @path)])])))
+      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer) @path])])))
   body: (_) @route.group
   (#any-of? @_name "RequestMapping" "Path") (#match? @_key "^(value|path)$"))
 (class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))

@@ -93,15 +93,19 @@
   (#match? @method "^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$"))
 (function_declaration (modifiers (annotation [(user_type) @method (constructor_invocation (user_type) @method)]) @route) (function_body)
   (#match? @method "^(Get|Post|Put|Patch|Delete|Head|Options)$"))
+(modifiers (annotation (constructor_invocation (user_type) @_name (value_arguments) @path))
+  (#match? @_name "Mapping$") (#match? @path "^\\((\\s*\"[^\"]*\"\\s*,?){2,}\\s*\\)$")) @route.group
 (modifiers (annotation (constructor_invocation (user_type) @_name
-    (value_arguments (value_argument [(string_literal) @path (collection_literal . (string_literal) @path)] .) @_argument)))
+    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path] .) @_argument)))
   (#match? @_name "^(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options)$")
   (#match? @_argument "^([\"\\[]|(value|path|uris?)\\s*=)")) @route.group
 (class_declaration (modifiers (annotation (constructor_invocation (user_type) @_name
-    (value_arguments (value_argument [(string_literal) @path (collection_literal . (string_literal) @path)] .) @_argument))))
+    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path] .) @_argument))))
   (class_body) @route.group
   (#any-of? @_name "RequestMapping" "Path" "Controller") (#match? @_argument "^([\"\\[]|(value|path)\\s*=)"))
-; The grammar often reads a top-level `@Name("...")` as an expression that stands before the class.
+; The grammar often reads a top-level `@Name("...")` as an expression that stands before the class or function.
+(source_file (prefix_expression . (annotation (user_type) @method) . (parenthesized_expression (string_literal) @path)) @route
+  . (function_declaration (simple_identifier) @handler) (#match? @method "^(Get|Post|Put|Patch|Delete|Request)Mapping$"))
 (source_file (prefix_expression) @_text . (class_declaration (class_body) @route.group)
   (#set! scan "@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
 (source_file (prefix_expression . (annotation)) @_text @route.group

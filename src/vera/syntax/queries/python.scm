@@ -111,6 +111,15 @@
 (comparison_operator . (_) @env . (identifier) @_environ (#eq? @_environ "environ"))
 (call function: (attribute) @_function @site arguments: (_ . (_) @env) (#eq? @_function "environ.get"))
 
+;; only if import os as |\b(?:environ|getenv) as |= os\.(?:environ|getenv)\s*\n
+; The file has given the environment, or its module, another name.
+(subscript value: (_) @_environ subscript: (string) @env
+  (#match? @_environ "^(_?(?i:env(iron)?)|(?!self\\.|req)\\w+\\.environ)$") (#match? @env "^.[A-Z][A-Z0-9_]*.$"))
+(assignment left: (subscript subscript: (_) @unlisted))
+(delete_statement (subscript subscript: (_) @unlisted))
+(call function: (_) @_function @site arguments: (_ . (string) @env)
+  (#match? @_function "^((_?(?i:env(iron)?)|(?!self\\.|req)\\w+\\.environ)\\.get|_?(get_?)?env)$") (#match? @env "^.[A-Z][A-Z0-9_]*.$"))
+
 ;; only if <sql>|cur(?:s|sor)?\.execute
 ; SQL
 (call function: [(identifier) @site (_ attribute: (identifier) @site)]

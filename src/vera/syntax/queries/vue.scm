@@ -5,5 +5,6 @@
 (script_element (start_tag) @_tag (raw_text) @inject (#match? @_tag "lang=.?t") (#set! language "typescript"))
 (script_element (raw_text) @inject (#set! language "javascript"))
 ([(start_tag (tag_name) @call @code) (self_closing_tag (tag_name) @call @code)] (#match? @call "^[A-Z]"))
+([(start_tag (tag_name) @call) (self_closing_tag (tag_name) @call)] (#match? @call "^[a-z]\\w*-") (#set! spelling "pascal"))
 (interpolation (raw_text) @inject (#set! language "javascript") (#set! fragment "true"))
 (directive_attribute (quoted_attribute_value (attribute_value) @inject) (#set! language "javascript") (#set! fragment "true"))
