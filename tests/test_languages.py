@@ -173,3 +173,10 @@ def test_docs_table_matches_the_rows_and_queries():
         DOCS_PAGE.write_text(page := current, encoding="utf-8")
     assert table in page
     assert page == current
+
+
+def test_a_constant_in_a_format_string_is_code():
+    source = b'fn f() { println!("{LIMIT} {{ESCAPED}} {WIDTH:>4}"); g("{PLAIN}"); }\n'
+    inert = parse(source, languages()["rust"]).names.inert
+    words = re.finditer(rb"[A-Z]+", source)
+    assert [word[0] for word in words if sum(each <= word.start() for each in inert) % 2 == 0] == [b"LIMIT", b"WIDTH"]

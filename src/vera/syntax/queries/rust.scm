@@ -184,3 +184,9 @@
         (_ function: (_ name: (identifier) @_name) arguments: (_ . (string_literal) @path))))]))])
   arguments: (arguments) @route.group)
   (#eq? @_name "scope"))
+
+;; only if \{[A-Z][A-Z0-9_]+[:}]
+; A format string names a constant between braces.
+((macro_invocation macro: (_) @_macro (token_tree [(string_literal) (raw_string_literal)] @_text))
+  (#match? @_macro "(^|::)(format(_args)?|e?print(ln)?|write(ln)?|panic|unreachable|(debug_)?assert\\w*|trace|debug|info|warn|error|bail|anyhow|ensure)$")
+  (#set! scan "\\{\\{|\\{(?P<code>[A-Z][A-Z0-9_]+)[:}]"))
