@@ -53,6 +53,8 @@ def test_git_scopes(shop):
 def test_generated_files_are_left_out_with_a_count(project):
     project.write("a.js", "checkout()\n").write("app.min.js", "x=1;" * 5000 + "checkout()" + "y=2;" * 5000)
     assert project.text("grep", "checkout").startswith("Generated files left out: 1")
+    assert project.text("references", "checkout").startswith("Generated files left out: 1")
+    assert project.text("grep", "refund").startswith("Found no")
     text = project.text("grep", "checkout", "--include-generated")
     assert text.index("a.js") < text.index("app.min.js")
     assert text.count("checkout()") == 2 and len(text) < 500

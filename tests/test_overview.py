@@ -28,6 +28,17 @@ def test_build_files_give_the_commands(project):
         package main
 
         func main() {}
+        --- api/view/view.go
+        package view
+        func New() {}
+        --- api/pages/home.go
+        package pages
+        import "example.com/api/view"
+        func Home() { view.New() }
+        --- api/pages/fault.go
+        package pages
+        import "errors"
+        func Fault() { errors.New("") }
         --- broken/package.json
         {
     """)
@@ -38,7 +49,9 @@ def test_build_files_give_the_commands(project):
         ("Go modules", ["chi"], ["go run ."], ["go test ./..."]),
     ]
     assert {"file_path": "api/main.go", "line": 3} in overview["entry_points"]
-    assert project.json("overview", "api")["file_count"] == 2
+    assert project.json("overview", "api")["file_count"] == 5
+    (central,) = overview["central_files"]
+    assert (central["file_path"], central["symbols"][0]["used_by_files"]) == ("api/view/view.go", 1)
 
 
 def test_a_file_gives_its_outline(indexed_shop):
@@ -47,6 +60,16 @@ def test_a_file_gives_its_outline(indexed_shop):
     assert "35-36 def expiry_cutoff(now)\n" in text
     assert "Nothing is indexed at 'nope'" in indexed_shop.error("overview", "nope")
     assert "is outside" in indexed_shop.error("overview", "../other")
+
+
+async def test_a_path_is_accepted_as_answers_show_it(indexed_shop, project):
+    project.write("lib.py", "def purge(): pass\n")
+    async with indexed_shop.server() as agent:
+        for path in ("src/auth/session.py:20", "src/auth/session.py:20-24", "shop/src/auth/session.py:20"):
+            assert (await agent.call("get_overview", path=path)).startswith("```src/auth/session.py\n")
+        found = await agent.call("regex_search", pattern="def purge", repos=["shop", str(project.root)])
+        assert "```project/lib.py\n" in found
+        assert "1 def purge()" in await agent.call("get_overview", path="project/lib.py:1")
 
 
 def test_a_long_outline_fits_the_budget_and_says_what_it_dropped(project):

@@ -27,6 +27,12 @@ def warm(anything):
     return Cache()
 --- src/native.c
 void start(void) { warm(); }
+--- web/boot.js
+function boot(page) { page.paint(); }
+export { boot };
+app.get('/', boot);
+--- tests/page.js
+class FakePage { paint() {} }
 --- src/loop.py
 def ping():
     pong()
@@ -73,6 +79,18 @@ def test_a_name_with_several_definitions_says_how_to_choose(shop):
     assert "qualify it, as in SessionStore.purge." in text
     assert "10: store.purge(0)  [in login; is SessionStore.purge]" in text
     assert text.endswith("References: 4 (3 certain).\n")
+
+
+def test_compact_hits_name_the_user_without_the_line(shop):
+    assert "```src/cache.py\n3: call in Cache.__init__\n```" in shop.text("references", "Cache.purge", "--compact")
+
+
+def test_a_tree_shows_a_top_level_caller_by_its_line_and_no_export(shop):
+    assert "```\nweb/boot.js:3  app.get('/', boot);\n```\nTests" in shop.text("references", "boot", "--depth", 2)
+
+
+def test_source_is_not_guessed_to_call_a_test(shop):
+    assert "Not defined in the index: paint\n" in shop.text("references", "boot", "--callees")
 
 
 def test_a_file_qualifies_a_name_and_filters_choose_hits(shop):

@@ -1,5 +1,7 @@
 """Structural search through the CLI."""
 
+import re
+
 import pytest
 from harness import Project
 
@@ -23,6 +25,20 @@ def zoo(tmp_path_factory):
             pass
         class Lion(Cat):
             pass
+        --- routes.js
+        const router = express.Router();
+        router.get("/:id/stats", cages.count);
+        router.put("/:id/stats", cages.reset);
+        router.get("/stats", pages.show);
+        router.get("/:id", pages.find);
+        --- Aviary/A.cs
+        namespace Zoo.Bird;
+        class Nest {}
+        --- Aviary/B.cs
+        namespace Zoo.Bird;
+        class Perch {}
+        --- Kinds/Bird.cs
+        class Bird {}
         --- tests/fake.py
         class FakeAnimal(Animal):
             pass
@@ -53,7 +69,27 @@ def test_patterns_match_by_shape(zoo):
     assert "not valid code" in zoo.error("structural", "pattern", "retry(); feed()")
 
 
+def test_compact_matches_are_a_list(zoo):
+    text = zoo.text("structural", "pattern", "retry($$$)", "--compact", "--lang", "python")
+    assert text.startswith("```base.py\n6: retry(animal.feed, 3)  [in Keeper.feed]\n8: retry(print)  [in feed]\n```")
+
+
+def test_a_namespace_of_many_files_follows_the_type_of_its_name(zoo):
+    contents = [hit["content"] for hit in zoo.json("structural", "defs", "Bird")]
+    assert contents == ["class Bird {}", "namespace Zoo.Bird;", "namespace Zoo.Bird;"]
+
+
+async def test_a_route_is_found_by_a_real_url_or_its_handler(zoo):
+    expected = {"GET https://zoo.test/api/cages/7/stats?all=1": ["2"], "cages.reset": ["3"], "/no/such/page": []}
+    async with zoo.server() as agent:
+        for query, lines in expected.items():
+            text = await agent.call("structural_search", kind="route_handlers", query=query)
+            assert re.findall(r"(?m)^\d+", text) == lines
+        assert (await agent.call("structural_search", kind="sql_queries")).startswith("Found no SQL statements in")
+
+
 def test_lists_name_what_they_found(indexed_shop):
+    assert indexed_shop.text("structural", "env").count("SESSION_TTL") == 1
     (read,) = indexed_shop.json("structural", "env", "session_ttl")
     assert (read["variable"], read["line"]) == ("SESSION_TTL", 6)
     (route,) = indexed_shop.json("structural", "routes", "/log")

@@ -82,6 +82,25 @@ import { Cart, renamed as other } from "./cart";
 --- web/list.ts
 const deadListed = 1;
 export { deadListed };
+--- go/user.go
+package main
+
+type claims struct{}
+type account struct{}
+
+func (a account) LoginID() {}
+func (a account) LoginName() {}
+
+type till struct{}
+
+func (t till) Open() {}
+func (t till) DeadClose() {}
+
+func main() {
+	var claims claims
+	library.Login(account{}, claims)
+	till{}.Open()
+}
 --- java/Shop.java
 public class Shop extends Library {
     public Shop() {}
@@ -107,8 +126,8 @@ def test_only_the_dead_symbols_are_listed(app):
 def test_it_says_what_it_cannot_see_and_what_it_spared(app):
     text = app.text("dead-code", "--type", "method", "--limit", 1)
     assert "Not seen: callers outside the repository" in text
-    assert "Also left out: 2 that a library's supertype may declare." in text
-    assert text.endswith("Unused symbols: 2. Showing 1-1. Next: offset=1\n")
+    assert "Also left out: 4 that a library's supertype may declare." in text
+    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 3. Showing 1-1. Next: offset=1\n")
 
 
 def test_tests_and_declarative_files_are_judged_when_asked_for(app):

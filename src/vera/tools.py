@@ -3,7 +3,8 @@
 Each imports its own machinery when it runs, so that a command pays only for what it uses.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -19,9 +20,10 @@ from vera.arguments import (
     StructuralArguments,
 )
 from vera.errors import VeraError
+from vera.records import FileEntry
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
-from vera.render.lists import render_matches, render_sites
+from vera.render.lists import render_definitions, render_matches, render_sites
 from vera.render.text import one_line
 from vera.store.damage import CannotWrite, IndexDamaged
 from vera.store.view import View
@@ -50,7 +52,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
     """Every line that matches a regex, with its enclosing symbol, source before tests, paged with a total. Use it when
     you know the text and want that context or these filters. For counts, file names or replacing, plain grep is
     better; for callers, find_references."""
-    from vera.navigate.grep import grep
+    from vera.navigate.grep import grep, may_match
     from vera.navigate.matcher import LineMatcher
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
@@ -58,6 +60,8 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
+        if call.generated_files and not call.pending_files:
+            _count_generated(call, (file for view in views for file in may_match(view, view.snapshot.files, matcher)))
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
         empty = _nothing("matching line", views, arguments, advice)
         page = grep(views, arguments, matcher, call.answer_by)
@@ -73,8 +77,11 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
     kind = KINDS[arguments.kind]
     with workspace.views(arguments, call) as views, call.timing("search"):
         page = kind.find(views, arguments, call.answer_by)
-        what = f"{kind.noun.lower()} for {arguments.query!r}" if arguments.query else kind.noun.lower()
-        render = render_blocks if kind.shows_bodies else render_sites
+        what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
+        what += f" for {arguments.query!r}" if arguments.query else ""
+        as_lines = render_definitions if kind.is_definition else render_sites
+        # A signature may take several lines, so a compact definition is still a block.
+        render = render_blocks if kind.shows_bodies and (kind.is_definition or not arguments.compact) else as_lines
         return answer_with_hits(page, render, if_empty=_nothing(what, views, arguments, kind.advice), noun=kind.noun)
 
 
@@ -82,10 +89,14 @@ def find_references(workspace: Workspace, arguments: ReferenceArguments, call: C
     """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
     before a rename or a change of behaviour: depth shows callers of callers and the tests reached, callees what it
     calls. For names in strings or config use grep."""
+    from vera.navigate.code import last_name
     from vera.navigate.references import references
     from vera.render.references import answer_with_references
 
     with workspace.views(arguments, call) as views, call.timing("search"):
+        if call.generated_files and arguments.depth == 1 and not arguments.callees:
+            name = last_name(arguments.symbol.strip().removesuffix("()"))
+            _count_generated(call, (file for view in views for file in view.snapshot.files_using(name)))
         return answer_with_references(references(views, arguments, call.answer_by), arguments)
 
 
@@ -95,7 +106,8 @@ def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call)
     from vera.navigate.overview import overview
     from vera.render.overview import answer_with_overview
 
-    filters = Filters(repo=arguments.repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
+    repo = arguments.repo or _repository_leading(arguments.path, workspace)
+    filters = Filters(repo=repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
     with workspace.views(filters, call) as (view,), call.timing("search"):
         return answer_with_overview(overview(view, arguments))
 
@@ -201,6 +213,21 @@ TOOLS = {
         Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
     )
 }
+
+
+def _count_generated(call: Call, candidates: Iterable[FileEntry]) -> None:
+    """A generated file is missed only if it might have been in the answer."""
+    call.generated_files = min(call.generated_files, sum(file.generated for file in candidates))
+
+
+def _repository_leading(path: str, workspace: Workspace) -> str:
+    """The known repository whose name a path starts with, as it does in an answer from several."""
+    name = path.partition("/")[0]
+    with suppress(VeraError, OSError, ValueError):
+        root = workspace.roots.resolve("")
+        if name and not (root / name).exists() and (named := workspace.roots.resolve(name)).name == name:
+            return "" if named.is_relative_to(root) else str(named)
+    return ""
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:

@@ -160,11 +160,12 @@ class Walk:
         return self._uses(last_name(symbol.owner), owners, only_calls=True) if owners else []
 
     def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
-        """One link for each enclosing symbol. An import leads nowhere."""
+        """One link for each enclosing symbol. An import or an export leads nowhere."""
         first: dict[object, Link] = {}
         for link in links:
             symbol = self._symbol(link)
-            if link.use.kind != "import":
+            listed = self.resolver(link.view).catalog.code(link.file).imports_by_offset
+            if link.use.kind == "call" or (link.use.kind == "use" and link.use.offset not in listed):
                 key = (link.view.name, link.file.id, symbol.qualified_name if symbol else "")
                 first.setdefault(key, link._replace(via=via))
         return list(first.values())
@@ -210,9 +211,11 @@ class Walk:
                 and not places
                 and (code.receiver_end(offset) is not None or code.language.implicit_self)
             ):
-                places = tuple(
-                    each for each in resolver.catalog.named(name, file) if not resolver.catalog.is_nested(each)
-                )
+                named = resolver.catalog.named(name, file)
+                places = tuple(each for each in named if not resolver.catalog.is_nested(each))
+            if not meaning.is_sure or len(places) > 1:  # source calls neither its tests nor a bundle by guess
+                plausible = tuple(each for each in places if _may_call(file, each.file))
+                places = plausible or (places if meaning.is_sure else ())
             places = tuple(sorted(places, key=lambda each: (file_order(view, each.file), each.symbol.line)))
             use = Use(code.line(offset), offset, "call", meaning.is_sure and bool(places), None)
             link = Link(view, file, use, 1, symbol.qualified_name, None, name, places[: None if use.is_certain else 20])
@@ -226,6 +229,11 @@ class Walk:
 
     def _symbol(self, link: Link) -> Symbol | None:
         return link.view.snapshot.outline(link.file).symbol_at(link.use.line)
+
+
+def _may_call(caller: FileEntry, home: FileEntry) -> bool:
+    is_bundle = home.generated and home.scope == "runtime"
+    return home.scope == caller.scope or not (is_bundle or home.scope == "tests")
 
 
 def _is_constructor(symbol: Symbol) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vera.navigate.modules import modules_of
 from vera.records import TYPE_KINDS, FileEntry, Symbol
 from vera.store.snapshot import Snapshot
 from vera.syntax.languages import languages
@@ -37,13 +38,28 @@ def central_symbols(
     for file in files:
         family = languages()[file.language].family
         targets = (definers.get((family, name), {}) for name in sorted(_named(snapshot, file) | supertypes[file]))
+        folders = _imported_folders(snapshot, file)
         edges[file] = [
             (home, symbol, 1 / len(homes))
             for homes in targets
             if file not in homes and len(homes) <= MAX_DEFINERS
             for home, symbol in homes.items()
+            if folders is None or _folder(home) in folders
         ]
     return _spread(_ranked(edges), count)
+
+
+def _imported_folders(snapshot: Snapshot, file: FileEntry) -> set[str] | None:
+    """Where a package is a folder that is imported by its path, a file can name only its own and those it imports."""
+    language = languages()[file.language]
+    if language.visibility != "folder" or language.implicit_self:
+        return None
+    modules = (modules_of(snapshot, language).find(file, each.module) for each in snapshot.names(file).imports)
+    return {_folder(file)} | {_folder(each) for module in modules for each in module.files[:1]}
+
+
+def _folder(file: FileEntry) -> str:
+    return file.path.rpartition("/")[0]
 
 
 def _spread(ranked: list[tuple[FileEntry, list[Central]]], count: int) -> list[tuple[FileEntry, list[Central]]]:
@@ -51,7 +67,7 @@ def _spread(ranked: list[tuple[FileEntry, list[Central]]], count: int) -> list[t
     taken: Counter[str] = Counter()
     places = {}
     for place, (file, _) in enumerate(ranked, 1):
-        taken[folder := file.path.rpartition("/")[0]] += 1
+        taken[folder := _folder(file)] += 1
         places[file] = place * taken[folder] ** 1.5
     return sorted(ranked, key=lambda each: places[each[0]])[:count]
 

@@ -17,6 +17,7 @@ _SPACE = b" \t\n"
 _COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
 _OPEN_BRACE = re.compile(rb"\{(?:[^{}()\[\];]*,)?\s*\Z")
 _UNPACKED = re.compile(rb"[\w$]+\s*(?:[,}]|=[^{};\n]*[,}])")
+_BETWEEN_NAME_AND_TYPE = re.compile(rb"[?*&:]? [*&]?")
 _PARENTHESIS = re.compile(rb"[()]")
 _TYPE_ARGUMENTS = re.compile(rb"(?:::)?<(?:[^<>()\n]|<[^<>()\n]*>)*>\Z")
 
@@ -82,6 +83,17 @@ class Code:
         return bool(
             _UNPACKED.match(self.source, offset)
             and _OPEN_BRACE.search(self.source, max(0, offset - MAX_BRACKET_BYTES), offset)
+        )
+
+    def is_type_of_its_namesake(self, offset: int, name: str) -> bool:
+        """Whether a word is the stated type of a variable with the same name, as in `Store Store` or `store *store`."""
+        word = name.encode()
+        reach = len(word) + 3
+        near = self.source[max(0, offset - reach) : offset + len(word) + reach]
+        return near.count(word) > 1 and any(
+            name in each.type and _BETWEEN_NAME_AND_TYPE.fullmatch(self.source, min(pair) + len(word), max(pair))
+            for each in (*self.variables(name), *self.names.fields)
+            if each.name == name and (pair := (offset, each.offset))
         )
 
     def import_around(self, offset: int, name: str) -> Import | None:

@@ -1,6 +1,7 @@
 """Where a name is defined."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -34,7 +35,15 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
         for each in find_definitions(views, arguments.query)
         if each.file.id in each.view.files and arguments.wants_kind(each.symbol.kind)
     ]
-    hits = [each.hit(arguments.compact) for each in found[arguments.offset :][: arguments.limit]]
+    # A namespace that many files open would bury the type of the same name under those files' whole text.
+    openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
+    has_others = openings.total() < len(found)
+
+    def is_aside(each: Definition) -> bool:
+        return has_others and each.symbol.kind == "module" and openings[each.symbol.qualified_name] > 1
+
+    found.sort(key=is_aside)
+    hits = [each.hit(arguments.compact or is_aside(each)) for each in found[arguments.offset :][: arguments.limit]]
     similar = [] if found else similar_names(views, arguments.query)
     return Page(hits, arguments.offset, len(found), [f"Similar names: {', '.join(similar)}."] if similar else [])
 
@@ -91,7 +100,7 @@ def similar_names(views: Sequence[View], query: str) -> list[str]:
 def _is_qualified_by(qualifiers: list[str], file: FileEntry, symbol: Symbol) -> bool:
     """The qualifiers appear in order among the file's folders, its name and the symbol's owners."""
     owners = split_name(symbol.qualified_name)[:-1]
-    folders = file.path.rpartition(".")[0].replace("-", "_").split("/")
+    folders = re.split(r"[/.]", file.path.rpartition(".")[0].replace("-", "_"))
     is_member = symbol.kind == "method" and owners
     if is_member and qualifiers and qualifiers[-1].lower() != owners[-1].lower() and qualifiers[-1] not in folders:
         return False

@@ -23,6 +23,7 @@ MAX_ENTRY_POINTS = 6
 _ASIDE = re.compile(
     r"^(?:[^/]+/)?(?:examples?|samples?|bench(?:es|marks?)?|demos?|scripts)/|(?:^|/)(?:\.|migrations/|alembic/)"
 )
+_LINES = re.compile(r":\d+(?:[-:]\d+)?$")
 _ENTRY_FILE = re.compile(r"(?:^|/)(?:__main__|main|manage|[aw]sgi|server|cli|Program)\.\w+$|^(?:bin|exe)/[^/]+$")
 
 
@@ -31,12 +32,17 @@ def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
     path = relative_path(snapshot.root, arguments.path)
     if path is None:
         raise VeraError(f"{arguments.path!r} is outside {snapshot.root}.", "Pass that repository's folder as repo.")
-    folder = f"{path}/" if path else ""
-    is_known = not path or any(file.path.startswith(folder) for file in snapshot.files.values())
-    if file := None if is_known else snapshot.file_at(path) or _only_file_ending_in(snapshot, path):
-        return _outline(view, file)
-    if not is_known:
-        raise VeraError(f"Nothing is indexed at {arguments.path!r}.", "Check the path; explain_path says why.")
+    # Answers show a path with its lines, and after its repository's name when there are several.
+    bare = _LINES.sub("", path)
+    for reading in dict.fromkeys([path, bare, f"{bare}/".removeprefix(f"{snapshot.root.name}/")[:-1]]):
+        folder = f"{reading}/" if reading else ""
+        if not folder or any(file.path.startswith(folder) for file in snapshot.files.values()):
+            break
+        if file := snapshot.file_at(reading) or _only_file_ending_in(snapshot, reading):
+            return _outline(view, file)
+    else:
+        remedy = "Check the path, or pass repo if it is in another repository; explain_path says why."
+        raise VeraError(f"Nothing is indexed at {arguments.path!r}.", remedy)
     files = sorted((file for file in view.files.values() if file.path.startswith(folder)), key=lambda file: file.path)
     is_scoped = arguments.changed or arguments.since or arguments.base
     return _map(snapshot, folder, files) | ({"changed_files": [file.path for file in files]} if is_scoped else {})

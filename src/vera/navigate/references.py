@@ -150,21 +150,16 @@ def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
 
 
 def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:
-    named = [f"{each.symbol.qualified_name} ({each.file.path}:{each.symbol.line})" for each in distinct]
+    names = [".".join(each.symbol.qualified_name.split(".")[-2:]) for each in distinct]
+    named = [f"{name} ({each.file.path}:{each.symbol.line})" for name, each in zip(names, distinct, strict=True)]
     more = len(named) - MAX_NAMED_DEFINITIONS
     listed = ", ".join(named[:MAX_NAMED_DEFINITIONS]) + (f" and {more:,} more" if more > 0 else "")
-    _, file, symbol = distinct[0]
-    is_enough = symbol.owner and not any(
-        each.symbol.qualified_name.endswith(symbol.qualified_name) for each in distinct[1:]
-    )
-    example = symbol.qualified_name if is_enough else f"{file.path}:{symbol.qualified_name}"
+    is_enough = distinct[0].symbol.owner and names.count(names[0]) == 1
+    example = names[0] if is_enough else f"{distinct[0].file.path}:{names[0]}"
     return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {example}."
 
 
-def _mentions(
-    views: Sequence[View],
-    name: str,
-) -> list[Hit]:
+def _mentions(views: Sequence[View], name: str) -> list[Hit]:
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode(errors="replace")))
     hits: list[Hit] = []
     for view in views:

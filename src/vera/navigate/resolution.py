@@ -61,6 +61,8 @@ class Resolver:
         return len(self.catalog.free(name, code.file)) == len(self.catalog.named(name, code.file)) and name[0].isupper()
 
     def _bare(self, code: Code, offset: int, name: str) -> Meaning:
+        if code.is_type_of_its_namesake(offset, name):
+            return self.types.type_named(code, offset, name)
         implicit_self = code.language.implicit_self
         variables = self._variables(code, name)
         variable = variables.hiding(offset)
@@ -187,7 +189,10 @@ class Resolver:
             texts, is_stated = returned_types(code, symbol)
             returned = (self._stated_type(code, code.line_start(symbol.line), text) for text in texts)
             return next((each for each in returned if is_stated or each.places), UNKNOWN)
-        offset = code.source.find(symbol.name.encode(), code.line_start(symbol.line))
+        word = symbol.name.encode()
+        offset = code.source.find(word, code.line_start(symbol.line))
+        if code.is_type_of_its_namesake(offset, symbol.name):
+            offset = code.source.find(word, offset + 1)
         typed = (each for each in [*code.variables(symbol.name), *code.names.fields] if each.offset == offset)
         return self._type_of_variable(file, next(typed, Local(offset, symbol.name, "")))
 
@@ -225,7 +230,9 @@ class Resolver:
             return self.types.enclosing_type(code, offset)
         meaning = self.types.type_named(code, offset, path)
         is_a_type = bool(meaning.places) and all(each.symbol.kind in NAMESPACE_KINDS for each in meaning.places)
-        if not is_a_type and (has_no_bound(last_name(path)) or self._variables(code, path).hiding(offset)):
+        # A type parameter is never qualified, so `testing.T` is a type.
+        name = last_name(path) if len(last_name(path)) > 1 else path
+        if not is_a_type and (has_no_bound(name) or self._variables(code, path).hiding(offset)):
             return UNKNOWN
         if meaning.foreign:
             return FOREIGN_VALUE

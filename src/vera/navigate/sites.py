@@ -11,6 +11,8 @@ from vera.records import FileEntry, Hit, Page, Site
 from vera.store.view import View
 from vera.syntax.languages import languages
 
+_PARAMETER = re.compile(r"[:{<\[(*]")
+
 
 class _Found(NamedTuple):
     view: View
@@ -33,7 +35,10 @@ def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline:
 
     words = arguments.query.lower().split()
     routes = _sites(views, "route", describe)
-    return _page([each for each in routes if all(word in each.site.value.lower() for word in words)], arguments)
+    found = [each for each in routes if all(word in each.site.value.lower() for word in words)]
+    found = found or _routes_serving(words, routes)
+    described = ((each, f"{each.site.value} {each.site.subject} {each.file.path}".lower()) for each in routes)
+    return _page(found or [each for each, text in described if all(word in text for word in words)], arguments)
 
 
 def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
@@ -54,6 +59,26 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
     direct = _in_order([*direct, *_through_aliases(views, name, by_supertype)])
     return _page([*direct, *_descendants(direct, by_supertype)], arguments)
+
+
+def _routes_serving(words: list[str], routes: list[_Found]) -> list[_Found]:
+    """Those that fit most of a real URL. They are matched at its end, since a router may be mounted under a prefix."""
+    if not words:
+        return []
+    *methods, url = words
+    steps = re.split(r"[?#]", url)[0].strip("/").split("/")
+
+    def fit(route: _Found) -> tuple[int, int]:
+        method, _, path = route.site.value.lower().partition(" ")
+        parts = path.strip("/").split("/")
+        if len(parts) > len(steps) or (methods and method not in (*methods, "any")):
+            return 0, 0
+        pairs = zip(reversed(parts), reversed(steps), strict=False)
+        fixed = [part == step for part, step in pairs if not _PARAMETER.search(part)]
+        return (len(fixed), len(parts)) if all(fixed) else (0, 0)
+
+    best = max(map(fit, routes), default=(0, 0))
+    return [each for each in routes if best[0] and fit(each) == best]
 
 
 def _through_aliases(views: Sequence[View], name: str, by_supertype: dict[str, list[_Found]]) -> Iterator[_Found]:

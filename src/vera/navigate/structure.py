@@ -17,19 +17,24 @@ class Kind(NamedTuple):
     noun: str
     advice: str  # for an empty result
     shows_bodies: bool = False
+    is_definition: bool = False  # whether a hit is its symbol, rather than a line in it
 
 
 KINDS = {
-    "definitions": Kind(list_definitions, "Definitions", "Names match whole. Try search_code.", shows_bodies=True),
+    "definitions": Kind(
+        list_definitions, "Definitions", "Names match whole. Try search_code.", shows_bodies=True, is_definition=True
+    ),
     "implementations": Kind(
         list_implementations,
         "Implementations",
         "Only declared supertypes count. For an implicit interface, list the definitions of one of its methods.",
     ),
     "env_reads": Kind(list_env_reads, "Env reads", "For reads through a wrapper, try regex_search for the name."),
-    "route_handlers": Kind(list_routes, "Routes", "For routes built at run time, try regex_search for the path."),
+    "route_handlers": Kind(
+        list_routes, "Routes", "A router's prefix may be set elsewhere: try the path's last part, or regex_search."
+    ),
     "sql_queries": Kind(list_statements, "SQL statements", "Query builders and ORMs are not listed: try search_code."),
-    "unused": Kind(list_unused, "Unused symbols", "To check one name, try find_references."),
+    "unused": Kind(list_unused, "Unused symbols", "To check one name, try find_references.", is_definition=True),
     "pattern": Kind(
         list_pattern_matches,
         "Matches",

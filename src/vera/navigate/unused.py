@@ -139,7 +139,7 @@ class _Judge:
                 ancestors, is_open = self._resolver.types.ancestors(owner)
                 if any(self._resolver.types.member_of(each, name).is_sure for each in ancestors[1:]):
                     return ""
-                if is_open:
+                if is_open or self._only_serves_an_interface(place):
                     return INHERITED
                 if _ACCESSOR.fullmatch(name) and owner.symbol.role == "decorated":
                     return ""
@@ -147,6 +147,15 @@ class _Judge:
         spellings = [name, accessor[1].lower() + accessor[2]] if accessor else [name]
         is_named = self._may_be_spelt_out(place) or any(self._is_named_in_text(each, place) for each in spellings)
         return IN_TEXT if is_named else UNUSED
+
+    def _only_serves_an_interface(self, place: Place) -> bool:
+        """Where interfaces go undeclared, a type in use with several methods, none of them called, fulfils one."""
+        file, symbol = place
+        if not languages()[file.language].structural_types:
+            return False
+        methods = [Place(file, each) for each in self._snapshot.outline(file).symbols if each.owner == symbol.owner]
+        methods = [each for each in methods if each.symbol.kind == "method" and each.symbol.name[0].isupper()]
+        return len(methods) > 1 and place in methods and not any(self._is_used([each]) for each in methods)
 
     def _may_be_spelt_out(self, place: Place) -> bool:
         """Whether its file builds names from a string with its prefix, as in `"on_" + event`."""

@@ -45,15 +45,28 @@ def render_sites(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
     return as_many_as_fit(hits, budget, lambda some: by_file(some, _site))
 
 
+def render_definitions(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
+    return as_many_as_fit(hits, budget, lambda some: by_file(some, _definition))
+
+
 def _site(hit: Hit) -> str:
     details = hit.details
     if "route" in details:
         return f"{details['method']} {details['route']}" + (f" -> {details['handler']}" if details["handler"] else "")
     if "supertype" in details:
         return own_line(hit) + (f"  [via {details['via']}]" if details.get("via") else "")
+    text = own_line(hit)
     subject = window(str(details.get("variable") or details.get("statement") or "")).replace("\n", " ")
-    text = f"{subject}  {own_line(hit)}" if "variable" in details else subject or own_line(hit)
+    if "statement" in details:
+        text = subject
+    elif subject not in text:
+        text = f"{subject}  {text}"
     return text + (f"  [in {shown_symbol(hit)}]" if hit.symbol_name else "")
+
+
+def _definition(hit: Hit) -> str:
+    text, owner = own_line(hit), hit.owner.rpartition(".")[2]
+    return f"{text}  [in {owner}]" if owner else text
 
 
 def _matches(hits: Sequence[Hit], with_context: bool) -> str:

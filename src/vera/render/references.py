@@ -1,6 +1,6 @@
 """References as lines grouped by file, callees with their definitions, and either as a tree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, cast
@@ -10,7 +10,7 @@ from vera.navigate.references import References
 from vera.records import Hit
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.lists import as_many_as_fit, by_file, own_line
-from vera.render.text import fenced, label, one_line, shown_path, shown_symbol
+from vera.render.text import fenced, label, one_line, short_name, shown_path, shown_symbol
 
 MAX_SHOWN_DEFINITIONS = 3
 MAX_TEST_NAMES = 4
@@ -25,7 +25,8 @@ HOW_NAMES_MATCH = (
 def answer_with_references(found: References, arguments: ReferenceArguments) -> Answer:
     page = found.page
     noun = "Callees" if arguments.callees else "Callers" if arguments.depth > 1 else "References"
-    describe = partial(_tree, page.offset) if arguments.depth > 1 else _callees if arguments.callees else _uses
+    uses = partial(_uses, _user if arguments.compact else _use)
+    describe = partial(_tree, page.offset) if arguments.depth > 1 else _callees if arguments.callees else uses
 
     def text(budget: int) -> str:
         if not page.total:
@@ -48,7 +49,7 @@ def _head(found: References, arguments: ReferenceArguments) -> str:
         return ""
     view, file, symbol = found.definitions[0]
     path = f"{view.name}/{file.path}" if view.name else file.path
-    return label(f"{symbol.kind} {symbol.qualified_name} is defined at {path}:{symbol.line}")
+    return label(f"{symbol.kind} {short_name(symbol.qualified_name)} is defined at {path}:{symbol.line}")
 
 
 def _footer(found: References, noun: str, shown: int) -> str:
@@ -63,17 +64,21 @@ def _footer(found: References, noun: str, shown: int) -> str:
     return f"{noun}: {total}.{span}" + (f" Next: offset={end}" if end < page.total else "")
 
 
-def _uses(hits: Sequence[Hit]) -> str:
-    certain = by_file([hit for hit in hits if hit.certain], _use)
-    doubtful = by_file([hit for hit in hits if not hit.certain], _use)
+def _uses(describe: Callable[[Hit], str], hits: Sequence[Hit]) -> str:
+    certain = by_file([hit for hit in hits if hit.certain], describe)
+    doubtful = by_file([hit for hit in hits if not hit.certain], describe)
     return "\n".join(filter(None, [certain, doubtful and "Not certain (same name, target not proven):", doubtful]))
 
 
 def _use(hit: Hit) -> str:
     notes = [f"in {shown_symbol(hit)}"] if hit.symbol_name else []
     if "." in (target := str(hit.details.get("refers_to", ""))):
-        notes.append(f"is {target}")
+        notes.append(f"is {short_name(target)}")
     return own_line(hit) + (f"  [{'; '.join(notes)}]" if notes else "")
+
+
+def _user(hit: Hit) -> str:
+    return f"{hit.kind} in {shown_symbol(hit)}" if hit.symbol_name else str(hit.kind)
 
 
 def _callees(hits: Sequence[Hit]) -> str:
@@ -84,8 +89,8 @@ def _callees(hits: Sequence[Hit]) -> str:
 
 def _callee(hit: Hit) -> str:
     places = _definitions(hit)
-    shown = [f"{each['name']} {label(each['file_path'])}:{each['line']}" for each in places[:MAX_SHOWN_DEFINITIONS]]
-    text = " or ".join(shown) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
+    shown = [f"{short_name(each['name'])} {label(each['file_path'])}:{each['line']}" for each in places]
+    text = " or ".join(shown[:MAX_SHOWN_DEFINITIONS]) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
     return text if hit.certain else f"maybe {text}"
 
 
@@ -111,7 +116,10 @@ def _tree(offset: int, hits: Sequence[Hit]) -> str:
 
 
 def _caller(hit: Hit) -> str:
-    return f"{'' if hit.certain else 'maybe '}{shown_symbol(hit) or '(top level)'} {shown_path(hit)}:{hit.line}"
+    """Outside any symbol, the line itself says what the caller is, such as a route."""
+    place = f"{shown_path(hit)}:{hit.line}"
+    text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"
+    return text if hit.certain else f"maybe {text}"
 
 
 def _tests(tests: Sequence[tuple[str, str]], budget: int) -> str:

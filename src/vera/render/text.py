@@ -47,6 +47,11 @@ def shown_symbol(hit: Hit) -> str:
     return ".".join(filter(None, [hit.owner.rpartition(".")[2], hit.symbol_name]))
 
 
+def short_name(qualified_name: str) -> str:
+    """Beside its path, a name needs no more than its nearest owner."""
+    return ".".join(qualified_name.split(".")[-2:])
+
+
 def fitted(text: str, budget: int) -> str:
     """Whole lines from the top, for text that has no hits to shorten."""
     mark = "\n… (cut to fit the output budget)"
