@@ -25,7 +25,7 @@ def apply_changes(
     """Needs the lock. A long build publishes as it goes, so that it can answer early and resume after a kill."""
     paths = sorted(changes.to_read, key=_urgency)
     started = published = time.monotonic()
-    with closing(Writer(epoch)) as writer, closing(pool.read(root, paths, extensions)) as readings:
+    with closing(Writer(epoch, len(paths))) as writer, closing(pool.read(root, paths, extensions)) as readings:
         for path, stamp in changes.touched.items():
             writer.restamp(path, stamp)
         for path in changes.removed:

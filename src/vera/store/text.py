@@ -12,7 +12,8 @@ from vera.store.damage import engine_errors
 
 SCORED_FIELDS = {"chunks": ("body",), "files": ("path", "text", "symbols", "types", "comments", "strings")}
 LOOKUP_FIELDS = {"chunks": ("kinds",), "files": ("defines", "uses")}
-WRITER_HEAP_BYTES = 96_000_000
+# tantivy sizes its tables by the heap, so a small update takes the least that it allows.
+SMALL_HEAP_BYTES, LARGE_HEAP_BYTES = 15_000_000, 96_000_000
 
 
 def create_text_indexes(epoch: Path) -> None:
@@ -104,10 +105,10 @@ class TextReader:
 
 
 class TextWriter:
-    def __init__(self, folder: Path, next_id: int) -> None:
+    def __init__(self, folder: Path, next_id: int, is_large: bool) -> None:
         index = Index.open(str(folder))
         self._schema = index.schema
-        self._writer = index.writer(WRITER_HEAP_BYTES, 1)
+        self._writer = index.writer(LARGE_HEAP_BYTES if is_large else SMALL_HEAP_BYTES, 1)
         # What a killed writer added but never published.
         self._writer.delete_documents_by_query(Query.range_query(self._schema, "id", FieldType.Integer, next_id))
 

@@ -16,6 +16,7 @@ from vera.store.text import SCORED_FIELDS, TextWriter, create_text_indexes
 
 # Fewer dead files than this wait for the next update, which saves an edit a second commit.
 MAX_LINGERING_FILES = 32
+MAX_FILES_OF_SMALL_UPDATE = 500
 
 
 def create_epoch(epoch: Path, fingerprint: str) -> None:
@@ -38,8 +39,9 @@ def copy_epoch(source: Path, epoch: Path) -> None:
 
 
 class Writer:
-    def __init__(self, epoch: Path) -> None:
+    def __init__(self, epoch: Path, file_count: int) -> None:
         self._epoch = epoch
+        self._is_large = file_count > MAX_FILES_OF_SMALL_UPDATE
         self._text: tuple[TextWriter, TextWriter] | None = None
         self._has_changes = False
         with engine_errors():
@@ -119,8 +121,8 @@ class Writer:
     def _text_writers(self) -> tuple[TextWriter, TextWriter]:
         if self._text is None:
             self._text = (
-                TextWriter(self._epoch / "files", self._next_id),
-                TextWriter(self._epoch / "chunks", self._next_id),
+                TextWriter(self._epoch / "files", self._next_id, self._is_large),
+                TextWriter(self._epoch / "chunks", self._next_id, self._is_large),
             )
             self._delete_dead(self._text)
         return self._text
