@@ -50,6 +50,12 @@ class WorkerPool:
             threads.shutdown(cancel_futures=True)
             self.shrink(keep=1)
 
+    def warm_up(self) -> None:
+        """Start a worker, so that it loads while the caller is still finding out what to read."""
+        worker = self._take_worker()
+        with self._guard:
+            self._idle.append(worker)
+
     def shrink(self, keep: int) -> None:
         """One warm worker makes the next edit quick."""
         with self._guard:

@@ -145,6 +145,7 @@ class Repository:
     def _ensure_epoch(self) -> None:
         if self._damage() is None:
             return
+        self._pool.warm_up()
         with engine_errors(), self.index.home.lock():
             if (damage := self._damage()) is None:
                 return
@@ -177,6 +178,8 @@ class Repository:
         if not unlimited and len(changes.to_read) > MAX_FILES_FOR_A_QUERY:
             problem = f"{len(changes.to_read):,} files need indexing; a query builds {MAX_FILES_FOR_A_QUERY:,} at most."
             raise VeraError(problem, f"Run `vera index {self.root}`, or pass a smaller folder as repo.")
+        if changes.to_read:
+            self._pool.warm_up()
         if changes:
             from vera.indexing.update import apply_changes
 
