@@ -49,5 +49,5 @@ class Toolbox:
             from benchmarks.quality.tools.vera_api import open_vera
 
             model = str(self.model) if tool == "vera-model" else "none"
-            with open_vera(model, self.indexes / tool / index_name, folder) as searcher:
+            with open_vera(model, self.indexes / "vera" / index_name, folder) as searcher:
                 yield searcher
