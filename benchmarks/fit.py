@@ -67,10 +67,12 @@ def _stored_examples(
             logging.getLogger("benchmarks").info("%s %s", corpus.suite, name)
             tool = "vera-model" if options.model else "vera"
             index_dir = out / "indexes" / tool / corpus.suite / corpus.repo
-            with Vera(checkouts.check_out(corpus), model=options.model or "none", index_dir=index_dir) as vera:
-                with vera.workspace.views(Filters(), Call()) as views:
-                    embedder = vera.workspace.embedder([views[0].snapshot.root], Call(), to_the_end=True)
-                    examples = list(examples_of(views, corpus, embedder))
+            with (
+                Vera(checkouts.check_out(corpus), model=options.model or "none", index_dir=index_dir) as vera,
+                vera.workspace.views(Filters(), Call()) as views,
+            ):
+                embedder = vera.workspace.embedder([views[0].snapshot.root], Call(), to_the_end=True)
+                examples = list(examples_of(views, corpus, embedder))
             stored.parent.mkdir(parents=True, exist_ok=True)
             stored.with_suffix(".new").write_bytes(pickle.dumps(examples))
             stored.with_suffix(".new").replace(stored)

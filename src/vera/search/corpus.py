@@ -14,6 +14,7 @@ from vera.terms import name_keys, terms
 _STRIDE = 1 << 40
 _CHUNK_FIELDS = ("body",)
 MAX_TIED = 20_000
+MAX_REMEMBERED_TERMS = 30_000
 
 
 class Corpus:
@@ -25,6 +26,10 @@ class Corpus:
         self.bases = [number * _STRIDE for number in range(len(views))]
         self.file_count = sum(len(view.snapshot.files) for view in views)
         self._frequencies: dict[tuple[str, str], int] = {}
+        if len(views) == 1:
+            self._frequencies = views[0].snapshot.derived("frequencies", dict)
+            if len(self._frequencies) > MAX_REMEMBERED_TERMS:
+                self._frequencies.clear()
         self._sources: dict[int, bytes] = {}
 
     def view(self, key: int) -> View:
@@ -40,6 +45,15 @@ class Corpus:
         if key not in self._sources:
             self._sources[key] = self.view(key).snapshot.source(self.file(key))
         return self._sources[key]
+
+    def imported_words(self, key: int) -> set[str]:
+        """The words of a file's imports, in lower case."""
+        snapshot, file = self.view(key).snapshot, self.file(key)
+
+        def words() -> set[str]:
+            return name_keys(" ".join(f"{each.module} {each.name}" for each in snapshot.names(file).imports).encode())
+
+        return snapshot.derived(("imported words", file.id), words)
 
     def file_key(self, key: int) -> int:
         """Of the file that a chunk belongs to; 0 if it is gone or filtered out."""

@@ -48,6 +48,7 @@ class Evidence:
     ) -> None:
         self.corpus, self.query, self.meaning = corpus, query, meaning
         self._breadth = breadth
+        self.signals: dict[str, list[float]] = {}
         found: list[int] = []
         if keywords:
             found += [*self.definitions, *self.frames, *self.chunks]
@@ -81,10 +82,6 @@ class Evidence:
         return grouped
 
     @cached_property
-    def text_scores(self) -> list[float]:
-        return self.bm25("text", self.query.terms)
-
-    @cached_property
     def matcher(self) -> WordMatcher:
         return WordMatcher(self.query.title, self.query.words)
 
@@ -101,7 +98,7 @@ class Evidence:
         for name in self.query.names:
             keys = self._likeliest(self.corpus.definers(name.text), name)
             for key in keys:
-                module = path_facts(self.corpus.file(key)).module.rpartition("/")[2]
+                module = path_facts(self.corpus.file(key)).stem
                 for symbol in self._symbols_named(key, name.text.lower()):
                     owners = symbol.qualified_name.lower().replace("::", ".").split(".")[:-1]
                     is_qualified = bool(name.qualifier) and name.qualifier.lower() in (*owners, module)

@@ -6,6 +6,7 @@ from itertools import islice
 
 from vera.search.evidence import Definition, Evidence, shares_of_best
 from vera.search.paths import is_code, project_names
+from vera.search.query import is_plain_word
 from vera.search.vocabulary import joined_terms
 
 QUOTED_WORDS = 4
@@ -16,8 +17,16 @@ FILE_SIGNALS: dict[str, Signal] = {}
 
 
 def signal(function: Signal) -> Signal:
-    FILE_SIGNALS[function.__name__] = function
-    return function
+    """Register a signal. It is worked out once for each query, however many others build on it."""
+    name = function.__name__
+
+    def remembered(evidence: Evidence) -> list[float]:
+        if name not in evidence.signals:
+            evidence.signals[name] = function(evidence)
+        return evidence.signals[name]
+
+    FILE_SIGNALS[name] = remembered
+    return remembered
 
 
 # What the file says
@@ -38,7 +47,7 @@ def good_chunks(evidence: Evidence) -> list[float]:
 
 @signal
 def text(evidence: Evidence) -> list[float]:
-    return evidence.text_scores
+    return evidence.bm25("text", evidence.query.terms)
 
 
 @signal
@@ -112,7 +121,9 @@ def name_beyond_query(evidence: Evidence) -> list[float]:
     """The name's words that the query lacks, each by how few paths hold it."""
     matcher, corpus = evidence.matcher, evidence.corpus
     scale = math.log(corpus.file_count + 1)
-    return [sum(corpus.rarity(p, "path") for p in facts.name if not matcher[p]) / scale for facts in evidence.facts]
+    parts = {part for facts in evidence.facts for part in facts.name}
+    costs = {part: 0.0 if matcher[part] else corpus.rarity(part, "path") / scale for part in parts}
+    return [sum(map(costs.__getitem__, facts.name)) for facts in evidence.facts]
 
 
 @signal
@@ -142,20 +153,16 @@ def definition_size(evidence: Evidence) -> list[float]:
 
 @signal
 def definition_first(evidence: Evidence) -> list[float]:
-    """Puts a name's definitions in code above all that only mention it, whatever else speaks for those.
-
-    A plain word may be a topic as well, so for it only source counts.
-    """
-    text = evidence.query.text
-    is_plain_word = text.isalpha() and text.islower()
+    """Puts a name's definitions in code above all that only mention it, whatever else speaks for those."""
+    is_plain = is_plain_word(evidence.query.text)
 
     def tier(found: Definition) -> float:
-        spelling = 1.0 if found.is_exact else 0.0 if is_plain_word else 0.5
+        spelling = 1.0 if found.is_exact else 0.0 if is_plain else 0.5
         return spelling * (1 + found.is_qualified) * (found.symbol.kind != "block")
 
     return [
-        value if value and is_code(file) and (file.scope == "source" or not is_plain_word) else 0.0
-        for value, file in zip(_by_definition(evidence, tier), evidence.files, strict=True)
+        value if value and is_code(file) and (facts.role == "source" or not is_plain) else 0.0
+        for value, file, facts in zip(_by_definition(evidence, tier), evidence.files, evidence.facts, strict=True)
     ]
 
 
@@ -166,10 +173,32 @@ def quoted_path(evidence: Evidence) -> list[float]:
 
 
 @signal
+def imported_by_best(evidence: Evidence) -> list[float]:
+    """One of the three most promising files imports it."""
+    promise = _promise(evidence)
+    found = [0.0] * len(promise)
+    for place, best in enumerate(sorted(range(len(promise)), key=lambda row: -promise[row])[:3], 1):
+        imported = evidence.corpus.imported_words(evidence.keys[best])
+        for row, facts in enumerate(evidence.facts):
+            found[row] += (row != best and facts.stem in imported) / place
+    return found
+
+
+@signal
+def good_folder(evidence: Evidence) -> list[float]:
+    """How promising the files of its folder are, together."""
+    folders = [file.path.rpartition("/")[0] for file in evidence.files]
+    totals = dict.fromkeys(folders, 0.0)
+    for folder, facts, promise in zip(folders, evidence.facts, _promise(evidence), strict=True):
+        totals[folder] += (facts.role == evidence.query.role) * math.exp(promise / 3)
+    return shares_of_best([totals[folder] for folder in folders])
+
+
+@signal
 def good_tests(evidence: Evidence) -> list[float]:
     """Tests that match well have its name or its folder's in their paths. A report often reads like a test."""
     best: dict[str, float] = {}
-    for facts, whole, chunk in zip(evidence.facts, evidence.text_scores, best_chunk(evidence), strict=True):
+    for facts, whole, chunk in zip(evidence.facts, text(evidence), best_chunk(evidence), strict=True):
         if facts.role == "tests":
             best |= {part: max(best.get(part, 0.0), (whole + chunk) / 2) for part in facts.name + facts.folders}
     parts = [dict.fromkeys(facts.name + facts.folder) if facts.role == "source" else {} for facts in evidence.facts]
@@ -204,6 +233,11 @@ def source_folder(evidence: Evidence) -> list[float]:
 
 
 @signal
+def superseded(evidence: Evidence) -> list[float]:
+    return [float(facts.is_superseded) for facts in evidence.facts]
+
+
+@signal
 def depth(evidence: Evidence) -> list[float]:
     return [math.log1p(facts.depth) for facts in evidence.facts]
 
@@ -224,6 +258,12 @@ def meaning(evidence: Evidence) -> list[float]:
 @signal
 def file_meaning(evidence: Evidence) -> list[float]:
     return [scores[0] / 4 for scores in evidence.nearness]
+
+
+def _promise(evidence: Evidence) -> list[float]:
+    """A rough score, for the signals that follow the best files."""
+    columns = (signal(evidence) for signal in (good_chunks, text, name_in_query, query_in_path, other_role))
+    return [3 * a + 3 * b + 2 * c + d - 4 * e for a, b, c, d, e in zip(*columns, strict=True)]
 
 
 def _is_in_string(words: bytes, source: bytes) -> bool:

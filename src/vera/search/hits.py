@@ -71,11 +71,12 @@ class HitMaker:
 
     def _matching_lines(self, ranked: Ranked) -> list[int]:
         """Best first. A line that a stack frame points at is the best of all."""
-        weights, rarity = ranked.query.terms, self._corpus.rarity
+        weights = {term: weight * self._corpus.rarity(term) for term, weight in ranked.query.terms.items()}
+        wanted = frozenset(weights)
         scores = {}
         for number, line in enumerate(self.lines(ranked.file)[ranked.start - 1 : ranked.end], ranked.start):
-            if found := weights.keys() & term_text(line).split():
-                scores[number] = round(sum(weights[term] * rarity(term) for term in found), 6)
+            if found := wanted.intersection(term_text(line).split()):
+                scores[number] = round(sum(map(weights.__getitem__, found)), 6)
         name = self._corpus.file(ranked.file).path.rpartition("/")[2]
         pointed = [
             f.line for f in ranked.query.frames if ranked.start <= f.line <= ranked.end and f.path.endswith(name)

@@ -15,18 +15,20 @@ PREFIX_MATCH = 0.7
 
 _NAMED_BY_FOLDER = frozenset({"mod", "index", "__init__", "init"})
 _EXAMPLES = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|bench\w*|sandbox|playground|fuzz\w*)(?:[_-]\w+)?/", re.I)
+_SUPERSEDED = re.compile(r"(?:^|/)_?(?:legacy|deprecated|obsolete)/", re.I)
 _SOURCE_FOLDER = re.compile(r"(?:^|/)(?:src|lib|sources?|include)/", re.I)
 
 
 class PathFacts(NamedTuple):
     role: str  # "source", "tests", "docs", "runtime", "examples" or "data"
-    module: str  # the path in lower case without its extension; for an index file, its folder
+    stem: str  # its name in lower case, without the extension; for an index file, its folder's
     name: tuple[str, ...]  # terms
     folder: tuple[str, ...]  # the terms of the nearest folder
     folders: tuple[str, ...]
     depth: int
     packages: tuple[str, ...]  # its top two folders, as letters and digits
     is_in_source_folder: bool
+    is_superseded: bool
 
 
 @lru_cache(maxsize=20_000)
@@ -42,12 +44,13 @@ def path_facts(file: FileEntry) -> PathFacts:
         role = "data"
     return PathFacts(
         role=role,
-        module="/".join([*folders, stem]).lower(),
+        stem=stem.lower(),
         name=name_parts(stem),
         folder=name_parts(folders[-1]) if folders else (),
         folders=tuple(dict.fromkeys(part for folder in folders for part in name_parts(folder))),
         depth=len(folders),
         packages=tuple(map(_plain, file.path.split("/")[:-1][:2])),
+        is_superseded=bool(_SUPERSEDED.search(file.path)),
         is_in_source_folder=bool(_SOURCE_FOLDER.search(file.path)),
     )
 

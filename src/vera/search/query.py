@@ -9,7 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from vera.search.corpus import Corpus
-from vera.search.vocabulary import ROLE_REQUESTS, STOP_WORDS, VAGUE_TERMS, doer_forms
+from vera.search.paths import path_facts
+from vera.search.vocabulary import ROLE_REQUESTS, ROLE_TERMS, STOP_WORDS, VAGUE_TERMS, doer_forms
 from vera.terms import terms
 
 MAX_QUESTION_WORDS = 30
@@ -63,15 +64,18 @@ def read_query(text: str, intent: str, corpus: Corpus) -> Query:
     text = text.strip()
     first_line = text.partition("\n")[0][:MAX_TITLE_CHARACTERS]
     only_name = _ONLY_NAME.fullmatch(text) if len(text) < MAX_TITLE_CHARACTERS else None
-    if only_name and not corpus.definers(_name(only_name[1], 1.0).text):
+    if only_name and not _is_defined(only_name[1], corpus):
         only_name = None
     is_report = len(text.split()) > MAX_QUESTION_WORDS or text.count("\n") > 1 or len(text) > MAX_TITLE_CHARACTERS
     roles = () if is_report or only_name else (role for role, asks in ROLE_REQUESTS.items() if asks.search(text))
     if not is_report:
         first_line = text
+    role = next(iter(roles), "source")
     title = telling_terms(first_line, corpus)
+    if role != "source":
+        title = {term: weight for term, weight in title.items() if term not in ROLE_TERMS} or title
     words = re.findall(r"[^\W_]+", first_line.lower())
-    spellings = title if only_name else _with_other_spellings(title, corpus)
+    spellings = _whole_name_first(title, text) if only_name else _with_other_spellings(title, corpus)
     return Query(
         text=text,
         kind="report" if is_report else "name" if only_name else "question",
@@ -81,7 +85,7 @@ def read_query(text: str, intent: str, corpus: Corpus) -> Query:
         words=words,
         names=[_name(only_name[1], 1.0)] if only_name else _names(text, len(first_line)),
         frames=_frames(text),
-        role=next(iter(roles), "source"),
+        role=role,
         intent=telling_terms(intent, corpus),
     )
 
@@ -98,6 +102,21 @@ def telling_terms(text: str, corpus: Corpus) -> dict[str, float]:
     known = [term for term in weights if corpus.frequency("text", term)]
     best = sorted(known, key=lambda term: -weights[term] * corpus.rarity(term))[:MAX_TERMS]
     return {term: weights[term] for term in best}
+
+
+def is_plain_word(text: str) -> bool:
+    return text.isalpha() and text.islower()
+
+
+def _is_defined(dotted: str, corpus: Corpus) -> bool:
+    """A plain word may be a topic as well as a name, so for it only source counts."""
+    files = map(corpus.file, corpus.definers(_name(dotted, 1.0).text))
+    return any(not is_plain_word(dotted) or path_facts(file).role == "source" for file in files)
+
+
+def _whole_name_first(title: Mapping[str, float], text: str) -> dict[str, float]:
+    whole = {term for word in re.findall(r"\w+", text) for term in terms(word)[:1]}
+    return {term: 1.0 if term in whole else OTHER_SPELLING_WEIGHT for term in title}
 
 
 def _with_other_spellings(title: Mapping[str, float], corpus: Corpus) -> dict[str, float]:

@@ -29,8 +29,13 @@ REGIONS_IN_FILE = 12
 REGIONS_IN_PACKED_FILE = 40
 REGIONS_IN_ROUND = 300
 WIDENING = 4
-# What a further region of a file gives up in a list, where another file tells the reader more.
-REPEAT_COST = 2.5
+# In a list, another file tells the reader more than a further region of the same one. So the first few hits are of
+# different files, and a further region pays a fixed cost, a step for each before it, and its distance from the best.
+DISTINCT_FILES = 3
+FAR_BEHIND = 5.0  # a file this far below the best is not worth a place for variety's sake
+REPEAT_COST = 3.5
+REPEAT_STEP = 2.5
+REPEAT_DISTANCE = 3.0
 # When lines are packed, what a region pays for the logarithm of its length.
 LENGTH_COST = 0.7
 MIN_DEFINITION_LINES = 16
@@ -102,7 +107,9 @@ def _best_first(
     waiting: list[tuple[float, int, int, Ranked]] = []
     count = max(REGIONS_IN_PACKED_FILE if packing else REGIONS_IN_FILE, REGIONS_IN_ROUND // max(1, len(order)))
     for position, row in enumerate(order):
-        while waiting and -waiting[0][0] >= scores[row]:
+        is_varied = position < DISTINCT_FILES and evidence.query.kind in ("question", "report") and not packing
+        is_varied = is_varied and scores[order[0]] - scores[row] < FAR_BEHIND
+        while waiting and -waiting[0][0] >= scores[row] and not is_varied:
             yield heappop(waiting)[-1]
         if position % FILES_IN_BATCH == 0:
             batch = Batch(evidence, [evidence.keys[r] for r in order[position : position + FILES_IN_BATCH]], keywords)
@@ -112,7 +119,10 @@ def _best_first(
             start, end = _extent(file, region)
             shares = {**signals, "region": -cost} if cost else signals
             ranked = Ranked(file.key, start, end, region.symbol, scores[row] - cost, shares, evidence.query)
-            heappush(waiting, (-ranked.score, position, region.start, ranked))
+            if is_varied and not cost:
+                yield ranked
+            else:
+                heappush(waiting, (-ranked.score, position, region.start, ranked))
     while waiting:
         yield heappop(waiting)[-1]
 
@@ -128,12 +138,17 @@ def _region_costs(file: FileRegions, weights: Mapping[str, float], packing: bool
         total = best + math.log(sum(math.exp(score - best) for score in scores))
         lengths = [math.log(region.end - region.start + 1) for region in file.regions]
         costs = [total - score + LENGTH_COST * length for score, length in zip(scores, lengths, strict=True)]
+    elif kind == "like":
+        costs = [best - score for score in scores]
     else:
-        costs = [best - score + (0.001 if kind == "like" else REPEAT_COST) for score in scores]
-        costs[scores.index(best)] = 0.0
-    if kind == "name":
-        lift = weights.get("definition_first", 0.0) if file.evidence.definitions.get(file.key) else 0.0
-        costs = [c if r.definition or not c else c + lift for r, c in zip(file.regions, costs, strict=True)]
+        costs = [0.0] * len(scores)
+        for earlier, row in enumerate(sorted(range(len(scores)), key=lambda row: -scores[row])[1:]):
+            costs[row] = REPEAT_COST + REPEAT_STEP * math.sqrt(earlier) + REPEAT_DISTANCE * (best - scores[row])
+    if kind == "name" and file.key in file.evidence.definitions:
+        # A file's other definitions of the name still come before all mentions, and its own mentions after them.
+        lift = weights["definition_first"]
+        pairs = zip(file.regions, costs, strict=True)
+        costs = [lift * cost / (cost + lift * 2) if region.definition else cost + lift for region, cost in pairs]
     return list(zip(file.regions, costs, strict=True))
 
 

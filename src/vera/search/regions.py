@@ -8,9 +8,11 @@ from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
+from vera.files.source import split_lines
 from vera.records import TYPE_KINDS, Symbol
 from vera.search.evidence import Definition, Evidence, shares_of_best
 from vera.search.paths import name_parts
+from vera.terms import term_text
 
 NEAREST_CHUNKS = 3
 
@@ -79,7 +81,13 @@ class FileRegions:
         inner = [each for each in self.outline.symbols if start <= each.line <= end and each.kind in kinds]
         if not inner:
             return None
-        symbol = max(inner, key=lambda each: self.evidence.matcher.match(name_parts(each.name))[0])
+        lines, weights = split_lines(self.evidence.corpus.source(self.key)), self.evidence.query.terms
+
+        def match(each: Symbol) -> float:
+            held = set(term_text(b" ".join(lines[each.start - 1 : each.end])).split())
+            return sum(weight for term, weight in weights.items() if term in held)
+
+        symbol = max(inner, key=match)
         return Region(chunk, max(start, symbol.start), min(end, symbol.end), symbol, None)
 
 
@@ -138,6 +146,13 @@ def region_in_trace(file: FileRegions) -> list[float]:
 def region_is_symbol(file: FileRegions) -> list[float]:
     """Not imports or a licence."""
     return [float(region.symbol is not None) for region in file.regions]
+
+
+@signal
+def region_other_role(file: FileRegions) -> list[float]:
+    """A test that sits among source; or, when the query asks for tests, what is not one."""
+    wants_tests = file.evidence.query.role == "tests"
+    return [float(bool(region.symbol and region.symbol.role == "test") != wants_tests) for region in file.regions]
 
 
 @signal

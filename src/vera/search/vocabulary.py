@@ -18,6 +18,7 @@ manage management mechanism system internal internally main core based helper ut
 """
 
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+ROLE_TERMS = frozenset(terms("test spec cover unit docs documentation documented example sample"))
 VAGUE_TERMS = frozenset(terms(_VAGUE_WORDS))
 
 # "tests for the parser" asks for tests, while "how tests are run" asks about a test runner's source.

@@ -1,0 +1,94 @@
+"""What a search promises whatever the weights are: filters, paging, ties, any text, models, several repositories."""
+
+import pytest
+from harness import Project
+from tiny_model import build_tiny_model
+
+CROWD = 300
+
+
+@pytest.fixture(scope="module")
+def crowd(tmp_path_factory):
+    """More equal files than one round of ranking takes, and a few odd ones."""
+    folder = tmp_path_factory.mktemp("search")
+    project = Project(folder / "crowd", folder / "home")
+    for number in range(CROWD):
+        body = "".join(f"def flush_queue():\n    return 'flush the queue'\n\n\nPAD{n} = 1\n\n\n" for n in range(7))
+        project.write(f"many/{number:03}.py", body)
+    return project.add("""
+        --- few/worker.py
+        class Worker:
+            purpose = "someone will flush it, and other things besides"
+        --- few/text.py
+        def greet():
+            # 用户登录之后的问候
+            return "Привет, café"
+
+
+        def what_is_this():
+            return "std::io::Error NOT --force"
+    """)
+
+
+def paths(hits):
+    return [hit["file_path"] for hit in hits]
+
+
+def test_better_hits_outside_a_filter_do_not_hide_those_inside(crowd):
+    assert paths(crowd.json("search", "flush the queue", "--path", "few")) == ["few/worker.py"]
+    assert paths(crowd.json("search", "flush the queue", "--type", "class")) == ["few/worker.py"]
+
+
+def test_ties_break_by_path_after_an_update_and_under_any_hash_seed(crowd):
+    first = crowd.root / "many/000.py"
+    text = first.read_text()
+    first.unlink()
+    assert paths(crowd.json("search", "flush the queue", env={"PYTHONHASHSEED": "1"}))[0] == "many/001.py"
+    first.write_text(text)
+    hits = crowd.json("search", "flush the queue", env={"PYTHONHASHSEED": "2"})
+    assert [(hit["file_path"], hit["line_start"]) for hit in hits] == [(f"many/{n:03}.py", 1) for n in range(5)]
+
+
+def test_pages_neither_overlap_nor_skip_and_reach_every_file(crowd):
+    everything = crowd.json("search", "flush the queue", "-n", 5000)
+    assert len(set(paths(everything))) == CROWD + 1
+    for offset in (5, 1000):
+        assert crowd.json("search", "flush the queue", "--offset", offset, "-n", 7) == everything[offset : offset + 7]
+
+
+@pytest.mark.parametrize(
+    ("query", "symbol"),
+    [
+        ("what is this", "what_is_this"),
+        ("std::io::Error", "what_is_this"),
+        ("NOT", "what_is_this"),
+        ("登录", "greet"),
+        ("привет cafe", "greet"),
+        ("(greet " * 9000, "greet"),
+        ("?! ((", None),
+    ],
+    ids=lambda value: ascii(value)[:20],
+)
+def test_any_text_is_a_query(crowd, query, symbol):
+    assert [hit["symbol_name"] for hit in crowd.json("search", query, "-n", 1)] == ([symbol] if symbol else [])
+
+
+def test_a_small_repository_does_not_outrank_a_better_hit_in_a_large_one(crowd, project):
+    project.add("""
+        --- notes.py
+        def unrelated():
+            return "a queue, once, among plenty of words that say other things"
+    """)
+    hits = project.json("search", "flush the queue", "--also", crowd.root)
+    assert {hit["repo"] for hit in hits} == {"crowd"}
+    similar = project.json("search", "--like", "crowd/many/000.py:1", "--also", crowd.root)[0]
+    assert (similar["repo"], similar["symbol_name"]) == ("crowd", "flush_queue")
+
+
+def test_a_model_finds_what_shares_no_word_with_the_query(shop, tmp_path):
+    groups = [["purge", "expired", "cleanup"], ["price", "money"], ["login", "user"], ["shop", "flask"]]
+    env = {"VERA_MODEL": str(build_tiny_model(tmp_path / "model", groups))}
+    assert shop.json("search", "cleanup", "--method", "bm25", env=env) == []
+    assert "def purge" in shop.json("search", "cleanup", env=env)[0]["content"]
+    assert paths(shop.json("search", "money", "--method", "dense", env=env))[0] == "src/price.ts"
+    assert "needs a model" in shop.error("search", "money", "--method", "dense")
