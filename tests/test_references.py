@@ -95,6 +95,7 @@ def test_source_is_not_guessed_to_call_a_test(shop):
 
 def test_a_file_qualifies_a_name_and_filters_choose_hits(shop):
     assert shop.places("references", "src/cache.py:purge", "--type", "method") == [("src/cache.py", 3)]
+    assert shop.places("references", "src/cache.py:6", "--type", "method") == [("src/cache.py", 3)]
 
 
 def test_a_library_name_is_found_by_its_import(shop):

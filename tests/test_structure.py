@@ -39,6 +39,17 @@ def zoo(tmp_path_factory):
         class Perch {}
         --- Kinds/Bird.cs
         class Bird {}
+        --- pen/pen.go
+        package pen
+        type Gate interface {
+            Open()
+            Shut()
+        }
+        type hatch struct{}
+        func (h *hatch) Open() {}
+        func (h *hatch) Shut() {}
+        type hole struct{}
+        func (h hole) Open() { setting("GATE_WIDTH") }
         --- tests/fake.py
         class FakeAnimal(Animal):
             pass
@@ -60,6 +71,16 @@ def test_a_missing_name_gets_the_nearest_ones(zoo):
 def test_implementations_follow_aliases_and_descend(zoo):
     hits = zoo.json("structural", "impls", "Animal")
     assert [(hit["subtype"], hit.get("via")) for hit in hits] == [("Cat", None), ("FakeAnimal", None), ("Lion", "Cat")]
+
+
+def test_an_implicit_interface_is_implemented_by_the_types_with_its_methods(zoo):
+    assert "\n6: type hatch struct{}  [via its method names]\n```\nImplementations: 1." in zoo.text(
+        "structural", "impls", "Gate"
+    )
+
+
+def test_a_variable_read_through_a_wrapper_is_shown_as_text(zoo):
+    assert '10: func (h hole) Open() { setting("GATE_WIDTH") }' in zoo.text("structural", "env", "GATE_WIDTH")
 
 
 def test_patterns_match_by_shape(zoo):

@@ -23,7 +23,7 @@ from vera.errors import VeraError
 from vera.records import FileEntry
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
-from vera.render.lists import render_definitions, render_matches, render_sites
+from vera.render.lists import render_definitions, render_matches, render_mentions, render_sites
 from vera.render.text import one_line
 from vera.store.damage import CannotWrite, IndexDamaged
 from vera.store.view import View
@@ -82,7 +82,12 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
         as_lines = render_definitions if kind.is_definition else render_sites
         # A signature may take several lines, so a compact definition is still a block.
         render = render_blocks if kind.shows_bodies and (kind.is_definition or not arguments.compact) else as_lines
-        return answer_with_hits(page, render, if_empty=_nothing(what, views, arguments, kind.advice), noun=kind.noun)
+        empty = _nothing(what, views, arguments, kind.advice)
+        if kind.shows_mentions and arguments.query and not page.total:
+            from vera.navigate.references import mentions
+
+            empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip()))])
+        return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)
 
 
 def find_references(workspace: Workspace, arguments: ReferenceArguments, call: Call) -> Answer:

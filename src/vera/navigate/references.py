@@ -52,22 +52,22 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: f
         sum(link.use.is_certain for link in links),
         walk.unread_files,
         walk.tests(links) if arguments.depth > 1 and not arguments.callees else [],
-        [] if links or arguments.callees else _mentions(views, split_name(query)[-1]),
+        [] if links or arguments.callees else mentions(views, split_name(query)[-1]),
         [] if definitions or links else similar_names(views, query),
     )
 
 
 def _definitions(views: Sequence[View], query: str) -> list[Definition]:
-    """Of a name, which may follow its file, as in `src/store.py:Store.purge`."""
+    """Of a name, which may follow its file, as in `src/store.py:Store.purge`, or of a `path:line`."""
     path, _, name = query.replace("\\", "/").partition(":")
     name = name.lstrip(":")
     ending = "/" + path.removeprefix("./")
-    in_file = [
-        each
-        for each in (find_definitions(views, name) if name else ())
-        if f"/{each.view.snapshot.root}/{each.file.path}".endswith(ending)
-    ]
+    line = re.fullmatch(r"(\d{1,9})(?:-\d+)?", name)
+    candidates = _around_line(views, ending, int(line[1])) if line else find_definitions(views, name) if name else []
+    in_file = [each for each in candidates if f"/{each.view.snapshot.root}/{each.file.path}".endswith(ending)]
     in_file = [each for each in in_file if each.file.path == ending[1:]] or in_file
+    if line:
+        return in_file
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
     found = found or find_definitions(views, query)
     parts = split_name(query)
@@ -75,6 +75,13 @@ def _definitions(views: Sequence[View], query: str) -> list[Definition]:
         return []
     found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
     return [each for each in found if each.symbol.kind != "block"] or found
+
+
+def _around_line(views: Sequence[View], ending: str, line: int) -> list[Definition]:
+    name = ending.rpartition("/")[2]
+    files = ((view, file) for view in views for file in view.snapshot.files.values() if file.path.endswith(name))
+    found = ((view, file, view.snapshot.outline(file).symbol_at(line)) for view, file in files)
+    return [Definition(view, file, symbol) for view, file, symbol in found if symbol]
 
 
 def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:
@@ -159,7 +166,8 @@ def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:
     return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {example}."
 
 
-def _mentions(views: Sequence[View], name: str) -> list[Hit]:
+def mentions(views: Sequence[View], name: str) -> list[Hit]:
+    """The first few lines that hold a whole word, in any kind of text."""
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode(errors="replace")))
     hits: list[Hit] = []
     for view in views:

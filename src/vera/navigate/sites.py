@@ -58,6 +58,7 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
     direct = _in_order([*direct, *_through_aliases(views, name, by_supertype)])
+    direct = direct or _in_order([each for view in views for each in _by_method_names(view, name)])
     return _page([*direct, *_descendants(direct, by_supertype)], arguments)
 
 
@@ -87,6 +88,29 @@ def _through_aliases(views: Sequence[View], name: str, by_supertype: dict[str, l
             for imported in view.snapshot.names(file).imports:
                 if split_name(imported.name)[-1] == name and imported.alias != name:
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
+
+
+def _by_method_names(view: View, name: str) -> Iterator[_Found]:
+    """Where an interface need not be named, the types that have a method for each of its own."""
+    snapshot = view.snapshot
+    for home, interface in snapshot.definitions(name):
+        language = languages()[home.language]
+        if interface.kind != "interface" or not language.structural_types:
+            continue
+        members = (each for each in snapshot.outline(home).symbols if each.owner == interface.qualified_name)
+        owners = [
+            {
+                (file.path.rpartition("/")[0], symbol.owner)
+                for file, symbol in snapshot.definitions(method)
+                if symbol.name == method and languages()[file.language].family == language.family
+            }
+            for method in {each.name for each in members if each.kind == "method"}
+        ]
+        for folder, owner in set.intersection(*owners) if owners else ():
+            for file, symbol in snapshot.definitions(owner):
+                if file.path.rpartition("/")[0] == folder and symbol.name == owner and symbol.kind != "interface":
+                    site = Site("supertype", symbol.line, symbol.line, name, owner)
+                    yield _Found(view, file, site, {"supertype": name, "subtype": owner, "via": "its method names"})
 
 
 def _descendants(direct: list[_Found], by_supertype: dict[str, list[_Found]]) -> Iterator[_Found]:

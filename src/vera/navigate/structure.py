@@ -17,19 +17,26 @@ class Kind(NamedTuple):
     noun: str
     advice: str  # for an empty result
     shows_bodies: bool = False
+    shows_mentions: bool = False  # whether an empty result shows where the query occurs as text
     is_definition: bool = False  # whether a hit is its symbol, rather than a line in it
 
 
 KINDS = {
     "definitions": Kind(
-        list_definitions, "Definitions", "Names match whole. Try search_code.", shows_bodies=True, is_definition=True
+        list_definitions,
+        "Definitions",
+        "Names match whole. Try search_code.",
+        shows_bodies=True,
+        is_definition=True,
     ),
     "implementations": Kind(
         list_implementations,
         "Implementations",
-        "Only declared supertypes count. For an implicit interface, list the definitions of one of its methods.",
+        "For an interface that is satisfied without being named, list the definitions of one of its methods.",
     ),
-    "env_reads": Kind(list_env_reads, "Env reads", "For reads through a wrapper, try regex_search for the name."),
+    "env_reads": Kind(
+        list_env_reads, "Env reads", "For reads through a wrapper, try regex_search for the name.", shows_mentions=True
+    ),
     "route_handlers": Kind(
         list_routes, "Routes", "A router's prefix may be set elsewhere: try the path's last part, or regex_search."
     ),

@@ -41,6 +41,11 @@ def render_matches(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
     return as_many_as_fit(hits, budget, lambda some: _matches(some, with_context=False))
 
 
+def render_mentions(hits: Sequence[Hit]) -> list[str]:
+    """The rows that follow an empty result, so that it needs no grep after it."""
+    return ["The name does occur as text, as in:", by_file(hits, own_line)] if hits else []
+
+
 def render_sites(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
     return as_many_as_fit(hits, budget, lambda some: by_file(some, _site))
 

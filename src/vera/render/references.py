@@ -9,7 +9,7 @@ from vera.arguments import ReferenceArguments
 from vera.navigate.references import References
 from vera.records import Hit
 from vera.render.answer import Answer, answer_with_hits
-from vera.render.lists import as_many_as_fit, by_file, own_line
+from vera.render.lists import as_many_as_fit, by_file, own_line, render_mentions
 from vera.render.text import fenced, label, one_line, short_name, shown_path, shown_symbol
 
 MAX_SHOWN_DEFINITIONS = 3
@@ -153,6 +153,4 @@ def _nothing(found: References, arguments: ReferenceArguments) -> str:
         lines.append(f"Found no references to {name}.{loosen} {HOW_NAMES_MATCH}")
     if not arguments.callees and len(found.definitions) == 1 and (role := found.definitions[0].symbol.role):
         lines.append(f"It is {ROLES[role]}, so it may be called without being named.")
-    if found.mentions:
-        lines += ["The name does occur as text:", by_file(found.mentions, own_line)]
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, [*lines, *render_mentions(found.mentions)]))
