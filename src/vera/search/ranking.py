@@ -36,7 +36,7 @@ FAR_BEHIND = 5.0  # a file this far below the best is not worth a place for vari
 REPEAT_COST = 3.5
 REPEAT_STEP = 2.5
 REPEAT_DISTANCE = 3.0
-# When lines are packed, what a region pays for the logarithm of its length.
+# When lines are packed, what a region pays for the logarithm of its length. Scraps gain nothing.
 LENGTH_COST = 0.7
 MIN_DEFINITION_LINES = 16
 MAX_DEFINITION_LINES = 50
@@ -136,7 +136,7 @@ def _region_costs(file: FileRegions, weights: Mapping[str, float], packing: bool
     kind = file.evidence.query.kind
     if packing:
         total = best + math.log(sum(math.exp(score - best) for score in scores))
-        lengths = [math.log(region.end - region.start + 1) for region in file.regions]
+        lengths = [math.log(max(region.end - region.start + 1, MIN_DEFINITION_LINES)) for region in file.regions]
         costs = [total - score + LENGTH_COST * length for score, length in zip(scores, lengths, strict=True)]
     elif kind == "like":
         costs = [best - score for score in scores]
