@@ -43,7 +43,7 @@ def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -
         "comments": term_text(b" ".join(source[start:end] for start, end in parsed.comments)),
         "strings": term_text(b" ".join(phrases)),
         "defines": " ".join(name_keys(defined)),
-        "uses": " ".join(name_keys(code)),
+        "uses": " ".join(name_keys(code + " ".join(["", *parsed.names.calls]).encode())),
     }
 
 

@@ -44,6 +44,8 @@ class Code:
                 continue
             if not self._continues_word(end) and not self.is_inert(start):
                 yield start
+        # A call may be written otherwise than its name, as the tag `todo-row` is.
+        yield from (each for each in self.names.calls.get(name, ()) if not self.source.startswith(name.encode(), each))
 
     def is_inert(self, offset: int) -> bool:
         """In a file that could not be parsed, any word may be code."""
