@@ -107,7 +107,8 @@ def _best_first(
     waiting: list[tuple[float, int, int, Ranked]] = []
     count = max(REGIONS_IN_PACKED_FILE if packing else REGIONS_IN_FILE, REGIONS_IN_ROUND // max(1, len(order)))
     for position, row in enumerate(order):
-        is_varied = position < DISTINCT_FILES and evidence.query.kind in ("question", "report") and not packing
+        is_varied = position < DISTINCT_FILES and evidence.query.kind != "name" and not packing
+        is_varied = is_varied and _wants_variety(evidence.query)
         is_varied = is_varied and scores[order[0]] - scores[row] < FAR_BEHIND
         while waiting and -waiting[0][0] >= scores[row] and not is_varied:
             yield heappop(waiting)[-1]
@@ -138,7 +139,7 @@ def _region_costs(file: FileRegions, weights: Mapping[str, float], packing: bool
         total = best + math.log(sum(math.exp(score - best) for score in scores))
         lengths = [math.log(max(region.end - region.start + 1, MIN_DEFINITION_LINES)) for region in file.regions]
         costs = [total - score + LENGTH_COST * length for score, length in zip(scores, lengths, strict=True)]
-    elif kind == "like":
+    elif not _wants_variety(file.evidence.query):
         costs = [best - score for score in scores]
     else:
         costs = [0.0] * len(scores)
@@ -150,6 +151,11 @@ def _region_costs(file: FileRegions, weights: Mapping[str, float], packing: bool
         pairs = zip(file.regions, costs, strict=True)
         costs = [lift * cost / (cost + lift * 2) if region.definition else cost + lift for region, cost in pairs]
     return list(zip(file.regions, costs, strict=True))
+
+
+def _wants_variety(query: Query) -> bool:
+    """The tests of one thing, or its near copies, are often all in one file."""
+    return query.kind != "like" and query.role != "tests"
 
 
 def _extent(file: FileRegions, region: Region) -> tuple[int, int]:
