@@ -65,8 +65,7 @@ def _stored_examples(
         stored = out / ("examples-model" if options.model else "examples") / corpus.suite / f"{name}.pickle"
         if options.redo or not stored.exists():
             logging.getLogger("benchmarks").info("%s %s", corpus.suite, name)
-            tool = "vera-model" if options.model else "vera"
-            index_dir = out / "indexes" / tool / corpus.suite / corpus.repo
+            index_dir = out / "indexes" / "vera" / corpus.suite / corpus.repo
             with (
                 Vera(checkouts.check_out(corpus), model=options.model or "none", index_dir=index_dir) as vera,
                 vera.workspace.views(Filters(), Call()) as views,

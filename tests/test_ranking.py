@@ -1,4 +1,4 @@
-"""Golden rankings. After a change to the ranker, run with VERA_UPDATE_GOLDEN=1 and read the diff."""
+"""Golden rankings. After a change to the ranker, run with UPDATE_EXPECTED=1 and read the diff."""
 
 import os
 import shlex
@@ -34,7 +34,7 @@ def test_rankings_match_the_golden_file(courier):
     for command in (line for line in golden.read_text().splitlines() if line.startswith("$ ")):
         hits = courier.json("search", "-n", "3", *shlex.split(command[2:]))
         found += [command, *(f"  {place}" for place in places(hits))]
-    if os.environ.get("VERA_UPDATE_GOLDEN"):
+    if os.environ.get("UPDATE_EXPECTED"):
         golden.write_text("\n".join(found) + "\n")
     assert found == golden.read_text().splitlines()
 

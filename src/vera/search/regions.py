@@ -77,7 +77,7 @@ class FileRegions:
         kinds = self.evidence.corpus.kinds
         if not kinds or (symbol.kind if symbol else "block") in kinds:
             return Region(chunk, start, end, symbol, definition)
-        # A short type is one chunk with its methods, and so is a run of constants.
+        # A short interface is one chunk with its methods, and so is a run of constants.
         inner = [each for each in self.outline.symbols if start <= each.line <= end and each.kind in kinds]
         if not inner:
             return None

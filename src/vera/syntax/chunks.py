@@ -18,7 +18,7 @@ def cut_chunks(lines: list[bytes], symbols: list[Symbol]) -> list[Chunk]:
 
 
 def _regions(line_count: int, symbols: list[Symbol]) -> list[tuple[int, int, int]]:
-    """Runs of lines that belong to one symbol. A short function or type keeps what is nested in it."""
+    """Runs of lines that belong to one symbol."""
     owners = [-1] * line_count
     kept_whole_until = 0
     for index, symbol in enumerate(symbols):
@@ -26,7 +26,7 @@ def _regions(line_count: int, symbols: list[Symbol]) -> list[tuple[int, int, int
         if start > end:
             continue
         owners[start - 1 : end] = [index] * (end - start + 1)
-        if end - start < (MAX_LINES if symbol.kind in CALLABLE_KINDS else WHOLE_TYPE_LINES):
+        if _is_kept_whole(symbols, index):
             kept_whole_until = end
     regions = []
     start = 1
@@ -35,6 +35,17 @@ def _regions(line_count: int, symbols: list[Symbol]) -> list[tuple[int, int, int
         regions.append((start, end, owner))
         start = end + 1
     return regions
+
+
+def _is_kept_whole(symbols: list[Symbol], index: int) -> bool:
+    """A short function keeps what is nested in it. So does a short type, unless a method there has a body."""
+    symbol = symbols[index]
+    if symbol.kind in CALLABLE_KINDS:
+        return symbol.end - symbol.start < MAX_LINES
+    members = (each for each in symbols[index + 1 : index + WHOLE_TYPE_LINES] if each.start <= symbol.end)
+    return symbol.end - symbol.start < WHOLE_TYPE_LINES and not any(
+        each.kind in CALLABLE_KINDS and each.end > each.signature_end for each in members
+    )
 
 
 def _merged(regions: list[Chunk], lines: list[bytes], symbols: list[Symbol]) -> list[Chunk]:
