@@ -116,11 +116,15 @@ def _best_first(
             batch = Batch(evidence, [evidence.keys[r] for r in order[position : position + FILES_IN_BATCH]], keywords)
         file = FileRegions(batch, evidence.keys[row], count)
         signals = {name: column[row] for name, column in columns.items()}
-        for region, cost in _region_costs(file, weights, packing):
+        costs = _region_costs(file, weights, packing)
+        # However small the line budget, it starts with the best file.
+        leads = is_varied or (packing and position == 0)
+        least = min((cost for _, cost in costs), default=0.0) if packing else 0.0
+        for region, cost in costs:
             start, end = _extent(file, region)
             shares = {**signals, "region": -cost} if cost else signals
             ranked = Ranked(file.key, start, end, region.symbol, scores[row] - cost, shares, evidence.query)
-            if is_varied and not cost:
+            if leads and cost == least:
                 yield ranked
             else:
                 heappush(waiting, (-ranked.score, position, region.start, ranked))
