@@ -252,6 +252,12 @@ def test_a_worktree_seeds_its_index_and_applies_its_own_changes(shop, tmp_path, 
     assert shop.places("grep", "only_here") == []
 
 
+def test_a_folder_that_only_claims_to_be_a_worktree_is_not_seeded(shop, project):
+    shop.text("index")
+    project.write(".git", "gitdir: claim\n").write("claim/commondir", f"{shop.root}/.git\n")
+    assert project.json("index")["files_removed"] == 0
+
+
 async def test_two_servers_and_the_cli_share_an_index(shop):
     async with shop.server() as first, shop.server() as second:
         for round in range(4):

@@ -62,6 +62,24 @@ def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):
     assert Path(shop.env["HOME"], "written").read_text() == "x" * 6, "each file is indexed once"
 
 
+def test_a_grep_that_does_not_wait_keeps_the_part_of_the_build_that_it_started(shop):
+    program = """
+from vera import cli
+from vera.workspace import repository, workspace
+from vera.store.writer import Writer
+import threading
+workspace.UPDATE_PATIENCE, repository.LAST_BATCH_SECONDS = 0, 60
+answered, put, wind_down = threading.Event(), Writer.put, repository.Repository.wind_down
+Writer.put = lambda *arguments: answered.wait() and put(*arguments)
+repository.Repository.wind_down = lambda self: (self._closed.set(), answered.set(), wind_down(self))
+cli.main()
+"""
+    command = [sys.executable, "-c", program, "grep", "login"]
+    text = subprocess.run(command, cwd=shop.root, env=shop.env, capture_output=True, text=True, timeout=60).stdout
+    assert text.startswith("6 files are not indexed yet.") and "Matching lines: 5." in text
+    assert shop.json("index")["files_read"] == 5
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("end", [lambda process: process.stdin.close(), subprocess.Popen.kill])
 def test_an_end_in_mid_build_leaves_no_process_and_another_takes_over(shop, end):

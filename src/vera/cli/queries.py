@@ -94,7 +94,7 @@ def _run(tool: Tool, **given: Any) -> None:
         print_highlighted(answer.text)
     else:
         click.echo(answer.text)
-    workspace.finish_paid_work()
+    workspace.wind_down()
 
 
 def _from_working_folder(root: os.PathLike[str], path: str) -> str:

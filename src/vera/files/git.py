@@ -67,6 +67,12 @@ class Git:
         """The same folder in the main checkout, if this is a linked worktree."""
         if self.top is None or not (common := _common_folder(self.top)) or common.name != ".git":
             return None
+        # A stranger's folder can claim any main checkout, so that checkout must name this one in return.
+        private = Path(os.path.realpath(_git_folder(self.top)))
+        if private.parent.parent != common or os.path.realpath(private / _first_line(private / "gitdir")) != str(
+            self.top / ".git"
+        ):
+            return None
         return common.parent / self.folder.relative_to(self.top)
 
     def rule_files(self) -> list[Path]:

@@ -20,7 +20,7 @@ def lacks_vectors(snapshot: Snapshot, model_key: str) -> bool:
     return newest is not None and snapshot.vectors(model_key).last_id < newest.id + newest.chunk_count
 
 
-def fill_vectors(index: Index, embedder: Embedder, report: Callable[[int, int], None]) -> None:
+def fill_vectors(index: Index, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:
     """Each batch is saved, so an interrupted run resumes."""
     with index.home.lock("vectors.lock"), index.snapshot() as snapshot:
         vectors = Vectors(path := vector_path(snapshot.epoch, embedder.key))
@@ -32,7 +32,8 @@ def fill_vectors(index: Index, embedder: Embedder, report: Callable[[int, int], 
         pending = _texts_after(snapshot, first)
         while batch := dict(islice(pending, embedder.batch_size)):
             vectors.append(list(batch), embedder.embed_documents(list(batch.values())))
-            report(vectors.last_id - first, snapshot.state.next_id - 1 - first)
+            if not go_on(vectors.last_id - first, snapshot.state.next_id - 1 - first):
+                break
 
 
 def _texts_after(snapshot: Snapshot, last_id: int) -> Iterator[tuple[int, str]]:

@@ -20,9 +20,12 @@ def apply_changes(
     changes: Changes,
     pool: WorkerPool,
     extensions: Mapping[str, str],
-    report: Callable[[int, int], None],
+    go_on: Callable[[int, int], bool],
 ) -> None:
-    """Needs the lock. A long build publishes as it goes, so that it can answer early and resume after a kill."""
+    """Needs the lock. A long build publishes as it goes, so that it can answer early and resume after a kill.
+
+    `go_on` hears of the progress, and can end the work early. What is done by then is kept.
+    """
     paths = sorted(changes.to_read, key=_urgency)
     started = published = time.monotonic()
     with closing(Writer(epoch, len(paths))) as writer, closing(pool.read(root, paths, extensions)) as readings:
@@ -32,7 +35,8 @@ def apply_changes(
             writer.remove(path)
         for done, reading in enumerate(readings, 1):
             writer.put(reading)
-            report(done, len(paths))
+            if not go_on(done, len(paths)):
+                break
             now = time.monotonic()
             if now - published > max(SECONDS_BETWEEN_PUBLISHING, (published - started) / 4):
                 writer.publish()

@@ -36,7 +36,8 @@ ROLE_REQUESTS = {
         "examples": rf"{_OPENING}(?:usage )?(?:examples?|samples?|demos?|benchmarks?) (?:{_FOR}|using)\b"
         r"|^(?:\S+ ){1,4}(?:examples?|benchmarks?)\??$",
         "data": r"\b(?:ci|github actions?|dockerfile|makefile|docker.compose|dependabot|pre-commit)\b"
-        r"|\b(?:lint\w*|packaging|project|build) (?:config\w*|settings|dependencies|metadata)\b",
+        r"|\b(?:lint\w*|packaging|project|build) (?:config\w*|settings|dependencies|metadata)\b"
+        r"|(?:\bin (?:the |our )?|^(?:which|what) )(?:config\w*|settings|yaml|toml) files?\b",
     }.items()
 }
 

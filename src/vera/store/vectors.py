@@ -49,7 +49,7 @@ class Vectors:
         if not len(vectors) or not query.any() or vectors.shape[1] != len(query):
             return np.zeros(len(vectors), dtype=np.float32)
         distances = simsimd.cdist(_quantised(query[None]), vectors, metric="cosine", out_dtype="float32")
-        return (1 - np.asarray(distances)).astype(np.float32, copy=False).ravel()
+        return np.asarray(1 - np.asarray(distances), dtype=np.float32).ravel()
 
     def subset(self, rows: NDArray[np.bool_]) -> "Vectors":
         """A copy of these rows in memory, for reading only."""

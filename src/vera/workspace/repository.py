@@ -33,10 +33,6 @@ class Progress(NamedTuple):
     total: int
 
 
-class Closed(Exception):
-    """Ends a background job when its repository is closed."""
-
-
 class Repository:
     def __init__(self, root: Path, settings: Settings, pool: WorkerPool, *, watch: bool) -> None:
         self.root = root
@@ -97,8 +93,10 @@ class Repository:
         notices, self._notices = self._notices, []
         return notices
 
-    def stop_embedding(self) -> None:
+    def wind_down(self) -> None:
+        """End background work, giving it a moment to save what it has done."""
         self._closed.set()
+        self._refreshes.wait(LAST_BATCH_SECONDS)
         self._embeddings.wait(LAST_BATCH_SECONDS)
 
     def close(self) -> None:
@@ -197,15 +195,14 @@ class Repository:
                 self.on_update(changes)
         self._synced = revision
 
-    def _reporting(self, task: str, work: Callable[[Callable[[int, int], None]], None]) -> None:
-        def report(done: int, total: int) -> None:
-            if self._closed.is_set():
-                raise Closed
+    def _reporting(self, task: str, work: Callable[[Callable[[int, int], bool]], None]) -> None:
+        def go_on(done: int, total: int) -> bool:
             self.progress = Progress(task, done, total)
+            return not self._closed.is_set()
 
         try:
             with engine_errors():
-                work(report)
+                work(go_on)
         finally:
             self.progress = None
 

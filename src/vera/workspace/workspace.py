@@ -139,10 +139,10 @@ class Workspace:
                     call.notify(f"Some vectors are missing, so keywords weigh more. {error}")
             return embedder
 
-    def finish_paid_work(self) -> None:
-        """Before a command exits: let a batch of vectors that is under way be saved."""
+    def wind_down(self) -> None:
+        """Before a command exits: keep the part of a build, or the batch of vectors, that is under way."""
         for repository in list(self._open.values()):
-            repository.stop_embedding()
+            repository.wind_down()
 
     def close_repositories(self) -> None:
         with self._guard:
