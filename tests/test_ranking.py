@@ -95,3 +95,9 @@ def test_hits_never_overlap_and_hold_the_files_own_text(courier):
 )
 def test_like_explains_a_bad_place(courier, place, message):
     assert message in courier.error("search", "--like", place)
+
+
+def test_a_question_about_a_config_file_finds_it(project):
+    project.write("app.yaml", "database:\n  pool_size: 5\n").write("db.py", "def connect(pool_size):\n    pass\n")
+    assert project.json("search", "pool size in the config file")[0]["file_path"] == "app.yaml"
+    assert project.json("search", "pool size")[0]["file_path"] == "db.py"
