@@ -21,7 +21,7 @@ NOT_SELF_CONTAINED = re.compile(r"vera (mcp|watch|doctor|setup|config set \S+api
 
 
 def commands(page):
-    blocks = re.findall(r"(?ms)^```(?:sh|console)\n(.*?)^```", page.read_text(encoding="utf-8"))
+    blocks = re.findall(r"(?ms)^```+(?:sh|console)\n(.*?)^```", page.read_text(encoding="utf-8"))
     lines = (line.removeprefix("$ ") for block in blocks for line in block.replace("\\\n", " ").splitlines())
     return [line for line in lines if line.startswith("vera ")]
 
