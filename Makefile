@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test check
 
 demo: .venv/installed
-	$(BIN)/vera search "publish a change to the index so that readers see it" --limit 2
+	$(BIN)/vera search "replace a worker that dies" --path src --limit 2
 	$(BIN)/vera references Writer.publish
 
 test: .venv/installed-dev

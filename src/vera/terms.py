@@ -14,6 +14,7 @@ _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
 _PART = re.compile(r"A+(?!a)|A?a+|0+")
+_ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _STEMMER = (
     TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
 )
@@ -41,6 +42,8 @@ def name_keys(source: bytes) -> set[str]:
 
 def split_identifier(identifier: str) -> list[str]:
     """`parseHTTPHeader2` as `parse`, `http`, `header`, `2`."""
+    if identifier.isascii():
+        return [part.lower() for part in _ASCII_PART.findall(identifier)]
     shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "a" if c.isalpha() else " " for c in identifier)
     return [identifier[part.start() : part.end()].lower() for part in _PART.finditer(shape)]
 

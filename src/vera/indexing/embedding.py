@@ -1,6 +1,7 @@
 """Make the vectors that a model's file lacks. This follows publishing, so keywords never wait for a model."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -30,10 +31,13 @@ def fill_vectors(index: Index, embedder: Embedder, go_on: Callable[[int, int], b
             vectors = Vectors(path)
         first = vectors.last_id
         pending = _texts_after(snapshot, first)
-        while batch := dict(islice(pending, embedder.batch_size)):
-            vectors.append(list(batch), embedder.embed_documents(list(batch.values())))
-            if not go_on(vectors.last_id - first, snapshot.state.next_id - 1 - first):
-                break
+        with ThreadPoolExecutor(1) as ahead:  # the next texts are read while the model works on these
+            upcoming = ahead.submit(dict, islice(pending, embedder.batch_size))
+            while batch := upcoming.result():
+                upcoming = ahead.submit(dict, islice(pending, embedder.batch_size))
+                vectors.append(list(batch), embedder.embed_documents(list(batch.values())))
+                if not go_on(vectors.last_id - first, snapshot.state.next_id - 1 - first):
+                    break
 
 
 def _texts_after(snapshot: Snapshot, last_id: int) -> Iterator[tuple[int, str]]:

@@ -11,11 +11,12 @@ import queue
 import sys
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from vera.files.roles import is_generated, scope_of
 from vera.files.selection import content_exclusion
-from vera.files.source import UNSETTLED, detect_encoding, digest_of, read_bytes, split_lines, to_source
+from vera.files.source import MAX_FILE_BYTES, UNSETTLED, detect_encoding, digest_of, read_bytes, split_lines, to_source
 from vera.indexing.documents import chunk_bodies, chunk_documents, file_document
 from vera.indexing.pool import Job
 from vera.records import FileEntry, Outline
@@ -25,7 +26,7 @@ from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
 from vera.syntax.parse import parse
 
-SECONDS_PER_FILE = 4
+SECONDS_PER_JOB = 4
 SECONDS_PER_MEGABYTE = 8
 
 
@@ -39,9 +40,7 @@ def read_file(root: Path, path: str, extensions: Mapping[str, str], by_lines: bo
     if reason := content_exclusion(source):
         return Reading(path, stamp, digest_of(data), None, reason)
     language = detect_language(path, source, extensions)
-    faulthandler.dump_traceback_later(SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * len(source) / 1e6, exit=True)
     parsed = parse(source, PLAIN_TEXT if by_lines else language)
-    faulthandler.cancel_dump_traceback_later()
     lines = split_lines(source)
     outline = Outline(parsed.symbols, cut_chunks(lines, parsed.symbols))
     entry = FileEntry(
@@ -78,8 +77,20 @@ def serve() -> None:
     gc.set_threshold(100_000)  # a file makes many small objects and few cycles
     while True:
         job = jobs.get()
-        pickle.dump([read_file(job.root, path, job.extensions, job.by_lines) for path in job.paths], replies)
+        # faulthandler's timer runs outside Python, so it can end a grammar that never returns.
+        faulthandler.dump_traceback_later(SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * _megabytes(job), exit=True)
+        readings = [read_file(job.root, path, job.extensions, job.by_lines) for path in job.paths]
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(readings, replies)
         replies.flush()
+
+
+def _megabytes(job: Job) -> float:
+    total = 0
+    for path in job.paths:
+        with suppress(OSError):
+            total += min(os.lstat(f"{job.root}/{path}").st_size, MAX_FILE_BYTES)
+    return total / 1e6
 
 
 def _receive(jobs: queue.SimpleQueue[Job]) -> None:
