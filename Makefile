@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/vera search "replace a worker that dies" --path src --limit 2
-	$(BIN)/vera references Writer.publish
+	$(BIN)/vera references is_linked_worktree
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
