@@ -149,6 +149,7 @@ def test_every_way_of_saving_a_source_file_gives_the_same_answer(project):
         "clean.py": western.encode(),
         "UPPER.PY": western.encode(),
         "crlf.py": western.replace("\n", "\r\n").encode(),
+        "cr.py": western.replace("\n", "\r").encode(),
         "bom.py": western.encode("utf-8-sig"),
         "utf16.py": western.replace("\n", "\r\n").encode("utf-16"),
         "latin1.py": western.encode("latin-1"),
@@ -170,6 +171,12 @@ def test_ignore_files_saved_on_windows(project, encoding):
     project.write(".gitignore", "*.log\r\n!keep.log\r\nout/\r\n".encode(encoding))
     project.write(".veraignore", "notes.py\r\n".encode(encoding))
     assert sorted(Selection(project.root, IndexOptions()).stamps) == [".gitignore", ".veraignore", "keep.log", "ok.py"]
+
+
+def test_an_ascii_locale_garbles_no_name(project):
+    project.write("größe.py", "def größe(): pass\n")
+    bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert project.places("structural", "defs", "größe", env=bare) == [("größe.py", 1)]
 
 
 def test_other_scripts_and_accents_are_found(project):

@@ -49,7 +49,9 @@ def detect_encoding(data: bytes) -> str:
 
 def to_source(data: bytes, encoding: str) -> bytes:
     source = data.decode(encoding, "replace").encode()
-    return source.replace(b"\r\n", b"\n") if b"\r" in source else source
+    if b"\r" not in source:
+        return source
+    return source.replace(b"\r\n" if b"\n" in source else b"\r", b"\n")
 
 
 def read_source(root: Path, path: str, encoding: str = "") -> bytes:
