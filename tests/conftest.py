@@ -2,6 +2,7 @@ import os
 
 import pytest
 from harness import SHOP, Project
+from services import StandIn
 
 
 @pytest.fixture
@@ -32,3 +33,9 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("VERA_HOME", str(tmp_path / "home" / "vera"))
     monkeypatch.setenv("VERA_MODEL", "none")
+
+
+@pytest.fixture
+def service():
+    with StandIn() as stand_in:
+        yield stand_in

@@ -3,15 +3,9 @@
 import json
 
 import pytest
-from services import Answer, StandIn, User
+from services import Answer, User
 
 SERVICES = ["embedding", "reranker", "jev", "completion"]
-
-
-@pytest.fixture
-def service():
-    with StandIn() as stand_in:
-        yield stand_in
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from services import KEY, Answer, StandIn, User
+from services import KEY, Answer, User
 
 from vera.config import DEFAULT_MODEL, OPTIONS, load_settings
 from vera.errors import VeraError
@@ -21,12 +21,6 @@ def load(tmp_path):
         return load_settings({"VERA_HOME": str(tmp_path), **environ})
 
     return read
-
-
-@pytest.fixture
-def service():
-    with StandIn() as stand_in:
-        yield stand_in
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from typing import NamedTuple
 CALLABLE_KINDS = frozenset({"function", "method"})
 TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "interface"})
 VALUE_KINDS = frozenset({"constant", "variable"})
-SYMBOL_KINDS = CALLABLE_KINDS | TYPE_KINDS | VALUE_KINDS | {"type_alias", "module", "block"}
+NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
+SYMBOL_KINDS = CALLABLE_KINDS | NAMESPACE_KINDS | VALUE_KINDS | {"block"}
 
 
 class Symbol(NamedTuple):

@@ -2,11 +2,10 @@
 
 from bisect import bisect_left
 
-from vera.records import TYPE_KINDS, Chunk, Outline, Parsed, Symbol
+from vera.records import NAMESPACE_KINDS, Chunk, Outline, Parsed, Symbol
 from vera.terms import name_keys, split_identifier, term_text
 
 EMBEDDED_BYTES = 400
-_TYPE_LIKE = TYPE_KINDS | {"module", "type_alias"}
 
 
 def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[str]) -> list[dict[str, str]]:
@@ -39,7 +38,7 @@ def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -
         "path": term_text(path.encode()),
         "text": " ".join(bodies),
         "symbols": term_text(defined),
-        "types": term_text(" ".join(s.name for s in parsed.symbols if s.kind in _TYPE_LIKE).encode()),
+        "types": term_text(" ".join(s.name for s in parsed.symbols if s.kind in NAMESPACE_KINDS).encode()),
         "comments": term_text(b" ".join(source[start:end] for start, end in parsed.comments)),
         "strings": term_text(b" ".join(phrases)),
         "defines": " ".join(name_keys(defined)),

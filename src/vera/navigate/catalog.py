@@ -12,7 +12,6 @@ from vera.syntax.languages import languages
 
 MAX_OPEN_FILES = 1000
 MAX_STEPS = 24
-NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
 
 
 class Place(NamedTuple):

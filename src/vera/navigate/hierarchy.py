@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from vera.navigate.catalog import FOREIGN_NAME, NAMESPACE_KINDS, UNKNOWN, Catalog, Meaning, Place
+from vera.navigate.catalog import FOREIGN_NAME, UNKNOWN, Catalog, Meaning, Place
 from vera.navigate.code import Code, last_name
 from vera.navigate.definitions import split_name
 from vera.navigate.scopes import Scopes, nearest
-from vera.records import CALLABLE_KINDS, FileEntry, Site, Symbol
+from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Site, Symbol
 from vera.syntax.languages import languages
 
 MAX_ANCESTORS = 60

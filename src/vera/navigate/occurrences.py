@@ -7,12 +7,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from vera.navigate.catalog import NAMESPACE_KINDS, Meaning, Place
+from vera.navigate.catalog import Meaning, Place
 from vera.navigate.code import Code, last_name
 from vera.navigate.resolution import Resolver
 from vera.navigate.scopes import DEFAULT_EXPORT
 from vera.navigate.targets import Targets, Verdict
-from vera.records import FileEntry, Import
+from vera.records import NAMESPACE_KINDS, FileEntry, Import
 from vera.syntax.languages import languages
 from vera.terms import terms
 

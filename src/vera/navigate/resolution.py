@@ -11,7 +11,6 @@ from vera.navigate.catalog import (
     FOREIGN_OBJECT,
     FOREIGN_VALUE,
     MAX_OPEN_FILES,
-    NAMESPACE_KINDS,
     UNKNOWN,
     Catalog,
     Meaning,
@@ -22,7 +21,7 @@ from vera.navigate.hierarchy import Hierarchy
 from vera.navigate.scopes import Scopes
 from vera.navigate.stated_types import assigned_end, has_no_bound, returned_types, type_paths
 from vera.navigate.variables import Variables
-from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry, Local
+from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, VALUE_KINDS, FileEntry, Local
 from vera.store.snapshot import Snapshot
 
 MAX_OVERLOADS = 4

@@ -182,7 +182,8 @@ class Repository:
             from vera.indexing.update import apply_changes
 
             with engine_errors(), self.index.home.lock():
-                if self._revision() != self._revision_at_scan and (self._revision() or (None, 0))[1]:
+                current = self._revision()
+                if current and current[1] > 0 and current != self._revision_at_scan:
                     selection = self._scan()  # another writer may have seen a later tree than this scan did
                 with self.index.snapshot() as snapshot:
                     changes = find_changes(snapshot, selection)
