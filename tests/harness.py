@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import textwrap
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 VERA = [sys.executable, "-P", "-m", "vera"]
@@ -151,6 +152,12 @@ class Project:
         done = self.run(*arguments, **options)
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (status, "", 1), done.stderr
         return done.stderr
+
+    def recent_files(self):
+        """How many files wait in SQLite."""
+        (database,) = self.root.glob(".vera/v1/*/index.db")
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+            return connection.execute("SELECT count(*) FROM recent").fetchone()[0]
 
     @asynccontextmanager
     async def server(self, *arguments, cwd="", env=None, **client_options):

@@ -7,6 +7,7 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from harness import Project
 from tiny_model import build_tiny_model
 
@@ -14,15 +15,19 @@ from vera import VeraError
 from vera.arguments import Filters, SearchArguments
 from vera.config import load_settings
 from vera.files.source import split_lines
-from vera.store import home, seal, text, vectors, writer
+from vera.store import filed, filing, home, seal, vectors, writer
 from vera.tools import TOOLS
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
 
-WRITING_CODE = {module.__file__ for module in (home, seal, text, vectors, writer)}
+WRITING_CODE = {module.__file__ for module in (filed, filing, home, seal, vectors, writer)}
 BEFORE = {"kept.py": "def kept(): pass\n", "edited.py": "def old(): kept()\n", "deleted.py": "def gone(): pass\n"}
 AFTER = {"kept.py": "def kept(): pass\n", "edited.py": "def new(): kept()\n", "added.py": "def added(): pass\n"}
+
+
+# With this much beside them, the changes from BEFORE to AFTER wait in SQLite, and those back again overflow it.
+BALLAST = "".join(f"function ballast{number}() {{\n" + "  step();\n" * 12 + "}\n" for number in range(17))
 
 
 def open_workspace(project):
@@ -67,6 +72,7 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
     """A copy of the index's files between two steps is what SIGKILL there would leave."""
     build_tiny_model(tmp_path / "model", [["def", "pass"]])
     project.env["VERA_MODEL"] = str(tmp_path / "model")
+    project.write("ballast.js", BALLAST)
     folder, images, guard = project.root / ".vera/v1", {}, threading.Lock()
 
     def keep_image(frame):
@@ -77,9 +83,10 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
             images.setdefault(shape, image)
 
     with before_each_step(keep_image), open_workspace(project) as workspace:
-        for files in (BEFORE, AFTER):
+        for files, recent in ((BEFORE, 0), (AFTER, 2), (BEFORE, 0)):
             lay_out(project, files)
             found(workspace)
+            assert project.recent_files() == recent
     assert len(images) > 12
     with open_workspace(project) as workspace:
         for image in images.values():
@@ -89,16 +96,18 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
                     shutil.rmtree(epoch)
                 (folder / "current").unlink(missing_ok=True)
                 for path, data in image.items():
-                    if path.name != "seal":  # it holds times, which a copy cannot keep
+                    if path.suffix != ".seal":  # it holds times, which a copy cannot keep
                         project.write(path, data)
                 lay_out(project, files)
                 assert found(workspace) == expected(files)
 
 
-_TELLING = ("", ".db", ".db-wal", ".json", ".new")
+_TELLING = ("", ".seal", ".db", ".db-wal", ".json", ".new")
 
 
-def test_a_disk_that_fills_at_any_step_loses_nothing(project):
+@pytest.mark.parametrize("ballast", ["", BALLAST * 20], ids=["filed", "recent"])
+def test_a_disk_that_fills_at_any_step_loses_nothing(project, ballast):
+    project.write("ballast.js", ballast)
     failed_at, is_armed = set(), False
 
     def fail_at_a_new_step(frame):
@@ -126,7 +135,7 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(project):
 
 def _is_write(frame):
     line = Path(frame.f_code.co_filename).read_text().splitlines()[frame.f_lineno - 1]
-    is_writer = frame.f_code.co_qualname.startswith(("Writer.", "TextWriter.", "seal"))
+    is_writer = frame.f_code.co_qualname.startswith(("Writer.", "Filing.", "TextWriter.", "seal"))
     return is_writer and any(call in line for call in ("execute(", "_writer.", "staged.", "seal("))
 
 

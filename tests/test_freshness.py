@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import anyio
 import pytest
+from filelock import FileLock
 from harness import Project
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -269,17 +271,22 @@ def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness
 
 
 def index_files(project):
-    return {path: path.stat().st_mtime_ns for path in (project.root / ".vera").rglob("*") if path.is_file()}
+    with FileLock(project.root / ".vera/v1/text.lock"):  # a merge may still be running
+        return {path: path.stat() for path in (project.root / ".vera").rglob("*") if path.is_file()}
+
+
+def write_times(project):
+    return {path: status.st_mtime_ns for path, status in index_files(project).items() if path.suffix != ".lock"}
 
 
 def test_an_idle_index_is_not_written(shop):
     shop.write("uncommitted.py", "x = 1\n")
     with watching_server(shop) as (client, settle):
         settle()
-        before = index_files(shop)
+        before = write_times(shop)
         client.call("search_code", query="session")
         time.sleep(0.7)
-        assert index_files(shop) == before
+        assert write_times(shop) == before
 
 
 def test_many_edits_leave_the_index_level(shop, tmp_path):
@@ -289,7 +296,7 @@ def test_many_edits_leave_the_index_level(shop, tmp_path):
         for edit in range(60):
             shop.write("job.py", "".join(f"def job_{edit}_{n}():\n    pass\n" for n in range(40)))
             assert f"function:job_{edit}_0" in client.call("search_code", query=f"job_{edit}_0")
-            sizes.append(sum(path.stat().st_size for path in index_files(shop)))
+            sizes.append(sum(status.st_size for status in index_files(shop).values()))
     assert max(sizes[30:]) < 1.2 * max(sizes[:30])
 
 
@@ -312,6 +319,17 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(shop, harm):
         if path.name != "options.json":
             harm(path)
     assert shop.text("search", "purge sessions") == expected + "\n"
+    assert shop.json("stats")["options"]["exclude"] == ["tests/"]
+
+
+def test_another_versions_index_is_rebuilt_without_a_notice_and_keeps_its_options(shop):
+    shop.text("index", "--exclude", "tests/")
+    (database,) = shop.root.glob(".vera/v1/*/index.db")
+    shutil.rmtree(database.parent)
+    database.parent.mkdir()
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("CREATE TABLE state AS SELECT 'other' fingerprint, 3 revision, 40 next_id, 0.0 updated")
+    assert shop.text("search", "purge sessions").startswith("```src/auth/session.py")
     assert shop.json("stats")["options"]["exclude"] == ["tests/"]
 
 

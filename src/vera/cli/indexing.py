@@ -74,6 +74,7 @@ def _build(workspace: Workspace, repository: Repository) -> None:
         if cause:
             raise VeraError(cause, "")
         workspace.embedder([repository.root], call, to_the_end=True)
+        repository.index.wait_for_merges()
     for notice in call.notices:
         click.echo(one_line(notice), err=True)
     with repository.index.snapshot() as snapshot:

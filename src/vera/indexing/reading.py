@@ -47,8 +47,7 @@ def read_file(root: Path, path: str, extensions: Mapping[str, str], by_lines: bo
         names=pack(parsed.names),
         trigrams=trigram_filter(source),
         sites=parsed.sites,
-        file_document=file_document(path, source, parsed, bodies),
-        chunk_documents=chunk_documents(path, lines, outline, bodies),
+        documents=[file_document(path, source, parsed, bodies), *chunk_documents(path, lines, outline, bodies)],
         embedding_texts=embedding_texts(path, lines, outline),
     )
     return Reading(path, stamp, digest_of(data), contents)

@@ -9,13 +9,14 @@ from vera.indexing.changes import Changes
 from vera.indexing.jobs import plan_jobs
 from vera.indexing.pool import WorkerPool
 from vera.indexing.recent_texts import RecentTexts
+from vera.store.index import Index
 from vera.store.writer import Writer
 
 SECONDS_BETWEEN_PUBLISHING = 7  # a first call over MCP waits a little longer than this
 
 
 def apply_changes(
-    root: Path,
+    index: Index,
     epoch: Path,
     changes: Changes,
     pool: WorkerPool,
@@ -26,10 +27,10 @@ def apply_changes(
 
     `go_on` hears of the progress, and can end the work early. What is done by then is kept.
     """
-    count, jobs = len(changes.to_read), plan_jobs(root, changes.to_read, extensions)
+    count, jobs = len(changes.to_read), plan_jobs(index.root, changes.to_read, extensions)
     texts = RecentTexts()
     started = published = time.monotonic()
-    with closing(Writer(epoch, count)) as writer, closing(pool.read(jobs)) as readings:
+    with closing(Writer(index, epoch, count)) as writer, closing(pool.read(jobs)) as readings:
         for path, stamp in changes.touched.items():
             writer.restamp(path, stamp)
         for path in changes.removed:

@@ -3,10 +3,10 @@
 A key is a file's or a chunk's id, plus a multiple of `_STRIDE` for its repository.
 """
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from vera.records import FileEntry, Outline
+from vera.store.recent import idf
 from vera.store.text import TextReader
 from vera.store.view import View
 from vera.terms import name_keys, terms
@@ -75,7 +75,7 @@ class Corpus:
         return known
 
     def rarity(self, term: str, field: str = "text") -> float:
-        return _idf(self.frequency(field, term), self.file_count)
+        return idf(self.frequency(field, term), self.file_count)
 
     def best(self, field: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
         """The best documents' BM25 scores, best first."""
@@ -149,15 +149,11 @@ class Corpus:
         total = sum(_reader(each, field).document_count for each in self.views)
         return {
             term: weight
-            * _idf(self.frequency(field, term), total)
-            / _idf(reader.document_frequency(field, term), reader.document_count)
+            * idf(self.frequency(field, term), total)
+            / idf(reader.document_frequency(field, term), reader.document_count)
             for term, weight in weights.items()
         }
 
 
 def _reader(view: View, field: str) -> TextReader:
     return view.snapshot.chunk_text if field in _CHUNK_FIELDS else view.snapshot.file_text
-
-
-def _idf(frequency: int, count: int) -> float:
-    return math.log(1 + (max(count - frequency, 0) + 0.5) / (frequency + 0.5))

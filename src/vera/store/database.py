@@ -12,6 +12,7 @@ from vera.store.damage import CannotWrite
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
+-- Any version of Vera reads this row to learn whether the index is its own, so its columns never change.
 CREATE TABLE state (fingerprint TEXT, revision INTEGER, next_id INTEGER, updated REAL);
 -- Every file that was read, those that their content ruled out included.
 CREATE TABLE seen (path TEXT PRIMARY KEY, stamp INTEGER, digest INTEGER, file INTEGER, skipped TEXT) WITHOUT ROWID;
@@ -24,10 +25,14 @@ CREATE TABLE names (id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE trigrams (id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE sites (id INTEGER, kind TEXT, line INTEGER, end INTEGER, value TEXT, subject TEXT);
 CREATE INDEX sites_by_file ON sites (id);
+-- The documents below end_id are in tantivy, and the later ones in recent, by file.
+CREATE TABLE filed (end_id INTEGER);
+INSERT INTO filed VALUES (1);
+CREATE TABLE recent (id INTEGER PRIMARY KEY, packed TEXT);
 -- Files that are gone, whose documents tantivy may still hold.
 CREATE TABLE dead (id INTEGER PRIMARY KEY);
 """
-PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "sites")
+PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "sites", "recent")
 
 
 class State(NamedTuple):
@@ -45,8 +50,7 @@ class Contents(NamedTuple):
     names: bytes
     trigrams: bytes
     sites: list[Site]
-    file_document: dict[str, str]
-    chunk_documents: list[dict[str, str]]
+    documents: list[dict[str, str]]  # the file's own, then its chunks'
     embedding_texts: list[str]
 
 
@@ -79,6 +83,10 @@ def read_state(connection: sqlite3.Connection) -> State:
     if (row := connection.execute("SELECT * FROM state").fetchone()) is None:
         raise sqlite3.DatabaseError("the state row is missing")
     return State(*row)
+
+
+def read_filed_end(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("SELECT end_id FROM filed").fetchone()[0])
 
 
 def pack(record: Outline | Names) -> bytes:

@@ -15,6 +15,7 @@ from vera.files.git import Git, GitFailed
 from vera.records import IndexOptions
 
 FORMAT_FOLDER = "v1"
+TEXT_LOCK = "text.lock"  # for writing to tantivy; taken while holding the main lock, and kept longer
 
 
 class Home:

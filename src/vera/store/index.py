@@ -7,12 +7,13 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.database import connect, connect_without_writing, read_state
-from vera.store.home import Home
+from vera.store.home import TEXT_LOCK, Home
 from vera.store.revision import Revision
 from vera.store.seal import is_seal_broken
 from vera.store.snapshot import Snapshot
@@ -29,6 +30,7 @@ class Index:
         self.root = root
         self.home = home
         self.fingerprint = fingerprint
+        self.closer = ThreadPoolExecutor(1, "vera-merge")  # ends the turns at writing to tantivy
         self._guard = threading.Lock()
         self._revision: Revision | None = None
         self._idle: list[tuple[tuple[Path, int], sqlite3.Connection]] = []
@@ -58,11 +60,16 @@ class Index:
             if seed is None:
                 create_epoch(epoch, self.fingerprint)
             else:
-                with seed.home.lock(timeout=1), seed.snapshot(check_seal=True) as snapshot:
+                lock = seed.home.lock
+                with lock(timeout=1), lock(TEXT_LOCK, timeout=1), seed.snapshot(check_seal=True) as snapshot:
                     copy_epoch(snapshot.epoch, epoch)
             self.home.switch_to(epoch)
 
+    def wait_for_merges(self) -> None:
+        self.closer.submit(lambda: None).result()
+
     def close(self) -> None:
+        self.closer.shutdown()
         with self._guard:
             self._forget()
 

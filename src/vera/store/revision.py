@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vera.records import FileEntry
-from vera.store.database import State
+from vera.store.database import State, read_filed_end
+from vera.store.filed import FiledDocuments
+from vera.store.recent import RecentDocument, RecentFiles, read_recent
 from vera.store.text import TextReader
 
 # Unpacked, records take some forty times this.
@@ -39,8 +41,12 @@ class Revision:
         self.records: Records = earlier.records if earlier else Records()
         self.derived: dict[Hashable, Any] = {}
         self._dead = [id for (id,) in connection.execute("SELECT id FROM dead")]
-        self.chunk_text = TextReader(epoch / "chunks", state.next_id, self._dead)
-        self.file_text = TextReader(epoch / "files", state.next_id, self._dead)
+        self._filed_end = read_filed_end(connection)
+        self._recent: RecentFiles = read_recent(connection, earlier._recent if earlier else {})
+        recent_files = [documents[0] for documents in self._recent.values()]
+        recent_chunks = [chunk for documents in self._recent.values() for chunk in documents[1:]]
+        self.file_text: TextReader = self._text("files", recent_files, earlier.file_text if earlier else None)
+        self.chunk_text: TextReader = self._text("chunks", recent_chunks, earlier.chunk_text if earlier else None)
         self._loading = threading.Lock()
         self._is_loaded = False
         self._files: dict[int, FileEntry] = earlier._files if earlier else {}
@@ -51,6 +57,10 @@ class Revision:
             if not self._is_loaded:
                 self._files, self._is_loaded = self._inherited_files(connection), True
             return self._files
+
+    def _text(self, name: str, recent: list[RecentDocument], earlier: TextReader | None) -> TextReader:
+        filed = FiledDocuments(self.epoch / name, self._filed_end, self._dead, earlier.filed if earlier else None)
+        return TextReader(filed, recent)
 
     def _inherited_files(self, connection: sqlite3.Connection) -> dict[int, FileEntry]:
         files = self._files.copy()

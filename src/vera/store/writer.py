@@ -1,21 +1,29 @@
 """The only writer of an epoch, under the lock.
 
-tantivy is committed first and SQLite last, and only the SQLite commit publishes. So the text indexes always hold at
-least what is committed, and a writer killed at any point leaves nothing to recover.
+A small update is one SQLite commit, and its documents wait there. A larger one files them and its own in tantivy, which
+is committed first. Only the SQLite commit publishes, so a writer killed at any point leaves nothing to recover.
 """
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
-from vera.store.database import PER_FILE_TABLES, SCHEMA, Reading, connect, read_state
-from vera.store.seal import seal, unseal
-from vera.store.text import SCORED_FIELDS, TextWriter, create_text_indexes
+from vera.store.database import PER_FILE_TABLES, SCHEMA, Reading, connect, read_filed_end, read_state
+from vera.store.filed import SCORED_FIELDS, create_text_indexes
+from vera.store.filing import Filing, seal_if_abandoned
+from vera.store.recent import pack_documents, read_recent
+from vera.store.seal import DATABASE, seal, unseal
 
-# Fewer dead files than this wait for the next update, which saves an edit a second commit.
+if TYPE_CHECKING:
+    from vera.store.index import Index
+
+# Every query pays a little for each dead file and recent document.
 MAX_LINGERING_FILES = 32
+MAX_RECENT_BYTES = 600_000
+# Recent documents are scored by the statistics of the filed ones, so those must be the great majority.
+MAX_RECENT_SHARE = 0.2
 MAX_FILES_OF_SMALL_UPDATE = 500
 
 
@@ -27,7 +35,7 @@ def create_epoch(epoch: Path, fingerprint: str) -> None:
 
 
 def copy_epoch(source: Path, epoch: Path) -> None:
-    """Needs the source's lock. Its vectors are copied first, so that they hold only ids that the copy knows."""
+    """Needs the source's locks. Its vectors are copied first, so that they hold only ids that the copy knows."""
     import shutil
 
     for vectors in source.glob("vectors-*"):
@@ -39,16 +47,16 @@ def copy_epoch(source: Path, epoch: Path) -> None:
 
 
 class Writer:
-    def __init__(self, epoch: Path, file_count: int) -> None:
+    def __init__(self, index: "Index", epoch: Path, file_count: int) -> None:
+        self._index = index
         self._epoch = epoch
         self._is_large = file_count > MAX_FILES_OF_SMALL_UPDATE
-        self._text: tuple[TextWriter, TextWriter] | None = None
+        self._filing: Filing | None = None
         self._has_changes = False
         with engine_errors():
-            unseal(epoch)
+            unseal(epoch, DATABASE)
             self._connection = connect(epoch)
-            self._connection.execute("BEGIN IMMEDIATE")
-            self._next_id = read_state(self._connection).next_id
+            self._begin()
 
     def restamp(self, path: str, stamp: int) -> None:
         """Note that a file was touched without changing."""
@@ -69,50 +77,61 @@ class Writer:
             execute("INSERT INTO seen VALUES (?, ?, ?, ?, ?)", seen)
             if contents is None:
                 return
-            self._next_id += 1 + len(contents.chunk_documents)
+            self._next_id += len(contents.documents)
             execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, *contents.entry[1:]))
             execute("INSERT INTO outlines VALUES (?, ?)", (id, contents.outline))
             execute("INSERT INTO names VALUES (?, ?)", (id, contents.names))
             execute("INSERT INTO trigrams VALUES (?, ?)", (id, contents.trigrams))
             sites = [(id, *site) for site in contents.sites]
             self._connection.executemany("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", sites)
-            files, chunks = self._text_writers()
-            files.add(id, id, contents.file_document)
-            for chunk_id, document in enumerate(contents.chunk_documents, id + 1):
-                chunks.add(chunk_id, id, document)
+            if not self._filing and self._has_room_for(packed := pack_documents(contents.documents)):
+                execute("INSERT INTO recent VALUES (?, ?)", (id, packed))
+            else:
+                self._start_filing().add(id, contents.documents)
 
     def publish(self) -> None:
         with engine_errors():
-            execute = self._connection.execute
-            if self._has_changes:
-                self._commit_text()
-                execute(
-                    "UPDATE state SET revision = revision + 1, next_id = ?, updated = ?", (self._next_id, time.time())
-                )
-            execute("COMMIT")
-            self._has_changes = False
-            execute("BEGIN IMMEDIATE")
-            if self._text and execute("SELECT count(*) FROM dead").fetchone()[0] > MAX_LINGERING_FILES:
-                self._delete_dead(self._text)
-                self._commit_text()
-                execute("COMMIT")
-                execute("BEGIN IMMEDIATE")
+            if self._has_changes and len(self._published_dead) == MAX_LINGERING_FILES:
+                self._start_filing()
+            self._commit()
+            if len(self._published_dead) > MAX_LINGERING_FILES:
+                self._start_filing()
+                self._has_changes = True
+                self._commit()
 
     def close(self) -> None:
         """Drop what was not published."""
-        text, self._text = self._text or (), None
+        if self._filing:
+            self._filing.close()
         with suppress(IndexDamaged, CannotWrite), engine_errors():
             with closing(self._connection):
                 self._connection.rollback()
-                for writer in text:
-                    writer.close()
                 self._connection.execute("PRAGMA busy_timeout = 0")
                 is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:  # else a reader's checkpoint will change the database file later
-                seal(self._epoch)
+                seal(self._epoch, DATABASE)
+            seal_if_abandoned(self._index.home, self._epoch)
+
+    def _begin(self) -> None:
+        self._connection.execute("BEGIN IMMEDIATE")
+        self._next_id, self._filed_end = read_state(self._connection).next_id, read_filed_end(self._connection)
+        self._published_dead = [id for (id,) in self._connection.execute("SELECT id FROM dead")]
+
+    def _commit(self) -> None:
+        execute = self._connection.execute
+        if self._has_changes:
+            if self._filing:
+                # A file whose removal is not yet published may not leave tantivy.
+                self._filing.delete(self._published_dead)
+                self._filing.commit()
+                self._connection.executemany("DELETE FROM dead WHERE id = ?", zip(self._published_dead))
+                execute("UPDATE filed SET end_id = ?", (self._next_id,))
+            execute("UPDATE state SET revision = revision + 1, next_id = ?, updated = ?", (self._next_id, time.time()))
+        execute("COMMIT")
+        self._has_changes = False
+        self._begin()
 
     def _remove(self, path: str) -> None:
-        self._text_writers()
         self._has_changes = True
         execute = self._connection.execute
         if (seen := execute("SELECT file FROM seen WHERE path = ?", (path,)).fetchone()) is None:
@@ -123,22 +142,16 @@ class Writer:
             for table in PER_FILE_TABLES:
                 execute(f"DELETE FROM {table} WHERE id = ?", (id,))
 
-    def _text_writers(self) -> tuple[TextWriter, TextWriter]:
-        if self._text is None:
-            self._text = (
-                TextWriter(self._epoch / "files", self._next_id, self._is_large),
-                TextWriter(self._epoch / "chunks", self._next_id, self._is_large),
-            )
-            self._delete_dead(self._text)
-        return self._text
+    def _has_room_for(self, packed: str) -> bool:
+        (taken,) = self._connection.execute("SELECT total(length(packed)) FROM recent").fetchone()
+        share = 1 - self._filed_end / self._next_id
+        return bool(taken + len(packed) <= MAX_RECENT_BYTES) and share <= MAX_RECENT_SHARE
 
-    def _delete_dead(self, writers: tuple[TextWriter, TextWriter]) -> None:
-        """Only files whose removal is already published may leave tantivy."""
-        dead = [id for (id,) in self._connection.execute("SELECT id FROM dead")]
-        for writer in writers:
-            writer.delete(dead)
-        self._connection.execute("DELETE FROM dead")
-
-    def _commit_text(self) -> None:
-        with ThreadPoolExecutor() as threads:
-            list(threads.map(TextWriter.commit, self._text_writers()))
+    def _start_filing(self) -> Filing:
+        if self._filing is None:
+            self._filing = Filing(self._index.home, self._index.closer)
+            self._filing.open(self._epoch, self._filed_end, self._is_large)
+            for id, documents in read_recent(self._connection, {}).items():
+                self._filing.add(id, [document.fields for document in documents])
+            self._connection.execute("DELETE FROM recent")
+        return self._filing

@@ -84,7 +84,7 @@ class Refresher:
                 with engine_errors(), index.home.lock():
                     if self._version() != version:  # another writer came between, and may have seen a later tree
                         changes, version = self._compare()
-                    self.texts = apply_changes(index.root, version.epoch, changes, self._pool, extensions, go_on)
+                    self.texts = apply_changes(index, version.epoch, changes, self._pool, extensions, go_on)
                     version = self._version()
         except IndexDamaged:
             self._damaged_epoch = epoch

@@ -69,9 +69,12 @@ class Repository:
 
     def wind_down(self) -> None:
         """End background work, giving it a moment to save what it has done."""
+        is_cut_short = self._refreshes.is_busy
         self._closed.set()
         self._refreshes.wait(LAST_BATCH_SECONDS)
         self._embeddings.wait(LAST_BATCH_SECONDS)
+        if not is_cut_short:  # else the update that resumes the build will merge
+            self.index.wait_for_merges()
 
     def close(self) -> None:
         self._closed.set()
