@@ -153,11 +153,10 @@ class Project:
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (status, "", 1), done.stderr
         return done.stderr
 
-    def recent_files(self):
-        """How many files wait in SQLite."""
+    def count_rows(self, table):
         (database,) = self.root.glob(".vera/v1/*/index.db")
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute("SELECT count(*) FROM recent").fetchone()[0]
+            return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
     @asynccontextmanager
     async def server(self, *arguments, cwd="", env=None, **client_options):

@@ -86,7 +86,7 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
         for files, recent in ((BEFORE, 0), (AFTER, 2), (BEFORE, 0)):
             lay_out(project, files)
             found(workspace)
-            assert project.recent_files() == recent
+            assert project.count_rows("recent") == recent
     assert len(images) > 12
     with open_workspace(project) as workspace:
         for image in images.values():
@@ -158,8 +158,8 @@ def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):
             project.write(f"{sample.parent.name}/{variant}/{sample.name}", source)
     with open_workspace(project) as workspace:
         with workspace.views(Filters(include_generated=True), Call()) as (view,):
-            assert len(view.files) == 4 * len(samples)
-            for file in view.files.values():
+            assert len(view.ids) == 4 * len(samples)
+            for file in view.files():
                 assert file.problem != "fallback" or "/0/" not in file.path
                 outline = view.snapshot.outline(file)
                 covered = [line for chunk in outline.chunks for line in range(chunk.start, chunk.end + 1)]

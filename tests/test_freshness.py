@@ -27,6 +27,7 @@ from tiny_model import build_tiny_model
 from vera import Vera, watcher
 from vera.arguments import Filters
 from vera.config import load_settings
+from vera.files import source
 from vera.files.selection import Selection
 from vera.records import IndexOptions
 from vera.workspace.call import Call
@@ -80,6 +81,10 @@ def quiet_watcher(project, tmp_path):
         yield watching
 
 
+def unsettled_files(project):
+    return project.count_rows(f"seen WHERE stamp = {source.UNSETTLED}")
+
+
 def facts(vera):
     hits = [
         *vera.regex_search(".", limit=999).hits,
@@ -119,10 +124,10 @@ def test_any_history_ends_like_a_fresh_build(tmp_path_factory, isolated):
 
         @rule(pair=st.sampled_from([("a.py", "b.py"), ("pkg", "lib"), ("lib", "pkg"), ("b.py", "e.py")]))
         def rename(self, pair):
-            source, target = (project.root / each for each in pair)
-            if source.exists():
-                shutil.rmtree(target, ignore_errors=True)
-                source.replace(target)
+            old, new = (project.root / each for each in pair)
+            if old.exists():
+                shutil.rmtree(new, ignore_errors=True)
+                old.replace(new)
 
         @rule(name=st.sampled_from([".gitignore", ".veraignore"]), rules=st.sampled_from(["", "pkg/", "a.py", "!pkg/"]))
         def ignore(self, name, rules):
@@ -255,8 +260,27 @@ def test_a_reader_that_missed_some_revisions_forgets_their_dead_files(shop):
             for path in edited:
                 shop.write(path, f"# {edited}\n").text("update")
             with workspace.views(Filters(), Call()) as (view,):
-                held = [file.path for file in view.files.values() if "/" not in file.path and file.path.endswith(".py")]
+                held = [file.path for file in view.files() if "/" not in file.path and file.path.endswith(".py")]
             assert sorted(held) == sorted(path.name for path in shop.root.glob("*.py"))
+
+
+def test_folders_that_swap_names_are_noticed_though_no_file_changed(project):
+    project.write("a/job.py", "needle\n").write("b/job.py", "thread\n")
+    eventually(lambda: project.text("update") and not unsettled_files(project))
+    for old, new in ("ac", "ba", "cb"):
+        (project.root / old).rename(project.root / new)
+    assert project.places("grep", "needle") == [("b/job.py", 1)]
+
+
+def test_a_file_that_is_deleted_right_after_it_was_written_leaves_the_index(shop, monkeypatch):
+    eventually(lambda: shop.text("update") and not unsettled_files(shop))
+    monkeypatch.setattr(source, "_is_settled", lambda _: False)
+    os.utime(shop.root / "src/web.py")
+    workspace = Workspace(load_settings(shop.env), Roots(shop.root, shop.root / "home"), watch=False)
+    with closing(workspace), workspace.views(Filters(), Call()):
+        assert unsettled_files(shop) == 1
+    (shop.root / "src/web.py").unlink()
+    assert shop.json("update")["files_removed"] == 1
 
 
 def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness(shop, tmp_path):

@@ -52,7 +52,7 @@ def test_a_recent_copy_scores_as_its_filed_original(library):
             library.write(f"new/{number}.py", module(number))
         with vera.workspace.views(Filters(), Call()) as (view,):
             snapshot, chance, compared = view.snapshot, random.Random(1), 0
-            assert library.recent_files() == 8
+            assert library.count_rows("recent") == 8
             for field in (*SCORED_FIELDS["chunks"], *SCORED_FIELDS["files"]) * 5:
                 reader = snapshot.chunk_text if field == "body" else snapshot.file_text
                 scores = reader.search(field, {word: chance.random() for word in chance.sample(WORDS, 3)}, 999)
@@ -79,7 +79,7 @@ def test_every_tool_and_filter_sees_a_recent_file(library):
     assert found("search", "harbour", "--type", "class") == [("old/0.py", "Harbour")]
     assert library.places("references", "moor_vessel") == [("fleet/ship.py", 2)]
     assert "moor_vessel" in library.text("structural", "defs", "moor_vesel")
-    assert library.recent_files() == 2
+    assert library.count_rows("recent") == 2
     (library.root / "fleet/ship.py").unlink()
     assert found("search", "sail") == []
 
@@ -94,7 +94,7 @@ def test_recent_files_are_filed_once_and_none_is_lost(library, monkeypatch, limi
             library.write(f"old/{number}.py", f"{module(number)}\ndef landmark():\n    pass\n")
             hits = vera.structural_search("definitions", "landmark").hits
             assert sorted(hit.file_path for hit in hits) == [f"old/{each}.py" for each in range(number + 1)]
-            waiting.append(library.recent_files())
+            waiting.append(library.count_rows("recent"))
     assert 1 <= waiting.count(0) <= 3
 
 

@@ -60,7 +60,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
         if call.generated_files and not call.pending_files:
-            _count_generated(call, (file for view in views for file in may_match(view, view.snapshot.files, matcher)))
+            _count_generated(call, (file for view in views for file in may_match(view, view.hidden, matcher)))
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
         empty = _nothing("matching line", views, arguments, advice)
         page = grep(views, arguments, matcher, call.answer_by)
@@ -236,7 +236,7 @@ def _repository_leading(path: str, workspace: Workspace) -> str:
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
     """An empty result says what was searched and what to try next."""
-    count = sum(len(view.files) + len(view.unindexed) for view in views)
+    count = sum(len(view.ids) + len(view.unindexed) for view in views)
     searched = f"{count:,} file{'s' * (count != 1)} of {', '.join(str(view.snapshot.root) for view in views)}"
     if used := filters.narrowing:
         advice = f"Loosen {' or '.join(used)}. {advice if count else ''}"

@@ -184,7 +184,7 @@ class Watcher:
         self._notifier, self._folders_in_doubt = None, True
 
     def _stamp_rule_files(self) -> list[int]:
-        return [stamp_of(os.stat(path)) if os.path.exists(path) else 0 for path in self._rule_files]
+        return [stamp_of("", os.stat(path)) if os.path.exists(path) else 0 for path in self._rule_files]
 
 
 class _NoWaiting:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from vera.files.git import Git, GitFailed, IgnoreRule, is_linked_worktree
 from vera.files.rules import Rules, git_cannot_read, last_match
-from vera.files.source import MAX_FILE_BYTES, stamp_of
+from vera.files.stamps import stamp_files, stamp_tree
 from vera.files.unwanted import name_exclusion
 from vera.records import IndexOptions
 
@@ -38,8 +37,9 @@ class Selection:
         self._list_checkout("", Git.around(root))
         self._tracked_folders = folders_of([path for path, how in self._standing.items() if how is TRACKED])
         self._excludes = [Rules("--exclude", "", options.exclude)] if options.exclude else []
-        self._vera_rules = [Rules.read(root, path) for path in self._rule_files(".veraignore")]
-        unreadable = [path for path in self._rule_files(".gitignore") if git_cannot_read(root, path)]
+        nested = [path for path in self._standing if path.endswith(("/.veraignore", "/.gitignore"))]
+        self._vera_rules = [Rules.read(root, path) for path in self._rule_files(".veraignore", nested)]
+        unreadable = [path for path in self._rule_files(".gitignore", nested) if git_cannot_read(root, path)]
         self._recoded_rules = [Rules.read(root, path) for path in unreadable]
         self._has_rules = bool(self._excludes or self._vera_rules or self._recoded_rules)
         self._negations = [negation for rules in self._vera_rules for negation in rules.negations]
@@ -47,30 +47,20 @@ class Selection:
             self._list_ignored()
         self.stamps: dict[str, int] = {}
         self.skipped: Counter[str] = Counter()
-        for path in self._standing:
-            if isinstance(decision := self.decide(path), int):
-                self.stamps[path] = decision
-            elif decision.reason != "missing":
-                self.skipped[decision.reason] += 1
+        for path, stamp in stamp_tree(root, filter(self._is_candidate, self._standing), len(self._standing)).items():
+            if isinstance(stamp, int):
+                self.stamps[path] = stamp
+            elif stamp != "missing":
+                self.skipped[stamp] += 1
 
     def decide(self, path: str) -> int | Exclusion:
         """The stamp of a file to index, or why it is left out. Its content may still rule it out."""
-        folder, _, name = path.rpartition("/")
-        if exclusion := self._folder_exclusion(folder) or (self._has_rules and self._rule_exclusion(path)):
+        if exclusion := self._path_exclusion(path):
             return exclusion
-        if not path.isascii() and re.search("[\ud800-\udfff]", path):
-            return Exclusion("undecodable_name")
-        if reason := name_exclusion(name):
-            return Exclusion(reason)
-        try:
-            status = os.lstat(self._prefix + path)
-        except OSError as error:
-            return Exclusion("unreadable" if isinstance(error, PermissionError) else "missing")
-        if not stat.S_ISREG(status.st_mode):
-            return Exclusion("symlink" if stat.S_ISLNK(status.st_mode) else "special_file")
-        if status.st_size > MAX_FILE_BYTES:
-            return Exclusion("too_large")
-        return stamp_of(status) if path in self._standing else Exclusion("gitignore")
+        (stamp,) = stamp_files(self.root, [path])
+        if isinstance(stamp, str):
+            return Exclusion(stamp)
+        return stamp if path in self._standing else Exclusion("gitignore")
 
     def restamp(self, paths: Iterable[str]) -> bool:
         """Look again at files that were rewritten. False if more may have happened, which takes a new selection."""
@@ -143,14 +133,26 @@ class Selection:
         rule = last_match(self._vera_rules, folder)
         return bool(rule and rule.pattern[0] == "!") or any(each.startswith(folder) for each in self._negations)
 
-    def _rule_files(self, name: str) -> list[str]:
+    def _rule_files(self, name: str, candidates: list[str]) -> list[str]:
         if self._options.no_ignore:
             return []
-        ending = f"/{name}"
-        nested = [path for path in self._standing if path.endswith(ending)]
+        nested = [path for path in candidates if path.endswith(name)]
         at_root = [name] if os.path.isfile(self._prefix + name) else []
         inside = [path for path in nested if os.path.realpath(self._prefix + path) == str(self.root / path)]
         return at_root + sorted(inside, key=len)
+
+    def _is_candidate(self, path: str) -> bool:
+        if exclusion := self._path_exclusion(path):
+            self.skipped[exclusion.reason] += 1
+        return not exclusion
+
+    def _path_exclusion(self, path: str) -> Exclusion | None:
+        folder, _, name = path.rpartition("/")
+        if exclusion := self._folder_exclusion(folder) or (self._has_rules and self._rule_exclusion(path)):
+            return exclusion
+        if not path.isascii() and re.search("[\ud800-\udfff]", path):
+            return Exclusion("undecodable_name")
+        return Exclusion(reason) if (reason := name_exclusion(name)) else None
 
     def _rule_exclusion(self, path: str) -> Exclusion | None:
         if self._excludes and (rule := last_match(self._excludes, path)) and rule.pattern[0] != "!":

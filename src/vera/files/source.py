@@ -26,14 +26,16 @@ def read_bytes(root: Path, path: str) -> tuple[bytes, int]:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
             raise OSError(f"{path} is no longer a regular file within the size limit")
-        stamp = stamp_of(status) if _is_settled(status) else UNSETTLED
+        stamp = stamp_of(path, status) if _is_settled(status) else UNSETTLED
         return os.read(descriptor, status.st_size), stamp
     finally:
         os.close(descriptor)
 
 
-def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+def stamp_of(path: str, status: os.stat_result) -> int:
+    """It covers the path, so that the sum of a tree's stamps changes when a folder is renamed."""
+    facts = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return xxhash.xxh3_64_intdigest(path.encode("utf-8", "surrogatepass"), facts) >> 1
 
 
 def digest_of(data: bytes) -> int:

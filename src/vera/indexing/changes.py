@@ -19,12 +19,12 @@ class Changes(NamedTuple):
 
 def find_changes(snapshot: Snapshot, selection: Selection, among: Collection[str] | None = None) -> Changes:
     """`among` holds the only paths that can differ, where that is known."""
-    stored, stamps = snapshot.stamps(among), selection.stamps
+    changes, stamps = Changes([], [], {}), selection.stamps
     if among is not None:
         stamps = {path: stamps[path] for path in among if path in stamps}
-    changes = Changes([], [], {})
-    if stored == stamps:
+    elif snapshot.has_stamps(stamps.values()):
         return changes
+    stored = snapshot.stamps(among)
     changes.removed.extend(path for path in stored if path not in stamps)
     for path, stamp in stamps.items():
         if stored.get(path) == stamp:

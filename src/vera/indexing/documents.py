@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from vera.records import NAMESPACE_KINDS, Chunk, Outline, Parsed, Symbol
+from vera.records import NAMESPACE_KINDS, Chunk, Names, Outline, Parsed, Symbol
 from vera.terms import name_keys, split_identifier, term_text
 
 EMBEDDED_BYTES = 400
@@ -41,6 +41,10 @@ def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -
         "defines": " ".join(name_keys(defined)),
         "uses": " ".join(name_keys(code + " ".join(["", *parsed.names.calls]).encode())),
     }
+
+
+def imported_words(names: Names) -> str:
+    return " ".join(name_keys(" ".join(f"{each.module} {each.name}" for each in names.imports).encode()))
 
 
 def embedding_texts(path: str, lines: list[bytes], outline: Outline) -> list[str]:

@@ -19,7 +19,7 @@ MIN_ROWS_TO_COMPACT = 500
 
 
 def lacks_vectors(snapshot: Snapshot, model_key: str) -> bool:
-    newest = next(reversed(snapshot.files.values()), None)
+    newest = snapshot.file(snapshot.file_ids[-1]) if snapshot.file_ids else None
     return newest is not None and snapshot.vectors(model_key).last_id < newest.id + newest.chunk_count
 
 

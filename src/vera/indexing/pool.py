@@ -1,6 +1,5 @@
 """Worker processes, one a core at most, started when there is work and replaced when they die."""
 
-import os
 import pickle
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from vera.errors import VeraError
+from vera.files.stamps import core_count
 from vera.indexing.worker import Job
 from vera.store.database import Reading
 
@@ -20,8 +20,7 @@ MAX_WORKERS = 16
 
 class WorkerPool:
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._size = min(cores, MAX_WORKERS)
+        self._size = min(core_count(), MAX_WORKERS)
         self._guard = threading.Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from vera.files.roles import is_generated, scope_of
 from vera.files.source import UNSETTLED, detect_encoding, digest_of, read_bytes, split_lines, to_source
 from vera.files.unwanted import content_exclusion
-from vera.indexing.documents import chunk_bodies, chunk_documents, embedding_texts, file_document
+from vera.indexing.documents import chunk_bodies, chunk_documents, embedding_texts, file_document, imported_words
 from vera.records import FileEntry, Outline
 from vera.store.database import Contents, Reading, pack
 from vera.store.trigrams import trigram_filter
@@ -44,6 +44,7 @@ def read_file(root: Path, path: str, extensions: Mapping[str, str], by_lines: bo
     contents = Contents(
         entry=entry,
         outline=pack(outline),
+        imported_words=imported_words(parsed.names),
         names=pack(parsed.names),
         trigrams=trigram_filter(source),
         sites=parsed.sites,

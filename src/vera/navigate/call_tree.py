@@ -85,13 +85,13 @@ class Walk:
         for position, (view, file) in enumerate(queue):
             is_page_full = certain_count > self._arguments.offset + self._arguments.limit
             if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
-                self.unread_files = sum(file.id in view.files for view, file in queue[position:])
+                self.unread_files = sum(file.id in view.ids for view, file in queue[position:])
                 break
             if self.deadline.has_passed():
                 break
             further = searches[view.name].follow_aliases(file)
             queue += [(view, each) for each in further]
-            if self.is_tree or file.id in view.files:
+            if self.is_tree or file.id in view.ids:
                 uses = searches[view.name].in_file(file)
                 links = [Link(view, file, use) for use in uses if use.kind == "call" or not only_calls]
                 links = [link for link in links if self.is_tree or self._is_wanted(link)]
@@ -174,7 +174,7 @@ class Walk:
         ]
 
     def _is_wanted(self, link: Link) -> bool:
-        if link.file.id not in link.view.files:
+        if link.file.id not in link.view.ids:
             return False
         return not self._arguments.symbol_type or self._arguments.wants_symbol(_enclosing_symbol(link))
 

@@ -40,7 +40,7 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
     found = [
         each
         for each in find_definitions(views, arguments.query)
-        if each.file.id in each.view.files and arguments.wants_kind(each.symbol.kind)
+        if each.file.id in each.view.ids and arguments.wants_kind(each.symbol.kind)
     ]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
     openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
@@ -88,7 +88,7 @@ def similar_names(views: Sequence[View], query: str) -> list[str]:
         for view in views
         for pattern in (f".*{key}.*", f"{key[:half]}.*|.*{key[-half:]}")
         for id in view.snapshot.file_text.matching("defines", pattern)[:MAX_FILES_FOR_SUGGESTIONS]
-        for symbol in view.snapshot.outline(view.snapshot.files[id]).symbols
+        for symbol in view.snapshot.outline(view.snapshot.file(id)).symbols
         if symbol.kind != "block"
     }
     spellings = sorted(set(names.values()))

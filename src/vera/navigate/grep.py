@@ -1,7 +1,7 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from vera.arguments import RegexArguments
 from vera.files.roles import is_generated
@@ -15,7 +15,7 @@ from vera.syntax.languages import languages
 
 
 def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: float) -> Page:
-    candidates = files_in_order(views, lambda view: [*may_match(view, view.files, matcher), *view.unindexed])
+    candidates = files_in_order(views, lambda view: [*may_match(view, view.ids, matcher), *view.unindexed])
     context = 0 if arguments.compact else arguments.context
     hits: list[Hit] = []
     total = 0
@@ -42,12 +42,12 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
     return Page(hits, arguments.offset, total)
 
 
-def may_match(view: View, files: Mapping[int, FileEntry], matcher: LineMatcher) -> list[FileEntry]:
+def may_match(view: View, ids: Collection[int], matcher: LineMatcher) -> list[FileEntry]:
     if not matcher.literals.clauses:
-        return list(files.values())
+        return [file for file in view.snapshot.files.values() if file.id in ids]
     filters = view.snapshot.trigrams()
     holding = [set().union(*map(filters.files_that_may_hold, clause)) for clause in matcher.literals.clauses]
-    return [files[id] for id in set.intersection(*holding) if id in files]
+    return [view.snapshot.file(id) for id in set.intersection(*holding) if id in ids]
 
 
 def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> bool:

@@ -188,7 +188,7 @@ def is_known_to_all(language: str) -> bool:
 
 def files_mentioning(snapshot: Snapshot, name: str) -> Iterator[FileEntry]:
     """Those that may hold a name in any kind of text."""
-    return (snapshot.files[id] for id in snapshot.file_text.having("text", terms(name)))
+    return (snapshot.file(id) for id in snapshot.file_text.having("text", terms(name)))
 
 
 def _rank(use: Use) -> tuple[bool, int, int]:

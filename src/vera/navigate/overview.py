@@ -48,7 +48,7 @@ def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
     else:
         remedy = "Check the path, or pass repo if it is in another repository; explain_path says why."
         raise VeraError(f"Nothing is indexed at {arguments.path!r}.", remedy)
-    files = sorted((file for file in view.files.values() if file.path.startswith(folder)), key=lambda file: file.path)
+    files = sorted((file for file in view.files() if file.path.startswith(folder)), key=lambda file: file.path)
     is_scoped = arguments.changed or arguments.since or arguments.base
     return _map(snapshot, folder, files) | ({"changed_files": [file.path for file in files]} if is_scoped else {})
 

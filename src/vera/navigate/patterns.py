@@ -53,12 +53,12 @@ def _hit(view: View, file: FileEntry, start: int, end: int, compact: bool) -> Hi
 
 def _candidates(view: View, arguments: StructuralArguments) -> list[FileEntry]:
     """Files that hold every word of the pattern."""
-    ids = set(view.files)
+    ids = set(view.ids)
     for word in _INDEXED_WORD.findall(arguments.query):
         ids &= view.snapshot.trigrams().files_that_may_hold(word.encode())
     return [
         file
-        for file in map(view.files.__getitem__, ids)
+        for file in map(view.snapshot.file, ids)
         if (row := languages()[file.language]).pattern_language and (arguments.lang or row.category == "code")
     ]
 

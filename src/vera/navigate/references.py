@@ -66,7 +66,7 @@ def mentions(views: Sequence[View], name: str) -> list[Hit]:
 def _mentions(view: View, name: str) -> Iterator[Hit]:
     spelt = name.encode(errors="replace")
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(spelt))
-    files = (file for file in files_mentioning(view.snapshot, name) if file.id in view.files)
+    files = (file for file in files_mentioning(view.snapshot, name) if file.id in view.ids)
     for file in sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]:
         if spelt not in (source := view.snapshot.source(file)):
             continue

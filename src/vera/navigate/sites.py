@@ -58,7 +58,7 @@ def in_order(found: list[FoundSite]) -> list[FoundSite]:
 
 
 def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Page:
-    found = [each for each in found if each.file.id in each.view.files]
+    found = [each for each in found if each.file.id in each.view.ids]
     if arguments.symbol_type:
         symbols = (each.view.snapshot.outline(each.file).symbol_at(each.site.line) for each in found)
         found = [each for each, symbol in zip(found, symbols, strict=True) if arguments.wants_symbol(symbol)]

@@ -35,7 +35,7 @@ _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
     judges = {view.name: _Judge(view, [other for other in views if other is not view]) for view in views}
-    files = files_in_order(views, lambda view: (file for file in view.files.values() if _is_judged(file, arguments)))
+    files = files_in_order(views, lambda view: (file for file in view.files() if _is_judged(file, arguments)))
     clock = Deadline(deadline)
     found: list[Definition] = []
     spared: Counter[str] = Counter()

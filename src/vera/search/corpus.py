@@ -24,7 +24,7 @@ class Corpus:
         self.views = views
         self.kinds = kinds
         self.bases = [number * _STRIDE for number in range(len(views))]
-        self.file_count = sum(len(view.snapshot.files) for view in views)
+        self.file_count = sum(len(view.snapshot.file_ids) for view in views)
         self._frequencies: dict[tuple[str, str], int] = {}
         if len(views) == 1:
             self._frequencies = views[0].snapshot.derived("frequencies", dict)
@@ -36,7 +36,7 @@ class Corpus:
         return self.views[key // _STRIDE]
 
     def file(self, key: int) -> FileEntry:
-        return self.views[key // _STRIDE].snapshot.files[key % _STRIDE]
+        return self.views[key // _STRIDE].snapshot.file(key % _STRIDE)
 
     def outline(self, key: int) -> Outline:
         return self.view(key).snapshot.outline(self.file(key))
@@ -47,20 +47,14 @@ class Corpus:
         return self._sources[key]
 
     def imported_words(self, key: int) -> set[str]:
-        """The words of a file's imports, in lower case."""
-        snapshot, file = self.view(key).snapshot, self.file(key)
-
-        def words() -> set[str]:
-            return name_keys(" ".join(f"{each.module} {each.name}" for each in snapshot.names(file).imports).encode())
-
-        return snapshot.derived(("imported words", file.id), words)
+        return self.view(key).snapshot.imported_words(self.file(key))
 
     def file_key(self, key: int) -> int:
         """Of the file that a chunk belongs to; 0 if it is gone or filtered out."""
         number, id = divmod(key, _STRIDE)
         view = self.views[number]
         file = view.snapshot.file_of(id)
-        return key - id + file.id if file and file.id in view.files else 0
+        return key - id + file.id if file and file.id in view.ids else 0
 
     def place(self, key: int) -> tuple[str, int, int]:
         """What breaks a tie: the path, the repository and the place in the file."""
@@ -96,7 +90,7 @@ class Corpus:
         is_chunks = field in _CHUNK_FIELDS
         for base, view in zip(self.bases, self.views, strict=True):
             if ids := [key - base for key in files if base <= key < base + _STRIDE]:
-                count = sum(view.snapshot.files[id].chunk_count for id in ids) if is_chunks else len(ids)
+                count = sum(view.snapshot.file(id).chunk_count for id in ids) if is_chunks else len(ids)
                 found = _reader(view, field).search(
                     field,
                     self._shared(view, field, weights),
@@ -114,28 +108,28 @@ class Corpus:
             base + id
             for base, view in zip(self.bases, self.views, strict=True)
             for id in view.snapshot.file_text.having("defines", keys)
-            if id in view.files
+            if id in view.ids
         ]
 
     def files_named(self, stem: str) -> Iterable[int]:
         """The files whose path holds every word of a name."""
         wanted = terms(stem)
         for base, view in zip(self.bases, self.views, strict=True):
-            yield from (base + id for id in view.snapshot.file_text.having("path", wanted) if id in view.files)
+            yield from (base + id for id in view.snapshot.file_text.having("path", wanted) if id in view.ids)
 
     def _best_in(self, view: View, field: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
         """At least `limit` documents, and all that tie with the last of those, so that no tie is broken by id."""
         reader, weights = _reader(view, field), self._shared(view, field, weights)
         kinds = self.kinds if field in _CHUNK_FIELDS else ()
         # tantivy skips most documents only when there is no filter, so a light filter is tried afterwards first.
-        is_light = len(view.hidden) * 8 < len(view.files)
+        is_light = len(view.hidden) * 8 < len(view.ids)
         count = limit + limit // 4
         while True:
             found = reader.search(field, weights, count, kinds=kinds, **({} if is_light else view.text_filter()))
             kept = found
             if is_light and view.hidden:
                 file_of = view.snapshot.file_of
-                kept = {id: score for id, score in found.items() if (file := file_of(id)) and file.id in view.files}
+                kept = {id: score for id, score in found.items() if (file := file_of(id)) and file.id in view.ids}
             scores = list(kept.values())
             if len(found) < count or count > MAX_TIED or (len(kept) > limit and scores[-1] < scores[limit - 1]):
                 return kept

@@ -5,6 +5,7 @@ Scores count standard deviations above the query's mean cosine, so that weights 
 
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from vera.store.vectors import Vectors
 from vera.store.view import View
 
 MAX_SCANNED_ROWS = 200_000
+ROWS_PER_THREAD = 100_000
 SAMPLED_ROWS = 2000
 # Cosines of a handful of rows say little about their spread.
 MIN_SPREAD = 0.05
@@ -28,14 +30,12 @@ class Meaning:
         self._vectors = {id(view): view.snapshot.vectors(model_key) for view in corpus.views}
         self._scans = {}
         samples = []
-        aside = ThreadPoolExecutor(1, "vera-scan")  # the scan takes another core while the keywords are looked up
         for view in corpus.views:
             vectors = self._vectors[id(view)]
             scanned = vectors if exhaustive or len(vectors.ids) <= MAX_SCANNED_ROWS else _file_rows(view, vectors)
+            self._scans[id(view)] = _Scan(scanned, vector)
             count = len(vectors.ids)
-            samples.append(vectors.similarities(vector, np.arange(0, count, max(1, count // SAMPLED_ROWS))))
-            self._scans[id(view)] = scanned.ids, aside.submit(scanned.similarities, vector)
-        aside.shutdown(wait=False)
+            samples.append(vectors.similarities(vector, slice(0, count, max(1, count // SAMPLED_ROWS))))
         sample = np.concatenate(samples)
         self.is_usable = bool(sample.any())
         self._mean = float(sample.mean()) if self.is_usable else 0.0
@@ -45,9 +45,10 @@ class Meaning:
         """The files of the nearest rows that pass the filters."""
         found: list[tuple[float, int]] = []
         for base, view in zip(self._corpus.bases, self._corpus.views, strict=True):
-            ids, cosines = self._scan(view)
-            if len(view.files) < len(view.hidden) or len(view.hidden) * 8 > len(view.files):
-                allowed = _rows_of(view.files, view, ids)
+            scan = self._scans[id(view)]
+            ids, cosines = scan.ids, scan.cosines
+            if len(view.hidden) * 8 > len(view.ids):
+                allowed = _rows_of(view.ids, view, ids)
                 ids, cosines = ids[allowed], cosines[allowed]
             rows = np.argpartition(-cosines, 2 * count)[: 2 * count] if len(ids) > 2 * count else slice(None)
             found += zip((-cosines[rows]).tolist(), (ids[rows] + base).tolist(), strict=True)
@@ -57,28 +58,43 @@ class Meaning:
     def of_file(self, key: int) -> list[float]:
         """The file's own score, then one for each chunk. Zeros, until all its vectors are made."""
         view, file = self._corpus.view(key), self._corpus.file(key)
-        vectors, (ids, cosines) = self._vectors[id(view)], self._scan(view)
+        vectors, scan = self._vectors[id(view)], self._scans[id(view)]
         first = int(vectors.ids.searchsorted(file.id))
-        end = first + file.chunk_count + 1
-        if end > len(vectors.ids) or vectors.ids[first] != file.id:
+        rows = slice(first, first + file.chunk_count + 1)
+        if rows.stop > len(vectors.ids) or vectors.ids[first] != file.id:
             return [0.0] * (file.chunk_count + 1)
-        is_scanned = ids is vectors.ids
-        found = cosines[first:end] if is_scanned else vectors.similarities(self._vector, np.arange(first, end))
+        found = scan.cosines[rows] if scan.ids is vectors.ids else vectors.similarities(self._vector, rows)
         scores: list[float] = ((found - self._mean) / self._spread).tolist()
         return scores
 
-    def _scan(self, view: View) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        ids, cosines = self._scans[id(view)]
-        return ids, cosines.result()
+
+class _Scan:
+    """The query's cosine with every row, worked out on other threads while the keywords are looked up."""
+
+    def __init__(self, vectors: Vectors, query: NDArray[np.float32]) -> None:
+        self.ids = vectors.ids
+        blocks = [slice(start, start + ROWS_PER_THREAD) for start in range(0, len(self.ids) or 1, ROWS_PER_THREAD)]
+        threads = ThreadPoolExecutor(thread_name_prefix="vera-scan")
+        self._blocks = [threads.submit(vectors.similarities, query, block) for block in blocks]
+        threads.shutdown(wait=False)
+
+    @cached_property
+    def cosines(self) -> NDArray[np.float32]:
+        return np.concatenate([block.result() for block in self._blocks])
 
 
 def _file_rows(view: View, vectors: Vectors) -> Vectors:
     """The vectors of the files themselves, without their chunks'."""
     key = ("file rows", vectors.path, len(vectors.ids))
-    return view.snapshot.derived(key, lambda: vectors.subset(np.isin(vectors.ids, list(view.snapshot.files))))
+    return view.snapshot.derived(key, lambda: vectors.subset(_file_ids(view)))
 
 
 def _rows_of(files: Collection[int], view: View, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
-    starts = view.snapshot.derived("file ids", lambda: np.array([0, *view.snapshot.files]))
+    starts = _file_ids(view)
     allowed: NDArray[np.bool_] = np.isin(starts, list(files))[starts.searchsorted(ids, "right") - 1]
     return allowed
+
+
+def _file_ids(view: View) -> NDArray[np.int64]:
+    """After a 0, so that every id has one before it."""
+    return view.snapshot.derived("file ids", lambda: np.array([0, *view.snapshot.file_ids]))

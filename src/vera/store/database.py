@@ -20,8 +20,9 @@ CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT, language TEXT, scope TEXT, generated INTEGER,
     size INTEGER, lines INTEGER, chunk_count INTEGER, encoding TEXT, problem TEXT
 );
+CREATE INDEX generated_files ON files (id) WHERE generated;
 CREATE TABLE outlines (id INTEGER PRIMARY KEY, packed BLOB);
-CREATE TABLE names (id INTEGER PRIMARY KEY, packed BLOB);
+CREATE TABLE names (id INTEGER PRIMARY KEY, imported_words TEXT, packed BLOB);
 CREATE TABLE trigrams (id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE sites (id INTEGER, kind TEXT, line INTEGER, end INTEGER, value TEXT, subject TEXT);
 CREATE INDEX sites_by_file ON sites (id);
@@ -47,6 +48,7 @@ class Contents(NamedTuple):
 
     entry: FileEntry
     outline: bytes
+    imported_words: str
     names: bytes
     trigrams: bytes
     sites: list[Site]

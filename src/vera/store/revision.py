@@ -1,13 +1,12 @@
 """What the snapshots of one revision share, and what a revision inherits from the one before it."""
 
 import sqlite3
-import threading
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vera.records import FileEntry
 from vera.store.database import State, read_filed_end
+from vera.store.file_table import FileTable
 from vera.store.filed import FiledDocuments
 from vera.store.recent import RecentDocument, RecentFiles, read_recent
 from vera.store.text import TextReader
@@ -47,29 +46,8 @@ class Revision:
         recent_chunks = [chunk for documents in self._recent.values() for chunk in documents[1:]]
         self.file_text: TextReader = self._text("files", recent_files, earlier.file_text if earlier else None)
         self.chunk_text: TextReader = self._text("chunks", recent_chunks, earlier.chunk_text if earlier else None)
-        self._loading = threading.Lock()
-        self._is_loaded = False
-        self._files: dict[int, FileEntry] = earlier._files if earlier else {}
-
-    def files(self, connection: sqlite3.Connection) -> dict[int, FileEntry]:
-        """By rising id. They are read on first use, and after an edit only the new ones are."""
-        with self._loading:
-            if not self._is_loaded:
-                self._files, self._is_loaded = self._inherited_files(connection), True
-            return self._files
+        self.files: FileTable = FileTable(earlier.files if earlier else None)
 
     def _text(self, name: str, recent: list[RecentDocument], earlier: TextReader | None) -> TextReader:
         filed = FiledDocuments(self.epoch / name, self._filed_end, self._dead, earlier.filed if earlier else None)
         return TextReader(filed, recent)
-
-    def _inherited_files(self, connection: sqlite3.Connection) -> dict[int, FileEntry]:
-        files = self._files.copy()
-        for id in self._dead:
-            files.pop(id, None)
-        newest = next(reversed(files), 0)
-        # The list of the dead is emptied now and then, so the count tells whether it named all that are gone.
-        if connection.execute("SELECT count(*) FROM files WHERE id <= ?", (newest,)).fetchone()[0] != len(files):
-            files, newest = {}, 0
-        rows = connection.execute("SELECT * FROM files WHERE id > ? ORDER BY id", (newest,))
-        files.update((row[0], FileEntry._make(row)) for row in rows)
-        return files

@@ -36,8 +36,23 @@ class Snapshot:
 
     @cached_property
     def files(self) -> dict[int, FileEntry]:
+        """All of them, by rising id."""
         with engine_errors():
-            return self._revision.files(self._connection)
+            return self._revision.files.whole(self._connection)
+
+    @cached_property
+    def file_ids(self) -> list[int]:
+        with engine_errors():
+            return self._revision.files.ids(self._connection)
+
+    def file(self, id: int) -> FileEntry:
+        if known := self._revision.files.known.get(id):
+            return known
+        with engine_errors():
+            return self._revision.files.one(self._connection, id)
+
+    def generated_ids(self) -> set[int]:
+        return {id for (id,) in self._rows("FROM files WHERE generated", columns="id")}
 
     def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A value that depends only on the revision, computed once."""
@@ -52,9 +67,9 @@ class Snapshot:
 
     def file_of(self, id: int) -> FileEntry | None:
         """The file that a file's or a chunk's id belongs to, if it is alive."""
-        ids = self._file_ids
+        ids = self.file_ids
         position = bisect_right(ids, id)
-        file = self.files[ids[position - 1]] if position else None
+        file = self.file(ids[position - 1]) if position else None
         return file if file and id <= file.id + file.chunk_count else None
 
     def source(self, file: FileEntry) -> bytes:
@@ -66,6 +81,10 @@ class Snapshot:
 
     def names(self, file: FileEntry) -> Names:
         return self._record("names", file, unpack_names)
+
+    def imported_words(self, file: FileEntry) -> set[str]:
+        """The words of its imports, in lower case."""
+        return set(self._rows("FROM names WHERE id = ?", file.id, columns="imported_words")[0][0].split())
 
     def definitions(self, name: str) -> Iterator[tuple[FileEntry, Symbol]]:
         """Symbols with this name, or with a dotted name that ends in it, in any letter case."""
@@ -80,12 +99,18 @@ class Snapshot:
         return self._files_having("uses", name)
 
     def sites(self, kind: str) -> list[tuple[FileEntry, Site]]:
-        return [(self.files[row[0]], Site._make(row[1:])) for row in self._rows("FROM sites WHERE kind = ?", kind)]
+        return [(self.file(row[0]), Site._make(row[1:])) for row in self._rows("FROM sites WHERE kind = ?", kind)]
 
     def stamps(self, paths: Collection[str] | None = None) -> dict[str, int]:
         """Of these files, or of all."""
         among = "" if paths is None else f"WHERE path IN ({', '.join('?' * len(paths))})"
         return dict(self._rows(f"FROM seen {among}", *paths or (), columns="path, stamp"))
+
+    def has_stamps(self, stamps: Collection[int]) -> bool:
+        """Whether these are all its stamps, judged by their number and sum. SQLite adds halves, not to overflow."""
+        columns = "count(*), ifnull(sum(stamp >> 32), 0), ifnull(sum(stamp & 0xFFFFFFFF), 0)"
+        ((count, high, low),) = self._rows("FROM seen", columns=columns)
+        return (count, (high << 32) + low) == (len(stamps), sum(stamps))
 
     def digest(self, path: str) -> int | None:
         return next((row[0] for row in self._rows("FROM seen WHERE path = ?", path, columns="digest")), None)
@@ -111,12 +136,8 @@ class Snapshot:
             mapped = self._revision.derived[path] = (size, Vectors(path))
         return mapped[1]
 
-    @cached_property
-    def _file_ids(self) -> list[int]:
-        return self.derived("ids", lambda: list(self.files))
-
     def _files_having(self, field: str, name: str) -> list[FileEntry]:
-        return [self.files[id] for id in self.file_text.having(field, name_keys(name.encode(errors="replace")))]
+        return [self.file(id) for id in self.file_text.having(field, name_keys(name.encode(errors="replace")))]
 
     def _record(self, table: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
         records = self._revision.records

@@ -43,18 +43,20 @@ class Vectors:
             self._rows, self.ids = self._rows[:0], self.ids[:0]
         self.last_id = int(self.ids[-1]) if len(self.ids) else 0
 
-    def similarities(self, query: NDArray[np.float32], rows: NDArray[np.intp] | None = None) -> NDArray[np.float32]:
-        """The cosine of the query with the given rows, or with all."""
-        vectors = self._rows["vector"] if rows is None else self._rows["vector"][rows]
+    def similarities(self, query: NDArray[np.float32], rows: slice) -> NDArray[np.float32]:
+        """The cosine of the query with these rows."""
+        vectors = self._rows["vector"][rows]
         if not len(vectors) or not query.any() or vectors.shape[1] != len(query):
             return np.zeros(len(vectors), dtype=np.float32)
         distances = simsimd.cdist(_quantised(query[None]), vectors, metric="cosine", out_dtype="float32")
         return np.asarray(1 - np.asarray(distances), dtype=np.float32).ravel()
 
-    def subset(self, rows: NDArray[np.bool_]) -> "Vectors":
-        """A copy of these rows in memory, for reading only."""
+    def subset(self, ids: NDArray[np.int64]) -> "Vectors":
+        """A copy in memory, for reading only, of the rows that it has for these rising ids."""
+        rows = self.ids.searchsorted(ids).clip(max=len(self.ids) - 1)
+        rows = rows[self.ids[rows] == ids]
         part = copy(self)
-        part._rows, part.ids = self._rows[rows], self.ids[rows]
+        part._rows, part.ids = self._rows.take(rows), self.ids[rows]
         return part
 
     def append(self, ids: Sequence[int], vectors: NDArray[np.float32]) -> None:

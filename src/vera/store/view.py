@@ -1,6 +1,6 @@
 """One repository as one query sees it: a snapshot, and the files that pass the query's filters."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +13,16 @@ from vera.store.snapshot import Snapshot
 class View:
     name: str | None  # the repository's, when several are searched
     snapshot: Snapshot
-    files: Mapping[int, FileEntry]  # those that pass the filters
+    ids: Set[int]  # of the files that pass the filters
     hidden: Collection[int] = ()  # the ids of the others
     unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; id 0, no encoding
 
+    def files(self) -> list[FileEntry]:
+        return [file for file in self.snapshot.files.values() if file.id in self.ids]
+
     def text_filter(self) -> dict[str, Any]:
         """The filters as arguments for `TextReader.search`, by the shorter list."""
-        return {"only_files": self.files} if len(self.files) < len(self.hidden) else {"except_files": self.hidden}
+        return {"only_files": self.ids} if len(self.ids) < len(self.hidden) else {"except_files": self.hidden}
 
     def shown_path(self, file: FileEntry) -> str:
         return f"{self.name}/{file.path}" if self.name else file.path

@@ -80,7 +80,7 @@ class Writer:
             self._next_id += len(contents.documents)
             execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, *contents.entry[1:]))
             execute("INSERT INTO outlines VALUES (?, ?)", (id, contents.outline))
-            execute("INSERT INTO names VALUES (?, ?)", (id, contents.names))
+            execute("INSERT INTO names VALUES (?, ?, ?)", (id, contents.imported_words, contents.names))
             execute("INSERT INTO trigrams VALUES (?, ?)", (id, contents.trigrams))
             sites = [(id, *site) for site in contents.sites]
             self._connection.executemany("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", sites)

@@ -26,13 +26,13 @@ def filtered_view(
     is_default = not (filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"))
     if is_default and not outdated:
         key = ("default view", filters.include_generated)
-        files, hidden = snapshot.derived(key, lambda: _split(snapshot, list(snapshot.files.values()), filters))
-        return View(name, snapshot, files, hidden), len(hidden)
+        ids, hidden = snapshot.derived(key, lambda: _split(snapshot, snapshot.file_ids, filters))
+        return View(name, snapshot, ids, hidden), len(hidden)
     current = [file for file in snapshot.files.values() if file.path not in outdated]
     passing = _passing(snapshot.root, name, current + waiting, filters)
-    files, hidden = _split(snapshot, passing, filters)
+    ids, hidden = _split(snapshot, [file.id for file in passing if file.id], filters)
     unindexed = [file for file in passing if not file.id and (filters.include_generated or not file.generated)]
-    return View(name, snapshot, files, hidden, unindexed), len(passing) - len(files) - len(unindexed)
+    return View(name, snapshot, ids, hidden, unindexed), len(passing) - len(ids) - len(unindexed)
 
 
 def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:
@@ -46,9 +46,11 @@ def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> li
     ]
 
 
-def _split(snapshot: Snapshot, passing: list[FileEntry], filters: Filters) -> tuple[dict[int, FileEntry], set[int]]:
-    files = {file.id: file for file in passing if file.id and (filters.include_generated or not file.generated)}
-    return files, snapshot.files.keys() - files.keys()
+def _split(snapshot: Snapshot, passing: list[int], filters: Filters) -> tuple[set[int], set[int]]:
+    ids = set(passing)
+    if not filters.include_generated:
+        ids -= snapshot.generated_ids()
+    return ids, {id for id in snapshot.file_ids if id not in ids}
 
 
 def _passing(root: Path, name: str | None, files: list[FileEntry], filters: Filters) -> list[FileEntry]:
