@@ -12,6 +12,7 @@ import pytest
 from filelock import FileLock
 from harness import Project
 from raw_client import eventually, raw_server
+from tiny_model import build_tiny_model
 
 from vera import Vera
 
@@ -60,6 +61,30 @@ def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):
         Path(shop.env["HOME"], "go").touch()
         eventually(lambda: "Partial" not in client.call("search_code", query="session"))
     assert Path(shop.env["HOME"], "written").read_text() == "x" * 6, "each file is indexed once"
+
+
+def test_a_long_build_makes_its_vectors_as_it_goes(shop, tmp_path):
+    build_tiny_model(tmp_path / "model", [["session"]])
+    shop.env["VERA_MODEL"] = str(tmp_path / "model")
+    program = """
+from vera import cli
+from vera.indexing import embedding, update
+from vera.workspace import repository, workspace
+update.time = type("Clock", (), {"monotonic": staticmethod(lambda beats=iter(range(99)): 10 ** next(beats))})
+workspace.Workspace.start_loading_model = lambda self, _: self.models.embedder(60)
+embedding._texts_on_disk = None
+embed_alongside = repository.Repository._embed_alongside
+def embed_and_tell(self):
+    embed_alongside(self)
+    self._embeddings.wait(60)
+    with self.index.snapshot() as snapshot:
+        print(len(snapshot.file_ids), embedding.lacks_vectors(snapshot, self._models.loaded_embedder.key))
+repository.Repository._embed_alongside = embed_and_tell
+cli.main()
+"""
+    command = [sys.executable, "-c", program, "search", "session"]
+    done = subprocess.run(command, cwd=shop.root, env=shop.env, capture_output=True, text=True, timeout=60)
+    assert done.stdout.splitlines()[:6] == [f"{count} False" for count in range(1, 7)], done.stderr
 
 
 def test_a_grep_that_does_not_wait_keeps_the_part_of_the_build_that_it_started(shop):

@@ -12,6 +12,7 @@ from benchmarks.speed.results import Measured, size_of
 
 Statistic = Callable[[Sequence[float]], float]
 
+KERNEL_MB = 500
 MAX_MEMORY_MB = 2000
 CLOCK_TICK_SECONDS = 0.01
 
@@ -28,7 +29,7 @@ class Comparison(NamedTuple):
     peer: str
     target: float | None = None
     statistic: Statistic = median
-    large_trees_only: bool = False
+    min_megabytes: float = 0  # of the trees that it applies to
 
 
 COMPARISONS = (
@@ -48,8 +49,8 @@ COMPARISONS = (
     Comparison("Peak memory of a build, against Semble", "cold/vera memory MB", "cold/semble memory MB"),
     Comparison("Memory of a warm server, against Semble", "mcp/vera memory MB", "mcp/semble memory MB"),
     Comparison("First search in a worktree, against a full build", "worktree/vera", "cold/vera", 0.2),
-    Comparison("Warm MCP search, against a ripgrep pass", "mcp/vera", "mcp/ripgrep", 0.25, large_trees_only=True),
-    Comparison("Warm CLI search, against a ripgrep pass", "cli/vera", "cli/ripgrep", large_trees_only=True),
+    Comparison("Warm MCP search, against a ripgrep pass", "mcp/vera", "mcp/ripgrep", 0.25, min_megabytes=KERNEL_MB),
+    Comparison("Warm CLI search, against a ripgrep pass", "cli/vera", "cli/ripgrep", min_megabytes=KERNEL_MB),
     Comparison("With a dependency: CLI search, against ripgrep", "dependency/cli", "dependency/ripgrep"),
     Comparison("With a dependency: MCP search, against ripgrep", "dependency/mcp", "dependency/ripgrep"),
     Comparison("The dependency's keyword index: build", "dependency/build", ""),
@@ -86,7 +87,7 @@ def _comparisons(trees: dict[str, Measured]) -> Iterator[str]:
     for each in COMPARISONS:
         for tree, measured in trees.items():
             own, peer = (figure(measured, series, each.statistic) for series in (each.own, each.peer))
-            if own is not None and (size_of(measured) > LARGE_TREE_MB or not each.large_trees_only):
+            if own is not None and size_of(measured) >= each.min_megabytes:
                 shown = _megabytes if each.own.endswith("MB") else _seconds
                 verdict = _verdict(own / peer, each.target) if peer else ("", "", "")
                 yield _row(each.title, tree, shown(own), shown(peer) if peer else "", *verdict)

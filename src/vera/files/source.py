@@ -9,10 +9,10 @@ from pathlib import Path
 import xxhash
 
 MAX_FILE_BYTES = 1 << 20
+MAX_CHARACTER_BYTES = 4  # in any encoding; a cut at a multiple of it splits no UTF-16 or UTF-32 unit
 UNSETTLED = 0
 
 _IS_NOT_ASCII = bytes(byte > 127 for byte in range(256))
-_WIDEST_CHARACTER = 4  # bytes: a cut at a multiple of it splits no character
 # Without a byte order mark, which editors always write, these would be guessed for many a binary file.
 _LIKE_BINARY = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # A link or a FIFO may have taken a file's place since it was listed.
@@ -44,7 +44,7 @@ def digest_of(data: bytes) -> int:
 
 def detect_encoding(data: bytes) -> str:
     # A file's ASCII ending says nothing of its encoding, and is slow to judge. Most source is nothing else.
-    return _encoding_of(data[: (data.translate(_IS_NOT_ASCII).rfind(True) + 1) * _WIDEST_CHARACTER])
+    return _encoding_of(data[: (data.translate(_IS_NOT_ASCII).rfind(True) + 1) * MAX_CHARACTER_BYTES])
 
 
 def to_source(data: bytes, encoding: str) -> bytes:
@@ -65,6 +65,12 @@ def read_source(root: Path, path: str, encoding: str = "") -> bytes:
 
 def split_lines(source: bytes) -> list[bytes]:
     return source.removesuffix(b"\n").split(b"\n") if source else []
+
+
+def line_span(source: bytes, offset: int) -> tuple[int, int]:
+    """The start and end of the line that holds an offset."""
+    end = source.find(b"\n", offset)
+    return source.rfind(b"\n", 0, offset) + 1, len(source) if end < 0 else end
 
 
 @lru_cache(maxsize=2)

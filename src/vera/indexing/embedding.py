@@ -1,5 +1,6 @@
 """Make the vectors that a model's file lacks. This follows publishing, so keywords never wait for a model."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -27,8 +28,7 @@ def fill_vectors(index: Index, embedder: Embedder, recent: RecentTexts, go_on: C
     """Each batch is saved, so an interrupted run resumes."""
     with index.home.lock("vectors.lock"), index.snapshot() as snapshot:
         vectors = Vectors(path := vector_path(snapshot.epoch, embedder.key))
-        live_rows = sum(1 + file.chunk_count for file in snapshot.files.values())
-        if len(vectors.ids) > 2 * live_rows + MIN_ROWS_TO_COMPACT:
+        if len(vectors.ids) > 2 * snapshot.document_count() + MIN_ROWS_TO_COMPACT:
             vectors.keep_only(np.array([snapshot.file_of(id) is not None for id in vectors.ids.tolist()]))
             vectors = Vectors(path)
         first = vectors.last_id
@@ -44,7 +44,8 @@ def fill_vectors(index: Index, embedder: Embedder, recent: RecentTexts, go_on: C
 
 def _texts_after(snapshot: Snapshot, last_id: int, recent: RecentTexts) -> Iterator[tuple[int, str]]:
     """Stops at a file that has changed since it was indexed; the run after the next update goes on from there."""
-    for file in snapshot.files.values():
+    ids = snapshot.file_ids
+    for file in map(snapshot.file, ids[max(0, bisect_right(ids, last_id) - 1) :]):
         if file.id + file.chunk_count <= last_id:
             continue
         digest = snapshot.digest(file.path) or 0

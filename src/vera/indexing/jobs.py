@@ -1,12 +1,12 @@
 """Deal the files of an update into jobs, so that the most wanted come first and all cores finish together."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vera.files.roles import SCOPES, scope_of
 from vera.files.source import MAX_FILE_BYTES
-from vera.indexing.worker import Job
+from vera.indexing.worker import Job, Recipe
 from vera.syntax.languages import detect_language
 
 FILES_PER_JOB = 24
@@ -15,8 +15,8 @@ BYTES_PER_JOB = 150_000
 LAST_FILES = 500
 
 
-def plan_jobs(root: Path, paths: Iterable[str], extensions: Mapping[str, str]) -> Iterator[Job]:
-    sized = [(path, _size(root, path)) for path in sorted(paths, key=_urgency)]
+def plan_jobs(recipe: Recipe, paths: Iterable[str]) -> Iterator[Job]:
+    sized = [(path, _size(recipe.root, path)) for path in sorted(paths, key=_urgency)]
     sized[-LAST_FILES:] = sorted(sized[-LAST_FILES:], key=lambda pair: -pair[1])
     batch: list[str] = []
     total = 0
@@ -24,7 +24,7 @@ def plan_jobs(root: Path, paths: Iterable[str], extensions: Mapping[str, str]) -
         batch.append(path)
         total += size
         if len(batch) == FILES_PER_JOB or total >= BYTES_PER_JOB or count == len(sized):
-            yield Job(root, batch, total, dict(extensions))
+            yield Job(recipe, batch, total)
             batch, total = [], 0
 
 

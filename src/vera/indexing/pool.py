@@ -58,8 +58,8 @@ class WorkerPool:
             return self._ask_worker(job)
         if len(job.paths) > 1:
             return [reading for path in job.paths for reading in self._run(job._replace(paths=[path]))]
-        if not job.by_lines:
-            return self._run(job._replace(by_lines=True))
+        if not job.recipe.by_lines:
+            return self._run(job._replace(recipe=job.recipe._replace(by_lines=True)))
         remedy = f"Run `{sys.executable} -m vera.indexing.worker` to see why, or reinstall Vera."
         raise VeraError("Vera's parsing processes keep dying.", remedy)
 

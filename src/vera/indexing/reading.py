@@ -15,7 +15,7 @@ from vera.syntax.languages import PLAIN_TEXT, detect_language
 from vera.syntax.parse import parse
 
 
-def read_file(root: Path, path: str, extensions: Mapping[str, str], by_lines: bool) -> Reading:
+def read_file(path: str, root: Path, extensions: Mapping[str, str], with_texts: bool, by_lines: bool) -> Reading:
     try:
         data, stamp = read_bytes(root, path)
     except OSError:
@@ -49,6 +49,6 @@ def read_file(root: Path, path: str, extensions: Mapping[str, str], by_lines: bo
         trigrams=trigram_filter(source),
         sites=parsed.sites,
         documents=[file_document(path, source, parsed, bodies), *chunk_documents(path, lines, outline, bodies)],
-        embedding_texts=embedding_texts(path, lines, outline),
+        embedding_texts=embedding_texts(path, lines, outline) if with_texts else [],
     )
     return Reading(path, stamp, digest_of(data), contents)

@@ -3,18 +3,25 @@
 from vera.records import FileEntry
 from vera.store.database import Reading
 
-MAX_TEXTS = 50_000
+MAX_TEXTS = 300_000
 
 
 class RecentTexts:
+    """One thread may keep texts while another takes them."""
+
     def __init__(self) -> None:
         self._by_file: dict[tuple[str, int, int], list[str]] = {}
-        self._count = 0
+        self._kept = self._taken = 0
 
     def keep(self, reading: Reading) -> None:
-        if (contents := reading.contents) and self._count < MAX_TEXTS:
+        if (contents := reading.contents) and self._kept - self._taken < MAX_TEXTS:
             self._by_file[reading.path, reading.digest, contents.entry.chunk_count] = contents.embedding_texts
-            self._count += len(contents.embedding_texts)
+            self._kept += len(contents.embedding_texts)
 
-    def take(self, file: FileEntry, digest: int) -> list[str] | None:
-        return self._by_file.pop((file.path, digest, file.chunk_count), None)
+    def take(self, file: FileEntry, digest: int) -> list[str]:
+        texts = self._by_file.pop((file.path, digest, file.chunk_count), [])
+        self._taken += len(texts)
+        return texts
+
+    def clear(self) -> None:
+        self._by_file.clear()

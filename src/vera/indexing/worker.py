@@ -18,12 +18,19 @@ SECONDS_PER_JOB = 4
 SECONDS_PER_MEGABYTE = 8
 
 
-class Job(NamedTuple):
+class Recipe(NamedTuple):
+    """How files are read."""
+
     root: Path
+    extensions: Mapping[str, str]
+    with_texts: bool  # to embed
+    by_lines: bool = False
+
+
+class Job(NamedTuple):
+    recipe: Recipe
     paths: Sequence[str]
     size: int  # of them all, in bytes
-    extensions: Mapping[str, str]
-    by_lines: bool = False
 
 
 def serve() -> None:
@@ -39,7 +46,7 @@ def serve() -> None:
         job = jobs.get()
         # faulthandler's timer runs outside Python, so it can end a grammar that never returns.
         faulthandler.dump_traceback_later(SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6, exit=True)
-        readings = [read_file(job.root, path, job.extensions, job.by_lines) for path in job.paths]
+        readings = [read_file(path, *job.recipe) for path in job.paths]
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(readings, replies)
         replies.flush()

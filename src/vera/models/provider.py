@@ -38,6 +38,10 @@ class Models:
         self._problem: str | None = None
         self._announced: set[str] = set()
 
+    @property
+    def loaded_embedder(self) -> Embedder | None:
+        return self._embedder
+
     def embedder(self, wait: float) -> Embedder | None:
         """The embedder, or None for now. With `wait` above 0, a model on disk is loaded before this returns, and
         one call waits that many seconds for a download."""

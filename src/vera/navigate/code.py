@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
+from vera.files.source import MAX_CHARACTER_BYTES, line_span
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
 from vera.store.snapshot import Snapshot
 from vera.syntax.languages import languages
 
 MAX_BRACKET_BYTES = 4000
 MAX_WORD_BYTES = 200
-MAX_CHARACTER_BYTES = 4
 
 _SPACE = b" \t\n"
 _COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
@@ -72,11 +72,6 @@ class Code:
     def line_start(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts)) - 1]
 
-    def line_span(self, offset: int) -> tuple[int, int]:
-        """The start and end of the line that holds an offset."""
-        end = self.source.find(b"\n", offset)
-        return self.source.rfind(b"\n", 0, offset) + 1, len(self.source) if end < 0 else end
-
     def symbol_at(self, offset: int) -> Symbol | None:
         symbols, line = self.symbols, self.line(offset)
         for index in range(bisect_right(self._symbol_starts, line) - 1, -1, -1):
@@ -124,7 +119,7 @@ class Code:
             return None
         if entry := self.imports_by_offset.get(offset):
             return entry
-        start, end = self.line_span(offset)
+        start, end = line_span(self.source, offset)
         if self.source[end - 1] in b"({":  # the names follow on the next line
             end = self.source.find(b"\n", end + 1)
         for entry in imports[bisect_left(imports, (start,)) : bisect_left(imports, (end,))]:

@@ -15,6 +15,7 @@ from typing import Any
 import re2
 
 from vera.errors import VeraError
+from vera.files.source import line_span
 from vera.navigate.literals import required_literals
 
 BACKTRACKING_SECONDS = 2.0
@@ -72,10 +73,15 @@ class LineMatcher:
         return self._linear is not None and (not self._means_unicode or text.isascii())
 
     def _scan(self, source: bytes) -> list[int]:
-        if self._rarest and not self.literals.ignore_case and not any(map(source.__contains__, self._rarest)):
-            return []  # much quicker than RE2 at ruling out a file that the index only suspected
+        if self._finders and not any(finder.search(source) for finder in self._finders):
+            return []
         starts = (source.rfind(b"\n", 0, match.start()) + 1 for match in self._to_line_end.finditer(source))
         return [start for start in dict.fromkeys(starts) if start < len(source)]
+
+    @cached_property
+    def _finders(self) -> list[Any]:
+        """RE2 finds a lone literal with vector instructions, which rules out a file that the index only suspected."""
+        return [] if self.literals.ignore_case else [re2.compile(re2.escape(literal)) for literal in self._rarest]
 
     @cached_property
     def _backtracking(self) -> Any:
@@ -94,10 +100,5 @@ class LineMatcher:
 def _lines_holding(text: bytes, literal: bytes) -> Iterator[tuple[int, int]]:
     end = -1
     while (found := text.find(literal, end + 1)) >= 0:
-        end = _line_end(text, found)
-        yield text.rfind(b"\n", 0, found) + 1, end
-
-
-def _line_end(source: bytes, offset: int) -> int:
-    end = source.find(b"\n", offset)
-    return len(source) if end < 0 else end
+        start, end = line_span(text, found)
+        yield start, end

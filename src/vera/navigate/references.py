@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
-from vera.files.source import split_lines
+from vera.files.source import line_span, split_lines
 from vera.navigate.call_tree import Link, Walk, tests_among
 from vera.navigate.code import last_name, split_name
 from vera.navigate.definitions import Definition, similar_names
@@ -109,7 +109,7 @@ def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
 def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
     view, file, use = link.view, link.file, link.use
     code = walk.resolver(view).catalog.code(file)
-    start, end = code.line_span(use.offset)
+    start, end = line_span(code.source, use.offset)
     details = _column_after(code.source[start : use.offset])
     if link.callee:
         details["callee"] = link.callee

@@ -46,5 +46,6 @@ class FileTable:
                 files = {id: earlier[id] for id in self.ids(connection) if id <= newest}
                 rows = connection.execute("SELECT * FROM files WHERE id > ? ORDER BY id", (newest,))
                 files.update((row[0], FileEntry._make(row)) for row in rows)
+                files.update(self.known)  # a file is always the same object
                 self.known = self._last_whole = files
             return self.known

@@ -51,6 +51,10 @@ class Snapshot:
         with engine_errors():
             return self._revision.files.one(self._connection, id)
 
+    def document_count(self) -> int:
+        """Of files and chunks together."""
+        return int(self._rows("FROM files", columns="total(1 + chunk_count)")[0][0])
+
     def generated_ids(self) -> set[int]:
         return {id for (id,) in self._rows("FROM files WHERE generated", columns="id")}
 

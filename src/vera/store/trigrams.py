@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-BITS_PER_TRIGRAM = 2
+BITS_PER_TRIGRAM = 4
 _MULTIPLIER = 0x4F1BBCDCBF  # 39 bits of the golden ratio
 _MAX_FILTER_BITS = 1 << 18
 _FOLDS_TO_ASCII = {"\u212a": b"k", "\u017f": b"s", "\u0130": b"i", "\u0131": b"i"}

@@ -25,6 +25,8 @@ MAX_RECENT_BYTES = 600_000
 # Recent documents are scored by the statistics of the filed ones, so those must be the great majority.
 MAX_RECENT_SHARE = 0.2
 MAX_FILES_OF_SMALL_UPDATE = 500
+# A large update waits so long for readers to leave, so that it can empty its log.
+LARGE_LOG_PATIENCE_MS = 2000
 
 
 def create_epoch(epoch: Path, fingerprint: str) -> None:
@@ -106,7 +108,7 @@ class Writer:
         with suppress(IndexDamaged, CannotWrite), engine_errors():
             with closing(self._connection):
                 self._connection.rollback()
-                self._connection.execute("PRAGMA busy_timeout = 0")
+                self._connection.execute(f"PRAGMA busy_timeout = {LARGE_LOG_PATIENCE_MS * self._is_large}")
                 is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:  # else a reader's checkpoint will change the database file later
                 seal(self._epoch, DATABASE)

@@ -5,13 +5,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vera.config import Settings
+from vera.config import NO_MODEL, Settings
 from vera.errors import VeraError
 from vera.files.git import Git
 from vera.files.selection import Selection
 from vera.indexing.changes import Changes, find_changes
 from vera.indexing.pool import WorkerPool
 from vera.indexing.recent_texts import RecentTexts
+from vera.indexing.worker import Recipe
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.home import Home
 from vera.store.index import Index, IndexOutdated
@@ -30,6 +31,7 @@ class Refresher:
     def __init__(self, index: Index, settings: Settings, pool: WorkerPool, watcher: "Watcher | None") -> None:
         self.selection: Selection | None = None  # the last look at the tree
         self.texts = RecentTexts()  # of the last update
+        self.on_part_published: Callable[[], None] = lambda: None  # of a long update
         self._notices: list[str] = []
         self._index = index
         self._settings = settings
@@ -71,7 +73,7 @@ class Refresher:
     def _attempt(self, unlimited: bool, go_on: Callable[[int, int], bool]) -> Changes:
         self._check_root()
         self._ensure_epoch()
-        index, epoch, extensions = self._index, self._index.home.current_epoch(), self._settings.extensions
+        index, epoch = self._index, self._index.home.current_epoch()
         try:
             changes, version = self._compare()
             if not unlimited and (count := len(changes.to_read)) > MAX_FILES_FOR_A_QUERY:
@@ -79,18 +81,28 @@ class Refresher:
                 raise VeraError(problem, f"Run `vera index {index.root}`, or pass a smaller folder as repo.")
             if changes:
                 self._pool.warm_up(len(changes.to_read))
-                from vera.indexing.update import apply_changes
-
                 with engine_errors(), index.home.lock():
                     if self._version() != version:  # another writer came between, and may have seen a later tree
                         changes, version = self._compare()
-                    self.texts = apply_changes(index, version.epoch, changes, self._pool, extensions, go_on)
+                    self._apply(changes, version.epoch, go_on)
                     version = self._version()
         except IndexDamaged:
             self._damaged_epoch = epoch
             raise
         self._synced = version
         return changes
+
+    def _apply(self, changes: Changes, epoch: Path, go_on: Callable[[int, int], bool]) -> None:
+        """Needs the lock."""
+        from vera.indexing.jobs import plan_jobs
+        from vera.indexing.update import Listener, apply_changes
+        from vera.store.writer import Writer
+
+        index, settings, self.texts = self._index, self._settings, RecentTexts()
+        with_texts = settings.model != NO_MODEL and not index.home.options().full_text_only
+        jobs = plan_jobs(Recipe(index.root, dict(settings.extensions), with_texts), changes.to_read)
+        with closing(Writer(index, epoch, len(changes.to_read))) as writer, closing(self._pool.read(jobs)) as readings:
+            apply_changes(writer, changes, readings, Listener(go_on, self.texts.keep, self.on_part_published))
 
     def _compare(self) -> tuple[Changes, Version]:
         """How the tree differs from the index, and the index's version from before the look at the tree."""

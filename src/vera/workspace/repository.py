@@ -13,6 +13,7 @@ from vera.indexing.changes import Changes
 from vera.indexing.fingerprint import fingerprint
 from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
+from vera.models.provider import Models
 from vera.store.damage import engine_errors
 from vera.store.home import Home
 from vera.store.index import Index
@@ -32,12 +33,13 @@ class Progress(NamedTuple):
 
 
 class Repository:
-    def __init__(self, root: Path, settings: Settings, pool: WorkerPool, *, watch: bool) -> None:
+    def __init__(self, root: Path, settings: Settings, pool: WorkerPool, models: Models, *, watch: bool) -> None:
         home = Home(root, settings)
         self.root = root
         self.index = Index(root, home, fingerprint(settings.extensions))
         self.progress: Progress | None = None
         self.on_update: Callable[[Changes], None] | None = None
+        self._models = models
         self._closed = threading.Event()
         self._refreshes = Lane()
         self._embeddings = Lane()
@@ -47,6 +49,7 @@ class Repository:
 
             self._watcher = watcher.Watcher(root, home.folder, home.options_file, self.refresh)
         self.refresher = Refresher(self.index, settings, pool, self._watcher)
+        self.refresher.on_part_published = self._embed_alongside
 
     @property
     def is_busy(self) -> bool:
@@ -89,13 +92,25 @@ class Repository:
             return
         with self._reporting("Indexing") as go_on:
             changes = self.refresher.run(unlimited, go_on)
+        if self._models.loaded_embedder is None:  # it may never come, and the texts are large
+            self.refresher.texts.clear()
         if changes and self.on_update:
             self.on_update(changes)
 
     def _embed(self, embedder: Embedder) -> None:
+        with self._reporting("Embedding") as go_on:
+            self._fill_vectors(embedder, go_on)
+
+    def _embed_alongside(self) -> None:
+        """A fast model keeps up with a long build, whose texts could not all be kept until its end."""
+        embedder = self._models.loaded_embedder
+        if embedder and embedder.is_fast and not self.index.home.options().full_text_only:
+            self._embeddings.submit(partial(self._fill_vectors, embedder, lambda *_: not self._closed.is_set()))
+
+    def _fill_vectors(self, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:
         from vera.indexing.embedding import fill_vectors
 
-        with self._reporting("Embedding") as go_on, engine_errors():
+        with engine_errors():
             fill_vectors(self.index, embedder, self.refresher.texts, go_on)
 
     @contextmanager

@@ -50,7 +50,7 @@ class Workspace:
         with self._guard:
             for root in roots:
                 known = self._open.pop(root, None)
-                self._open[root] = known or Repository(root, self.settings, self._pool, watch=self._watch)
+                self._open[root] = known or Repository(root, self.settings, self._pool, self.models, watch=self._watch)
             self._users.update(roots)
             opened = [self._open[root] for root in roots]
         try:
