@@ -105,6 +105,19 @@ cli.main()
     assert shop.json("index")["files_read"] == 5
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="asks ps")
+def test_a_server_has_a_worker_ready_for_the_first_edit(shop):
+    def workers():
+        listing = subprocess.run(["ps", "-wwo", "pid=,args=", "--ppid", str(client.process.pid)], capture_output=True)
+        return [line.split()[0] for line in listing.stdout.splitlines() if b"vera.indexing.worker" in line]
+
+    shop.text("index")
+    with raw_server(shop) as client:
+        client.call("search_code", query="session")
+        eventually(workers)
+        assert shop.count_rows("dead") == shop.count_rows("recent") == 0
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("end", [lambda process: process.stdin.close(), subprocess.Popen.kill])
 def test_an_end_in_mid_build_leaves_no_process_and_another_takes_over(shop, end):

@@ -55,6 +55,11 @@ class Snapshot:
         """Of files and chunks together."""
         return int(self._rows("FROM files", columns="total(1 + chunk_count)")[0][0])
 
+    def typical_file(self) -> FileEntry | None:
+        """The smallest file of the language that has the most source."""
+        clauses = "FROM files WHERE scope = 'source' GROUP BY language ORDER BY total(size) DESC LIMIT 1"
+        return next((self.file(id) for id, _ in self._rows(clauses, columns="id, min(size)")), None)
+
     def generated_ids(self) -> set[int]:
         return {id for (id,) in self._rows("FROM files WHERE generated", columns="id")}
 

@@ -12,7 +12,7 @@ from vera.files.selection import Selection
 from vera.indexing.changes import Changes, find_changes
 from vera.indexing.pool import WorkerPool
 from vera.indexing.recent_texts import RecentTexts
-from vera.indexing.worker import Recipe
+from vera.indexing.worker import Job, Recipe
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.home import Home
 from vera.store.index import Index, IndexOutdated
@@ -54,6 +54,14 @@ class Refresher:
             with suppress(IndexDamaged):
                 return self._attempt(unlimited, go_on)
         return self._attempt(unlimited, go_on)
+
+    def rehearse(self) -> None:
+        """Have a worker read a file of the main language, and drop the result."""
+        with self._index.snapshot() as snapshot:
+            file = snapshot.typical_file()
+        if file:
+            recipe = Recipe(self._index.root, dict(self._settings.extensions), with_texts=False)
+            list(self._pool.read([Job(recipe, [file.path], file.size)]))
 
     def select(self) -> Selection:
         self._check_root()

@@ -18,6 +18,7 @@ from vera.store.damage import engine_errors
 from vera.store.home import Home
 from vera.store.index import Index
 from vera.workspace.lane import Lane
+from vera.workspace.pause import AtFirstPause
 from vera.workspace.refresher import Refresher
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Repository:
         self._closed = threading.Event()
         self._refreshes = Lane()
         self._embeddings = Lane()
+        self._rehearsal = AtFirstPause(self._rehearse)
         self._watcher: Watcher | None = None
         if watch:
             from vera import watcher
@@ -57,6 +59,7 @@ class Repository:
 
     def refresh(self, *, unlimited: bool = False) -> Future[None] | None:
         """A job that ends once the index matches the tree as it is now, or None if it already does."""
+        self._rehearsal.postpone()
         if not self._refreshes.is_busy and self.refresher.is_current():
             return None
         return self._refreshes.submit(partial(self._refresh, unlimited))
@@ -84,6 +87,7 @@ class Repository:
         if self._watcher:
             self._watcher.close()
         self._refreshes.close()
+        self._rehearsal.close()
         self._embeddings.close()
         self.index.close()
 
@@ -94,8 +98,16 @@ class Repository:
             changes = self.refresher.run(unlimited, go_on)
         if self._models.loaded_embedder is None:  # it may never come, and the texts are large
             self.refresher.texts.clear()
+        if self._watcher:
+            self._rehearsal.start_waiting()
         if changes and self.on_update:
             self.on_update(changes)
+
+    def _rehearse(self) -> None:
+        """Load the worker, the grammar and the encoder, which would make the first edit ten times slower."""
+        self.refresher.rehearse()
+        if (embedder := self._models.loaded_embedder) and embedder.is_fast:
+            embedder.embed_documents(["rehearsal"])
 
     def _embed(self, embedder: Embedder) -> None:
         with self._reporting("Embedding") as go_on:
