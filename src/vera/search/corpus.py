@@ -3,6 +3,7 @@
 A key is a file's or a chunk's id, plus a multiple of `_STRIDE` for its repository.
 """
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from vera.records import FileEntry, Outline
@@ -128,8 +129,8 @@ class Corpus:
             found = reader.search(field, weights, count, kinds=kinds, **({} if is_light else view.text_filter()))
             kept = found
             if is_light and view.hidden:
-                file_of = view.snapshot.file_of
-                kept = {id: score for id, score in found.items() if (file := file_of(id)) and file.id in view.ids}
+                files = view.snapshot.file_ids
+                kept = {id: score for id, score in found.items() if files[bisect_right(files, id) - 1] in view.ids}
             scores = list(kept.values())
             if len(found) < count or count > MAX_TIED or (len(kept) > limit and scores[-1] < scores[limit - 1]):
                 return kept

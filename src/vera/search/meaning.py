@@ -15,7 +15,6 @@ from vera.store.vectors import Vectors
 from vera.store.view import View
 
 MAX_SCANNED_ROWS = 200_000
-ROWS_PER_THREAD = 100_000
 SAMPLED_ROWS = 2000
 # Cosines of a handful of rows say little about their spread.
 MIN_SPREAD = 0.05
@@ -69,18 +68,17 @@ class Meaning:
 
 
 class _Scan:
-    """The query's cosine with every row, worked out on other threads while the keywords are looked up."""
+    """The query's cosine with every row, worked out on another core while the keywords are looked up."""
 
     def __init__(self, vectors: Vectors, query: NDArray[np.float32]) -> None:
         self.ids = vectors.ids
-        blocks = [slice(start, start + ROWS_PER_THREAD) for start in range(0, len(self.ids) or 1, ROWS_PER_THREAD)]
-        threads = ThreadPoolExecutor(thread_name_prefix="vera-scan")
-        self._blocks = [threads.submit(vectors.similarities, query, block) for block in blocks]
-        threads.shutdown(wait=False)
+        aside = ThreadPoolExecutor(1, "vera-scan")
+        self._job = aside.submit(vectors.similarities, query, slice(None))
+        aside.shutdown(wait=False)
 
     @cached_property
     def cosines(self) -> NDArray[np.float32]:
-        return np.concatenate([block.result() for block in self._blocks])
+        return self._job.result()
 
 
 def _file_rows(view: View, vectors: Vectors) -> Vectors:
