@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
@@ -21,6 +21,7 @@ from benchmarks.speed.usage import cpu_seconds, disk_mb, memory_mb, watching_mem
 
 SETTLING_SECONDS = 2
 IDLE_SECONDS = 5
+RUN_OF_EDITS = 600
 STARTS = 25  # one start varies by more than Vera adds to it
 
 
@@ -106,6 +107,17 @@ def edit(bench: Bench, samples: Samples) -> None:
             _edits(bench, samples, server, "semble mcp", partial(bench.ask, "semble", peer))
 
 
+def edit_run(bench: Bench, samples: Samples) -> None:
+    """So many edits, one right after another, that some are filed in tantivy and start a merge there."""
+    with bench.warm_server("vera") as server:
+        time.sleep(SETTLING_SECONDS)
+        for name, path in islice(cycle(bench.tree.functions.items()), RUN_OF_EDITS // 2):
+            with renamed(bench.tree.root / path, name) as new_name:
+                _ask_for_renamed(bench, samples, server, new_name, path)
+            with samples.timing("vera"):
+                bench.ask("vera", server, name)
+
+
 def startup(bench: Bench, samples: Samples) -> None:
     for _ in range(STARTS):
         for tool in ("vera", "empty"):
@@ -165,17 +177,14 @@ def dependency(bench: Bench, samples: Samples) -> None:
 
 MEASURES: dict[str, Callable[[Bench, Samples], None]] = {
     measure.__name__: measure
-    for measure in (cold, cli, mcp, in_process, regex, symbols, edit, startup, idle, worktree, dependency)
+    for measure in (cold, cli, mcp, in_process, regex, symbols, edit, edit_run, startup, idle, worktree, dependency)
 }
 
 
 def _edits(bench: Bench, samples: Samples, server: Server, peer: str, ask_peer: Callable[[str], str]) -> None:
     for name, path in islice(bench.tree.functions.items(), 2 * bench.rounds):
         with renamed(bench.tree.root / path, name) as new_name:
-            with samples.timing("vera"):
-                text = bench.ask("vera", server, new_name)
-            if new_name not in text.partition("```")[2]:
-                raise Failure(f"Vera did not find {name} under its new name in {path}.")
+            _ask_for_renamed(bench, samples, server, new_name, path)
             if bench.semble_python:
                 started = time.perf_counter()
                 if path in ask_peer(new_name):
@@ -187,6 +196,13 @@ def _edits(bench: Bench, samples: Samples, server: Server, peer: str, ask_peer: 
             time.sleep(SETTLING_SECONDS)
             ask_peer(name)
         time.sleep(SETTLING_SECONDS)
+
+
+def _ask_for_renamed(bench: Bench, samples: Samples, server: Server, new_name: str, path: str) -> None:
+    with samples.timing("vera"):
+        text = bench.ask("vera", server, new_name)
+    if new_name not in text.partition("```")[2]:
+        raise Failure(f"Vera did not find the renamed function in {path}.")
 
 
 def _compare_lines(bench: Bench, samples: Samples, pattern: str, text: str, printed: str) -> None:

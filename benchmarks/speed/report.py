@@ -44,6 +44,8 @@ COMPARISONS = (
     Comparison("References over MCP, against ripgrep", "symbols/references", "symbols/ripgrep", 1),
     Comparison("Edit, then MCP search, against Semble's next CLI search", "edit/vera", "edit/semble", 0.1),
     Comparison("Edit, then MCP search, against Semble's next MCP search", "edit/vera", "edit/semble mcp", 0.1),
+    Comparison("A run of edits, 95th percentile", "edit_run/vera", "", None, percentile_95),
+    Comparison("A run of edits, the slowest", "edit_run/vera", "", None, max),
     Comparison("Spawn to `initialize`, against an empty server", "startup/vera", "startup/empty", 1.2),
     Comparison("Index on disk, against Semble", "cold/vera disk MB", "cold/semble disk MB", 0.6),
     Comparison("Peak memory of a build, against Semble", "cold/vera memory MB", "cold/semble memory MB"),

@@ -1,4 +1,4 @@
-"""Which files are indexed. `Selection.decide` is the one place that says so, and it gives its reason."""
+"""Which files are indexed. `Selection` is the one place that says so, and `decide` gives its reason."""
 
 import os
 import re
