@@ -1,5 +1,6 @@
 """The MCP stdio server. Only this module knows the protocol."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -46,7 +47,17 @@ def serve(workspace: Workspace, version: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if sys.platform == "win32":
         import numpy  # noqa: F401 (it can hang if first imported while stdin is being read)
+    if sys.platform == "linux":
+        _limit_idle_memory()
     anyio.run(_Session(workspace).run, version)
+
+
+def _limit_idle_memory() -> None:
+    """By default glibc keeps what each of tantivy's short-lived threads has freed, until the server's size doubles."""
+    trim_threshold, mmap_threshold = -1, -3
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(trim_threshold, 4_000_000)
+        mallopt(mmap_threshold, 1_000_000)
 
 
 class _LenientRoots(BaseModel):
