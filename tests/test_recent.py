@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from raw_client import eventually, raw_server
 
 from vera import Vera
@@ -17,7 +18,9 @@ WORDS = ["cache", "token", "retry", "queue", "parse", "socket", "header", "signa
 SERVER_WITH_A_LONG_MERGE = """
 import os, time
 from vera import cli
+from vera.store import writer
 from vera.store.filed import TextWriter
+writer.MAX_RECENT_BYTES = writer.MAX_LINGERING_FILES = 0
 close = TextWriter.close
 def merge(self):
     while not os.path.exists(os.environ["HOME"] + "/merged"):
@@ -95,6 +98,8 @@ def test_recent_files_are_filed_once_and_none_is_lost(library, monkeypatch, limi
             hits = vera.structural_search("definitions", "landmark").hits
             assert sorted(hit.file_path for hit in hits) == [f"old/{each}.py" for each in range(number + 1)]
             waiting.append(library.count_rows("recent"))
+            with FileLock(library.root / ".vera/v1/text.lock"):  # a merge would put the next filing off
+                pass
     assert 1 <= waiting.count(0) <= 3
 
 

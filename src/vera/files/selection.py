@@ -47,7 +47,7 @@ class Selection:
             self._list_ignored()
         self.stamps: dict[str, int] = {}
         self.skipped: Counter[str] = Counter()
-        for path, stamp in stamp_tree(root, filter(self._is_candidate, self._standing), len(self._standing)).items():
+        for path, stamp in stamp_tree(root, filter(self._is_candidate, self._standing), len(self._standing)):
             if isinstance(stamp, int):
                 self.stamps[path] = stamp
             elif stamp != "missing":

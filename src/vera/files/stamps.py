@@ -8,7 +8,7 @@ import os
 import stat
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -32,8 +32,8 @@ def stamp_files(root: Path, paths: Sequence[str]) -> list[int | str]:
         return [_stamp(prefix, path, descriptor) for path in paths]
 
 
-def stamp_tree(root: Path, paths: Iterable[str], most: int) -> dict[str, int | str]:
-    """The same, by path, for up to `most` paths. The helpers start up while `paths` is being worked out."""
+def stamp_tree(root: Path, paths: Iterable[str], most: int) -> Iterator[tuple[str, int | str]]:
+    """The same, with each path, for up to `most` paths. The helpers start up while `paths` is being worked out."""
     with ExitStack() as ending:
         helpers = []
         with suppress(OSError):
@@ -48,7 +48,7 @@ def stamp_tree(root: Path, paths: Iterable[str], most: int) -> dict[str, int | s
         found: list[int | str] = []
         for helper, share in zip(helpers, shares, strict=True):
             found += _answer(helper) or stamp_files(root, share)
-        return dict(zip(listed, found + own, strict=True))
+        return zip(listed, found + own, strict=True)
 
 
 def _stamp(prefix: str, path: str, descriptor: int | None) -> int | str:

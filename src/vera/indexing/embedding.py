@@ -27,7 +27,9 @@ def lacks_vectors(snapshot: Snapshot, model_key: str) -> bool:
 def fill_vectors(index: Index, embedder: Embedder, recent: RecentTexts, go_on: Callable[[int, int], bool]) -> None:
     """Each batch is saved, so an interrupted run resumes."""
     with index.home.lock("vectors.lock"), index.snapshot() as snapshot:
-        vectors = Vectors(path := vector_path(snapshot.epoch, embedder.key))
+        path = vector_path(snapshot.epoch, embedder.key)
+        snapshot.forget(path)  # its map is about to be outdated, and two would double the resident size
+        vectors = Vectors(path)
         if len(vectors.ids) > 2 * snapshot.document_count() + MIN_ROWS_TO_COMPACT:
             vectors.keep_only(np.array([snapshot.file_of(id) is not None for id in vectors.ids.tolist()]))
             vectors = Vectors(path)

@@ -52,6 +52,12 @@ class Filing:
             self._ending.close()
 
 
+def is_merging(home: Home) -> bool:
+    with suppress(TimeoutError), home.lock(TEXT_LOCK, timeout=0):
+        return False
+    return True
+
+
 def seal_if_abandoned(home: Home, epoch: Path) -> None:
     """A process that ended during its turn has left the text indexes sound, but without a seal."""
     if not is_sealed(epoch, TEXT):

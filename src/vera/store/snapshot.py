@@ -71,6 +71,9 @@ class Snapshot:
         value: T = known[key]
         return value
 
+    def forget(self, key: Hashable) -> None:
+        self._revision.derived.pop(key, None)
+
     def file_at(self, path: str) -> FileEntry | None:
         return self.derived("paths", lambda: {file.path: file for file in self.files.values()}).get(path)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.database import PER_FILE_TABLES, SCHEMA, Reading, connect, read_filed_end, read_state
 from vera.store.filed import SCORED_FIELDS, create_text_indexes
-from vera.store.filing import Filing, seal_if_abandoned
+from vera.store.filing import Filing, is_merging, seal_if_abandoned
 from vera.store.recent import pack_documents, read_recent
 from vera.store.seal import DATABASE, seal, unseal
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # Every query pays a little for each dead file and recent document.
 MAX_LINGERING_FILES = 32
 MAX_RECENT_BYTES = 600_000
+MAX_RECENT_BYTES_DURING_MERGE = 6_000_000
 # Recent documents are scored by the statistics of the filed ones, so those must be the great majority.
 MAX_RECENT_SHARE = 0.2
 MAX_FILES_OF_SMALL_UPDATE = 500
@@ -93,10 +94,10 @@ class Writer:
 
     def publish(self) -> None:
         with engine_errors():
-            if self._has_changes and len(self._published_dead) == MAX_LINGERING_FILES:
+            if self._has_changes and len(self._published_dead) >= MAX_LINGERING_FILES and not self._would_wait():
                 self._start_filing()
             self._commit()
-            if len(self._published_dead) > MAX_LINGERING_FILES:
+            if len(self._published_dead) > MAX_LINGERING_FILES and not self._would_wait():
                 self._start_filing()
                 self._has_changes = True
                 self._commit()
@@ -146,8 +147,13 @@ class Writer:
 
     def _has_room_for(self, packed: str) -> bool:
         (taken,) = self._connection.execute("SELECT total(length(packed)) FROM recent").fetchone()
-        share = 1 - self._filed_end / self._next_id
-        return bool(taken + len(packed) <= MAX_RECENT_BYTES) and share <= MAX_RECENT_SHARE
+        size = taken + len(packed)
+        if size > MAX_RECENT_BYTES_DURING_MERGE or 1 - self._filed_end / self._next_id > MAX_RECENT_SHARE:
+            return False
+        return size <= MAX_RECENT_BYTES or self._would_wait()
+
+    def _would_wait(self) -> bool:
+        return self._filing is None and is_merging(self._index.home)
 
     def _start_filing(self) -> Filing:
         if self._filing is None:
