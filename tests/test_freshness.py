@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -239,6 +240,29 @@ def test_polling_loses_no_event(project, tmp_path, monkeypatch):
     with quiet_watcher(project, tmp_path) as watching:
         subprocess.run(["sh", "-c", 'for name; do : > "$name"; done', "sh", *names], cwd=project.root, check=True)
         assert watching.take_changes(bool) == names
+
+
+def test_a_folder_that_appears_while_the_watches_are_set_is_watched(project, tmp_path, monkeypatch):
+    folders = Selection.folders
+
+    def list_then_add_one(selection):
+        listed = folders(selection)
+        if "late" not in listed:
+            project.write("late/job.py", "")
+        return listed
+
+    monkeypatch.setattr(Selection, "folders", list_then_add_one)
+    with quiet_watcher(project, tmp_path) as watching:
+        project.write("late/job.py", "changed = 1\n")
+        assert watching.take_changes(bool) == {"late/job.py"}
+
+
+def test_scans_in_quick_succession_do_not_keep_the_watcher_from_taking_over(project, tmp_path, monkeypatch):
+    folders, select = Selection.folders, partial(Selection, project.root, IndexOptions())
+    with closing(watcher.Watcher(project.root, tmp_path, tmp_path / "options", lambda: None)) as watching:
+        monkeypatch.setattr(Selection, "folders", lambda selection: watching.scan(select) and folders(selection))
+        eventually(lambda: watching.is_quiet() or not watching.scan(select))
+        assert watching.take_changes(lambda _: True) == set()
 
 
 def test_ctrl_c_while_waiting_for_the_marker_is_not_swallowed(project, tmp_path, monkeypatch):

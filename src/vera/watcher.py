@@ -39,10 +39,11 @@ class Watcher:
         self._is_closed = False
         self._notifier: RustNotify | None = None
         self._watched: set[str] = set()
-        self._folders_in_doubt = True
+        # Reasons to doubt that the right folders are watched: how many have come up, and how many are settled.
+        self._doubts, self._settled_doubts = 1, 0
         self._must_rewatch = False
         self._retry_at = 0.0
-        self._to_watch: Selection | None = None
+        self._to_watch: tuple[Selection, int] | None = None  # with the doubts from before it
         self._marker_seen = False
         self._has_gap = True  # for a time since the last scan began, events went unheard
         self._rule_stamps: list[int] = []
@@ -70,7 +71,7 @@ class Watcher:
         """Run a scan, and count changes from its start."""
         started = time.monotonic()
         with self._guard:
-            self._has_gap, self._trusted_until, self._to_watch = False, 0.0, None
+            self._has_gap, self._trusted_until, doubts = False, 0.0, self._doubts
             self._rule_stamps = self._stamp_rule_files()
             changed, self._changed = self._changed, set()
         selection = select()
@@ -79,8 +80,8 @@ class Watcher:
             self._trusted_until = ended + max(MIN_TRUST_SECONDS, TRUST_PER_SCAN_SECOND * (ended - started))
             left_out = (path for path in changed if path not in selection.stamps)
             self._irrelevant |= {path for path in left_out if os.path.isfile(self._root / path)}
-            if self._folders_in_doubt:
-                self._to_watch, self._irrelevant = selection, set()
+            if self._doubts > self._settled_doubts:
+                self._to_watch, self._irrelevant = (selection, doubts), set()
                 self._wake.set()
         return selection
 
@@ -93,10 +94,11 @@ class Watcher:
 
     def _has_heard_everything(self) -> bool:
         if time.monotonic() > self._trusted_until or self._rule_stamps != self._stamp_rule_files():
-            self._has_gap = self._folders_in_doubt = True
+            self._has_gap = True
+            self._doubts += 1
         if self._notifier:
             self._await_marker()
-        return bool(self._notifier) and not self._has_gap and not self._folders_in_doubt
+        return bool(self._notifier) and not self._has_gap and self._doubts == self._settled_doubts
 
     def _run(self) -> None:
         while not self._is_closed:
@@ -109,27 +111,32 @@ class Watcher:
                 self._on_change()
 
     def _renew(self) -> bool:
-        """Watch the last scan's folders, and no ignored ones. True if a scan must cover the gap."""
-        selection = self._to_watch
-        if selection is None or time.monotonic() < self._retry_at or not self._marker.parent.is_dir():
-            return False
+        """Watch the last scan's folders, and no ignored ones. True if a scan must cover the gap.
+
+        A folder may appear before the watches are set, so they are trusted only once a later scan needs no others.
+        """
+        with self._guard:
+            if self._to_watch is None or time.monotonic() < self._retry_at or not self._marker.parent.is_dir():
+                return False
+            (selection, doubts), self._to_watch = self._to_watch, None
+            if doubts <= self._settled_doubts or doubts < self._doubts:
+                return False
         try:
             folders = selection.folders()
             with self._guard:
-                if self._is_closed or self._to_watch is not selection:
+                if self._is_closed:
                     return False
-                self._to_watch, self._folders_in_doubt = None, False
                 if self._notifier and folders == self._watched and not self._must_rewatch:
+                    self._settled_doubts = doubts
                     return False
                 self._stop_watching()
                 self._place_marker()
                 # The marker comes last: if the system runs out of watches, it is the one that stays silent.
                 paths = [*(str(self._root / folder) for folder in sorted(folders)), str(self._marker)]
                 self._notifier = RustNotify(paths, False, False, 0, False, True)
-                self._watched, self._has_gap, self._folders_in_doubt, self._must_rewatch = folders, True, False, False
+                self._watched, self._has_gap, self._must_rewatch = folders, True, False
                 return True
         except (OSError, WatchfilesRustInternalError, GitFailed, VeraError) as error:
-            self._folders_in_doubt = True
             if not isinstance(error, FileNotFoundError):  # a folder has gone since the scan, which the next one mends
                 self._retry_at = time.monotonic() + MIN_TRUST_SECONDS
             return False
@@ -174,14 +181,15 @@ class Watcher:
         for path in changed:
             self._must_rewatch |= path in self._watched  # a folder that was replaced has lost its watch
             if path in self._watched or path.endswith("ignore") or os.path.isdir(self._root / path):
-                self._folders_in_doubt, self._to_watch = True, None
+                self._doubts += 1
         self._changed |= changed
         return changed
 
     def _stop_watching(self) -> None:
         if self._notifier:
             self._notifier.close()
-        self._notifier, self._folders_in_doubt = None, True
+        self._notifier = None
+        self._doubts += 1
 
     def _stamp_rule_files(self) -> list[int]:
         return [stamp_of("", os.stat(path)) if os.path.exists(path) else 0 for path in self._rule_files]
