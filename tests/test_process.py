@@ -1,5 +1,6 @@
 """The server as a process: slow builds, careless clients, sudden ends, limits and untrusted repositories."""
 
+import ast
 import os
 import resource
 import shutil
@@ -14,6 +15,7 @@ from harness import Project
 from raw_client import eventually, raw_server
 from tiny_model import build_tiny_model
 
+import vera
 from vera import Vera
 
 # The server with a short deadline, and a build that stops after its first file until `go` exists.
@@ -61,6 +63,18 @@ def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):
         Path(shop.env["HOME"], "go").touch()
         eventually(lambda: "Partial" not in client.call("search_code", query="session"))
     assert Path(shop.env["HOME"], "written").read_text() == "x" * 6, "each file is indexed once"
+
+
+def test_every_process_is_started_with_an_environment_of_its_own():
+    """Inheriting it fails with "Bad address" if another thread sets a variable just then, as loading numpy does."""
+    calls = [
+        (path.name, {keyword.arg for keyword in node.keywords})
+        for path in Path(vera.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("subprocess.run", "subprocess.Popen")
+    ]
+    assert len(calls) >= 6
+    assert [name for name, keywords in calls if "env" not in keywords] == []
 
 
 def test_a_long_build_makes_its_vectors_as_it_goes(shop, tmp_path):

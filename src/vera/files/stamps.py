@@ -64,7 +64,9 @@ def _stamp(prefix: str, path: str, descriptor: int | None) -> int | str:
 def _start_helper() -> subprocess.Popen[bytes]:
     # -P keeps the working directory, which may be a stranger's repository, off the import path.
     command = [sys.executable, "-P", "-m", __name__]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ
+    )
 
 
 def _ask(helper: subprocess.Popen[bytes], root: Path, paths: list[str]) -> None:

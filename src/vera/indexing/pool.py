@@ -1,5 +1,6 @@
 """Worker processes, one a core at most, started when there is work and replaced when they die."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -89,6 +90,7 @@ class WorkerPool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=os.environ,  # a copy: the inherited one may change under the start, as it does when numpy loads
             start_new_session=True,  # Ctrl-C is for the parent: a worker's death would be blamed on its file
         )
 

@@ -121,6 +121,7 @@ class ModelLocation:
             self._download = subprocess.Popen(
                 command,
                 cwd=self._home,
+                env=os.environ,
                 stdin=subprocess.DEVNULL if self._short_lived else subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

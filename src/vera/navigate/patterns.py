@@ -1,6 +1,7 @@
 """Search by code shape. ast-grep can abort on odd input, so it runs in a process of its own."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -75,7 +76,8 @@ def _run_matcher(pattern: str, files: list[tuple[View, FileEntry]], deadline: fl
         command = [sys.executable, "-P", "-m", "vera.navigate.pattern_process"]
         request = json.dumps([pattern, tasks[len(results) :]]).encode()
         try:
-            process = subprocess.run(command, input=request, capture_output=True, timeout=deadline - time.monotonic())
+            timeout = deadline - time.monotonic()
+            process = subprocess.run(command, input=request, capture_output=True, env=os.environ, timeout=timeout)
         except subprocess.TimeoutExpired as late:
             results += _whole_results(late.stdout or b"")
             break
