@@ -324,7 +324,7 @@ def index_files(project):
 
 
 def write_times(project):
-    return {path: status.st_mtime_ns for path, status in index_files(project).items() if path.suffix != ".lock"}
+    return {path: status.st_mtime_ns for path, status in index_files(project).items() if path.name != "text.lock"}
 
 
 def test_an_idle_index_is_not_written(shop):

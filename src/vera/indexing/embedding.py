@@ -14,7 +14,6 @@ from vera.models.embedder import Embedder
 from vera.records import FileEntry
 from vera.store.index import Index
 from vera.store.snapshot import Snapshot
-from vera.store.vectors import Vectors, vector_path
 
 MIN_ROWS_TO_COMPACT = 500
 
@@ -27,12 +26,10 @@ def lacks_vectors(snapshot: Snapshot, model_key: str) -> bool:
 def fill_vectors(index: Index, embedder: Embedder, recent: RecentTexts, go_on: Callable[[int, int], bool]) -> None:
     """Each batch is saved, so an interrupted run resumes."""
     with index.home.lock("vectors.lock"), index.snapshot() as snapshot:
-        path = vector_path(snapshot.epoch, embedder.key)
-        snapshot.forget(path)  # its map is about to be outdated, and two would double the resident size
-        vectors = Vectors(path)
+        vectors = snapshot.vectors_to_write(embedder.key)
         if len(vectors.ids) > 2 * snapshot.document_count() + MIN_ROWS_TO_COMPACT:
             vectors.keep_only(np.array([snapshot.file_of(id) is not None for id in vectors.ids.tolist()]))
-            vectors = Vectors(path)
+            vectors = snapshot.vectors_to_write(embedder.key)
         first = vectors.last_id
         pending = _texts_after(snapshot, first, recent)
         with ThreadPoolExecutor(1) as ahead:  # the next texts are read while the model works on these

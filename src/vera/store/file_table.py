@@ -30,9 +30,8 @@ class FileTable:
 
     def one(self, connection: sqlite3.Connection, id: int) -> FileEntry:
         with self._loading:
-            if self._last_whole or len(self.known) > min(
-                MAX_SINGLE_READS, len(self.ids(connection)) / SINGLE_READ_COST
-            ):
+            worthwhile_reads = min(MAX_SINGLE_READS, len(self.ids(connection)) / SINGLE_READ_COST)
+            if self._last_whole or len(self.known) > worthwhile_reads:
                 return self.whole(connection)[id]
             rows = connection.execute("SELECT * FROM files WHERE id = ?", (id,))
             self.known.update((row[0], FileEntry._make(row)) for row in rows)

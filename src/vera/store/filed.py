@@ -18,7 +18,7 @@ SCORED_FIELDS = {"chunks": ("body",), "files": ("path", "text", "symbols", "type
 LOOKUP_FIELDS = {"chunks": ("kinds",), "files": ("defines", "uses")}
 # tantivy sizes its tables by the heap, so a small update takes the least that it allows.
 SMALL_HEAP_BYTES, LARGE_HEAP_BYTES = 15_000_000, 96_000_000
-TYPICAL_LENGTH = 100
+TYPICAL_LENGTH = 100  # in terms; stands in for a mean that tantivy cannot be asked for
 
 
 def create_text_indexes(epoch: Path) -> None:
@@ -55,13 +55,15 @@ class FiledDocuments:
 
     def statistics(self, field: str, terms: Iterable[str]) -> Statistics:
         """tantivy tells them only in explaining a hit. If the terms have none, no score has to agree with its."""
-        for term in () if field in self._statistics else terms:
+        if field in self._statistics:
+            return self._statistics[field]
+        for term in terms:
             query = self._term(field, term)
             with engine_errors():
                 for _, address in self._searcher.search(query, 1, count=False).hits:
                     named = _named_values(json.loads(query.explain(self._searcher, address).to_json()))
                     return self._statistics.setdefault(field, Statistics(int(named["N"]), named["avgdl"]))
-        return self._statistics.get(field, Statistics(self.count, TYPICAL_LENGTH))
+        return Statistics(self.count, TYPICAL_LENGTH)
 
     def search(
         self,

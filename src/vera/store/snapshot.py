@@ -71,9 +71,6 @@ class Snapshot:
         value: T = known[key]
         return value
 
-    def forget(self, key: Hashable) -> None:
-        self._revision.derived.pop(key, None)
-
     def file_at(self, path: str) -> FileEntry | None:
         return self.derived("paths", lambda: {file.path: file for file in self.files.values()}).get(path)
 
@@ -147,6 +144,14 @@ class Snapshot:
         if mapped is None or mapped[0] != size:
             mapped = self._revision.derived[path] = (size, Vectors(path))
         return mapped[1]
+
+    def vectors_to_write(self, model_key: str) -> "Vectors":
+        """Needs the vector lock. Drops the readers' map: it will be outdated, and two double the resident size."""
+        from vera.store.vectors import Vectors, vector_path
+
+        path = vector_path(self.epoch, model_key)
+        self._revision.derived.pop(path, None)
+        return Vectors(path)
 
     def _files_having(self, field: str, name: str) -> list[FileEntry]:
         return [self.file(id) for id in self.file_text.having(field, name_keys(name.encode(errors="replace")))]

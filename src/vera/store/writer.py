@@ -7,17 +7,14 @@ is committed first. Only the SQLite commit publishes, so a writer killed at any 
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.database import PER_FILE_TABLES, SCHEMA, Reading, connect, read_filed_end, read_state
 from vera.store.filed import SCORED_FIELDS, create_text_indexes
 from vera.store.filing import Filing, is_merging, seal_if_abandoned
+from vera.store.index import Index
 from vera.store.recent import pack_documents, read_recent
 from vera.store.seal import DATABASE, seal, unseal
-
-if TYPE_CHECKING:
-    from vera.store.index import Index
 
 # Every query pays a little for each dead file and recent document.
 MAX_LINGERING_FILES = 32
@@ -50,7 +47,7 @@ def copy_epoch(source: Path, epoch: Path) -> None:
 
 
 class Writer:
-    def __init__(self, index: "Index", epoch: Path, file_count: int) -> None:
+    def __init__(self, index: Index, epoch: Path, file_count: int) -> None:
         self._index = index
         self._epoch = epoch
         self._is_large = file_count > MAX_FILES_OF_SMALL_UPDATE

@@ -104,7 +104,7 @@ class Repository:
             self.on_update(changes)
 
     def _rehearse(self) -> None:
-        """Load the worker, the grammar and the encoder, which would make the first edit ten times slower."""
+        """Load the worker, the grammar and the encoder now, or the first edit would take ten times as long."""
         self.refresher.rehearse()
         if (embedder := self._models.loaded_embedder) and embedder.is_fast:
             embedder.embed_documents(["rehearsal"])
