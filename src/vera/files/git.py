@@ -63,6 +63,15 @@ class Git:
             raise VeraError(f"git failed: {failure}.", "Check that `git status` works there.") from None
         return {*untracked, *differing.split("\0")[:-1]}
 
+    def log(self, *options: str) -> str:
+        """The output of `git log`. Empty where there is no history to read."""
+        try:
+            return (
+                self._run("log", "--no-show-signature", "--no-ext-diff", "--no-textconv", *options) if self.top else ""
+            )
+        except GitFailed:  # no commit yet, or a partial clone that lacks the objects
+            return ""
+
     def main_checkout(self) -> Path | None:
         """The same folder in the main checkout, if this is a linked worktree."""
         if self.top is None or not (common := _common_folder(self.top)) or common.name != ".git":

@@ -19,10 +19,9 @@ STALL_SECONDS = 30
 _REQUIRED_FILES = {
     "static": [["config.json"], ["tokenizer.json"], ["model.safetensors"]],
     "onnx": [["config.json"], ["tokenizer.json"], ["onnx/model.onnx", "model.onnx"]],
+    "onnx-int8": [["config.json"], ["tokenizer.json"], ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"]],
 }
-_OPTIONAL_FILES = {
-    "onnx": ["onnx/model.onnx_data", "model.onnx_data", "1_Pooling/config.json", "sentence_bert_config.json"],
-}
+_OPTIONAL_ONNX_FILES = ["onnx/model.onnx_data", "model.onnx_data", "1_Pooling/config.json", "sentence_bert_config.json"]
 
 
 def main(model: str, layout: str, lifetime: str) -> NoReturn:
@@ -64,7 +63,7 @@ def _download(name: str, revision: str | None, layout: str) -> Path:
     for places in _REQUIRED_FILES[layout]:
         if not any(has(file) for file in places):
             raise FileNotFoundError(f"it has no {' or '.join(places)}")
-    for file in _OPTIONAL_FILES.get(layout, ()):
+    for file in _OPTIONAL_ONNX_FILES if layout != "static" else ():
         with suppress(errors.LocalEntryNotFoundError):  # Some mirrors refuse a file instead of calling it missing.
             has(file)
     return folder

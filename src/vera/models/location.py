@@ -27,7 +27,7 @@ READY, FAILED, RUNNING, ANNOUNCED = "ready", "failed", "running", "announced"
 
 
 class ModelLocation:
-    """One model, of the `layout` "static" or "onnx"."""
+    """One model, of the `layout` "static", "onnx", or "onnx-int8", which prefers a quantized graph."""
 
     def __init__(self, model: str, layout: str, settings: Settings) -> None:
         self._model = f"{model}@{DEFAULT_REVISION}" if model == DEFAULT_MODEL else model
