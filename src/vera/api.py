@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from vera.config import load_settings
 from vera.render.answer import Answer
-from vera.schemas import read_arguments
-from vera.tools import TOOLS
+from vera.settings import load_settings
+from vera.tools.operations import TOOLS
+from vera.tools.schemas import read_arguments
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from vera.agents.clients import SCOPES, Client, Machine, all_clients, clients_named
-from vera.agents.installer import Installer, Outcome
-from vera.agents.receipts import Receipts
 from vera.cli.agent_report import gap_notes, print_changes, print_status
 from vera.cli.options import json_option
-from vera.config import config_folder
 from vera.errors import VeraError
+from vera.install.clients import SCOPES, Client, Machine, all_clients, clients_named
+from vera.install.installer import Installer, Outcome
+from vera.install.receipts import Receipts
+from vera.settings import config_folder
 from vera.workspace.roots import Roots
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import click
 
-from vera.agents.clients import PARTS, SCOPES, Client, Machine
-from vera.agents.installer import Installer, Outcome, Target
 from vera.cli.options import wants_json
+from vera.install.clients import PARTS, SCOPES, Client, Machine
+from vera.install.installer import Installer, Outcome, Target
 
 _DRY_RUN_STATES = {"added": "would add", "updated": "would update", "removed": "would remove"}
 _PART_WIDTH = max(map(len, PARTS))

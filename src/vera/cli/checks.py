@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 
 import click
 
-from vera.config import NO_MODEL, Service, Settings
 from vera.errors import VeraError
 from vera.models.location import ModelLocation
 from vera.models.provider import embedder_location, load_embedder, load_reranker
+from vera.settings import NO_MODEL, Service, Settings
 
 OK, WARN, FAIL = "ok", "warn", "fail"
 # -P: a repository that holds a package named like one of ours must not be imported.

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from vera import config
+from vera import settings as config
 from vera.cli.options import json_option, wants_json
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError

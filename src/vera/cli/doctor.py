@@ -12,8 +12,8 @@ import click
 from vera.cli.checks import FAIL, OK, WARN, Check, attempt, model_checks, print_check
 from vera.cli.options import json_option, wants_json
 from vera.cli.server_check import try_server
-from vera.config import CONFIG_FILE, SERVICES, Settings, load_settings
 from vera.errors import VeraError
+from vera.settings import CONFIG_FILE, SERVICES, Settings, load_settings
 
 
 @click.command("doctor")

@@ -15,6 +15,6 @@ def command(served: tuple[str, ...], restrict: bool) -> None:
     """Serve the seven tools over MCP on stdin and stdout."""
     project = os.environ.get("CLAUDE_PROJECT_DIR", "")
     workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
-    from vera.server import serve
+    from vera.server.stdio import serve
 
     serve(workspace, __version__)

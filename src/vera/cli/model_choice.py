@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vera import config
+from vera import settings as config
 from vera.errors import VeraError
 
 Choice = dict[str, Any]

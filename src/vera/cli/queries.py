@@ -12,7 +12,7 @@ import click
 from vera.cli.options import json_option, timing_option, wants_json
 from vera.cli.session import open_workspace, terminal_call
 from vera.render.text import one_line
-from vera.tools import TOOLS, Tool
+from vera.tools.operations import TOOLS, Tool
 
 
 def query_command(name: str) -> click.Command:

@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from vera import __version__
 from vera.cli.checks import VERA_COMMAND
-from vera.config import NO_MODEL
 from vera.errors import VeraError
+from vera.settings import NO_MODEL
 
 _HANDSHAKE_SECONDS = 30
 

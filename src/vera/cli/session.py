@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from vera.cli.options import wants_timing
-from vera.config import load_settings
 from vera.errors import VeraError
+from vera.settings import load_settings
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace

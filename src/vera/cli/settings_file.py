@@ -8,9 +8,18 @@ from typing import Any
 import click
 import tomlkit
 
-from vera.agents import user_files
-from vera.config import CONFIG_FILE, KEYS_FILE, OPTIONS, alternatives, config_folder, file_values, read_text, read_toml
 from vera.errors import VeraError
+from vera.install import user_files
+from vera.settings import (
+    CONFIG_FILE,
+    KEYS_FILE,
+    OPTIONS,
+    alternatives,
+    config_folder,
+    file_values,
+    read_text,
+    read_toml,
+)
 
 
 class SettingsFile:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from vera import config
+from vera import settings as config
 from vera.cli.checks import FAIL, VERA_COMMAND, WARN, model_checks, print_check
 from vera.cli.model_choice import LOCAL_URL, Choice, ask_for_flags, choice_from
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides

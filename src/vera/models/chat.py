@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from vera.config import Service
 from vera.models.embedder import well_formed
 from vera.models.endpoint import Endpoint, Reply
+from vera.settings import Service
 
 _MAX_SUB_QUERIES, _MAX_SUB_QUERY_CHARS = 4, 200
 _MAX_NAMES, _MAX_QUERY_CHARS = 30, 4000

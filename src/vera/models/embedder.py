@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from vera.config import Service
+    from vera.settings import Service
 
 Vectors: TypeAlias = "NDArray[np.float32]"
 

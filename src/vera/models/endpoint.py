@@ -11,9 +11,9 @@ import httpx2
 import tenacity
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from vera.config import OPTIONS, Service
 from vera.errors import VeraError
 from vera.models.background import run_each
+from vera.settings import OPTIONS, Service
 
 _ATTEMPTS, _RATE_LIMITED_ATTEMPTS = 3, 8
 _REST_SECONDS, _MAX_REST_SECONDS = 30, 3600

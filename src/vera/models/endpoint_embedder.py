@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vera.config import Service
 from vera.models.embedder import Vectors
 from vera.models.endpoint import Endpoint, Indexed, InputTooLong, Reply
+from vera.settings import Service
 
 _BATCH_SECONDS = 120
 _SHORTEST_TEXT = 200

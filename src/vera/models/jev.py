@@ -12,11 +12,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from vera.config import Service
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
 from vera.models.embedder import well_formed
 from vera.models.endpoint import Endpoint, InputTooLong, Reply
+from vera.settings import Service
 
 _QUERY_CHARS = 8000
 _PART_CHARS = 6000

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vera.config import DEFAULT_MODEL, Settings, is_hub_name
 from vera.errors import VeraError
+from vera.settings import DEFAULT_MODEL, Settings, is_hub_name
 
 if TYPE_CHECKING:
     from subprocess import Popen

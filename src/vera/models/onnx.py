@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from vera.config import Service
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.embedder import Vectors, well_formed
+from vera.settings import Service
 
 _MAX_TOKENS = 512
 _TEXTS_A_RUN = 4  # Larger runs are no faster on a CPU, and keep a query waiting longer.

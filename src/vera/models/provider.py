@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vera.config import NO_MODEL, Service, Settings
 from vera.errors import VeraError
 from vera.models.embedder import Embedder, step_deadline
 from vera.models.location import ModelLocation
+from vera.settings import NO_MODEL, Service, Settings
 
 if TYPE_CHECKING:
     from vera.models.chat import SubQueryWriter

@@ -5,9 +5,9 @@ from typing import Protocol
 
 from pydantic import AliasChoices, Field
 
-from vera.config import Service
 from vera.models.embedder import well_formed
 from vera.models.endpoint import Endpoint, Indexed, InputTooLong, Reply
+from vera.settings import Service
 
 _SHORTEST_DOCUMENT = 200
 

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from vera.config import Service
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
 from vera.models.embedder import Vectors, embedder_key, prefixes, step_deadline, well_formed
+from vera.settings import Service
 
 
 class Encoder(Protocol):

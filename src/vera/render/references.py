@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 from typing import Any, cast
 
 from vera.arguments import ReferenceArguments
-from vera.navigate.references import References
 from vera.records import Hit
+from vera.references import References
 from vera.render.answer import Answer, answer_with_page, footer
 from vera.render.budget import MIN_HIT_CHARS, as_many_as_fit
 from vera.render.lists import by_file, own_line, render_mentions

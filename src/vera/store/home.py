@@ -9,10 +9,10 @@ from pathlib import Path
 
 import xxhash
 
-from vera.config import Settings
 from vera.errors import VeraError
 from vera.files.git import Git, GitFailed
 from vera.records import IndexOptions
+from vera.settings import Settings
 
 FORMAT_FOLDER = "v1"
 TEXT_LOCK = "text.lock"  # for writing to tantivy; taken while holding the main lock, and kept longer

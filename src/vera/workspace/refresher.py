@@ -5,7 +5,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vera.config import NO_MODEL, Settings
 from vera.errors import VeraError
 from vera.files.git import Git
 from vera.files.selection import Selection
@@ -13,13 +12,14 @@ from vera.indexing.changes import Changes, find_changes
 from vera.indexing.pool import WorkerPool
 from vera.indexing.recent_texts import RecentTexts
 from vera.indexing.worker import Job, Recipe
+from vera.settings import NO_MODEL, Settings
 from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
 from vera.store.home import Home
 from vera.store.index import Index, IndexOutdated
 from vera.store.revision import Version
 
 if TYPE_CHECKING:
-    from vera.watcher import Watcher
+    from vera.workspace.watcher import Watcher
 
 MAX_FILES_FOR_A_QUERY = 200_000
 REBUILD_ATTEMPTS = 3

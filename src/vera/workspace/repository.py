@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from vera.config import Settings
 from vera.indexing.changes import Changes
 from vera.indexing.fingerprint import fingerprint
 from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
+from vera.settings import Settings
 from vera.store.damage import engine_errors
 from vera.store.home import Home
 from vera.store.index import Index
@@ -22,7 +22,7 @@ from vera.workspace.pause import AtFirstPause
 from vera.workspace.refresher import Refresher
 
 if TYPE_CHECKING:
-    from vera.watcher import Watcher
+    from vera.workspace.watcher import Watcher
 
 LAST_BATCH_SECONDS = 3
 
@@ -47,7 +47,7 @@ class Repository:
         self._rehearsal = AtFirstPause(self._rehearse)
         self._watcher: Watcher | None = None
         if watch:
-            from vera import watcher
+            from vera.workspace import watcher
 
             self._watcher = watcher.Watcher(root, home.folder, home.options_file, self.refresh)
         self.refresher = Refresher(self.index, settings, pool, self._watcher)

@@ -9,12 +9,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from vera.arguments import MAX_REPOSITORIES, Filters
-from vera.config import Settings
 from vera.errors import VeraError
 from vera.indexing.changes import Changes, find_changes
 from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
+from vera.settings import Settings
 from vera.store.damage import CannotWrite, IndexDamaged
 from vera.store.snapshot import Snapshot
 from vera.store.view import View

@@ -1,0 +1,68 @@
+"""Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+
+from vera.arguments import RegexArguments
+from vera.files.roles import is_generated
+from vera.files.source import split_lines
+from vera.files.unwanted import content_exclusion
+from vera.grep.matcher import LineMatcher
+from vera.lookup.order import files_in_order
+from vera.records import FileEntry, Hit, Page, Symbol
+from vera.store.view import View
+from vera.syntax.languages import languages
+
+
+def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: float) -> Page:
+    candidates = files_in_order(views, lambda view: [*may_match(view, view.ids, matcher), *view.unindexed])
+    context = 0 if arguments.compact else arguments.context
+    hits: list[Hit] = []
+    total = 0
+    for searched, (view, file) in enumerate(candidates):
+        if time.monotonic() > deadline:
+            notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
+            return Page(hits, arguments.offset, total, [notice])
+        source = view.snapshot.source(file)
+        starts = matcher.matching_lines(source)
+        if not starts or (not file.id and _is_left_out(file, source, arguments)):
+            continue
+        if arguments.symbol_type:
+            symbols = (_symbol_at(view, file, number) for number in _line_numbers(source, starts))
+            starts = [at for at, symbol in zip(starts, symbols, strict=True) if arguments.wants_symbol(symbol)]
+        if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
+            lines = split_lines(source)
+            for number in _line_numbers(source, on_page):
+                start, end = max(1, number - context), min(len(lines), number + context)
+                details = {"column": (matcher.column(lines[number - 1]) or 0) + 1}
+                hits.append(
+                    view.hit(file, lines, start, end, _symbol_at(view, file, number), line=number, details=details)
+                )
+        total += len(starts)
+    return Page(hits, arguments.offset, total)
+
+
+def may_match(view: View, ids: Collection[int], matcher: LineMatcher) -> list[FileEntry]:
+    if not matcher.literals.clauses:
+        return [file for file in view.snapshot.files.values() if file.id in ids]
+    filters = view.snapshot.trigrams()
+    holding = [set().union(*map(filters.files_that_may_hold, clause)) for clause in matcher.literals.clauses]
+    return [view.snapshot.file(id) for id in set.intersection(*holding) if id in ids]
+
+
+def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> bool:
+    """What the index would have found out about a file that still waits for it."""
+    is_hidden = not arguments.include_generated and is_generated(file.path, source, languages()[file.language].category)
+    return is_hidden or bool(content_exclusion(source))
+
+
+def _symbol_at(view: View, file: FileEntry, line: int) -> Symbol | None:
+    return view.snapshot.outline(file).symbol_at(line) if file.id else None
+
+
+def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:
+    number, position = 1, 0
+    for offset in offsets:
+        number += source.count(b"\n", position, offset)
+        position = offset
+        yield number

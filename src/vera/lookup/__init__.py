@@ -1,0 +1,1 @@
+"""What the question folders share: names, their definitions, the order of files, and pages."""

@@ -1,0 +1,1 @@
+"""`get_overview`: `summary` joins `readme`, `manifests`, `folders` and `centrality`."""

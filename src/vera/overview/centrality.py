@@ -1,0 +1,131 @@
+"""The files and symbols that the rest of the code leans on: PageRank over who names whose definitions."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
+from vera.references import modules_of
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import languages
+from vera.terms import split_identifier
+
+MAX_DEFINERS = 3
+DAMPING = 0.6
+ROUNDS = 20
+# Small helpers are named everywhere and explain little, so the size of a file or a symbol counts too.
+MAX_COUNTED_LINES = 2000
+TYPE_BULK = 2
+BASE_EDGE_COUNT = 3
+# Each file taken from a folder sets the next one back, so that one library of parts can't fill the list.
+CROWDING_EXPONENT = 1.5
+
+
+class UsedSymbol(NamedTuple):
+    symbol: Symbol
+    users: int
+
+
+# For each file, the definitions that it names: their file, their symbol and the chance that this one is meant.
+_Edges = dict[FileEntry, list[tuple[FileEntry, Symbol, float]]]
+
+
+def central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[tuple[FileEntry, list[UsedSymbol]]]:
+    """The most central first, each with its used symbols in the same order."""
+    edges = _edges(snapshot, files)
+    rank, used = _page_rank(edges), _used_symbols(edges)
+
+    def importance(file: FileEntry) -> float:
+        return rank[file] * math.sqrt(min(file.lines, MAX_COUNTED_LINES)) * math.log(BASE_EDGE_COUNT + len(edges[file]))
+
+    ranked = sorted(used, key=lambda file: (-importance(file), file.path))
+    return [(file, used[file]) for file in _spread_over_folders(ranked)]
+
+
+def _edges(snapshot: Snapshot, files: Sequence[FileEntry]) -> _Edges:
+    definers: dict[tuple[str, str], dict[FileEntry, Symbol]] = defaultdict(dict)
+    for file in files:
+        for symbol in _offered(snapshot.outline(file).symbols):
+            definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
+    supertypes = defaultdict(set)
+    for file, site in snapshot.sites("supertype"):
+        supertypes[file].add(site.value)
+    edges: _Edges = {}
+    for file in files:
+        family = languages()[file.language].family
+        targets = (definers.get((family, name), {}) for name in sorted(_named(snapshot, file) | supertypes[file]))
+        folders = _imported_folders(snapshot, file)
+        edges[file] = [
+            (home, symbol, 1 / len(homes))
+            for homes in targets
+            if file not in homes and len(homes) <= MAX_DEFINERS
+            for home, symbol in homes.items()
+            if folders is None or home.folder in folders
+        ]
+    return edges
+
+
+def _imported_folders(snapshot: Snapshot, file: FileEntry) -> set[str] | None:
+    """Where a package is a folder that is imported by its path, a file can name only its own and those it imports."""
+    language = languages()[file.language]
+    if language.visibility != "folder" or language.implicit_self:
+        return None
+    modules = (modules_of(snapshot, language).find(file, each.module) for each in snapshot.names(file).imports)
+    return {file.folder} | {each.folder for module in modules for each in module.files[:1]}
+
+
+def _offered(symbols: list[Symbol]) -> list[Symbol]:
+    """What other files can name without a receiver of unknown type."""
+    functions = {symbol.qualified_name for symbol in symbols if symbol.kind in CALLABLE_KINDS}
+    return [
+        symbol
+        for symbol in symbols
+        if symbol.kind not in ("method", "block") and symbol.role != "test" and symbol.owner not in functions
+        if symbol.kind in TYPE_KINDS or symbol.kind == "function" or not symbol.owner
+        if symbol.kind != "module" or symbol.end > symbol.line
+    ]
+
+
+def _named(snapshot: Snapshot, file: FileEntry) -> set[str]:
+    """A plain word such as `get` counts only where it is imported: it is as likely some library's."""
+    names = snapshot.names(file)
+    types = {word for variable in (*names.locals, *names.fields) for word in re.findall(r"\w+", variable.type)}
+    distinctive = {name for name in {*names.calls, *types} if name[:1].isupper() or len(split_identifier(name)) > 1}
+    return distinctive | {re.split(r"\W+", each.name or each.module)[-1] for each in names.imports}
+
+
+def _page_rank(edges: _Edges) -> dict[FileEntry, float]:
+    totals = {file: sum(weight for _, _, weight in targets) for file, targets in edges.items()}
+    rank = dict.fromkeys(edges, 1.0)
+    for _ in range(ROUNDS):
+        following = dict.fromkeys(edges, 1 - DAMPING)
+        for file, targets in edges.items():
+            for home, _, weight in targets:
+                following[home] += DAMPING * rank[file] * weight / totals[file]
+        rank = following
+    return rank
+
+
+def _used_symbols(edges: _Edges) -> dict[FileEntry, list[UsedSymbol]]:
+    users = Counter((home, symbol) for targets in edges.values() for home, symbol, _ in targets)
+    by_file = defaultdict(list)
+    for (file, symbol), count in users.items():
+        by_file[file].append(UsedSymbol(symbol, count))
+    for symbols in by_file.values():
+        symbols.sort(key=lambda each: (-each.users * _bulk(each.symbol), each.symbol))
+    return by_file
+
+
+def _bulk(symbol: Symbol) -> float:
+    return math.sqrt(symbol.end - symbol.line + 1) * (TYPE_BULK if symbol.kind in TYPE_KINDS else 1)
+
+
+def _spread_over_folders(ranked: list[FileEntry]) -> list[FileEntry]:
+    taken: Counter[str] = Counter()
+    places = {}
+    for place, file in enumerate(ranked, 1):
+        taken[folder := file.folder] += 1
+        places[file] = place * taken[folder] ** CROWDING_EXPONENT
+    return sorted(ranked, key=places.__getitem__)

@@ -1,0 +1,148 @@
+"""Orientation: the map of a repository or folder, or the outline of a file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from vera.arguments import OverviewArguments
+from vera.errors import VeraError
+from vera.files.explain import relative_path
+from vera.overview.centrality import central_files
+from vera.overview.folders import file_weight, folder_map
+from vera.overview.manifests import read_manifests
+from vera.overview.readme import description
+from vera.records import CALLABLE_KINDS, FileEntry, Symbol
+from vera.store.snapshot import Snapshot
+from vera.store.view import View
+from vera.syntax.languages import languages
+
+MAX_GRAPH_FILES = 3000
+MAX_CENTRAL_FILES = 8
+MAX_CENTRAL_SYMBOLS = 4
+MAX_ENTRY_POINTS = 6
+MAX_NAMED_FILES = 8
+MAX_SIGNATURE_BYTES = 600
+
+_NOT_THE_PRODUCT = re.compile(
+    r"^(?:[^/]+/)?(?:examples?|samples?|bench(?:es|marks?)?|demos?|scripts)/|(?:^|/)(?:\.|migrations/|alembic/)"
+)
+_LINE_SUFFIX = re.compile(r":\d+(?:[-:]\d+)?$")
+_ENTRY_FILE = re.compile(r"(?:^|/)(?:__main__|main|manage|[aw]sgi|server|cli|Program)\.\w+$|^(?:bin|exe)/[^/]+$")
+_ENV_VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
+
+
+def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
+    snapshot = view.snapshot
+    path = relative_path(snapshot.root, arguments.path)
+    if path is None:
+        raise VeraError(f"{arguments.path!r} is outside {snapshot.root}.", "Pass that repository's folder as repo.")
+    # Answers show a path with its lines, and after its repository's name when there are several.
+    bare = _LINE_SUFFIX.sub("", path)
+    for reading in dict.fromkeys([path, bare, f"{bare}/".removeprefix(f"{snapshot.root.name}/")[:-1]]):
+        folder = f"{reading}/" if reading else ""
+        if not folder or any(file.path.startswith(folder) for file in snapshot.files.values()):
+            break
+        if file := snapshot.file_at(reading) or _only_file_ending_in(snapshot, reading):
+            return _outline(view, file)
+    else:
+        remedy = "Check the path, or pass repo if it is in another repository; explain_path says why."
+        raise VeraError(f"Nothing is indexed at {arguments.path!r}.", remedy)
+    files = sorted((file for file in view.files() if file.path.startswith(folder)), key=lambda file: file.path)
+    is_scoped = arguments.changed or arguments.since or arguments.base
+    return _map(snapshot, folder, files) | ({"changed_files": [file.path for file in files]} if is_scoped else {})
+
+
+def _only_file_ending_in(snapshot: Snapshot, path: str) -> FileEntry | None:
+    files = [file for file in snapshot.files.values() if file.path.endswith(f"/{path}")]
+    if len(files) > 1:
+        some = ", ".join(sorted(file.path for file in files)[:MAX_NAMED_FILES])
+        raise VeraError(f"{len(files)} files end in {path!r}.", f"Name one, such as: {some}.")
+    return files[0] if files else None
+
+
+def _outline(view: View, file: FileEntry) -> dict[str, Any]:
+    lines = view.lines(file)
+    symbols = [
+        {
+            "name": symbol.name,
+            "kind": symbol.kind,
+            "owner": symbol.owner,
+            "line": symbol.line,
+            "line_start": symbol.start,
+            "line_end": symbol.end,
+            "signature": _signature(symbol, lines),
+        }
+        for symbol in view.snapshot.outline(file).symbols
+    ]
+    return {"file_path": file.path, "language": file.language, "lines": file.lines, "symbols": symbols}
+
+
+def _signature(symbol: Symbol, lines: list[bytes]) -> str:
+    joined = b" ".join(lines[symbol.line - 1 : symbol.signature_end])
+    return " ".join(joined[:MAX_SIGNATURE_BYTES].decode(errors="ignore").split())
+
+
+def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> dict[str, Any]:
+    code = [file for file in files if languages()[file.language].category == "code"]
+    source = [file for file in code if file.scope == "source" and not _NOT_THE_PRODUCT.search(file.path[len(folder) :])]
+    source = sorted(source or code, key=lambda file: -file.lines)
+    graphed = source[:MAX_GRAPH_FILES]
+    imported = Counter(each.module for file in graphed for each in snapshot.names(file).imports)
+    ids = {file.id for file in source}
+    sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].id in ids] for kind in ("route", "env", "sql")}
+    routes = Counter(sorted(file.path for file, _ in sites["route"]))
+    return {
+        "root": str(snapshot.root),
+        "path": folder,
+        "description": description(snapshot, folder, files),
+        "file_count": len(files),
+        "line_count": sum(file.lines for file in files),
+        "languages": _language_shares(code or files),
+        "manifests": [manifest._asdict() for manifest in read_manifests(snapshot, files, folder, imported)],
+        "folders": [row._asdict() for row in folder_map(files, folder, ids)],
+        "top_files": [file.path for file in source if "/" not in file.path[len(folder) :]],
+        "entry_points": _entry_points(snapshot, source),
+        "routes": dict(routes.most_common()),
+        "env_variables": sorted({site.value for _, site in sites["env"] if _ENV_VARIABLE.fullmatch(site.value)}),
+        "sql_statements": len(sites["sql"]),
+        "ranked_files": len(graphed) if len(graphed) < len(source) else None,
+        "central_files": _central_files(snapshot, graphed),
+    }
+
+
+def _language_shares(files: Sequence[FileEntry]) -> list[dict[str, Any]]:
+    counts = Counter(file.language for file in files)
+    lines: Counter[str] = Counter()
+    weights: Counter[str] = Counter()
+    for file in files:
+        lines[file.language] += file.lines
+        weights[file.language] += file_weight(file)
+    total = weights.total() or 1
+    return [
+        {"language": name, "files": counts[name], "lines": lines[name], "share": round(weight / total, 3)}
+        for name, weight in weights.most_common()
+    ]
+
+
+def _central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[dict[str, Any]]:
+    return [
+        {
+            "file_path": file.path,
+            "symbols": [
+                {"name": symbol.name, "kind": symbol.kind, "line": symbol.line, "used_by_files": users}
+                for symbol, users in symbols[:MAX_CENTRAL_SYMBOLS]
+            ],
+        }
+        for file, symbols in central_files(snapshot, files)[:MAX_CENTRAL_FILES]
+    ]
+
+
+def _entry_points(snapshot: Snapshot, source: Sequence[FileEntry]) -> list[dict[str, Any]]:
+    lines = {file.path: 1 for file in source if _ENTRY_FILE.search(file.path)}
+    ids = {file.id for file in source}
+    for file, symbol in snapshot.definitions("main"):
+        if file.id in ids and symbol.kind in CALLABLE_KINDS:
+            lines[file.path] = symbol.line
+    nearest = sorted(lines, key=lambda path: (path.count("/"), path))[:MAX_ENTRY_POINTS]
+    return [{"file_path": path, "line": lines[path]} for path in nearest]

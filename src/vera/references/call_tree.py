@@ -1,0 +1,226 @@
+"""Follow references outwards from a symbol, or its calls inwards, level by level."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from vera.arguments import ReferenceArguments
+from vera.lookup.definitions import Definition
+from vera.lookup.names import last_name, spelling, split_name
+from vera.lookup.order import file_order
+from vera.lookup.pages import Deadline
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
+from vera.references.callees import callees_of
+from vera.references.occurrences import Occurrences, Use
+from vera.references.resolve.meaning import Place
+from vera.references.resolve.resolver import Resolver
+from vera.store.view import View
+
+MAX_FOLLOWED_SYMBOLS = 400
+# Far from the symbol, a doubtful use of a name with more definitions than this is noise.
+MAX_NAMESAKES = 3
+# Once a page is full of certain hits, files past this many bytes are not read just to be counted.
+MAX_COUNTED_BYTES = 4_000_000
+_CONSTRUCTOR = re.compile(r"_*(?:init|construct|constructor|post_init)_*")
+_TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
+
+
+class Link(NamedTuple):
+    view: View
+    file: FileEntry
+    use: Use
+    depth: int = 1
+    via: str = ""  # the symbol that it uses, or that calls it
+    parent: int | None = None  # the position of the link that it was reached from
+    callee: str = ""
+    definitions: Sequence[Place] = ()  # of the callee
+
+
+class Walk:
+    """One query's search. A tree is filtered last, since a wanted link may lie behind unwanted ones."""
+
+    def __init__(self, views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.is_tree = arguments.depth > 1
+        self.notices: list[str] = []
+        self.unread_files = 0
+        self._views = views
+        self._arguments = arguments
+        self._resolvers = {view.name: Resolver(view.snapshot) for view in views}
+
+    def resolver(self, view: View) -> Resolver:
+        return self._resolvers[view.name]
+
+    def callers(self, query: str, definitions: Sequence[Definition]) -> list[Link]:
+        *qualifiers, name = ["", *split_name(query)]
+        if definitions:
+            name = spelling(definitions[0].file, definitions[0].symbol)
+        links = self._uses(name, definitions, qualifiers[-1])
+        if definitions and all(_is_constructor(each.symbol) for each in definitions):
+            own = [] if name == last_name(definitions[0].symbol.owner) else links
+            owners = {(each.view.name, each.file.id, each.symbol.owner): each for each in definitions}
+            links = [link for each in owners.values() for link in self._constructions(each)] + own
+            links.sort(key=lambda link: (not link.use.is_certain, file_order(link.view, link.file), link.use.line))
+        if not self.is_tree:
+            return links
+        return self._tree(self._callers_among(links, query), definitions, self._callers_of, _caller)
+
+    def callees(self, definitions: Sequence[Definition]) -> list[Link]:
+        if self.is_tree:
+            first = [link for each in definitions for link in self._defined_calls_in(each)]
+            return self._tree(first, definitions, self._defined_calls_in, _callee)
+        return [link for each in definitions for link in self._calls_in(each) if self._is_wanted(link)]
+
+    def _uses(
+        self, name: str, definitions: Sequence[Definition], qualifier: str = "", only_calls: bool = False
+    ) -> list[Link]:
+        searches = {}
+        for view in self._views:
+            targets = [Place(each.file, each.symbol) for each in definitions if each.view is view]
+            searches[view.name] = Occurrences(self.resolver(view), name, targets, qualifier)
+        queue = [(view, file) for view in self._views for file in searches[view.name].files()]
+        queue.sort(key=lambda pair: file_order(*pair))
+        found: dict[tuple[bool, int, str, str], list[Link]] = {}
+        certain_count = read_bytes = 0
+        for position, (view, file) in enumerate(queue):
+            is_page_full = certain_count > self._arguments.offset + self._arguments.limit
+            if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
+                self.unread_files = sum(file.id in view.ids for view, file in queue[position:])
+                break
+            if self.deadline.has_passed():
+                break
+            further = searches[view.name].follow_aliases(file)
+            queue += [(view, each) for each in further]
+            if self.is_tree or file.id in view.ids:
+                uses = searches[view.name].in_file(file)
+                links = [Link(view, file, use) for use in uses if use.kind == "call" or not only_calls]
+                links = [link for link in links if self.is_tree or self._is_wanted(link)]
+                found[file_order(view, file)] = links
+                certain_count += sum(link.use.is_certain for link in links)
+                read_bytes += file.size
+        return sorted((link for key in sorted(found) for link in found[key]), key=lambda link: not link.use.is_certain)
+
+    def _tree(
+        self,
+        first: list[Link],
+        roots: Sequence[Definition],
+        expand: Callable[[Definition], list[Link]],
+        next_of: Callable[[Link], Definition | None],
+    ) -> list[Link]:
+        """Level by level, so that a symbol is followed where it is nearest and a page holds the nearest links."""
+        seen = {_key(each) for each in roots}
+        links, followed = list(first), 0
+        for position, link in enumerate(links):
+            definition = next_of(link) if link.depth < self._arguments.depth else None
+            if definition is None or _key(definition) in seen or self.deadline.has_passed():
+                continue
+            if (followed := followed + 1) > MAX_FOLLOWED_SYMBOLS:
+                self.notices.append(f"Partial answer: only the nearest {MAX_FOLLOWED_SYMBOLS} symbols were followed.")
+                break
+            seen.add(_key(definition))
+            for each in expand(definition):
+                use = each.use._replace(is_certain=each.use.is_certain and link.use.is_certain)
+                links.append(each._replace(use=use, depth=link.depth + 1, parent=position))
+        return self._pruned(links)
+
+    def _pruned(self, links: list[Link]) -> list[Link]:
+        """Those that pass the filters, and those that lead to them."""
+        kept: set[int | None] = set()
+        for position in reversed(range(len(links))):
+            if position in kept or self._is_wanted(links[position]):
+                kept |= {position, links[position].parent}
+        positions = [position for position in range(len(links)) if position in kept]
+        moved: dict[int | None, int] = {old: new for new, old in enumerate(positions)}
+        return [links[old]._replace(parent=moved.get(links[old].parent)) for old in positions]
+
+    def _callers_of(self, definition: Definition) -> list[Link]:
+        view, file, symbol = definition
+        if _is_constructor(symbol):
+            return self._callers_among(self._constructions(definition), symbol.qualified_name)
+        catalog, name = self.resolver(view).catalog, spelling(file, symbol)
+        overloads = [
+            each for each in catalog.named(name, file) if each.file.id == file.id and each.symbol.owner == symbol.owner
+        ]
+        links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
+        is_distinct = len(catalog.named(name, file)) <= MAX_NAMESAKES
+        links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
+        return self._callers_among(links, symbol.qualified_name)
+
+    def _constructions(self, constructor: Definition) -> list[Link]:
+        """A constructor's callers name its type."""
+        view, file, symbol = constructor
+        owners = [Definition(view, *each) for each in self.resolver(view).types.owner(Place(file, symbol)).places]
+        return self._uses(last_name(symbol.owner), owners, only_calls=True) if owners else []
+
+    def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
+        """One link for each enclosing symbol. An import or an export leads nowhere."""
+        first: dict[object, Link] = {}
+        for link in links:
+            symbol = _enclosing_symbol(link)
+            listed = self.resolver(link.view).catalog.code(link.file).imports_by_offset
+            if link.use.kind == "call" or (link.use.kind == "use" and link.use.offset not in listed):
+                key = (link.view.name, link.file.id, symbol.qualified_name if symbol else "")
+                first.setdefault(key, link._replace(via=via))
+        return list(first.values())
+
+    def _defined_calls_in(self, definition: Definition) -> list[Link]:
+        return [link for link in self._calls_in(definition) if link.definitions]
+
+    def _calls_in(self, definition: Definition) -> list[Link]:
+        view, file, symbol = definition
+        return [
+            Link(view, file, use, via=symbol.qualified_name, callee=name, definitions=places)
+            for name, use, places in callees_of(definition, self.resolver(view))
+        ]
+
+    def _is_wanted(self, link: Link) -> bool:
+        if link.file.id not in link.view.ids:
+            return False
+        return not self._arguments.symbol_type or self._arguments.wants_symbol(_enclosing_symbol(link))
+
+
+def tests_among(links: Sequence[Link]) -> list[tuple[str, str]]:
+    """The files and names of the tests among some links. A test that is only a callback has no name."""
+    found = set()
+    for link in links:
+        symbol = _test_or_symbol(link)
+        path = link.view.shown_path(link.file)
+        if symbol and symbol.role == "test":
+            found.add((path, symbol.name))
+        elif link.file.scope == "tests" and _TEST_FILE.search(link.file.path):
+            found.add((path, ""))
+    return sorted(found)
+
+
+def _caller(link: Link) -> Definition | None:
+    symbol = _test_or_symbol(link)
+    if symbol is None or symbol.role == "test" or symbol.kind in ("block", "module"):
+        return None
+    return Definition(link.view, link.file, symbol)
+
+
+def _test_or_symbol(link: Link) -> Symbol | None:
+    """The test that a link is part of, or else its enclosing symbol."""
+    symbols = link.view.snapshot.outline(link.file).symbols
+    around = [each for each in symbols if each.start <= link.use.line <= each.end]
+    tests = [each for each in around if each.role == "test" and each.kind not in TYPE_KINDS]
+    return (tests or around)[-1] if around else None
+
+
+def _callee(link: Link) -> Definition | None:
+    is_one = len({(each.file.id, each.symbol.qualified_name) for each in link.definitions}) == 1
+    place = link.definitions[-1] if is_one else None
+    return Definition(link.view, *place) if place and place.symbol.kind in CALLABLE_KINDS else None
+
+
+def _enclosing_symbol(link: Link) -> Symbol | None:
+    return link.view.snapshot.outline(link.file).symbol_at(link.use.line)
+
+
+def _is_constructor(symbol: Symbol) -> bool:
+    is_named_so = symbol.role == "entry" and _CONSTRUCTOR.fullmatch(symbol.name)
+    return symbol.kind == "method" and bool(is_named_so or symbol.name == last_name(symbol.owner))
+
+
+def _key(definition: Definition) -> tuple[str | None, int, str]:
+    return definition.view.name, definition.file.id, definition.symbol.qualified_name

@@ -1,0 +1,196 @@
+"""The uses of some definitions: every occurrence of their name or of an alias that is not provably something else."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from vera.lookup.names import last_name
+from vera.records import NAMESPACE_KINDS, FileEntry, Import
+from vera.references.resolve.code import Code
+from vera.references.resolve.meaning import Meaning, Place, surely
+from vera.references.resolve.resolver import Resolver
+from vera.references.resolve.scopes import DEFAULT_EXPORT
+from vera.references.targets import Targets, Verdict
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import languages
+from vera.terms import terms
+
+MAX_ALIASES = 20
+MAX_REMEMBERED_SEARCHES = 8
+KIND_ORDER = ("call", "import", "use")
+
+
+class Use(NamedTuple):
+    line: int
+    offset: int
+    kind: str
+    is_certain: bool
+    target: Place | None  # where that is certain
+
+
+class Occurrences:
+    """Take each of `files()` through `follow_aliases`, which may add files, and then through `in_file`."""
+
+    def __init__(self, resolver: Resolver, name: str, places: Sequence[Place], qualifier: str = "") -> None:
+        self._resolver = resolver
+        self._scopes = resolver.scopes
+        self._snapshot = resolver.catalog.snapshot
+        self._name = name
+        self._key = (name, qualifier, *places)
+        self._targets = Targets(resolver, name, places, qualifier)
+        self._is_known_to_all = all(is_known_to_all(each.file.language) for each in places)
+        self._spellings: dict[int, set[str]] = defaultdict(lambda: {name})
+        self._aliases = {name}
+        self._default_exporters: set[int] = set()
+
+    def files(self) -> list[FileEntry]:
+        """The files that spell the name, or that import a target as a module's default."""
+        found = {file.id: file for file in self._using(self._name)}
+        for target in self._targets.free[:MAX_ALIASES]:
+            found |= {file.id: file for file in self._importers_of_default(target.file)}
+        return list(found.values())
+
+    def follow_aliases(self, file: FileEntry) -> list[FileEntry]:
+        """Note the other names that a file gives a target. Returns the further files that may use those."""
+        further: list[FileEntry] = []
+        spellings = self._spellings[file.id]
+        for entry in self._snapshot.names(file).imports:
+            if not entry.alias or entry.alias in spellings or last_name(entry.name or entry.module) not in spellings:
+                continue
+            if entry.alias == DEFAULT_EXPORT:
+                further += self._importers_of_default(file)
+            elif self._may_be_a_target(self._scopes.imported(file, entry)):
+                spellings.add(entry.alias)
+                further += self._users_of_alias(entry.alias, file)
+        return further
+
+    def in_file(self, file: FileEntry) -> list[Use]:
+        """The best use of each line."""
+        key = (file.id, *sorted(self._spellings[file.id]))
+        if (uses := self._remembered.get(key)) is None:
+            by_line: dict[int, Use] = {}
+            for use in self.each_in(file):
+                if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
+                    by_line[use.line] = use
+            uses = self._remembered[key] = sorted(by_line.values())
+        return uses
+
+    def each_in(self, file: FileEntry) -> Iterator[Use]:
+        code = self._resolver.catalog.code(file)
+        return (use for name in sorted(self._spellings[file.id]) for use in self._uses(code, name))
+
+    @cached_property
+    def _remembered(self) -> dict[Hashable, list[Use]]:
+        """The latest searches of this revision are kept, since a next page or a deeper tree asks again."""
+        searches: dict[Hashable, dict[Hashable, list[Use]]] = self._snapshot.derived("recent references", dict)
+        if self._key not in searches and len(searches) >= MAX_REMEMBERED_SEARCHES:
+            searches.clear()
+        return searches.setdefault(self._key, {})
+
+    def _uses(self, code: Code, name: str) -> Iterator[Use]:
+        offsets = list(code.uses(name))
+        is_uniform = len(offsets) > 1 and self._resolver.is_the_same_throughout(code, name)
+        of_bare_name = None
+        for offset in offsets:
+            entry = code.import_around(offset, name)
+            if is_uniform and entry is None and code.receiver_end(offset) is None:
+                verdict, target = of_bare_name = of_bare_name or self._judge(code, offset, name, None)
+            else:
+                verdict, target = self._judge(code, offset, name, entry)
+            if verdict is not Verdict.OTHER:
+                kind = "call" if code.is_call(offset, name) else "import" if entry and entry.module else "use"
+                yield Use(code.line(offset), offset, kind, verdict is Verdict.CERTAIN, target)
+
+    def _judge(self, code: Code, offset: int, name: str, entry: Import | None) -> tuple[Verdict, Place | None]:
+        if entry is None or not entry.module:
+            meaning = self._resolver.meaning(code, offset, name)
+        elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
+            meaning = self._scopes.imported(code.file, entry)
+        else:
+            meaning = self._part_of_module(code, entry, name)
+        meaning = self._scopes.or_default(meaning)
+        verdict = self._targets.verdict(meaning, code, offset)
+        if verdict is Verdict.CERTAIN and meaning.is_sure:
+            return verdict, next((each for each in meaning.places if each in self._targets.places), None)
+        if name != self._name and not self._may_be_alias(code, offset, name, meaning):
+            return Verdict.OTHER, None
+        return verdict, None
+
+    def _may_be_alias(self, code: Code, offset: int, name: str, meaning: Meaning) -> bool:
+        """In doubt, an alias counts only where it stands alone and the file's own import gives it."""
+        entries = self._scopes.bindings(code.file).get(name, ())
+        is_given = any(last_name(each.name) in self._aliases for each in entries)
+        return is_given and not meaning.variable and code.receiver_end(offset) is None
+
+    def _part_of_module(self, code: Code, entry: Import, name: str) -> Meaning:
+        """A step of an import's path can only be a type or a module."""
+        before = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", entry.module)[0].rstrip(":\\")
+        before = before if set(before) == {"."} else before.rstrip(".")
+        meaning = self._scopes.by_path(code.file, before, name) if before else self._scopes.at_top(code.file, name)
+        return surely([each for each in meaning.places if each.symbol.kind in NAMESPACE_KINDS])
+
+    def _using(self, name: str) -> list[FileEntry]:
+        snapshot, families = self._snapshot, self._targets.families
+        unparsed = snapshot.derived("unparsed", lambda: [f for f in snapshot.files.values() if f.problem == "fallback"])
+        files = snapshot.files_using(name) + unparsed
+        return [file for file in files if self._is_known_to_all or languages()[file.language].family in families]
+
+    def _may_be_a_target(self, meaning: Meaning) -> bool:
+        places = self._targets.places
+        return not places or not meaning.is_sure or not places.isdisjoint(meaning.places)
+
+    def _users_of_alias(self, alias: str, file: FileEntry) -> list[FileEntry]:
+        if alias in self._aliases or len(self._aliases) > MAX_ALIASES or not self._targets.places:
+            return []
+        self._aliases.add(alias)
+        users = [each for each in self._using(alias) if each.id != file.id]
+        for user in users:
+            self._spellings[user.id].add(alias)
+        return users
+
+    def _importers_of_default(self, home: FileEntry) -> list[FileEntry]:
+        """They may give it any name, so they are found by the module's."""
+        exports = self._scopes.bindings(home).get(DEFAULT_EXPORT, ())
+        if home.id in self._default_exporters or not any(self._is_a_target(home, each) for each in exports):
+            return []
+        self._default_exporters.add(home.id)
+        importers: list[FileEntry] = []
+        for module in self._scopes.modules(home).names_of(home):
+            for file in files_mentioning(self._snapshot, module):
+                if languages()[file.language].family in self._targets.families:
+                    importers += self._follow_default(file, module)
+        return importers
+
+    def _follow_default(self, file: FileEntry, module: str) -> Iterator[FileEntry]:
+        for entry in self._snapshot.names(file).imports:
+            name = entry.alias or entry.name
+            if module not in entry.module or name in ("", "*", *self._spellings[file.id]):
+                continue
+            if not self._is_a_target(file, entry):
+                continue
+            if name == DEFAULT_EXPORT:
+                yield from self._importers_of_default(file)
+                continue
+            self._spellings[file.id].add(name)
+            yield from (file, *(self._users_of_alias(name, file) if entry.name and entry.alias else ()))
+
+    def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
+        meaning = self._scopes.or_default(self._scopes.imported(file, entry))
+        return meaning.is_sure and not self._targets.places.isdisjoint(meaning.places)
+
+
+def is_known_to_all(language: str) -> bool:
+    """A table, a message type or a style is named from the code of any language."""
+    row = languages()[language]
+    return row.declarative or row.category != "code"
+
+
+def files_mentioning(snapshot: Snapshot, name: str) -> Iterator[FileEntry]:
+    """Those that may hold a name in any kind of text."""
+    return (snapshot.file(id) for id in snapshot.file_text.having("text", terms(name)))
+
+
+def _rank(use: Use) -> tuple[bool, int, int]:
+    return not use.is_certain, KIND_ORDER.index(use.kind), use.offset

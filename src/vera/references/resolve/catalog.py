@@ -1,0 +1,117 @@
+"""What one query has learnt of a repository: its files' code, its definitions by name, and their supertypes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from vera.lookup.names import last_name
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
+from vera.references.resolve.code import Code
+from vera.references.resolve.meaning import (
+    UNKNOWN,
+    Meaning,
+    Place,
+)
+from vera.store.snapshot import Snapshot
+from vera.syntax.languages import languages
+
+MAX_OPEN_FILES = 1000
+MAX_NESTED_QUESTIONS = 24
+
+
+class Catalog:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._codes: dict[int, Code] = {}
+        self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
+        self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
+        self._defining_files: dict[tuple[str, str], set[int]] = {}
+        self._places_by_file: dict[int, dict[str, list[Place]]] = {}
+        self._answers: dict[Hashable, Meaning] = {}
+        self._open_questions = 0
+
+    def once(self, find: Callable[..., Meaning], *arguments: Hashable) -> Meaning:
+        """Remembers each answer. A question that leads back to itself, or too far, has an unknown one."""
+        key = (find.__name__, *arguments)
+        if (meaning := self._answers.get(key)) is None:
+            if self._open_questions >= MAX_NESTED_QUESTIONS:
+                return UNKNOWN
+            self._answers[key] = UNKNOWN
+            self._open_questions += 1
+            meaning = self._answers[key] = find(*arguments)
+            self._open_questions -= 1
+        return meaning
+
+    def code(self, file: FileEntry) -> Code:
+        if (code := self._codes.get(file.id)) is None:
+            if len(self._codes) >= MAX_OPEN_FILES:
+                self._codes.clear()
+                self._places_by_file.clear()
+                self._answers.clear()
+            code = self._codes[file.id] = Code(self.snapshot, file)
+        return code
+
+    def named(self, name: str, user: FileEntry) -> tuple[Place, ...]:
+        """The definitions of a name in the languages that a file can refer to."""
+        language = languages()[user.language]
+        if (places := self._definitions.get((name, language.family))) is None:
+            places = self._definitions[name, language.family] = tuple(
+                Place(file, symbol)
+                for file, symbol in self.snapshot.definitions(name)
+                if languages()[file.language].family == language.family
+                and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
+            )
+            self._defining_files[name, language.family] = {each.file.id for each in places}
+        return places
+
+    def free(self, name: str, user: FileEntry) -> tuple[Place, ...]:
+        """Those of them that belong to no type and to no function."""
+        key = (name, languages()[user.language].family)
+        if key not in self._free:
+            named = self.named(name, user)
+            self._free[key] = tuple(each for each in named if not self.is_member(each) and not self.is_nested(each))
+        return self._free[key]
+
+    def in_file(self, name: str, file: FileEntry) -> list[Place]:
+        language = languages()[file.language]
+        if (homes := self._defining_files.get((name, language.family))) is not None and file.id not in homes:
+            return []
+        fold = str.lower if language.ignore_case else str
+        if (places := self._places_by_file.get(file.id)) is None:
+            places = self._places_by_file[file.id] = defaultdict(list)
+            for symbol in self.snapshot.outline(file).symbols:
+                places[fold(last_name(symbol.name))].append(Place(file, symbol))
+        return places.get(fold(name), [])
+
+    def parent(self, place: Place) -> Symbol | None:
+        """The definition in the same file that owns another."""
+        symbol = place.symbol
+        if not symbol.owner:
+            return None
+        owners = [each.symbol for each in self.in_file(last_name(symbol.owner), place.file) if each != place]
+        around = [each for each in owners if each.start <= symbol.line <= each.end]
+        best = around or [each for each in owners if each.kind not in CALLABLE_KINDS] or owners
+        return best[-1] if best else None
+
+    def is_member(self, place: Place) -> bool:
+        """Whether it belongs to a type or an object, rather than to a module or a function."""
+        if not place.symbol.owner:
+            return place.symbol.kind == "method"
+        parent = self.parent(place)
+        if parent and parent.kind == "module":
+            return False
+        return place.symbol.kind == "method" or bool(parent and parent.kind in TYPE_KINDS)
+
+    def is_nested(self, place: Place) -> bool:
+        """Whether it is a function's own."""
+        parent = self.parent(place) if place.symbol.kind != "method" else None
+        return bool(parent and parent.kind in CALLABLE_KINDS)
+
+    def supertype_sites(self, name: str) -> list[tuple[FileEntry, Site]]:
+        """Where types of this name state their supertypes."""
+        return self.snapshot.derived("supertypes by subtype", self._supertypes_by_subtype).get(name, [])
+
+    def _supertypes_by_subtype(self) -> dict[str, list[tuple[FileEntry, Site]]]:
+        by_subtype = defaultdict(list)
+        for file, site in self.snapshot.sites("supertype"):
+            by_subtype[last_name(site.subject)].append((file, site))
+        return by_subtype

@@ -1,0 +1,84 @@
+"""Types and values read from the text of a declaration, in the few shapes that most languages share."""
+
+import re
+from functools import lru_cache
+
+from vera.lookup.names import last_name
+from vera.records import Local, Symbol
+from vera.references.resolve.code import Code
+
+_NO_BOUND = re.compile(
+    r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*(?:mock|proxy|wrapper|namespace))|_?[A-Z]\d?|_?T[A-Z_]\w*"
+)
+_QUALIFIERS = re.compile(r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|null|nil|None|undefined")
+# These have the members of what they hold.
+_TRANSPARENT = re.compile(
+    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Promise|Box|Rc|Arc|\w+_ptr)[<\[]"
+)
+_TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
+_RETURNED_AFTER_MARK = re.compile(rb"(?:\s*->|[ \t]*:)[ \t]*+(?!(?!impl |dyn )\w+ [\w\"'(\[{])((?:[^{=;:#\n]|::)+)")
+_RETURNED_WITHOUT_MARK = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*\{")
+_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *=) *(?:(?:await|new|try) +|&)*")
+_CHAIN_STEP = re.compile(rb"(?:\s*(?:\??\.|::|->))?[\w$]+(?:<[^<>()\n]*>)?")
+_STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#)")
+
+
+@lru_cache(4096)
+def type_paths(text: str) -> tuple[list[str], list[str]]:
+    """The names in a type: those that it is, and those in its brackets."""
+    outer: list[str] = []
+    inner: list[str] = []
+    if "=>" in text or "{" in text:
+        return outer, inner
+    depth = 1 if "[]" in text else 0
+    for token in _TOKEN.findall(_TRANSPARENT.sub("", text)):
+        if token in ("<", "[", "("):
+            depth += 1
+        elif token in (">", "]", ")"):
+            depth = max(0, depth - 1)
+        elif token[0] not in "'[}" and not _QUALIFIERS.fullmatch(token):
+            (inner if depth else outer).append(token)
+    return outer, inner
+
+
+def has_no_bound(name: str) -> bool:
+    """Whether a value of a type with this name could be anything, as with a type parameter."""
+    return bool(_NO_BOUND.fullmatch(name))
+
+
+def returned_types(code: Code, symbol: Symbol) -> tuple[list[str], bool]:
+    """What a function says it returns, and whether that is surely a type, or just the words around its head."""
+    line_start = code.line_start(symbol.line)
+    name = code.source.find(last_name(symbol.name).encode(), line_start)
+    opening = code.source.find(b"(", name, code.line_start(symbol.signature_end + 1))
+    closing = code.closing_parenthesis(opening) if min(name, opening) >= 0 else None
+    if closing and (marked := _RETURNED_AFTER_MARK.match(code.source, closing)):
+        return [marked[1].decode()], True
+    before = code.source[line_start : max(name, line_start)].split()[-1:]
+    after = _RETURNED_WITHOUT_MARK.match(code.source, closing) if closing else None
+    return [each.decode() for each in (*before, *(after.groups() if after else ()))], False
+
+
+def as_variable(code: Code, symbol: Symbol) -> Local:
+    """The declaration of a constant or a variable that the outline lists."""
+    word = symbol.name.encode()
+    offset = code.source.find(word, code.line_start(symbol.line))
+    if code.is_type_of_its_namesake(offset, symbol.name):
+        offset = code.source.find(word, offset + 1)
+    declared = (each for each in [*code.variables(symbol.name), *code.names.fields] if each.offset == offset)
+    return next(declared, Local(offset, symbol.name, type=""))
+
+
+def assigned_end(code: Code, variable: Local) -> int | None:
+    """The end of the value that is assigned to a name, if that is one chain of names and calls."""
+    assignment = _ASSIGNMENT.match(code.source, variable.offset + len(variable.name.encode()))
+    if not assignment or code.source.endswith((b",", b", "), 0, variable.offset):
+        return None
+    end = assignment.end()
+    while step := _CHAIN_STEP.match(code.source, end):
+        end = step.end()
+        if code.source.startswith(b"(", end):
+            if (closing := code.closing_parenthesis(end)) is None:
+                return None
+            end = closing
+    return end if end > assignment.end() and _STATEMENT_END.match(code.source, end) else None

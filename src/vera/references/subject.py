@@ -1,0 +1,55 @@
+"""Which definitions a question about references means: those of a name, of `path:name` or around `path:line`."""
+
+import re
+from collections.abc import Sequence
+
+from vera.lookup.definitions import Definition, find_definitions
+from vera.lookup.names import last_name, split_name
+from vera.references.resolve.code import Code
+from vera.store.view import View
+from vera.syntax.languages import languages
+
+MAX_FILES_CHECKED_FOR_CASE = 200
+_LINES = re.compile(r"(\d{1,9})(?:-\d+)?")
+
+
+def definitions_meant(views: Sequence[View], query: str) -> list[Definition]:
+    path, _, name = query.replace("\\", "/").partition(":")
+    path, name = path.removeprefix("./"), name.lstrip(":")
+    if line := _LINES.fullmatch(name):
+        return _in_file(path, _around_line(views, path, int(line[1])))
+    in_file = _in_file(path, find_definitions(views, name)) if name else []
+    found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
+    found = found or find_definitions(views, query)
+    parts = split_name(query)
+    if found and _is_another_name(views, parts[-1], found[0]):
+        return []
+    found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
+    return [each for each in found if each.symbol.kind != "block"] or found
+
+
+def _in_file(path: str, definitions: Sequence[Definition]) -> list[Definition]:
+    """In the file with that path, or else in those whose absolute path ends in it."""
+    found = [each for each in definitions if f"/{each.view.snapshot.root}/{each.file.path}".endswith(f"/{path}")]
+    return [each for each in found if each.file.path == path] or found
+
+
+def _around_line(views: Sequence[View], path: str, line: int) -> list[Definition]:
+    name = path.rpartition("/")[2]
+    return [
+        Definition(view, file, symbol)
+        for view in views
+        for file in view.snapshot.files.values()
+        if file.path.endswith(name) and (symbol := view.snapshot.outline(file).symbol_at(line))
+    ]
+
+
+def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:
+    """A definition in another letter case is what was meant, unless the code uses the name as it was typed."""
+    if last_name(definition.symbol.name) == name or languages()[definition.file.language].ignore_case:
+        return False
+    return any(
+        next(Code(view.snapshot, file).uses(name), None) is not None
+        for view in views
+        for file in view.snapshot.files_using(name)[:MAX_FILES_CHECKED_FOR_CASE]
+    )

@@ -1,0 +1,173 @@
+"""Whether what a word means is, may be or cannot be one of the definitions that were asked about."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+
+from vera.lookup.names import last_name
+from vera.records import VALUE_KINDS
+from vera.references.resolve.code import Code
+from vera.references.resolve.meaning import Meaning, Place
+from vera.references.resolve.resolver import Resolver
+from vera.syntax.languages import languages
+
+
+class Verdict(IntEnum):
+    OTHER = 0
+    POSSIBLE = 1
+    CERTAIN = 2
+
+
+class Targets:
+    """Without places, the name is a library's, a field's or another repository's, and is judged by its qualifier."""
+
+    def __init__(self, resolver: Resolver, name: str, places: Sequence[Place], qualifier: str) -> None:
+        self.places = frozenset(places)
+        self.families = {languages()[each.file.language].family for each in places}
+        catalog = resolver.catalog
+        self._members = [each for each in places if catalog.is_member(each)]
+        self.free = [each for each in places if not catalog.is_member(each) and not catalog.is_nested(each)]
+        if places:
+            catalog.named(name, places[0].file)  # so that no other file's outline is read to look for the name
+        self._homes = {each.file.id for each in places}
+        self._name = name
+        self._qualifier = qualifier
+        self._resolver = resolver
+        self._types = resolver.types
+        self._dispatches: dict[tuple[Place, ...], bool] = {}
+
+    def verdict(self, meaning: Meaning, code: Code, offset: int) -> Verdict:
+        if code.file.problem == "fallback":
+            return Verdict.POSSIBLE
+        if not self.places:
+            return self._by_qualifier(meaning, code, offset)
+        if meaning.is_sure and not self.places.isdisjoint(meaning.places):
+            return Verdict.CERTAIN
+        if self._is_every_definition(meaning, code, offset):
+            return Verdict.CERTAIN
+        return Verdict.POSSIBLE if self._is_possible(meaning, code, offset) else Verdict.OTHER
+
+    def _is_every_definition(self, meaning: Meaning, code: Code, offset: int) -> bool:
+        """Where names are global, a bare one means one of its definitions, and all of them may be targets."""
+        if code.language.visibility != "global" or meaning.variable or not meaning.places:
+            return False
+        return code.receiver_end(offset) is None and self.places.issuperset(meaning.places)
+
+    def _is_possible(self, meaning: Meaning, code: Code, offset: int) -> bool:
+        if code.language.family not in self.families:
+            return True
+        if meaning.variable and not meaning.receivers and self._is_bound_by_name(meaning, code, offset):
+            return True
+        if meaning.foreign == "object":
+            return bool(self._members)
+        if meaning.is_sure:
+            return self._may_serve_a_library if meaning.foreign == "value" else self._may_dispatch(meaning.receivers)
+        if (end := code.receiver_end(offset)) is not None and offset not in code.imports_by_offset:
+            if self._members:
+                return True
+            return self._may_be_exported_to(code, offset) and not self._is_of_a_value(code, end)
+        if code.language.implicit_self or code.file.id in self._homes:
+            return True
+        return bool(self.free) or not self.places.isdisjoint(meaning.places)
+
+    def _is_bound_by_name(self, meaning: Meaning, code: Code, offset: int) -> bool:
+        """A variable that unpacks the member of its name, or a test's parameter that asks for a fixture."""
+        if meaning.variable is None or meaning.variable[0].id != code.file.id:
+            return False
+        declared = meaning.variable[1].offset
+        if offset == declared and self._has_fixture and code.file.scope == "tests":
+            return True
+        if offset != declared and not code.is_call(offset, self._name):
+            return False
+        return (bool(self._members) or self._may_be_exported_to(code, offset)) and code.is_unpacked(declared)
+
+    def _may_be_exported_to(self, code: Code, offset: int) -> bool:
+        """Whether an unknown object's member may be a free target: its module is named here, or it is called."""
+        if code.language.visibility != "file":
+            return bool(self.free)
+        if code.is_call(offset, self._name) and any(each.symbol.kind not in VALUE_KINDS for each in self.free):
+            return True
+        if not self.free:
+            return False
+        return code.file.id in self._homes or any(name in code.source for name in self._module_names)
+
+    def _is_of_a_value(self, code: Code, end: int) -> bool:
+        """Whether a receiver cannot be a module."""
+        if not code.language.static_modules or code.source.startswith(b":", end):
+            return False
+        start, word = code.word_before(end)
+        is_plain = bool(word) and code.receiver_end(start) is None and not code.source.startswith(b"->", end)
+        return not is_plain or word in code.language.self_names or bool(code.variables(word))
+
+    def _may_dispatch(self, receivers: tuple[Place, ...]) -> bool:
+        """A call through a supertype may run a target, and a call of an implementation is one of its interface."""
+        if not receivers or not self._members:
+            return False
+        if receivers not in self._dispatches:
+            self._dispatches[receivers] = any(map(self._is_related, receivers))
+        return self._dispatches[receivers]
+
+    def _is_related(self, receiver: Place) -> bool:
+        is_structural = languages()[receiver.file.language].structural_types
+        if receiver in self._lineage or not self._owners or (is_structural and self._types.is_abstract(receiver)):
+            return True
+        if interfaces := {owner for owner in self._owners if self._types.is_abstract(owner)}:
+            return is_structural or not interfaces.isdisjoint(self._types.ancestors(receiver).types)
+        return False
+
+    def _by_qualifier(self, meaning: Meaning, code: Code, offset: int) -> Verdict:
+        if meaning.is_sure and meaning.places:
+            return Verdict.OTHER
+        bindings = self._resolver.scopes.bindings(code.file)
+        end = code.receiver_end(offset)
+        written = self._name if end is None else code.word_before(end)[1]
+        if not self._qualifier:
+            is_a_library_name = meaning.foreign == "name" and (end is None or written in bindings)
+            return Verdict.CERTAIN if is_a_library_name else Verdict.POSSIBLE
+        if meaning.variable and meaning.is_sure:
+            file, variable = meaning.variable
+            home = self._resolver.catalog.code(file)
+            owners = self._types.enclosing_type(home, variable.offset).places if variable in home.names.fields else ()
+            return Verdict.CERTAIN if any(each.symbol.name == self._qualifier for each in owners) else Verdict.OTHER
+        entries = [each for each in bindings.get(written, ()) if each.name or end is not None]
+        if self._qualifier in ("" if end is None else written, *(last_name(each.module) for each in entries)):
+            return Verdict.CERTAIN
+        return Verdict.OTHER if meaning.foreign == "name" and written in bindings else Verdict.POSSIBLE
+
+    @cached_property
+    def _module_names(self) -> set[bytes]:
+        modules = self._resolver.scopes.modules
+        return {name.encode(errors="replace") for each in self.free for name in modules(each.file).names_of(each.file)}
+
+    @cached_property
+    def _has_fixture(self) -> bool:
+        return any(each.symbol.role == "decorated" and each.file.scope == "tests" for each in self.places)
+
+    @cached_property
+    def _owners(self) -> set[Place]:
+        return {owner for each in self._members for owner in self._types.owner(each).places}
+
+    @cached_property
+    def _lineage(self) -> set[Place]:
+        return {ancestor for owner in self._owners for ancestor in self._types.ancestors(owner).types}
+
+    @cached_property
+    def _may_serve_a_library(self) -> bool:
+        """Whether a value of a library's type may have a target: as an override, or as an extension of that type."""
+        if any(each.symbol.role == "override" for each in self._members):
+            return True
+        rows = [languages()[each.file.language] for each in self.places]
+        has_extensions = any(row.implicit_self and not row.static_modules for row in rows)
+        if has_extensions and any(map(self._may_extend, self.places)):
+            return True
+        return any(
+            not each.symbol.line or self._types.is_abstract(each) or self._types.ancestors(each).is_open
+            for each in self._owners
+        )
+
+    def _may_extend(self, place: Place) -> bool:
+        """A free function, or one whose first parameter is marked as the receiver."""
+        code = self._resolver.catalog.code(place.file)
+        signature = code.source[code.line_start(place.symbol.line) : code.line_start(place.symbol.signature_end + 1)]
+        is_marked = any(f"({name} ".encode() in signature for name in code.language.self_names)
+        return is_marked or (place.symbol.kind == "function" and place in self.free)

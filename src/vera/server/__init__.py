@@ -1,0 +1,1 @@
+"""The MCP server. Only this folder knows the protocol."""

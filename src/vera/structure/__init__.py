@@ -1,0 +1,1 @@
+"""`structural_search`. `kinds` is the table that leads to each kind's module."""

@@ -1,0 +1,92 @@
+"""Lists of what was found at index time: env reads, routes and SQL."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from vera.arguments import StructuralArguments
+from vera.lookup.order import file_order
+from vera.lookup.pages import page_of
+from vera.records import FileEntry, Hit, Page, Site
+from vera.store.view import View
+
+_PARAMETER = re.compile(r"[:{<\[(*]")
+
+
+class FoundSite(NamedTuple):
+    view: View
+    file: FileEntry
+    site: Site
+    details: dict[str, str]
+
+
+def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+    reads = sites_of_kind(views, "env", lambda site: {"variable": site.value})
+    wanted = arguments.query.strip().lower()
+    exact = [each for each in reads if each.site.value.lower() == wanted] if wanted else []
+    return page_of_sites(exact or [each for each in reads if wanted in each.site.value.lower()], arguments)
+
+
+def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+    def describe(site: Site) -> dict[str, str]:
+        method, _, path = site.value.partition(" ")
+        return {"method": method, "route": path, "handler": site.subject}
+
+    words = arguments.query.lower().split()
+    routes = sites_of_kind(views, "route", describe)
+    found = [each for each in routes if all(word in each.site.value.lower() for word in words)]
+    found = found or _routes_serving(words, routes)
+    described = ((each, f"{each.site.value} {each.site.subject} {each.file.path}".lower()) for each in routes)
+    return page_of_sites(found or [each for each, text in described if all(word in text for word in words)], arguments)
+
+
+def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+    statements = sites_of_kind(views, "sql", lambda site: {"statement": site.value})
+    wanted = " ".join(arguments.query.lower().split())
+    holding = [each for each in statements if wanted in each.site.value.lower()]
+    word = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)", re.IGNORECASE)
+    return page_of_sites([each for each in holding if wanted and word.search(each.site.value)] or holding, arguments)
+
+
+def sites_of_kind(views: Sequence[View], kind: str, describe: Callable[[Site], dict[str, str]]) -> list[FoundSite]:
+    found = [FoundSite(view, file, site, describe(site)) for view in views for file, site in view.snapshot.sites(kind)]
+    return in_order(found)
+
+
+def in_order(found: list[FoundSite]) -> list[FoundSite]:
+    return sorted(found, key=lambda each: (file_order(each.view, each.file), each.site))
+
+
+def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Page:
+    found = [each for each in found if each.file.id in each.view.ids]
+    if arguments.symbol_type:
+        symbols = (each.view.snapshot.outline(each.file).symbol_at(each.site.line) for each in found)
+        found = [each for each, symbol in zip(found, symbols, strict=True) if arguments.wants_symbol(symbol)]
+    return page_of(found, arguments, _hit)
+
+
+def _routes_serving(words: list[str], routes: list[FoundSite]) -> list[FoundSite]:
+    """Those that fit most of a real URL. They are matched at its end, since a router may be mounted under a prefix."""
+    if not words:
+        return []
+    *methods, url = words
+    steps = re.split(r"[?#]", url)[0].strip("/").split("/")
+
+    def fit(route: FoundSite) -> tuple[int, int]:
+        """How many of its fixed steps match, and how many steps it has."""
+        method, _, path = route.site.value.lower().partition(" ")
+        parts = path.strip("/").split("/")
+        if len(parts) > len(steps) or (methods and method not in (*methods, "any")):
+            return 0, 0
+        pairs = zip(reversed(parts), reversed(steps), strict=False)
+        fixed = [part == step for part, step in pairs if not _PARAMETER.search(part)]
+        return (len(fixed), len(parts)) if all(fixed) else (0, 0)
+
+    best = max(map(fit, routes), default=(0, 0))
+    return [each for each in routes if best[0] and fit(each) == best]
+
+
+def _hit(found: FoundSite) -> Hit:
+    view, file, site, details = found
+    symbol = view.snapshot.outline(file).symbol_at(site.line)
+    return view.hit(file, view.lines(file), site.line, site.end, symbol, line=site.line, details=details)

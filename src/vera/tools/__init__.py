@@ -1,0 +1,1 @@
+"""The seven tools, as every front end calls them."""

@@ -1,0 +1,243 @@
+"""The seven operations, each declared once for MCP, the CLI and Python.
+
+Each imports its own machinery when it runs, so that a command pays only for what it uses.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from vera.arguments import (
+    Arguments,
+    ExplainArguments,
+    Filters,
+    OverviewArguments,
+    ReferenceArguments,
+    RegexArguments,
+    SearchArguments,
+    StatsArguments,
+    StructuralArguments,
+)
+from vera.errors import VeraError
+from vera.records import FileEntry
+from vera.render.answer import Answer, answer_with_hits
+from vera.render.blocks import render_blocks
+from vera.render.lists import render_definitions, render_matches, render_mentions, render_sites
+from vera.render.text import one_line
+from vera.store.damage import CannotWrite, IndexDamaged
+from vera.store.view import View
+from vera.workspace.call import Call
+from vera.workspace.workspace import Workspace
+
+
+def search_code(workspace: Workspace, arguments: SearchArguments, call: Call) -> Answer:
+    """Find code by meaning or by name: "where is X handled", "how does Y work", a symbol, an error message, a stack
+    trace or a whole issue. Returns the best functions with path and lines. Use it first in unfamiliar code. For an
+    exact string, a count or a file name use grep; for a known file, read it."""
+    wants_vectors = arguments.method != "bm25"
+    if wants_vectors:
+        workspace.start_loading_model(arguments)
+    with workspace.views(arguments, call) as views:
+        from vera.search.search import search
+
+        embedder = workspace.embedder([view.snapshot.root for view in views], call) if wants_vectors else None
+        with call.timing("search"):
+            page = search(views, arguments, workspace.models, embedder, call.answer_by)
+        empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
+        return answer_with_hits(page, render_blocks, if_empty=empty)
+
+
+def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) -> Answer:
+    """Every line that matches a regex, with its enclosing symbol, source before tests, paged with a total. Use it when
+    you know the text and want that context or these filters. For counts, file names or replacing, plain grep is
+    better; for callers, find_references."""
+    from vera.grep.lines import grep, may_match
+    from vera.grep.matcher import LineMatcher
+
+    matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
+    with workspace.views(arguments, call, reads_unindexed=True) as views, call.timing("search"):
+        if waiting := sum(len(view.unindexed) for view in views):
+            effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
+            call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
+        if call.generated_files and not call.pending_files:
+            _count_generated(call, (file for view in views for file in may_match(view, view.hidden, matcher)))
+        advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
+        empty = _nothing("matching line", views, arguments, advice)
+        page = grep(views, arguments, matcher, call.answer_by)
+        return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
+
+
+def structural_search(workspace: Workspace, arguments: StructuralArguments, call: Call) -> Answer:
+    """List code by its syntax, never from comments or strings: where a name is defined, what implements or extends a
+    type, env variable reads, HTTP routes, SQL statements, unused symbols, or a code pattern. For plain text use
+    grep."""
+    from vera.structure.kinds import KINDS
+
+    kind = KINDS[arguments.kind]
+    with workspace.views(arguments, call) as views, call.timing("search"):
+        page = kind.find(views, arguments, call.answer_by)
+        what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
+        what += f" for {arguments.query!r}" if arguments.query else ""
+        as_lines = render_definitions if kind.is_definition else render_sites
+        # A signature may take several lines, so a compact definition is still a block.
+        render = render_blocks if kind.shows_bodies and (kind.is_definition or not arguments.compact) else as_lines
+        empty = _nothing(what, views, arguments, kind.advice)
+        if kind.shows_mentions and arguments.query and not page.total:
+            from vera.references import mentions
+
+            empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip()))])
+        return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)
+
+
+def find_references(workspace: Workspace, arguments: ReferenceArguments, call: Call) -> Answer:
+    """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
+    before a rename or a change of behaviour: depth shows callers of callers and the tests reached, callees what it
+    calls. For names in strings or config use grep."""
+    from vera.lookup.names import last_name
+    from vera.references import references
+    from vera.render.references import answer_with_references
+
+    with workspace.views(arguments, call) as views, call.timing("search"):
+        if call.generated_files and arguments.depth == 1 and not arguments.callees:
+            name = last_name(arguments.symbol.strip().removesuffix("()"))
+            _count_generated(call, (file for view in views for file in view.snapshot.files_using(name)))
+        return answer_with_references(references(views, arguments, call.answer_by), arguments)
+
+
+def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call) -> Answer:
+    """Orient yourself in a repository or folder: stack, how to run and test it, folder map, entry points, central
+    files and symbols. Given a file, its outline with signatures and lines; read a short file instead."""
+    from vera.overview.summary import overview
+    from vera.render.overview import answer_with_overview
+
+    repo = arguments.repo or _repository_leading(arguments.path, workspace)
+    filters = Filters(repo=repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
+    with workspace.views(filters, call) as (view,), call.timing("search"):
+        return answer_with_overview(overview(view, arguments))
+
+
+def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) -> Answer:
+    """Say whether a file is indexed, and which rule leaves it out. Use it when a file you expect is missing from
+    results. To see what a file holds, read it."""
+    from vera.files.explain import explain
+
+    with workspace.repositories([arguments.repo]) as (repository,):
+        stored = repository.index.home.options()
+    options = stored._replace(
+        exclude=(*stored.exclude, *arguments.exclude),
+        no_ignore=stored.no_ignore or arguments.no_ignore,
+        no_default_excludes=stored.no_default_excludes or arguments.no_default_excludes,
+    )
+    found = explain(repository.root, arguments.path, options)
+    verdict = found.decision if found.decision in (found.reason, "indexed") else f"{found.decision} ({found.reason})"
+    return Answer(found._asdict(), lambda _: one_line(f"{found.path}: {verdict}. {found.details}"))
+
+
+def get_stats(workspace: Workspace, arguments: StatsArguments, call: Call) -> Answer:
+    """Index health: files and parse errors by language, skipped files, model and freshness. Use it when results look
+    incomplete. To count lines or matches, use the shell."""
+    from vera.render.stats import render_stats
+    from vera.workspace.stats import gather_stats
+
+    stats = gather_stats(workspace, arguments.path or arguments.repo, call)
+    return Answer(stats, lambda _: render_stats(stats))
+
+
+class Tool(NamedTuple):
+    operation: Callable[[Workspace, Any, Call], Answer]
+    arguments: type[Arguments]
+    command: str
+    summary: str
+    examples: Sequence[str]
+
+    @property
+    def name(self) -> str:
+        return self.operation.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.operation.__doc__ or "").split())
+
+    def run(self, workspace: Workspace, arguments: Arguments, call: Call) -> Answer:
+        try:
+            try:
+                answer = self.operation(workspace, arguments, call)
+            except IndexDamaged:  # now marked, so that the second try rebuilds it
+                call = Call(call.deadline, call.on_progress, timings=call.timings)
+                answer = self.operation(workspace, arguments, call)
+        except (IndexDamaged, CannotWrite) as error:
+            remedy = "Try again; if it persists, check the disk and delete the .vera folder."
+            raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
+        if call.generated_files and isinstance(arguments, Filters):
+            call.notify(f"Generated files left out: {call.generated_files:,} (see include_generated).")
+        call.notify(*answer.notices)
+        answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
+        return answer
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            search_code,
+            SearchArguments,
+            "search",
+            "Find code by meaning or by name.",
+            ['"where are expired sessions removed"', "SessionStore --compact", "--like src/auth/session.py:20"],
+        ),
+        Tool(
+            regex_search,
+            RegexArguments,
+            "grep",
+            "Find the lines that match a regex.",
+            ["'def \\w+_session'", "-i todo --path src --changed"],
+        ),
+        Tool(
+            structural_search,
+            StructuralArguments,
+            "structural",
+            "List definitions, implementations, env reads, routes, SQL or a code pattern.",
+            ["defs SessionStore.purge", "impls SessionStore", "routes /login", "env", "pattern 'store.purge($$$)'"],
+        ),
+        Tool(
+            find_references,
+            ReferenceArguments,
+            "references",
+            "List the callers and uses of a symbol.",
+            ["SessionStore.purge", "SessionStore.purge --depth 3", "SessionStore.purge --callees"],
+        ),
+        Tool(
+            get_overview,
+            OverviewArguments,
+            "overview",
+            "Map a repository or folder, or outline a file.",
+            ["", "src/auth/session.py"],
+        ),
+        Tool(explain_path, ExplainArguments, "explain-path", "Say why a file is or is not indexed.", [".env"]),
+        Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
+    )
+}
+
+
+def _count_generated(call: Call, candidates: Iterable[FileEntry]) -> None:
+    """A generated file is missed only if it might have been in the answer."""
+    call.generated_files = min(call.generated_files, sum(file.generated for file in candidates))
+
+
+def _repository_leading(path: str, workspace: Workspace) -> str:
+    """The known repository whose name a path starts with, as it does in an answer from several."""
+    name = path.partition("/")[0]
+    with suppress(VeraError, OSError, ValueError):
+        root = workspace.roots.resolve("")
+        if name and not (root / name).exists() and (named := workspace.roots.resolve(name)).name == name:
+            return "" if named.is_relative_to(root) else str(named)
+    return ""
+
+
+def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
+    """An empty result says what was searched and what to try next."""
+    count = sum(len(view.ids) + len(view.unindexed) for view in views)
+    searched = f"{count:,} file{'s' * (count != 1)} of {', '.join(str(view.snapshot.root) for view in views)}"
+    if used := filters.narrowing:
+        advice = f"Loosen {' or '.join(used)}. {advice if count else ''}"
+    return one_line(f"Found no {what[:200]} in {searched}. {advice}".strip())

@@ -1,0 +1,68 @@
+"""The prefilters never lose a match, and no pattern runs away."""
+
+import pytest
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vera.grep.matcher import LineMatcher
+from vera.store.trigrams import TrigramFilters, trigram_filter
+
+WORDS = st.sampled_from(["ask", "ASK", "aſ\u212a", "kiss", "é", "Écu", "a_1", " ", "x", "данные"])
+ATOMS = WORDS | st.sampled_from([r"\w", r"\b", r"\.", ".", "[ak]", "[[:upper:]]", r"\pL", "^", "$", r"\s", "(?!x)"])
+PATTERNS = st.recursive(
+    ATOMS,
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=3).map("".join)
+        | st.lists(inner, min_size=2, max_size=3).map(lambda parts: f"({'|'.join(parts)})")
+        | st.builds("(?:{}){}".format, inner, st.sampled_from(["?", "*", "+", "{2}", "{0,2}"]))
+        | inner.map("(?i:{})".format)
+    ),
+    max_leaves=5,
+)
+LINES = st.lists(st.lists(WORDS | st.just("."), max_size=4).map("".join), min_size=1, max_size=6)
+
+
+@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@given(PATTERNS, LINES, st.booleans())
+def test_the_prefilters_never_lose_a_match(pattern, lines, ignore_case):
+    source = "".join(f"{line}\n" for line in lines).encode()
+    matcher = LineMatcher(pattern, ignore_case)
+    expected = [number for number, line in enumerate(lines) if matcher.column(line.encode()) is not None]
+    assert [source.count(b"\n", 0, start) for start in matcher.matching_lines(source)] == expected
+    filters = TrigramFilters([(1, trigram_filter(b"other")), (2, trigram_filter(source))])
+    for clause in matcher.literals.clauses if expected else ():
+        assert any(2 in filters.files_that_may_hold(literal) for literal in clause)
+    if source.isascii() and "[:upper:]" not in pattern:
+        reference = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+        assert expected == [number for number, line in enumerate(lines) if reference.search(line)]
+
+
+def test_the_trigram_filter_rules_files_out():
+    filters = TrigramFilters([(1, trigram_filter(b"def purge(self): pass")), (2, trigram_filter(b"class Store: pass"))])
+    assert [filters.files_that_may_hold(word) for word in (b"PURGE(self", b": pass", b"nowhere")] == [
+        {1},
+        {1, 2},
+        set(),
+    ]
+
+
+@pytest.mark.parametrize("shape", ["%sab", "a%sb", "ab%s"])
+def test_each_byte_of_a_trigram_counts_even_in_the_smallest_filter(shape):
+    filters = TrigramFilters([(1, trigram_filter((shape % "z").encode()))])
+    assert sum(bool(filters.files_that_may_hold((shape % letter).encode())) for letter in "0123456789cdefgjrz") <= 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [(r"(a+)+$", []), (r"\bдан\w+", [2]), (r"(?<=x = )(\d)\1", [3]), ("--force", [4]), (r"\Q-", [4])],
+)
+def test_patterns_through_the_cli(project, pattern, lines):
+    project.write("a.md", "a" * 5000 + "!\nданные\nx = 11\ngit push --force\n")
+    assert [line for _, line in project.places("grep", "--", pattern)] == lines
+
+
+def test_a_pattern_that_backtracks_without_end_is_refused(project):
+    project.write("a.md", "a" * 5000 + "!\n")
+    assert "nested repetition" in project.error("grep", r"(?=a)(a|aa)+\1$")
+    assert "repeats more than" in project.error("grep", r"((a{1000}){1000}){1000}")

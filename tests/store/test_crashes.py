@@ -1,0 +1,176 @@
+"""A write that is cut short at any step, and source that is broken in any way."""
+
+import errno
+import random
+import shutil
+import threading
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from harness import Project
+from tiny_model import build_tiny_model
+
+from vera import VeraError
+from vera.arguments import Filters, SearchArguments
+from vera.files.source import split_lines
+from vera.settings import load_settings
+from vera.store import filed, filing, home, seal, vectors, writer
+from vera.tools.operations import TOOLS
+from vera.workspace.call import Call
+from vera.workspace.roots import Roots
+from vera.workspace.workspace import Workspace
+
+WRITING_CODE = {module.__file__ for module in (filed, filing, home, seal, vectors, writer)}
+BEFORE = {"kept.py": "def kept(): pass\n", "edited.py": "def old(): kept()\n", "deleted.py": "def gone(): pass\n"}
+AFTER = {"kept.py": "def kept(): pass\n", "edited.py": "def new(): kept()\n", "added.py": "def added(): pass\n"}
+
+
+# With this much beside them, the changes from BEFORE to AFTER wait in SQLite, and those back again overflow it.
+BALLAST = "".join(f"function ballast{number}() {{\n" + "  step();\n" * 12 + "}\n" for number in range(17))
+
+
+def open_workspace(project):
+    return closing(Workspace(load_settings(project.env), Roots(project.root, project.root / "home"), watch=False))
+
+
+def lay_out(project, files):
+    for path in project.root.glob("*.py"):
+        path.unlink()
+    for path, content in files.items():
+        project.write(path, content)
+
+
+def found(workspace):
+    answer = TOOLS["search_code"].run(workspace, SearchArguments(query="def", limit=9), Call())
+    return {hit.file_path: hit.content + "\n" for hit in answer.hits}, sorted(hit.symbol_name for hit in answer.hits)
+
+
+def expected(files):
+    return files, sorted(content[4 : content.index("(")] for content in files.values())
+
+
+@contextmanager
+def before_each_step(action):
+    """Calls `action` before each line of the store's writing code that a background thread runs."""
+
+    def trace(frame, event, _):
+        if frame.f_code.co_filename not in WRITING_CODE:
+            return None
+        if event == "line":
+            action(frame)
+        return trace
+
+    threading.settrace(trace)
+    try:
+        yield
+    finally:
+        threading.settrace(None)
+
+
+def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project, tmp_path):
+    """A copy of the index's files between two steps is what SIGKILL there would leave."""
+    build_tiny_model(tmp_path / "model", [["def", "pass"]])
+    project.env["VERA_MODEL"] = str(tmp_path / "model")
+    project.write("ballast.js", BALLAST)
+    folder, images, guard = project.root / ".vera/v1", {}, threading.Lock()
+
+    def keep_image(frame):
+        with guard, suppress(OSError):  # tantivy's own threads may be renaming a file
+            files = (path for path in folder.rglob("*") if path.is_file() and not path.name.endswith(("-shm", "lock")))
+            image = {path: path.read_bytes() for path in files}
+            shape = frozenset((path, len(data), data[:400]) for path, data in image.items() if path.suffix in _TELLING)
+            images.setdefault(shape, image)
+
+    with before_each_step(keep_image), open_workspace(project) as workspace:
+        for files, recent in ((BEFORE, 0), (AFTER, 2), (BEFORE, 0)):
+            lay_out(project, files)
+            found(workspace)
+            assert project.count_rows("recent") == recent
+    assert len(images) > 12
+    with open_workspace(project) as workspace:
+        for image in images.values():
+            for files in (BEFORE, AFTER):
+                workspace.close_repositories()
+                for epoch in folder.glob("epoch-*"):
+                    shutil.rmtree(epoch)
+                (folder / "current").unlink(missing_ok=True)
+                for path, data in image.items():
+                    if path.suffix != ".seal":  # it holds times, which a copy cannot keep
+                        project.write(path, data)
+                lay_out(project, files)
+                assert found(workspace) == expected(files)
+
+
+_TELLING = ("", ".seal", ".db", ".db-wal", ".json", ".new")
+
+
+@pytest.mark.parametrize("ballast", ["", BALLAST * 20], ids=["filed", "recent"])
+def test_a_disk_that_fills_at_any_step_loses_nothing(project, ballast):
+    project.write("ballast.js", ballast)
+    failed_at, is_armed = set(), False
+
+    def fail_at_a_new_step(frame):
+        nonlocal is_armed
+        place = (frame.f_code.co_filename, frame.f_lineno)
+        if is_armed and place not in failed_at and _is_write(frame):
+            is_armed = False
+            failed_at.add(place)
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with open_workspace(project) as workspace:
+        lay_out(project, BEFORE)
+        found(workspace)
+        while not is_armed:
+            workspace.close_repositories()
+            lay_out(project, AFTER)
+            is_armed = True
+            with before_each_step(fail_at_a_new_step), suppress(VeraError):
+                assert found(workspace)[0].items() <= AFTER.items()
+            workspace.close_repositories()
+            lay_out(project, BEFORE)
+            assert found(workspace) == expected(BEFORE)
+    assert len(failed_at) > 12
+
+
+def _is_write(frame):
+    line = Path(frame.f_code.co_filename).read_text().splitlines()[frame.f_lineno - 1]
+    is_writer = frame.f_code.co_qualname.startswith(("Writer.", "Filing.", "TextWriter.", "seal"))
+    return is_writer and any(call in line for call in ("execute(", "_writer.", "staged.", "seal("))
+
+
+def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):
+    """Also: chunks cover each file exactly, and a hit's text is its lines on disk."""
+    project = Project(tmp_path / "mutants", tmp_path / "home")
+    chance = random.Random(7)
+    samples = sorted(
+        path for path in (Path(__file__).parents[1] / "languages").glob("*/*") if path.suffix != ".expected"
+    )
+    for sample in samples:
+        for variant in range(4):
+            source = sample.read_text(encoding="utf-8")
+            for _ in range(variant * 3):
+                start = chance.randrange(len(source) + 1)
+                piece = source[start : start + chance.randrange(40)]
+                source = (
+                    source[:start]
+                    + chance.choice(["", piece * 20, '"', "{(", "\n\n", "é🎉"])
+                    + source[start + len(piece) :]
+                )
+            project.write(f"{sample.parent.name}/{variant}/{sample.name}", source)
+    with open_workspace(project) as workspace:
+        with workspace.views(Filters(include_generated=True), Call()) as (view,):
+            assert len(view.ids) == 4 * len(samples)
+            for file in view.files():
+                assert file.problem != "fallback" or "/0/" not in file.path
+                outline = view.snapshot.outline(file)
+                covered = [line for chunk in outline.chunks for line in range(chunk.start, chunk.end + 1)]
+                assert covered == list(range(1, len(split_lines((project.root / file.path).read_bytes())) + 1))
+                assert all(1 <= each.start <= each.line <= each.end <= file.lines for each in outline.symbols), (
+                    file.path
+                )
+        hits = TOOLS["search_code"].run(workspace, SearchArguments(query="decoy", limit=200), Call()).hits
+    assert len(hits) > 50
+    for hit in hits:
+        lines = (project.root / hit.file_path).read_text(encoding="utf-8").split("\n")
+        assert hit.content == "\n".join(lines[hit.line_start - 1 : hit.line_end])
