@@ -1,9 +1,9 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
-import time
 from collections.abc import Collection, Iterator, Sequence
 
 from vera.arguments import RegexArguments
+from vera.deadline import Deadline
 from vera.files.roles import is_generated
 from vera.files.source import split_lines
 from vera.files.unwanted import content_exclusion
@@ -14,13 +14,13 @@ from vera.store.view import View
 from vera.syntax.languages import languages
 
 
-def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: float) -> Page:
+def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page:
     candidates = files_in_order(views, lambda view: [*may_match(view, view.ids, matcher), *view.unindexed])
     context = 0 if arguments.compact else arguments.context
     hits: list[Hit] = []
     total = 0
     for searched, (view, file) in enumerate(candidates):
-        if time.monotonic() > deadline:
+        if deadline.has_passed():
             notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
             return Page(hits, arguments.offset, total, [notice])
         source = view.snapshot.source(file)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.lookup.names import last_name, split_name
 from vera.lookup.order import file_order
 from vera.lookup.pages import page_of
@@ -36,10 +37,10 @@ class Definition(NamedTuple):
         return self.view.hit(self.file, lines, start, end, symbol, line=symbol.line, key_lines=signature)
 
 
-def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     found = [
         each
-        for each in find_definitions(views, arguments.query)
+        for each in find_definitions(views, arguments.query, deadline)
         if each.file.id in each.view.ids and arguments.wants_kind(each.symbol.kind)
     ]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
@@ -55,7 +56,7 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
     return page_of(found, arguments, lambda each: each.hit(arguments.compact or is_aside(each)), notices)
 
 
-def find_definitions(views: Sequence[View], query: str) -> list[Definition]:
+def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
     """Of a bare or qualified name, whatever the filters. Another letter case counts only if none has this one."""
     query = query.strip().removesuffix("()")
     *qualifiers, name = split_name(query)
@@ -63,7 +64,7 @@ def find_definitions(views: Sequence[View], query: str) -> list[Definition]:
         (view.name, file.id, symbol): Definition(view, file, symbol)
         for view in views
         for spelling in {query, name}
-        for file, symbol in view.snapshot.definitions(spelling)
+        for file, symbol in deadline.checked(view.snapshot.definitions(spelling))
         if spelling == query or _is_qualified_by(qualifiers, file, symbol)
     }.values()
     exact = [

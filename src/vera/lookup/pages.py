@@ -1,6 +1,5 @@
-"""What bounds an answer: the page that was asked for, and the time."""
+"""Cut the page that was asked for from what was found."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -19,13 +18,3 @@ def page_of(
     """Only what is on the page becomes a hit, since that reads its file."""
     on_page = found[arguments.offset : arguments.offset + arguments.limit]
     return Page(list(map(to_hit, on_page)), arguments.offset, len(found), list(notices))
-
-
-class Deadline:
-    def __init__(self, moment: float) -> None:
-        self._moment = moment
-        self.was_missed = False
-
-    def has_passed(self) -> bool:
-        self.was_missed = self.was_missed or time.monotonic() > self._moment
-        return self.was_missed

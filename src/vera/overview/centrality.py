@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vera.deadline import Deadline
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.references import modules_of
 from vera.store.snapshot import Snapshot
@@ -32,9 +33,11 @@ class UsedSymbol(NamedTuple):
 _Edges = dict[FileEntry, list[tuple[FileEntry, Symbol, float]]]
 
 
-def central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[tuple[FileEntry, list[UsedSymbol]]]:
+def central_files(
+    snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline
+) -> list[tuple[FileEntry, list[UsedSymbol]]]:
     """The most central first, each with its used symbols in the same order."""
-    edges = _edges(snapshot, files)
+    edges = _edges(snapshot, files, deadline)
     rank, used = _page_rank(edges), _used_symbols(edges)
 
     def importance(file: FileEntry) -> float:
@@ -44,16 +47,16 @@ def central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[tuple[
     return [(file, used[file]) for file in _spread_over_folders(ranked)]
 
 
-def _edges(snapshot: Snapshot, files: Sequence[FileEntry]) -> _Edges:
+def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -> _Edges:
     definers: dict[tuple[str, str], dict[FileEntry, Symbol]] = defaultdict(dict)
-    for file in files:
+    for file in deadline.checked(files):
         for symbol in _offered(snapshot.outline(file).symbols):
             definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
     supertypes = defaultdict(set)
     for file, site in snapshot.sites("supertype"):
         supertypes[file].add(site.value)
     edges: _Edges = {}
-    for file in files:
+    for file in deadline.checked(files):
         family = languages()[file.language].family
         targets = (definers.get((family, name), {}) for name in sorted(_named(snapshot, file) | supertypes[file]))
         folders = _imported_folders(snapshot, file)

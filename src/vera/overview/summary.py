@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from vera.arguments import OverviewArguments
+from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.explain import relative_path
 from vera.overview.centrality import central_files
@@ -32,7 +33,7 @@ _ENTRY_FILE = re.compile(r"(?:^|/)(?:__main__|main|manage|[aw]sgi|server|cli|Pro
 _ENV_VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
 
 
-def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
+def overview(view: View, arguments: OverviewArguments, deadline: Deadline) -> dict[str, Any]:
     snapshot = view.snapshot
     path = relative_path(snapshot.root, arguments.path)
     if path is None:
@@ -50,7 +51,8 @@ def overview(view: View, arguments: OverviewArguments) -> dict[str, Any]:
         raise VeraError(f"Nothing is indexed at {arguments.path!r}.", remedy)
     files = sorted((file for file in view.files() if file.path.startswith(folder)), key=lambda file: file.path)
     is_scoped = arguments.changed or arguments.since or arguments.base
-    return _map(snapshot, folder, files) | ({"changed_files": [file.path for file in files]} if is_scoped else {})
+    changed = {"changed_files": [file.path for file in files]} if is_scoped else {}
+    return _map(snapshot, folder, files, deadline) | changed
 
 
 def _only_file_ending_in(snapshot: Snapshot, path: str) -> FileEntry | None:
@@ -83,12 +85,12 @@ def _signature(symbol: Symbol, lines: list[bytes]) -> str:
     return " ".join(joined[:MAX_SIGNATURE_BYTES].decode(errors="ignore").split())
 
 
-def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> dict[str, Any]:
+def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: Deadline) -> dict[str, Any]:
     code = [file for file in files if languages()[file.language].category == "code"]
     source = [file for file in code if file.scope == "source" and not _NOT_THE_PRODUCT.search(file.path[len(folder) :])]
     source = sorted(source or code, key=lambda file: -file.lines)
     graphed = source[:MAX_GRAPH_FILES]
-    imported = Counter(each.module for file in graphed for each in snapshot.names(file).imports)
+    imported = Counter(each.module for file in deadline.checked(graphed) for each in snapshot.names(file).imports)
     ids = {file.id for file in source}
     sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].id in ids] for kind in ("route", "env", "sql")}
     routes = Counter(sorted(file.path for file, _ in sites["route"]))
@@ -107,7 +109,7 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> dict[st
         "env_variables": sorted({site.value for _, site in sites["env"] if _ENV_VARIABLE.fullmatch(site.value)}),
         "sql_statements": len(sites["sql"]),
         "ranked_files": len(graphed) if len(graphed) < len(source) else None,
-        "central_files": _central_files(snapshot, graphed),
+        "central_files": _central_files(snapshot, graphed, deadline),
     }
 
 
@@ -125,7 +127,7 @@ def _language_shares(files: Sequence[FileEntry]) -> list[dict[str, Any]]:
     ]
 
 
-def _central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[dict[str, Any]]:
+def _central_files(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -> list[dict[str, Any]]:
     return [
         {
             "file_path": file.path,
@@ -134,7 +136,7 @@ def _central_files(snapshot: Snapshot, files: Sequence[FileEntry]) -> list[dict[
                 for symbol, users in symbols[:MAX_CENTRAL_SYMBOLS]
             ],
         }
-        for file, symbols in central_files(snapshot, files)[:MAX_CENTRAL_FILES]
+        for file, symbols in central_files(snapshot, files, deadline)[:MAX_CENTRAL_FILES]
     ]
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
+from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling, split_name
 from vera.lookup.order import file_order
-from vera.lookup.pages import Deadline
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.references.callees import callees_of
 from vera.references.occurrences import Occurrences, Use
@@ -21,6 +21,7 @@ MAX_FOLLOWED_SYMBOLS = 400
 MAX_NAMESAKES = 3
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 4_000_000
+OUT_OF_TIME = "Partial answer: time ran out before every file was read. Qualify the name or set path."
 _CONSTRUCTOR = re.compile(r"_*(?:init|construct|constructor|post_init)_*")
 _TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
 
@@ -40,13 +41,13 @@ class Walk:
     """One query's search. A tree is filtered last, since a wanted link may lie behind unwanted ones."""
 
     def __init__(self, views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> None:
-        self.deadline = deadline
         self.is_tree = arguments.depth > 1
         self.notices: list[str] = []
         self.unread_files = 0
         self._views = views
+        self._deadline = deadline
         self._arguments = arguments
-        self._resolvers = {view.name: Resolver(view.snapshot) for view in views}
+        self._resolvers = {view.name: Resolver(view.snapshot, deadline) for view in views}
 
     def resolver(self, view: View) -> Resolver:
         return self._resolvers[view.name]
@@ -87,7 +88,7 @@ class Walk:
             if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
                 self.unread_files = sum(file.id in view.ids for view, file in queue[position:])
                 break
-            if self.deadline.has_passed():
+            if self._is_out_of_time():
                 break
             further = searches[view.name].follow_aliases(file)
             queue += [(view, each) for each in further]
@@ -112,7 +113,7 @@ class Walk:
         links, followed = list(first), 0
         for position, link in enumerate(links):
             definition = next_of(link) if link.depth < self._arguments.depth else None
-            if definition is None or _key(definition) in seen or self.deadline.has_passed():
+            if definition is None or _key(definition) in seen or self._is_out_of_time():
                 continue
             if (followed := followed + 1) > MAX_FOLLOWED_SYMBOLS:
                 self.notices.append(f"Partial answer: only the nearest {MAX_FOLLOWED_SYMBOLS} symbols were followed.")
@@ -172,6 +173,11 @@ class Walk:
             Link(view, file, use, via=symbol.qualified_name, callee=name, definitions=places)
             for name, use, places in callees_of(definition, self.resolver(view))
         ]
+
+    def _is_out_of_time(self) -> bool:
+        if (is_late := self._deadline.has_passed()) and OUT_OF_TIME not in self.notices:
+            self.notices.append(OUT_OF_TIME)
+        return is_late
 
     def _is_wanted(self, link: Link) -> bool:
         if link.file.id not in link.view.ids:

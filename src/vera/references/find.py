@@ -6,11 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
+from vera.deadline import Deadline
 from vera.files.source import line_span, split_lines
 from vera.lookup.definitions import Definition, similar_names
 from vera.lookup.names import last_name, split_name
 from vera.lookup.order import file_order
-from vera.lookup.pages import Deadline, page_of
+from vera.lookup.pages import page_of
 from vera.records import Hit, Page
 from vera.references.call_tree import Link, Walk, tests_among
 from vera.references.occurrences import files_mentioning, is_known_to_all
@@ -33,41 +34,39 @@ class References(NamedTuple):
     similar: list[str]
 
 
-def references(views: Sequence[View], arguments: ReferenceArguments, deadline: float) -> References:
+def references(views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> References:
     query = arguments.symbol.strip().removesuffix("()")
-    definitions = definitions_meant(views, query)
+    definitions = definitions_meant(views, query, deadline)
     if arguments.lang and not arguments.callees and language_named(arguments.lang).family not in _families(definitions):
         definitions = []
-    walk = Walk(views, arguments, Deadline(deadline))
+    walk = Walk(views, arguments, deadline)
     links = walk.callees(definitions) if arguments.callees else walk.callers(query, definitions)
     distinct = _distinct(definitions)
     is_ambiguous = len(distinct) > 1
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
     if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
         notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
-    if walk.deadline.was_missed:
-        notices.append("Partial answer: time ran out before every file was read. Qualify the name or set path.")
     return References(
         page=page_of(links, arguments, lambda link: _hit(walk, link, is_ambiguous), notices + walk.notices),
         definitions=distinct,
         certain_count=sum(link.use.is_certain for link in links),
         unread_files=walk.unread_files,
         tests=tests_among(links) if walk.is_tree and not arguments.callees else [],
-        mentions=[] if links or arguments.callees else mentions(views, last_name(query)),
+        mentions=[] if links or arguments.callees else mentions(views, last_name(query), deadline),
         similar=[] if definitions or links else similar_names(views, query),
     )
 
 
-def mentions(views: Sequence[View], name: str) -> list[Hit]:
+def mentions(views: Sequence[View], name: str, deadline: Deadline) -> list[Hit]:
     """The first few lines that hold a whole word, in any kind of text."""
-    return list(islice((hit for view in views for hit in _mentions(view, name)), MAX_MENTIONS))
+    return list(islice((hit for view in views for hit in _mentions(view, name, deadline)), MAX_MENTIONS))
 
 
-def _mentions(view: View, name: str) -> Iterator[Hit]:
+def _mentions(view: View, name: str, deadline: Deadline) -> Iterator[Hit]:
     spelt = name.encode(errors="replace")
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(spelt))
     files = (file for file in files_mentioning(view.snapshot, name) if file.id in view.ids)
-    for file in sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]:
+    for file in deadline.checked(sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]):
         if spelt not in (source := view.snapshot.source(file)):
             continue
         lines, outline = split_lines(source), view.snapshot.outline(file)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions
 from vera.lookup.names import last_name, split_name
 from vera.references.resolve.code import Code
@@ -13,14 +14,14 @@ MAX_FILES_CHECKED_FOR_CASE = 200
 _LINES = re.compile(r"(\d{1,9})(?:-\d+)?")
 
 
-def definitions_meant(views: Sequence[View], query: str) -> list[Definition]:
+def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
     path, _, name = query.replace("\\", "/").partition(":")
     path, name = path.removeprefix("./"), name.lstrip(":")
     if line := _LINES.fullmatch(name):
         return _in_file(path, _around_line(views, path, int(line[1])))
-    in_file = _in_file(path, find_definitions(views, name)) if name else []
+    in_file = _in_file(path, find_definitions(views, name, deadline)) if name else []
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
-    found = found or find_definitions(views, query)
+    found = found or find_definitions(views, query, deadline)
     parts = split_name(query)
     if found and _is_another_name(views, parts[-1], found[0]):
         return []

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
-from vera.lookup.pages import Deadline, page_of
+from vera.lookup.pages import page_of
 from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Page, Symbol
 from vera.references.occurrences import Occurrences, Use, files_mentioning
 from vera.references.resolve.meaning import Place
@@ -33,15 +34,14 @@ _PREFIX_STRING = re.compile(rb"""["'`](_*[^\W_]\w{0,40}_)["'{$#%]""")
 _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
-def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
-    judges = {view.name: _Judge(view, [other for other in views if other is not view]) for view in views}
+def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
+    judges = {view.name: _Judge(view, [other for other in views if other is not view], deadline) for view in views}
     files = files_in_order(views, lambda view: (file for file in view.files() if _is_judged(file, arguments)))
-    clock = Deadline(deadline)
     found: list[Definition] = []
     spared: Counter[str] = Counter()
     notices = [BLIND_SPOTS]
     for position, (view, file) in enumerate(files):
-        if clock.has_passed():
+        if deadline.has_passed():
             progress = f"{position:,} of {len(files):,} files were checked"
             notices.insert(0, f"Partial answer: {progress}. Ask again to go on, or set path.")
             break
@@ -65,10 +65,10 @@ def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:
 
 
 class _Judge:
-    def __init__(self, view: View, others: Sequence[View]) -> None:
+    def __init__(self, view: View, others: Sequence[View], deadline: Deadline) -> None:
         self._snapshot = view.snapshot
         self._others = others
-        self._resolver = Resolver(view.snapshot)
+        self._resolver = Resolver(view.snapshot, deadline)
         self._catalog = self._resolver.catalog
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:

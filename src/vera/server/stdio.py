@@ -4,7 +4,6 @@ import ctypes
 import os
 import signal
 import sys
-import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
 from vera.arguments import MAX_LIMIT_OVER_MCP
+from vera.deadline import Deadline
 from vera.errors import VeraError, unknown_name
 from vera.render.text import one_line
 from vera.tools.operations import TOOLS
@@ -107,16 +107,19 @@ class _Session:
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        started = time.monotonic()
+        deadline = Deadline(ANSWER_SECONDS)
         if not self._knows_roots and (request := await self._learn_roots(context, params)):
             return request
-        call = Call(started + ANSWER_SECONDS)
+        call = Call(deadline)
         if context.meta and context.meta.get("progress_token") is not None:
             call.on_progress = _progress_reporter(context)
         text = "No answer within 20 s. Indexing goes on in the background: ask again, or narrow the call."
         is_error = True
-        with anyio.move_on_after(started + HARD_LIMIT_SECONDS - time.monotonic()):
-            text, is_error = await anyio.to_thread.run_sync(self._answer, params, call, abandon_on_cancel=True)
+        try:
+            with anyio.move_on_after(deadline.remaining + HARD_LIMIT_SECONDS - ANSWER_SECONDS):
+                text, is_error = await anyio.to_thread.run_sync(self._answer, params, call, abandon_on_cancel=True)
+        finally:
+            deadline.cancel()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     def _answer(self, params: types.CallToolRequestParams, call: Call) -> tuple[str, bool]:

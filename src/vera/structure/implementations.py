@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.lookup.names import last_name
 from vera.records import Page, Site
 from vera.store.view import View
@@ -11,24 +12,27 @@ from vera.structure.sites import FoundSite, in_order, page_of_sites, sites_of_ki
 from vera.syntax.languages import languages
 
 _TYPE_ARGUMENTS = re.compile(r"[<\[].*")
+_BySupertype = dict[str, list[FoundSite]]
 
 
-def list_implementations(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_implementations(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     """Direct subtypes, then theirs."""
-    by_supertype: dict[str, list[FoundSite]] = {}
+    by_supertype: _BySupertype = {}
     for each in sites_of_kind(views, "supertype", lambda site: {"supertype": site.value, "subtype": site.subject}):
         by_supertype.setdefault(each.site.value, []).append(each)
     name = last_name(_TYPE_ARGUMENTS.sub("", arguments.query.strip()))
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
-    direct = in_order([*direct, *_through_aliases(views, name, by_supertype)])
-    direct = direct or in_order([each for view in views for each in _by_method_names(view, name)])
-    return page_of_sites([*direct, *_descendants(direct, by_supertype)], arguments)
+    direct = in_order([*direct, *_through_aliases(views, name, by_supertype, deadline)])
+    direct = direct or in_order([each for view in views for each in deadline.checked(_by_method_names(view, name))])
+    return page_of_sites([*direct, *_descendants(direct, by_supertype, deadline)], arguments)
 
 
-def _through_aliases(views: Sequence[View], name: str, by_supertype: dict[str, list[FoundSite]]) -> Iterator[FoundSite]:
+def _through_aliases(
+    views: Sequence[View], name: str, by_supertype: _BySupertype, deadline: Deadline
+) -> Iterator[FoundSite]:
     for view in views:
-        for file in view.snapshot.files_using(name):
+        for file in deadline.checked(view.snapshot.files_using(name)):
             for imported in view.snapshot.names(file).imports:
                 if last_name(imported.name) == name and imported.alias != name:
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
@@ -57,11 +61,11 @@ def _by_method_names(view: View, name: str) -> Iterator[FoundSite]:
                     yield FoundSite(view, file, site, {"supertype": name, "subtype": owner, "via": "its method names"})
 
 
-def _descendants(direct: list[FoundSite], by_supertype: dict[str, list[FoundSite]]) -> Iterator[FoundSite]:
+def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: Deadline) -> Iterator[FoundSite]:
     """Names are all there is to go by, so a line is followed only through a name that one type has."""
     seen = set(map(_place, direct))
     queue = list(direct)
-    for parent in queue:
+    for parent in deadline.checked(queue):
         name = last_name(parent.site.subject)
         if name not in by_supertype:
             continue

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.lookup.definitions import list_definitions
 from vera.records import Page
 from vera.references import list_unused
@@ -14,7 +15,7 @@ from vera.structure.sites import list_env_reads, list_routes, list_statements
 
 
 class Kind(NamedTuple):
-    find: Callable[[Sequence[View], StructuralArguments, float], Page]
+    find: Callable[[Sequence[View], StructuralArguments, Deadline], Page]
     noun: str
     advice: str  # for an empty result
     shows_bodies: bool = False

@@ -5,11 +5,11 @@ import os
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
@@ -24,7 +24,7 @@ _INDEXED_WORD = re.compile(r"(?<![$\w])\w{3,}")  # no hole, and long enough for 
 _Result = list[list[int]] | str
 
 
-def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     if find_spec("ast_grep_py") is None:
         remedy = "Reinstall Vera with the extra, as in `pip install '.[pattern]'` in its checkout."
         raise VeraError("Pattern search needs the optional `pattern` extra.", remedy)
@@ -64,7 +64,9 @@ def _candidates(view: View, arguments: StructuralArguments) -> list[FileEntry]:
     ]
 
 
-def _run_matcher(pattern: str, files: list[tuple[View, FileEntry]], deadline: float) -> tuple[list[_Result], list[str]]:
+def _run_matcher(
+    pattern: str, files: list[tuple[View, FileEntry]], deadline: Deadline
+) -> tuple[list[_Result], list[str]]:
     """The files' results, and notices. After a crash, a new process goes on with the next file."""
     tasks = [
         (str(view.snapshot.root), file.path, file.encoding, languages()[file.language].pattern_language)
@@ -72,11 +74,11 @@ def _run_matcher(pattern: str, files: list[tuple[View, FileEntry]], deadline: fl
     ]
     results: list[_Result] = []
     crashed: list[str] = []
-    while len(results) < len(tasks) and len(crashed) < MAX_CRASHES and time.monotonic() < deadline:
+    while len(results) < len(tasks) and len(crashed) < MAX_CRASHES and not deadline.has_passed():
         command = [sys.executable, "-P", "-m", "vera.structure.pattern_process"]
         request = json.dumps([pattern, tasks[len(results) :]]).encode()
         try:
-            timeout = deadline - time.monotonic()
+            timeout = deadline.remaining
             process = subprocess.run(command, input=request, capture_output=True, env=os.environ, timeout=timeout)
         except subprocess.TimeoutExpired as late:
             results += _whole_results(late.stdout or b"")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
 from vera.lookup.order import file_order
 from vera.lookup.pages import page_of
 from vera.records import FileEntry, Hit, Page, Site
@@ -20,14 +21,14 @@ class FoundSite(NamedTuple):
     details: dict[str, str]
 
 
-def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     reads = sites_of_kind(views, "env", lambda site: {"variable": site.value})
     wanted = arguments.query.strip().lower()
     exact = [each for each in reads if each.site.value.lower() == wanted] if wanted else []
     return page_of_sites(exact or [each for each in reads if wanted in each.site.value.lower()], arguments)
 
 
-def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     def describe(site: Site) -> dict[str, str]:
         method, _, path = site.value.partition(" ")
         return {"method": method, "route": path, "handler": site.subject}
@@ -40,7 +41,7 @@ def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline:
     return page_of_sites(found or [each for each, text in described if all(word in text for word in words)], arguments)
 
 
-def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: float) -> Page:
+def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
     statements = sites_of_kind(views, "sql", lambda site: {"statement": site.value})
     wanted = " ".join(arguments.query.lower().split())
     holding = [each for each in statements if wanted in each.site.value.lower()]

@@ -18,6 +18,7 @@ from vera.arguments import (
     StatsArguments,
     StructuralArguments,
 )
+from vera.deadline import Stopped
 from vera.errors import VeraError
 from vera.records import FileEntry
 from vera.render.answer import Answer, answer_with_hits
@@ -41,8 +42,8 @@ def search_code(workspace: Workspace, arguments: SearchArguments, call: Call) ->
         from vera.search.search import search
 
         embedder = workspace.embedder([view.snapshot.root for view in views], call) if wants_vectors else None
-        with call.timing("search"):
-            page = search(views, arguments, workspace.models, embedder, call.answer_by)
+        with call.answering():
+            page = search(views, arguments, workspace.models, embedder, call.deadline.at)
         empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
         return answer_with_hits(page, render_blocks, if_empty=empty)
 
@@ -55,7 +56,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
     from vera.grep.matcher import LineMatcher
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
-    with workspace.views(arguments, call, reads_unindexed=True) as views, call.timing("search"):
+    with workspace.views(arguments, call, reads_unindexed=True) as views, call.answering():
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
@@ -63,7 +64,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
             _count_generated(call, (file for view in views for file in may_match(view, view.hidden, matcher)))
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
         empty = _nothing("matching line", views, arguments, advice)
-        page = grep(views, arguments, matcher, call.answer_by)
+        page = grep(views, arguments, matcher, call.deadline)
         return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
 
 
@@ -74,8 +75,8 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
     from vera.structure.kinds import KINDS
 
     kind = KINDS[arguments.kind]
-    with workspace.views(arguments, call) as views, call.timing("search"):
-        page = kind.find(views, arguments, call.answer_by)
+    with workspace.views(arguments, call) as views, call.answering():
+        page = kind.find(views, arguments, call.deadline)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
         what += f" for {arguments.query!r}" if arguments.query else ""
         as_lines = render_definitions if kind.is_definition else render_sites
@@ -85,7 +86,7 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
         if kind.shows_mentions and arguments.query and not page.total:
             from vera.references import mentions
 
-            empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip()))])
+            empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip(), call.deadline))])
         return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)
 
 
@@ -97,11 +98,11 @@ def find_references(workspace: Workspace, arguments: ReferenceArguments, call: C
     from vera.references import references
     from vera.render.references import answer_with_references
 
-    with workspace.views(arguments, call) as views, call.timing("search"):
+    with workspace.views(arguments, call) as views, call.answering():
         if call.generated_files and arguments.depth == 1 and not arguments.callees:
             name = last_name(arguments.symbol.strip().removesuffix("()"))
             _count_generated(call, (file for view in views for file in view.snapshot.files_using(name)))
-        return answer_with_references(references(views, arguments, call.answer_by), arguments)
+        return answer_with_references(references(views, arguments, call.deadline), arguments)
 
 
 def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call) -> Answer:
@@ -112,8 +113,8 @@ def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call)
 
     repo = arguments.repo or _repository_leading(arguments.path, workspace)
     filters = Filters(repo=repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
-    with workspace.views(filters, call) as (view,), call.timing("search"):
-        return answer_with_overview(overview(view, arguments))
+    with workspace.views(filters, call) as (view,), call.answering():
+        return answer_with_overview(overview(view, arguments, call.deadline))
 
 
 def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) -> Answer:
@@ -165,6 +166,8 @@ class Tool(NamedTuple):
             except IndexDamaged:  # now marked, so that the second try rebuilds it
                 call = Call(call.deadline, call.on_progress, timings=call.timings)
                 answer = self.operation(workspace, arguments, call)
+        except Stopped:
+            raise VeraError("Time ran out before there was an answer.", "Narrow the call, as with path.") from None
         except (IndexDamaged, CannotWrite) as error:
             remedy = "Try again; if it persists, check the disk and delete the .vera folder."
             raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None

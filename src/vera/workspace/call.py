@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from vera.deadline import Deadline
 from vera.workspace.repository import Progress
 
 # With no deadline, the index is waited for, but the work of answering is still bounded.
@@ -15,23 +16,25 @@ ANSWER_SECONDS = 6
 
 @dataclass
 class Call:
-    deadline: float | None = None  # of `time.monotonic()`
+    deadline: Deadline = field(default_factory=Deadline)
     on_progress: Callable[[Progress], None] | None = None
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks
     generated_files: int = 0  # that the filters left out
     timings: dict[str, float] = field(default_factory=dict)
 
-    @property
-    def answer_by(self) -> float:
-        return self.deadline or time.monotonic() + PATIENT_ANSWER_SECONDS
-
     def wait_until(self, patience: float = float("inf")) -> float:
         """When to stop waiting for background work."""
-        return min(time.monotonic() + patience, self.deadline - ANSWER_SECONDS if self.deadline else float("inf"))
+        return min(time.monotonic() + patience, self.deadline.at - ANSWER_SECONDS)
 
     def notify(self, *notices: str | None) -> None:
         self.notices += [notice for notice in dict.fromkeys(notices) if notice and notice not in self.notices]
+
+    @contextmanager
+    def answering(self) -> Iterator[Deadline]:
+        self.deadline.shorten(PATIENT_ANSWER_SECONDS)
+        with self.timing("search"):
+            yield self.deadline
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:

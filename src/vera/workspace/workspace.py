@@ -104,7 +104,7 @@ class Workspace:
             has_index = repository.refresher.has_index
             try:
                 is_done = job is None or _wait_for(job, repository, call, until)
-                while not is_done and job and not has_index() and time.monotonic() < call.answer_by:
+                while not is_done and job and not has_index() and not call.deadline.has_passed():
                     is_done = _wait_for(job, repository, call, time.monotonic() + 0.1)
                 causes.append("" if is_done else "Indexing is still running; ask again for a complete answer.")
             except CannotWrite as error:
@@ -179,6 +179,7 @@ def _how_far(snapshot: Snapshot, pending: Changes) -> str:
 def _wait_for(job: Future[None], repository: Repository, call: Call, until: float) -> bool:
     """Whether the job ended in time. Raises what it raised."""
     while not wait([job], max(0.0, min(0.2, until - time.monotonic()))).done:
+        call.deadline.check()
         if time.monotonic() >= until:
             return False
         if call.on_progress and (progress := repository.progress):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
+from vera.deadline import Deadline
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
 from vera.references.resolve.code import Code
@@ -19,8 +20,9 @@ MAX_NESTED_QUESTIONS = 24
 
 
 class Catalog:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
         self.snapshot = snapshot
+        self.deadline = deadline
         self._codes: dict[int, Code] = {}
         self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
         self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
@@ -42,6 +44,7 @@ class Catalog:
         return meaning
 
     def code(self, file: FileEntry) -> Code:
+        self.deadline.check()
         if (code := self._codes.get(file.id)) is None:
             if len(self._codes) >= MAX_OPEN_FILES:
                 self._codes.clear()
@@ -56,7 +59,7 @@ class Catalog:
         if (places := self._definitions.get((name, language.family))) is None:
             places = self._definitions[name, language.family] = tuple(
                 Place(file, symbol)
-                for file, symbol in self.snapshot.definitions(name)
+                for file, symbol in self.deadline.checked(self.snapshot.definitions(name))
                 if languages()[file.language].family == language.family
                 and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
             )

@@ -6,6 +6,7 @@ declares it. Anything else is unknown, and an unknown meaning never rules a defi
 
 import re
 
+from vera.deadline import Deadline
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, VALUE_KINDS, FileEntry, Local
 from vera.references.resolve.catalog import MAX_OPEN_FILES, Catalog
@@ -33,14 +34,15 @@ _SEVERAL_OPERANDS = re.compile(rb"[|?,+]| (?:or|if|and) ")
 
 
 class Resolver:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.catalog = Catalog(snapshot)
+    def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
+        self.catalog = Catalog(snapshot, deadline)
         self.scopes = Scopes(self.catalog)
         self.types = Hierarchy(self.catalog, self.scopes)
         self._known_variables: dict[tuple[Code, str], Variables] = {}
 
     def meaning(self, code: Code, offset: int, name: str) -> Meaning:
         """Of the word at an offset."""
+        self.catalog.deadline.check()
         if (entry := code.imports_by_offset.get(offset)) and entry.name and entry.module:
             return self.scopes.imported(code.file, entry)
         if (end := code.receiver_end(offset)) is None:
