@@ -5,7 +5,8 @@ Lines are 1-based and inclusive. Offsets count bytes of a file's text as UTF-8 w
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 CALLABLE_KINDS = frozenset({"function", "method"})
 TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "interface"})
@@ -140,12 +141,50 @@ class Hit:
     details: Mapping[str, object] = field(default_factory=dict)  # further JSON fields
     key_lines: Sequence[int] = ()  # the lines to keep when the body must be shortened, most important first
 
+    def __post_init__(self) -> None:
+        """A subclass's fields that are set make up `details`."""
+        names = islice(self.__dataclass_fields__, len(Hit.__dataclass_fields__), None)
+        if own := {name: value for name in names if (value := getattr(self, name)) is not None}:
+            object.__setattr__(self, "details", {**self.details, **own})
+
+    @classmethod
+    def of(
+        cls,
+        repo: str | None,
+        file: FileEntry,
+        lines: Sequence[bytes],
+        start: int,
+        end: int,
+        symbol: Symbol | None,
+        **fields: Any,
+    ) -> Self:
+        """`lines` are all the file's."""
+        if symbol:
+            fields |= {"symbol_name": symbol.name, "symbol_type": symbol.kind, "owner": symbol.owner}
+        return cls(file.path, start, end, b"\n".join(lines[start - 1 : end]).decode(), repo=repo, **fields)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchHit(Hit):
+    score: float
+    signals: Mapping[str, float] | None = None  # each one's share of the score, if that was asked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineHit(Hit):
+    """A match or a use within one line."""
+
+    column: int  # in characters, from 1
+
+
+H = TypeVar("H", bound=Hit, covariant=True)
+
 
 @dataclass(frozen=True)
-class Page:
+class Page(Generic[H]):
     """The hits from `offset` on, of `total` in all."""
 
-    hits: list[Hit]
+    hits: Sequence[H]
     offset: int = 0
     total: int = 0
     notices: Sequence[str] = ()

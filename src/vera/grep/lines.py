@@ -9,15 +9,15 @@ from vera.files.source import split_lines
 from vera.files.unwanted import content_exclusion
 from vera.grep.matcher import LineMatcher
 from vera.lookup.order import files_in_order
-from vera.records import FileEntry, Hit, Page, Symbol
+from vera.records import FileEntry, LineHit, Page, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
 
 
-def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page:
+def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page[LineHit]:
     candidates = files_in_order(views, lambda view: [*may_match(view, view.ids, matcher), *view.unindexed])
     context = 0 if arguments.compact else arguments.context
-    hits: list[Hit] = []
+    hits: list[LineHit] = []
     total = 0
     for searched, (view, file) in enumerate(candidates):
         if deadline.has_passed():
@@ -34,10 +34,8 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
             lines = split_lines(source)
             for number in _line_numbers(source, on_page):
                 start, end = max(1, number - context), min(len(lines), number + context)
-                details = {"column": (matcher.column(lines[number - 1]) or 0) + 1}
-                hits.append(
-                    view.hit(file, lines, start, end, _symbol_at(view, file, number), line=number, details=details)
-                )
+                symbol, column = _symbol_at(view, file, number), (matcher.column(lines[number - 1]) or 0) + 1
+                hits.append(LineHit.of(view.name, file, lines, start, end, symbol, line=number, column=column))
         total += len(starts)
     return Page(hits, arguments.offset, total)
 

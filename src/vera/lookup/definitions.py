@@ -1,16 +1,13 @@
 """Where a name is defined."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.names import last_name, split_name
 from vera.lookup.order import file_order
-from vera.lookup.pages import page_of
-from vera.records import FileEntry, Hit, Page, Symbol
+from vera.records import FileEntry, Hit, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
 from vera.terms import name_keys
@@ -34,26 +31,7 @@ class Definition(NamedTuple):
         start, end = (symbol.line, symbol.signature_end) if compact else (symbol.start, symbol.end)
         signature = range(symbol.line, symbol.signature_end + 1)
         lines = self.view.lines(self.file)
-        return self.view.hit(self.file, lines, start, end, symbol, line=symbol.line, key_lines=signature)
-
-
-def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
-    found = [
-        each
-        for each in find_definitions(views, arguments.query, deadline)
-        if each.file.id in each.view.ids and arguments.wants_kind(each.symbol.kind)
-    ]
-    # A namespace that many files open would bury the type of the same name under those files' whole text.
-    openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
-    has_others = openings.total() < len(found)
-
-    def is_aside(each: Definition) -> bool:
-        return has_others and each.symbol.kind == "module" and openings[each.symbol.qualified_name] > 1
-
-    found.sort(key=is_aside)
-    similar = [] if found else similar_names(views, arguments.query)
-    notices = [f"Similar names: {', '.join(similar)}."] if similar else []
-    return page_of(found, arguments, lambda each: each.hit(arguments.compact or is_aside(each)), notices)
+        return Hit.of(self.view.name, self.file, lines, start, end, symbol, line=symbol.line, key_lines=signature)
 
 
 def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:

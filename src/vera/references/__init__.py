@@ -4,8 +4,9 @@
 it refers to.
 """
 
-from vera.references.find import References, mentions, references
+from vera.references.find import References, references
+from vera.references.hits import ReferenceHit
 from vera.references.resolve.modules import modules_of, normalized
 from vera.references.unused import list_unused
 
-__all__ = ["References", "list_unused", "mentions", "modules_of", "normalized", "references"]
+__all__ = ["ReferenceHit", "References", "list_unused", "modules_of", "normalized", "references"]

@@ -1,36 +1,32 @@
 """Who uses a symbol, or what it calls, as a page of hits."""
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
-from vera.files.source import line_span, split_lines
 from vera.lookup.definitions import Definition, similar_names
+from vera.lookup.mentions import mentions
 from vera.lookup.names import last_name, split_name
-from vera.lookup.order import file_order
 from vera.lookup.pages import page_of
-from vera.records import Hit, Page
+from vera.records import LineHit, Page
 from vera.references.call_tree import Link, Walk, tests_among
-from vera.references.occurrences import files_mentioning, is_known_to_all
+from vera.references.hits import CalleeDefinition, ReferenceHit
+from vera.references.occurrences import is_known_to_all
 from vera.references.subject import definitions_meant
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
 
 MAX_NAMED_DEFINITIONS = 6
-MAX_MENTIONS = 5
-MAX_FILES_WITH_MENTIONS = 200
 
 
 class References(NamedTuple):
-    page: Page
+    page: Page[ReferenceHit]
     definitions: list[Definition]
     certain_count: int
     unread_files: int  # left uncounted, once the page was full
     tests: list[tuple[str, str]]  # the file and name of each that a tree reaches
-    mentions: list[Hit]  # in comments, strings and other text, where nothing else was found
+    mentions: list[LineHit]  # in comments, strings and other text, where nothing else was found
     similar: list[str]
 
 
@@ -57,30 +53,6 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     )
 
 
-def mentions(views: Sequence[View], name: str, deadline: Deadline) -> list[Hit]:
-    """The first few lines that hold a whole word, in any kind of text."""
-    return list(islice((hit for view in views for hit in _mentions(view, name, deadline)), MAX_MENTIONS))
-
-
-def _mentions(view: View, name: str, deadline: Deadline) -> Iterator[Hit]:
-    spelt = name.encode(errors="replace")
-    word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(spelt))
-    files = (file for file in files_mentioning(view.snapshot, name) if file.id in view.ids)
-    for file in deadline.checked(sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]):
-        if spelt not in (source := view.snapshot.source(file)):
-            continue
-        lines, outline = split_lines(source), view.snapshot.outline(file)
-        defined = {each.line for each in outline.symbols if each.name == name}
-        for number, line in enumerate(lines, 1):
-            if (found := word.search(line)) and number not in defined:
-                details = _column_after(line[: found.start()])
-                yield view.hit(file, lines, number, number, outline.symbol_at(number), line=number, details=details)
-
-
-def _column_after(before: bytes) -> dict[str, object]:
-    return {"column": len(before.decode(errors="replace")) + 1}
-
-
 def _families(definitions: Sequence[Definition]) -> set[str]:
     return {languages()[each.file.language].family for each in definitions}
 
@@ -105,36 +77,23 @@ def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
     return list(first.values())
 
 
-def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> Hit:
+def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> ReferenceHit:
     view, file, use = link.view, link.file, link.use
     code = walk.resolver(view).catalog.code(file)
-    start, end = line_span(code.source, use.offset)
-    details = _column_after(code.source[start : use.offset])
+    before = code.source[code.line_start(use.line) : use.offset]
+    fields: dict[str, Any] = {"line": use.line, "column": len(before.decode(errors="replace")) + 1}
+    fields |= {"kind": use.kind, "certain": use.is_certain}
     if link.callee:
-        details["callee"] = link.callee
-        details["definitions"] = [
-            {"file_path": place.file.path, "line": place.symbol.line, "name": place.symbol.qualified_name}
-            for place in link.definitions
+        fields["callee"] = link.callee
+        fields["definitions"] = [
+            CalleeDefinition(file_path=home.path, line=symbol.line, name=symbol.qualified_name)
+            for home, symbol in link.definitions
         ]
     elif is_ambiguous and use.target and link.depth == 1:
-        details["refers_to"] = use.target.symbol.qualified_name
+        fields["refers_to"] = use.target.symbol.qualified_name
     if walk.is_tree:
-        details |= {"depth": link.depth, "via": link.via, "parent": link.parent}
-    symbol = code.symbol_at(use.offset)
-    return Hit(
-        file_path=file.path,
-        line_start=use.line,
-        line_end=use.line,
-        content=code.source[start:end].decode(errors="replace"),
-        symbol_name=symbol.name if symbol else None,
-        symbol_type=symbol.kind if symbol else None,
-        owner=symbol.owner if symbol else "",
-        line=use.line,
-        repo=view.name,
-        kind=use.kind,
-        certain=use.is_certain,
-        details=details,
-    )
+        fields |= {"depth": link.depth, "via": link.via, "parent": link.parent}
+    return ReferenceHit.of(view.name, file, code.lines, use.line, use.line, code.symbol_at(use.offset), **fields)
 
 
 def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name
 from vera.records import NAMESPACE_KINDS, FileEntry, Import
 from vera.references.resolve.code import Code
@@ -13,9 +14,7 @@ from vera.references.resolve.meaning import Meaning, Place, surely
 from vera.references.resolve.resolver import Resolver
 from vera.references.resolve.scopes import DEFAULT_EXPORT
 from vera.references.targets import Targets, Verdict
-from vera.store.snapshot import Snapshot
 from vera.syntax.languages import languages
-from vera.terms import terms
 
 MAX_ALIASES = 20
 MAX_REMEMBERED_SEARCHES = 8
@@ -185,11 +184,6 @@ def is_known_to_all(language: str) -> bool:
     """A table, a message type or a style is named from the code of any language."""
     row = languages()[language]
     return row.declarative or row.category != "code"
-
-
-def files_mentioning(snapshot: Snapshot, name: str) -> Iterator[FileEntry]:
-    """Those that may hold a name in any kind of text."""
-    return (snapshot.file(id) for id in snapshot.file_text.having("text", terms(name)))
 
 
 def _rank(use: Use) -> tuple[bool, int, int]:

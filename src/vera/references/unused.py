@@ -8,11 +8,12 @@ from functools import cached_property
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
+from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
-from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Page, Symbol
-from vera.references.occurrences import Occurrences, Use, files_mentioning
+from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
+from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.meaning import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.view import View
@@ -34,7 +35,7 @@ _PREFIX_STRING = re.compile(rb"""["'`](_*[^\W_]\w{0,40}_)["'{$#%]""")
 _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
-def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
+def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     judges = {view.name: _Judge(view, [other for other in views if other is not view], deadline) for view in views}
     files = files_in_order(views, lambda view: (file for file in view.files() if _is_judged(file, arguments)))
     found: list[Definition] = []

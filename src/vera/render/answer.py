@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from vera.records import Hit, Page
+from vera.records import H, Hit, Page
 from vera.render.budget import fitted
 from vera.render.text import one_line
 
 MAX_NOTICE_CHARS = 1500
 FOOTER_CHARS = 80
-
-HitRenderer = Callable[[Sequence[Hit], int], tuple[str, int]]
 
 
 @dataclass
@@ -32,7 +30,9 @@ class Answer:
         return fitted(head + self.render(max(0, self.budget - len(head))), self.budget)
 
 
-def answer_with_hits(page: Page, render: HitRenderer, *, if_empty: str, noun: str = "") -> Answer:
+def answer_with_hits(
+    page: Page[H], render: Callable[[Sequence[H], int], tuple[str, int]], *, if_empty: str, noun: str = ""
+) -> Answer:
     """With a `noun`, the text ends with the total. It always says where a next page starts."""
 
     def text(budget: int) -> str:
@@ -44,20 +44,20 @@ def answer_with_hits(page: Page, render: HitRenderer, *, if_empty: str, noun: st
     return answer_with_page(page, text, if_empty)
 
 
-def answer_with_page(page: Page, render: Callable[[int], str], if_empty: str) -> Answer:
+def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: str) -> Answer:
     if page.offset and page.total:
         if_empty = f"Nothing at offset {page.offset}: the total is {page.total:,}."
     text = render if page.hits else lambda _: if_empty
-    return Answer(list(map(_as_json, page.hits)), text, page.hits, list(page.notices))
+    return Answer(list(map(_as_json, page.hits)), text, list(page.hits), list(page.notices))
 
 
-def footer(total: str, page: Page, shown: int) -> str:
+def footer(total: str, page: Page[Hit], shown: int) -> str:
     next_page = _next_page(page, shown)
     span = f"Showing {page.offset + 1}-{page.offset + shown}. " if next_page or page.offset else ""
     return f"{total}. {span}{next_page}".rstrip()
 
 
-def _next_page(page: Page, shown: int) -> str:
+def _next_page(page: Page[Hit], shown: int) -> str:
     end = page.offset + shown
     return f"Next: offset={end}" if end < page.total else ""
 

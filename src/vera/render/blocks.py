@@ -1,9 +1,9 @@
 """Hits as fenced blocks. To fit a budget, bodies are shortened before a hit is dropped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
-from vera.records import Hit
+from vera.records import Hit, SearchHit
 from vera.render.budget import largest_count
 from vera.render.text import fenced, shown_path, shown_symbol, window
 
@@ -32,11 +32,10 @@ def render_blocks(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
 def _block(hit: Hit, body: str) -> str:
     symbol = f" {hit.symbol_type}:{shown_symbol(hit)}" if hit.symbol_name else ""
     block = fenced(f"{shown_path(hit)}:{hit.line_start}-{hit.line_end}{symbol}", body)
-    signals = hit.details.get("signals")
-    if not isinstance(signals, Mapping):
+    if not isinstance(hit, SearchHit) or hit.signals is None:
         return block
-    shares = ", ".join(f"{name} {share:+.2f}" for name, share in signals.items())
-    return f"{block}\nscore {hit.details['score']:.2f} = {shares}"
+    shares = ", ".join(f"{name} {share:+.2f}" for name, share in hit.signals.items())
+    return f"{block}\nscore {hit.score:.2f} = {shares}"
 
 
 def _shortened(hit: Hit, allowed: int) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from vera.records import Hit
+from vera.records import H, Hit, LineHit
 from vera.render.budget import as_many_as_fit
 from vera.render.text import fenced, shown_path, shown_symbol, window
 
 
-def by_file(hits: Sequence[Hit], describe: Callable[[Hit], str]) -> str:
+def by_file(hits: Sequence[H], describe: Callable[[H], str]) -> str:
     """One line a hit."""
     return "\n".join(
         fenced(path, "\n".join(f"{hit.line}: {describe(hit)}" for hit in group))
@@ -34,25 +34,8 @@ def render_mentions(hits: Sequence[Hit]) -> list[str]:
     return ["The name does occur as text, as in:", by_file(hits, own_line)] if hits else []
 
 
-def render_sites(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
-    return as_many_as_fit(hits, budget, lambda some: by_file(some, _site))
-
-
 def render_definitions(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
     return as_many_as_fit(hits, budget, lambda some: by_file(some, _definition))
-
-
-def _site(hit: Hit) -> str:
-    details = hit.details
-    if "route" in details:
-        return f"{details['method']} {details['route']}" + (f" -> {details['handler']}" if details["handler"] else "")
-    if "supertype" in details:
-        return own_line(hit) + (f"  [via {details['via']}]" if details.get("via") else "")
-    subject = window(str(details.get("variable") or details.get("statement") or "")).replace("\n", " ")
-    text = subject if "statement" in details else own_line(hit)
-    if subject not in text:
-        text = f"{subject}  {text}"
-    return text + (f"  [in {shown_symbol(hit)}]" if hit.symbol_name else "")
 
 
 def _definition(hit: Hit) -> str:
@@ -85,5 +68,4 @@ def _match_rows(hits: Iterable[Hit], with_context: bool) -> list[str]:
 
 
 def _column(hit: Hit) -> int:
-    column = hit.details.get("column")
-    return column - 1 if isinstance(column, int) else 0
+    return hit.column - 1 if isinstance(hit, LineHit) else 0

@@ -1,14 +1,12 @@
 """References as lines grouped by file, callees with their definitions, and either as a tree."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, groupby
-from typing import Any, cast
 
 from vera.arguments import ReferenceArguments
-from vera.records import Hit
-from vera.references import References
+from vera.references import ReferenceHit, References
 from vera.render.answer import Answer, answer_with_page, footer
 from vera.render.budget import MIN_HIT_CHARS, as_many_as_fit
 from vera.render.lists import by_file, own_line, render_mentions
@@ -50,7 +48,7 @@ def _head(found: References, arguments: ReferenceArguments) -> str:
     return label(f"{symbol.kind} {short_name(symbol.qualified_name)} is defined at {path}:{symbol.line}")
 
 
-def _body(arguments: ReferenceArguments, hits: Sequence[Hit]) -> str:
+def _body(arguments: ReferenceArguments, hits: Sequence[ReferenceHit]) -> str:
     if arguments.depth > 1:
         return _tree(arguments.offset, hits)
     if arguments.callees:
@@ -72,52 +70,48 @@ def _total(found: References, arguments: ReferenceArguments) -> str:
     return f"{noun}: {total:,} ({certain} certain)"
 
 
-def _use(hit: Hit) -> str:
+def _use(hit: ReferenceHit) -> str:
     notes = [f"in {shown_symbol(hit)}"] if hit.symbol_name else []
-    if "." in (target := str(hit.details.get("refers_to", ""))):
-        notes.append(f"is {short_name(target)}")
+    if hit.refers_to and "." in hit.refers_to:
+        notes.append(f"is {short_name(hit.refers_to)}")
     return own_line(hit) + (f"  [{'; '.join(notes)}]" if notes else "")
 
 
-def _user(hit: Hit) -> str:
+def _user(hit: ReferenceHit) -> str:
     return f"{hit.kind} in {shown_symbol(hit)}" if hit.symbol_name else str(hit.kind)
 
 
-def _callees(hits: Sequence[Hit]) -> str:
-    defined = by_file([hit for hit in hits if _definitions(hit)], _callee)
-    others = ", ".join(dict.fromkeys(label(str(hit.details["callee"])) for hit in hits if not _definitions(hit)))
+def _callees(hits: Sequence[ReferenceHit]) -> str:
+    defined = by_file([hit for hit in hits if hit.definitions], _callee)
+    others = ", ".join(dict.fromkeys(label(hit.callee or "") for hit in hits if not hit.definitions))
     return _lines(defined, others and f"Not defined in the index: {others}")
 
 
-def _callee(hit: Hit) -> str:
-    places = _definitions(hit)
+def _callee(hit: ReferenceHit) -> str:
+    places = hit.definitions or ()
     shown = [f"{short_name(each['name'])} {label(each['file_path'])}:{each['line']}" for each in places]
     text = " or ".join(shown[:MAX_SHOWN_DEFINITIONS]) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
     return text if hit.certain else f"maybe {text}"
 
 
-def _definitions(hit: Hit) -> Sequence[Mapping[str, Any]]:
-    return cast(Sequence[Mapping[str, Any]], hit.details["definitions"])
-
-
-def _tree(offset: int, hits: Sequence[Hit]) -> str:
+def _tree(offset: int, hits: Sequence[ReferenceHit]) -> str:
     """Hits come level by level. Each goes under its parent, or says how it was reached if that is on another page."""
     children: dict[object, list[int]] = {}
     for position, hit in enumerate(hits, offset):
-        parent = cast(int | None, hit.details["parent"])
-        children.setdefault(parent if parent is not None and parent >= offset else None, []).append(position)
+        is_parent_shown = hit.parent is not None and hit.parent >= offset
+        children.setdefault(hit.parent if is_parent_shown else None, []).append(position)
 
     def rows(parent: int | None, indent: str) -> Iterator[str]:
         for position in children.get(parent, ()):
             hit = hits[position - offset]
-            via = f"  [via {hit.details['via']}]" if parent is None and hit.details["depth"] != 1 else ""
-            yield indent + label((_callee(hit) if "callee" in hit.details else _caller(hit)) + via)
+            via = f"  [via {hit.via}]" if parent is None and hit.depth != 1 else ""
+            yield indent + label((_callee(hit) if hit.callee else _caller(hit)) + via)
             yield from rows(position, indent + "  ")
 
     return fenced("", "\n".join(rows(None, "")))
 
 
-def _caller(hit: Hit) -> str:
+def _caller(hit: ReferenceHit) -> str:
     """Outside any symbol, the line itself says what the caller is, such as a route."""
     place = f"{shown_path(hit)}:{hit.line}"
     text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"

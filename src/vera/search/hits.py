@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from vera.files.source import split_lines
-from vera.records import Hit
+from vera.records import SearchHit
 from vera.search.corpus import Corpus
 from vera.search.ranking import Ranked
 from vera.terms import term_text
@@ -16,16 +16,15 @@ class HitMaker:
         self._corpus = corpus
         self._lines: dict[int, list[bytes]] = {}
 
-    def hit(self, ranked: Ranked, explain: bool) -> Hit:
+    def hit(self, ranked: Ranked, explain: bool) -> SearchHit:
         ranked = self._without_blank_edges(ranked)
-        details: dict[str, object] = {"score": round(ranked.score, 3)}
-        if explain:
-            by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
-            details["signals"] = {name: round(share, 3) for name, share in by_size if share}
+        by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
+        signals = {name: round(share, 3) for name, share in by_size if share} if explain else None
         key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self._matching_lines(ranked)]))
         view, file = self._corpus.view(ranked.file), self._corpus.file(ranked.file)
         lines = self.lines(ranked.file)
-        return view.hit(file, lines, ranked.start, ranked.end, ranked.symbol, details=details, key_lines=key_lines)
+        fields = {"score": round(ranked.score, 3), "signals": signals, "key_lines": key_lines}
+        return SearchHit.of(view.name, file, lines, ranked.start, ranked.end, ranked.symbol, **fields)
 
     def lines(self, key: int) -> list[bytes]:
         if key not in self._lines:

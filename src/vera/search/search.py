@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vera.arguments import SearchArguments
 from vera.errors import VeraError
-from vera.records import SYMBOL_KINDS, Page
+from vera.records import SYMBOL_KINDS, Page, SearchHit
 from vera.search.corpus import Corpus
 from vera.search.hits import HitMaker, without_overlap
 from vera.search.query import Query, read_query
@@ -26,7 +26,7 @@ LEADING_HITS = 2
 
 def search(
     views: Sequence[View], arguments: SearchArguments, models: "Models", embedder: "Embedder | None", deadline: float
-) -> Page:
+) -> Page[SearchHit]:
     """The page's `total` is exact on the last page; before it, it only says that one more hit follows."""
     if arguments.method == "dense" and embedder is None:
         raise VeraError("--method dense needs a model, and none is loaded.", "Run `vera doctor`, or leave it out.")

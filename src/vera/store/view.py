@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vera.files.source import split_lines
-from vera.records import FileEntry, Hit, Symbol
+from vera.records import FileEntry
 from vera.store.snapshot import Snapshot
 
 
@@ -29,18 +29,3 @@ class View:
 
     def lines(self, file: FileEntry) -> list[bytes]:
         return split_lines(self.snapshot.source(file))
-
-    def hit(
-        self, file: FileEntry, lines: list[bytes], start: int, end: int, symbol: Symbol | None, **fields: Any
-    ) -> Hit:
-        return Hit(
-            file_path=file.path,
-            line_start=start,
-            line_end=end,
-            content=b"\n".join(lines[start - 1 : end]).decode(),
-            symbol_name=symbol.name if symbol else None,
-            symbol_type=symbol.kind if symbol else None,
-            owner=symbol.owner if symbol else "",
-            repo=self.name,
-            **fields,
-        )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.names import last_name
-from vera.records import Page, Site
+from vera.records import Hit, Page, Site
 from vera.store.view import View
 from vera.structure.sites import FoundSite, in_order, page_of_sites, sites_of_kind
 from vera.syntax.languages import languages
@@ -15,10 +15,10 @@ _TYPE_ARGUMENTS = re.compile(r"[<\[].*")
 _BySupertype = dict[str, list[FoundSite]]
 
 
-def list_implementations(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
+def list_implementations(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     """Direct subtypes, then theirs."""
     by_supertype: _BySupertype = {}
-    for each in sites_of_kind(views, "supertype", lambda site: {"supertype": site.value, "subtype": site.subject}):
+    for each in sites_of_kind(views, "supertype"):
         by_supertype.setdefault(each.site.value, []).append(each)
     name = last_name(_TYPE_ARGUMENTS.sub("", arguments.query.strip()))
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
@@ -58,7 +58,7 @@ def _by_method_names(view: View, name: str) -> Iterator[FoundSite]:
             for file, symbol in snapshot.definitions(owner):
                 if file.folder == folder and symbol.name == owner and symbol.kind != "interface":
                     site = Site("supertype", symbol.line, symbol.line, name, owner)
-                    yield FoundSite(view, file, site, {"supertype": name, "subtype": owner, "via": "its method names"})
+                    yield FoundSite(view, file, site, via="its method names")
 
 
 def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: Deadline) -> Iterator[FoundSite]:
@@ -76,7 +76,7 @@ def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: 
             if is_same_family and is_this_one and _place(child) not in seen:
                 seen.add(_place(child))
                 queue.append(child)
-                yield child._replace(details=child.details | {"via": name})
+                yield child._replace(via=name)
 
 
 def _place(found: FoundSite) -> tuple[str | None, str, int]:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.lookup.definitions import list_definitions
-from vera.records import Page
+from vera.records import Hit, Page
 from vera.references import list_unused
 from vera.store.view import View
+from vera.structure.definitions import list_definitions
 from vera.structure.implementations import list_implementations
 from vera.structure.patterns import list_pattern_matches
 from vera.structure.sites import list_env_reads, list_routes, list_statements
 
 
 class Kind(NamedTuple):
-    find: Callable[[Sequence[View], StructuralArguments, Deadline], Page]
+    find: Callable[[Sequence[View], StructuralArguments, Deadline], Page[Hit]]
     noun: str
     advice: str  # for an empty result
     shows_bodies: bool = False

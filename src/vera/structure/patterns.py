@@ -24,7 +24,7 @@ _INDEXED_WORD = re.compile(r"(?<![$\w])\w{3,}")  # no hole, and long enough for 
 _Result = list[list[int]] | str
 
 
-def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page:
+def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     if find_spec("ast_grep_py") is None:
         remedy = "Reinstall Vera with the extra, as in `pip install '.[pattern]'` in its checkout."
         raise VeraError("Pattern search needs the optional `pattern` extra.", remedy)
@@ -49,7 +49,7 @@ def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, 
 
 def _hit(view: View, file: FileEntry, start: int, end: int, compact: bool) -> Hit:
     symbol = view.snapshot.outline(file).symbol_at(start)
-    return view.hit(file, view.lines(file), start, start if compact else end, symbol, line=start)
+    return Hit.of(view.name, file, view.lines(file), start, start if compact else end, symbol, line=start)
 
 
 def _candidates(view: View, arguments: StructuralArguments) -> list[FileEntry]:

@@ -23,7 +23,7 @@ from vera.errors import VeraError
 from vera.records import FileEntry
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
-from vera.render.lists import render_definitions, render_matches, render_mentions, render_sites
+from vera.render.lists import render_definitions, render_matches, render_mentions
 from vera.render.text import one_line
 from vera.store.damage import CannotWrite, IndexDamaged
 from vera.store.view import View
@@ -72,6 +72,7 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
     """List code by its syntax, never from comments or strings: where a name is defined, what implements or extends a
     type, env variable reads, HTTP routes, SQL statements, unused symbols, or a code pattern. For plain text use
     grep."""
+    from vera.render.sites import render_sites
     from vera.structure.kinds import KINDS
 
     kind = KINDS[arguments.kind]
@@ -84,7 +85,7 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
         render = render_blocks if kind.shows_bodies and (kind.is_definition or not arguments.compact) else as_lines
         empty = _nothing(what, views, arguments, kind.advice)
         if kind.shows_mentions and arguments.query and not page.total:
-            from vera.references import mentions
+            from vera.lookup.mentions import mentions
 
             empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip(), call.deadline))])
         return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)

@@ -199,8 +199,12 @@ class Code:
         return {each.offset: each for each in self.names.imports if each.name != "*"}
 
     @cached_property
+    def lines(self) -> list[bytes]:
+        return self.source.split(b"\n")
+
+    @cached_property
     def _line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.source.split(b"\n")), initial=0))
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     @cached_property
     def _symbol_starts(self) -> list[int]:

@@ -1,0 +1,30 @@
+"""The kind `definitions`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
+from vera.lookup.definitions import Definition, find_definitions, similar_names
+from vera.lookup.pages import page_of
+from vera.records import Hit, Page
+from vera.store.view import View
+
+
+def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
+    found = [
+        each
+        for each in find_definitions(views, arguments.query, deadline)
+        if each.file.id in each.view.ids and arguments.wants_kind(each.symbol.kind)
+    ]
+    # A namespace that many files open would bury the type of the same name under those files' whole text.
+    openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
+    has_others = openings.total() < len(found)
+
+    def is_aside(each: Definition) -> bool:
+        return has_others and each.symbol.kind == "module" and openings[each.symbol.qualified_name] > 1
+
+    found.sort(key=is_aside)
+    similar = [] if found else similar_names(views, arguments.query)
+    notices = [f"Similar names: {', '.join(similar)}."] if similar else []
+    return page_of(found, arguments, lambda each: each.hit(arguments.compact or is_aside(each)), notices)
