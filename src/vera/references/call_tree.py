@@ -12,12 +12,12 @@ from vera.lookup.order import file_order
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.references.callees import callees_of
 from vera.references.occurrences import Occurrences, Use
-from vera.references.resolve.meaning import Place
+from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.view import View
 
 MAX_FOLLOWED_SYMBOLS = 400
-# Far from the symbol, a doubtful use of a name with more definitions than this is noise.
+# Far from the symbol, a uncertain use of a name with more definitions than this is noise.
 MAX_NAMESAKES = 3
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 4_000_000
@@ -37,7 +37,7 @@ class Link(NamedTuple):
     definitions: Sequence[Place] = ()  # of the callee
 
 
-class Walk:
+class CallTree:
     """One query's search. A tree is filtered last, since a wanted link may lie behind unwanted ones."""
 
     def __init__(self, views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> None:
@@ -138,12 +138,12 @@ class Walk:
         view, file, symbol = definition
         if _is_constructor(symbol):
             return self._callers_among(self._constructions(definition), symbol.qualified_name)
-        catalog, name = self.resolver(view).catalog, spelling(file, symbol)
+        table, name = self.resolver(view).table, spelling(file, symbol)
         overloads = [
-            each for each in catalog.named(name, file) if each.file.id == file.id and each.symbol.owner == symbol.owner
+            each for each in table.named(name, file) if each.file.id == file.id and each.symbol.owner == symbol.owner
         ]
         links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
-        is_distinct = len(catalog.named(name, file)) <= MAX_NAMESAKES
+        is_distinct = len(table.named(name, file)) <= MAX_NAMESAKES
         links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
         return self._callers_among(links, symbol.qualified_name)
 
@@ -158,7 +158,7 @@ class Walk:
         first: dict[object, Link] = {}
         for link in links:
             symbol = _enclosing_symbol(link)
-            listed = self.resolver(link.view).catalog.code(link.file).imports_by_offset
+            listed = self.resolver(link.view).table.code(link.file).imports_by_offset
             if link.use.kind == "call" or (link.use.kind == "use" and link.use.offset not in listed):
                 key = (link.view.name, link.file.id, symbol.qualified_name if symbol else "")
                 first.setdefault(key, link._replace(via=via))

@@ -10,7 +10,7 @@ from vera.lookup.mentions import mentions
 from vera.lookup.names import last_name, split_name
 from vera.lookup.pages import page_of
 from vera.records import LineHit, Page
-from vera.references.call_tree import Link, Walk, tests_among
+from vera.references.call_tree import CallTree, Link, tests_among
 from vera.references.hits import CalleeDefinition, ReferenceHit
 from vera.references.occurrences import is_known_to_all
 from vera.references.subject import definitions_meant
@@ -35,19 +35,19 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     definitions = definitions_meant(views, query, deadline)
     if arguments.lang and not arguments.callees and language_named(arguments.lang).family not in _families(definitions):
         definitions = []
-    walk = Walk(views, arguments, deadline)
-    links = walk.callees(definitions) if arguments.callees else walk.callers(query, definitions)
+    tree = CallTree(views, arguments, deadline)
+    links = tree.callees(definitions) if arguments.callees else tree.callers(query, definitions)
     distinct = _distinct(definitions)
     is_ambiguous = len(distinct) > 1
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
     if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
         notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
     return References(
-        page=page_of(links, arguments, lambda link: _hit(walk, link, is_ambiguous), notices + walk.notices),
+        page=page_of(links, arguments, lambda link: _hit(tree, link, is_ambiguous), notices + tree.notices),
         definitions=distinct,
         certain_count=sum(link.use.is_certain for link in links),
-        unread_files=walk.unread_files,
-        tests=tests_among(links) if walk.is_tree and not arguments.callees else [],
+        unread_files=tree.unread_files,
+        tests=tests_among(links) if tree.is_tree and not arguments.callees else [],
         mentions=[] if links or arguments.callees else mentions(views, last_name(query), deadline),
         similar=[] if definitions or links else similar_names(views, query),
     )
@@ -77,9 +77,9 @@ def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
     return list(first.values())
 
 
-def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> ReferenceHit:
+def _hit(tree: CallTree, link: Link, is_ambiguous: bool) -> ReferenceHit:
     view, file, use = link.view, link.file, link.use
-    code = walk.resolver(view).catalog.code(file)
+    code = tree.resolver(view).table.code(file)
     before = code.source[code.line_start(use.line) : use.offset]
     fields: dict[str, Any] = {"line": use.line, "column": len(before.decode(errors="replace")) + 1}
     fields |= {"kind": use.kind, "certain": use.is_certain}
@@ -91,7 +91,7 @@ def _hit(walk: Walk, link: Link, is_ambiguous: bool) -> ReferenceHit:
         ]
     elif is_ambiguous and use.target and link.depth == 1:
         fields["refers_to"] = use.target.symbol.qualified_name
-    if walk.is_tree:
+    if tree.is_tree:
         fields |= {"depth": link.depth, "via": link.via, "parent": link.parent}
     return ReferenceHit.of(view.name, file, code.lines, use.line, use.line, code.symbol_at(use.offset), **fields)
 

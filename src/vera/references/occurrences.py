@@ -10,7 +10,7 @@ from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name
 from vera.records import NAMESPACE_KINDS, FileEntry, Import
 from vera.references.resolve.code import Code
-from vera.references.resolve.meaning import Meaning, Place, surely
+from vera.references.resolve.resolution import Place, Resolution, certainly
 from vera.references.resolve.resolver import Resolver
 from vera.references.resolve.scopes import DEFAULT_EXPORT
 from vera.references.targets import Targets, Verdict
@@ -35,7 +35,7 @@ class Occurrences:
     def __init__(self, resolver: Resolver, name: str, places: Sequence[Place], qualifier: str = "") -> None:
         self._resolver = resolver
         self._scopes = resolver.scopes
-        self._snapshot = resolver.catalog.snapshot
+        self._snapshot = resolver.table.snapshot
         self._name = name
         self._key = (name, qualifier, *places)
         self._targets = Targets(resolver, name, places, qualifier)
@@ -77,7 +77,7 @@ class Occurrences:
         return uses
 
     def each_in(self, file: FileEntry) -> Iterator[Use]:
-        code = self._resolver.catalog.code(file)
+        code = self._resolver.table.code(file)
         return (use for name in sorted(self._spellings[file.id]) for use in self._uses(code, name))
 
     @cached_property
@@ -104,31 +104,31 @@ class Occurrences:
 
     def _judge(self, code: Code, offset: int, name: str, entry: Import | None) -> tuple[Verdict, Place | None]:
         if entry is None or not entry.module:
-            meaning = self._resolver.meaning(code, offset, name)
+            resolved = self._resolver.resolve(code, offset, name)
         elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
-            meaning = self._scopes.imported(code.file, entry)
+            resolved = self._scopes.imported(code.file, entry)
         else:
-            meaning = self._part_of_module(code, entry, name)
-        meaning = self._scopes.or_default(meaning)
-        verdict = self._targets.verdict(meaning, code, offset)
-        if verdict is Verdict.CERTAIN and meaning.is_sure:
-            return verdict, next((each for each in meaning.places if each in self._targets.places), None)
-        if name != self._name and not self._may_be_alias(code, offset, name, meaning):
+            resolved = self._part_of_module(code, entry, name)
+        resolved = self._scopes.or_default(resolved)
+        verdict = self._targets.verdict(resolved, code, offset)
+        if verdict is Verdict.CERTAIN and resolved.is_certain:
+            return verdict, next((each for each in resolved.places if each in self._targets.places), None)
+        if name != self._name and not self._may_be_alias(code, offset, name, resolved):
             return Verdict.OTHER, None
         return verdict, None
 
-    def _may_be_alias(self, code: Code, offset: int, name: str, meaning: Meaning) -> bool:
+    def _may_be_alias(self, code: Code, offset: int, name: str, resolved: Resolution) -> bool:
         """In doubt, an alias counts only where it stands alone and the file's own import gives it."""
         entries = self._scopes.bindings(code.file).get(name, ())
         is_given = any(last_name(each.name) in self._aliases for each in entries)
-        return is_given and not meaning.variable and code.receiver_end(offset) is None
+        return is_given and not resolved.variable and code.receiver_end(offset) is None
 
-    def _part_of_module(self, code: Code, entry: Import, name: str) -> Meaning:
+    def _part_of_module(self, code: Code, entry: Import, name: str) -> Resolution:
         """A step of an import's path can only be a type or a module."""
         before = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", entry.module)[0].rstrip(":\\")
         before = before if set(before) == {"."} else before.rstrip(".")
-        meaning = self._scopes.by_path(code.file, before, name) if before else self._scopes.at_top(code.file, name)
-        return surely([each for each in meaning.places if each.symbol.kind in NAMESPACE_KINDS])
+        resolved = self._scopes.by_path(code.file, before, name) if before else self._scopes.at_top(code.file, name)
+        return certainly([each for each in resolved.places if each.symbol.kind in NAMESPACE_KINDS])
 
     def _using(self, name: str) -> list[FileEntry]:
         snapshot, families = self._snapshot, self._targets.families
@@ -136,9 +136,9 @@ class Occurrences:
         files = snapshot.files_using(name) + unparsed
         return [file for file in files if self._is_known_to_all or languages()[file.language].family in families]
 
-    def _may_be_a_target(self, meaning: Meaning) -> bool:
+    def _may_be_a_target(self, resolved: Resolution) -> bool:
         places = self._targets.places
-        return not places or not meaning.is_sure or not places.isdisjoint(meaning.places)
+        return not places or not resolved.is_certain or not places.isdisjoint(resolved.places)
 
     def _users_of_alias(self, alias: str, file: FileEntry) -> list[FileEntry]:
         if alias in self._aliases or len(self._aliases) > MAX_ALIASES or not self._targets.places:
@@ -176,8 +176,8 @@ class Occurrences:
             yield from (file, *(self._users_of_alias(name, file) if entry.name and entry.alias else ()))
 
     def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
-        meaning = self._scopes.or_default(self._scopes.imported(file, entry))
-        return meaning.is_sure and not self._targets.places.isdisjoint(meaning.places)
+        resolved = self._scopes.or_default(self._scopes.imported(file, entry))
+        return resolved.is_certain and not self._targets.places.isdisjoint(resolved.places)
 
 
 def is_known_to_all(language: str) -> bool:

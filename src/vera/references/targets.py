@@ -7,7 +7,7 @@ from functools import cached_property
 from vera.lookup.names import last_name
 from vera.records import VALUE_KINDS
 from vera.references.resolve.code import Code
-from vera.references.resolve.meaning import Meaning, Place
+from vera.references.resolve.resolution import Place, Resolution
 from vera.references.resolve.resolver import Resolver
 from vera.syntax.languages import languages
 
@@ -24,11 +24,11 @@ class Targets:
     def __init__(self, resolver: Resolver, name: str, places: Sequence[Place], qualifier: str) -> None:
         self.places = frozenset(places)
         self.families = {languages()[each.file.language].family for each in places}
-        catalog = resolver.catalog
-        self._members = [each for each in places if catalog.is_member(each)]
-        self.free = [each for each in places if not catalog.is_member(each) and not catalog.is_nested(each)]
+        table = resolver.table
+        self._members = [each for each in places if table.is_member(each)]
+        self.free = [each for each in places if not table.is_member(each) and not table.is_nested(each)]
         if places:
-            catalog.named(name, places[0].file)  # so that no other file's outline is read to look for the name
+            table.named(name, places[0].file)  # so that no other file's outline is read to look for the name
         self._homes = {each.file.id for each in places}
         self._name = name
         self._qualifier = qualifier
@@ -36,45 +36,45 @@ class Targets:
         self._types = resolver.types
         self._dispatches: dict[tuple[Place, ...], bool] = {}
 
-    def verdict(self, meaning: Meaning, code: Code, offset: int) -> Verdict:
+    def verdict(self, resolved: Resolution, code: Code, offset: int) -> Verdict:
         if code.file.problem == "fallback":
             return Verdict.POSSIBLE
         if not self.places:
-            return self._by_qualifier(meaning, code, offset)
-        if meaning.is_sure and not self.places.isdisjoint(meaning.places):
+            return self._by_qualifier(resolved, code, offset)
+        if resolved.is_certain and not self.places.isdisjoint(resolved.places):
             return Verdict.CERTAIN
-        if self._is_every_definition(meaning, code, offset):
+        if self._is_every_definition(resolved, code, offset):
             return Verdict.CERTAIN
-        return Verdict.POSSIBLE if self._is_possible(meaning, code, offset) else Verdict.OTHER
+        return Verdict.POSSIBLE if self._is_possible(resolved, code, offset) else Verdict.OTHER
 
-    def _is_every_definition(self, meaning: Meaning, code: Code, offset: int) -> bool:
+    def _is_every_definition(self, resolved: Resolution, code: Code, offset: int) -> bool:
         """Where names are global, a bare one means one of its definitions, and all of them may be targets."""
-        if code.language.visibility != "global" or meaning.variable or not meaning.places:
+        if code.language.visibility != "global" or resolved.variable or not resolved.places:
             return False
-        return code.receiver_end(offset) is None and self.places.issuperset(meaning.places)
+        return code.receiver_end(offset) is None and self.places.issuperset(resolved.places)
 
-    def _is_possible(self, meaning: Meaning, code: Code, offset: int) -> bool:
+    def _is_possible(self, resolved: Resolution, code: Code, offset: int) -> bool:
         if code.language.family not in self.families:
             return True
-        if meaning.variable and not meaning.receivers and self._is_bound_by_name(meaning, code, offset):
+        if resolved.variable and not resolved.receivers and self._is_bound_by_name(resolved, code, offset):
             return True
-        if meaning.foreign == "object":
+        if resolved.foreign == "object":
             return bool(self._members)
-        if meaning.is_sure:
-            return self._may_serve_a_library if meaning.foreign == "value" else self._may_dispatch(meaning.receivers)
+        if resolved.is_certain:
+            return self._may_serve_a_library if resolved.foreign == "value" else self._may_dispatch(resolved.receivers)
         if (end := code.receiver_end(offset)) is not None and offset not in code.imports_by_offset:
             if self._members:
                 return True
             return self._may_be_exported_to(code, offset) and not self._is_of_a_value(code, end)
         if code.language.implicit_self or code.file.id in self._homes:
             return True
-        return bool(self.free) or not self.places.isdisjoint(meaning.places)
+        return bool(self.free) or not self.places.isdisjoint(resolved.places)
 
-    def _is_bound_by_name(self, meaning: Meaning, code: Code, offset: int) -> bool:
+    def _is_bound_by_name(self, resolved: Resolution, code: Code, offset: int) -> bool:
         """A variable that unpacks the member of its name, or a test's parameter that asks for a fixture."""
-        if meaning.variable is None or meaning.variable[0].id != code.file.id:
+        if resolved.variable is None or resolved.variable[0].id != code.file.id:
             return False
-        declared = meaning.variable[1].offset
+        declared = resolved.variable[1].offset
         if offset == declared and self._has_fixture and code.file.scope == "tests":
             return True
         if offset != declared and not code.is_call(offset, self._name):
@@ -115,24 +115,24 @@ class Targets:
             return is_structural or not interfaces.isdisjoint(self._types.ancestors(receiver).types)
         return False
 
-    def _by_qualifier(self, meaning: Meaning, code: Code, offset: int) -> Verdict:
-        if meaning.is_sure and meaning.places:
+    def _by_qualifier(self, resolved: Resolution, code: Code, offset: int) -> Verdict:
+        if resolved.is_certain and resolved.places:
             return Verdict.OTHER
         bindings = self._resolver.scopes.bindings(code.file)
         end = code.receiver_end(offset)
         written = self._name if end is None else code.word_before(end)[1]
         if not self._qualifier:
-            is_a_library_name = meaning.foreign == "name" and (end is None or written in bindings)
+            is_a_library_name = resolved.foreign == "name" and (end is None or written in bindings)
             return Verdict.CERTAIN if is_a_library_name else Verdict.POSSIBLE
-        if meaning.variable and meaning.is_sure:
-            file, variable = meaning.variable
-            home = self._resolver.catalog.code(file)
+        if resolved.variable and resolved.is_certain:
+            file, variable = resolved.variable
+            home = self._resolver.table.code(file)
             owners = self._types.enclosing_type(home, variable.offset).places if variable in home.names.fields else ()
             return Verdict.CERTAIN if any(each.symbol.name == self._qualifier for each in owners) else Verdict.OTHER
         entries = [each for each in bindings.get(written, ()) if each.name or end is not None]
         if self._qualifier in ("" if end is None else written, *(last_name(each.module) for each in entries)):
             return Verdict.CERTAIN
-        return Verdict.OTHER if meaning.foreign == "name" and written in bindings else Verdict.POSSIBLE
+        return Verdict.OTHER if resolved.foreign == "name" and written in bindings else Verdict.POSSIBLE
 
     @cached_property
     def _module_names(self) -> set[bytes]:
@@ -167,7 +167,7 @@ class Targets:
 
     def _may_extend(self, place: Place) -> bool:
         """A free function, or one whose first parameter is marked as the receiver."""
-        code = self._resolver.catalog.code(place.file)
+        code = self._resolver.table.code(place.file)
         signature = code.source[code.line_start(place.symbol.line) : code.line_start(place.symbol.signature_end + 1)]
         is_marked = any(f"({name} ".encode() in signature for name in code.language.self_names)
         return is_marked or (place.symbol.kind == "function" and place in self.free)

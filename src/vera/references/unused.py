@@ -14,7 +14,7 @@ from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
 from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
 from vera.references.occurrences import Occurrences, Use
-from vera.references.resolve.meaning import Place
+from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -36,7 +36,7 @@ _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
 def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    judges = {view.name: _Judge(view, [other for other in views if other is not view], deadline) for view in views}
+    liveness = {view.name: _Liveness(view, [other for other in views if other is not view], deadline) for view in views}
     files = files_in_order(views, lambda view: (file for file in view.files() if _is_judged(file, arguments)))
     found: list[Definition] = []
     spared: Counter[str] = Counter()
@@ -46,7 +46,7 @@ def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline:
             progress = f"{position:,} of {len(files):,} files were checked"
             notices.insert(0, f"Partial answer: {progress}. Ask again to go on, or set path.")
             break
-        for symbol, verdict in judges[view.name].verdicts(file):
+        for symbol, verdict in liveness[view.name].verdicts(file):
             if not arguments.wants_symbol(symbol) or arguments.query.lower() not in symbol.qualified_name.lower():
                 continue
             if verdict == UNUSED:
@@ -65,12 +65,12 @@ def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:
     return bool(is_wanted) and language.category == "code" and not _LOADED_FILE.search(file.path)
 
 
-class _Judge:
+class _Liveness:
     def __init__(self, view: View, others: Sequence[View], deadline: Deadline) -> None:
         self._snapshot = view.snapshot
         self._others = others
         self._resolver = Resolver(view.snapshot, deadline)
-        self._catalog = self._resolver.catalog
+        self._table = self._resolver.table
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
         """A file's symbols without a reference, each with `UNUSED` or the reason why it may be used all the same."""
@@ -105,7 +105,7 @@ class _Judge:
             return True
         if symbol.kind == "method" and name == last_name(symbol.owner):  # a constructor goes with its type
             return True
-        if (parent := self._catalog.parent(place)) and (parent.kind, parent.role) == ("module", "entry"):
+        if (parent := self._table.parent(place)) and (parent.kind, parent.role) == ("module", "entry"):
             return True  # it adds to a library's module
         return symbol.kind in VALUE_KINDS and bool(_SETTINGS_FILE.search(file.path))
 
@@ -123,7 +123,7 @@ class _Judge:
 
     def _is_its_own(self, use: Use, places: Sequence[Place]) -> bool:
         """Inside the definition, or in its file's list of exports."""
-        entry = self._catalog.code(places[0].file).imports_by_offset.get(use.offset)
+        entry = self._table.code(places[0].file).imports_by_offset.get(use.offset)
         is_export = entry is not None and not entry.module and not entry.alias
         return is_export or any(each.symbol.line <= use.line <= each.symbol.end for each in places)
 
@@ -133,12 +133,12 @@ class _Judge:
         name = last_name(symbol.name)
         if name in self._handlers or (symbol.kind in TYPE_KINDS and self._holds_a_handler(place)):
             return ""
-        if self._catalog.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
+        if self._table.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
             if symbol.kind in VALUE_KINDS:  # a setting or an enum's member, often read without its name
                 return ""
             for owner in self._resolver.types.owner(place).places:
                 ancestors, is_open = self._resolver.types.ancestors(owner)
-                if any(self._resolver.types.member_of(each, name).is_sure for each in ancestors[1:]):
+                if any(self._resolver.types.member_of(each, name).is_certain for each in ancestors[1:]):
                     return ""
                 if is_open or self._only_serves_an_interface(place):
                     return INHERITED
@@ -160,7 +160,7 @@ class _Judge:
 
     def _may_be_spelt_out(self, place: Place) -> bool:
         """Whether its file builds names from a string with its prefix, as in `"on_" + event`."""
-        name, source = place.symbol.name, self._catalog.code(place.file).source
+        name, source = place.symbol.name, self._table.code(place.file).source
         return any(name.startswith(prefix.decode()) for prefix in _PREFIX_STRING.findall(source))
 
     def _holds_a_handler(self, place: Place) -> bool:
@@ -169,7 +169,7 @@ class _Judge:
         return any(each.role in ("decorated", "test") or each.name.lower() == "main" for each in members)
 
     def _is_private(self, place: Place) -> bool:
-        code, line = self._catalog.code(place.file), place.symbol.line
+        code, line = self._table.code(place.file), place.symbol.line
         return bool(_PRIVATE.search(code.source, code.line_start(line), code.line_start(line + 1)))
 
     def _is_named_in_text(self, name: str, place: Place) -> bool:
@@ -182,7 +182,7 @@ class _Judge:
             language = languages()[file.language]
             if file.scope in ("docs", "runtime") or file.generated:
                 continue
-            code = self._catalog.code(file)
+            code = self._table.code(file)
             is_foreign = language.family != family or language.category != "code"
             for found in (as_word if is_foreign else as_string).finditer(code.source):
                 if file.id != place.file.id or not place.symbol.start <= code.line(found.start()) <= place.symbol.end:

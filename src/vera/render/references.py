@@ -55,8 +55,8 @@ def _body(arguments: ReferenceArguments, hits: Sequence[ReferenceHit]) -> str:
         return _callees(hits)
     describe = _user if arguments.compact else _use
     certain = by_file([hit for hit in hits if hit.certain], describe)
-    doubtful = by_file([hit for hit in hits if not hit.certain], describe)
-    return _lines(certain, doubtful and "Not certain (same name, target not proven):", doubtful)
+    uncertain = by_file([hit for hit in hits if not hit.certain], describe)
+    return _lines(certain, uncertain and "Not certain (same name, target not proven):", uncertain)
 
 
 def _total(found: References, arguments: ReferenceArguments) -> str:

@@ -95,7 +95,7 @@ class Code:
             and _OPEN_BRACE.search(self.source, max(0, offset - MAX_BRACKET_BYTES), offset)
         )
 
-    def is_type_of_its_namesake(self, offset: int, name: str) -> bool:
+    def is_type_named_as_its_variable(self, offset: int, name: str) -> bool:
         """Whether a word is the stated type of a variable with the same name, as in `Store Store` or `store *store`."""
         word = name.encode()
         reach = len(word) + _MAX_BYTES_BETWEEN_NAME_AND_TYPE

@@ -6,17 +6,11 @@ from typing import NamedTuple
 
 from vera.lookup.names import last_name, split_name
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Site, Symbol
-from vera.references.resolve.catalog import Catalog
 from vera.references.resolve.code import Code
-from vera.references.resolve.meaning import (
-    FOREIGN_NAME,
-    UNKNOWN,
-    Meaning,
-    Place,
-    surely,
-)
 from vera.references.resolve.modules import closeness
+from vera.references.resolve.resolution import FOREIGN_NAME, UNKNOWN, Place, Resolution, certainly
 from vera.references.resolve.scopes import Scopes
+from vera.references.resolve.symbol_table import SymbolTable
 from vera.syntax.languages import languages
 
 MAX_ANCESTORS = 60
@@ -30,60 +24,60 @@ class Ancestry(NamedTuple):
 
 
 class Hierarchy:
-    def __init__(self, catalog: Catalog, scopes: Scopes) -> None:
-        self._catalog = catalog
+    def __init__(self, table: SymbolTable, scopes: Scopes) -> None:
+        self._table = table
         self._scopes = scopes
 
-    def member(self, receiver: Meaning, name: str, user: FileEntry) -> Meaning:
+    def member(self, receiver: Resolution, name: str, user: FileEntry) -> Resolution:
         """Of a module, or of some types and what they inherit."""
         if receiver.foreign:
             return receiver
         if receiver.module:
             inner = self._scopes.in_module(receiver.module, name, user)
-            if inner.is_sure or not receiver.places:
+            if inner.is_certain or not receiver.places:
                 return inner
         found = [self.member_of(place, name) for place in receiver.places[:MAX_ANCESTORS]]
-        found = [each for each in found if each.is_sure]
-        if len(found) == 1 and receiver.is_sure:
+        found = [each for each in found if each.is_certain]
+        if len(found) == 1 and receiver.is_certain:
             return found[0]
-        return Meaning(tuple(place for each in found for place in each.places), receiver.is_sure and bool(found))
+        return Resolution(tuple(place for each in found for place in each.places), receiver.is_certain and bool(found))
 
-    def member_of(self, place: Place, name: str) -> Meaning:
-        return self._catalog.once(self._find_member, place, name)
+    def member_of(self, place: Place, name: str) -> Resolution:
+        return self._table.memoized(self._find_member, place, name)
 
-    def owner(self, place: Place) -> Meaning:
+    def owner(self, place: Place) -> Resolution:
         """The type that a member belongs to. One that the project does not define gets a symbol without lines."""
-        if parent := self._catalog.parent(place):
-            return surely([Place(place.file, parent)])
+        if parent := self._table.parent(place):
+            return certainly([Place(place.file, parent)])
         if not place.symbol.owner:
             return UNKNOWN
         name = last_name(place.symbol.owner)
-        meaning = self._scopes.at_top(place.file, name)
-        if meaning.is_sure and meaning.places:
-            return meaning
-        types = [each for each in self._catalog.named(name, place.file) if each.symbol.kind in NAMESPACE_KINDS]
-        if types and not meaning.foreign:
-            return surely(_nearest(types, place.file))
+        resolved = self._scopes.at_top(place.file, name)
+        if resolved.is_certain and resolved.places:
+            return resolved
+        types = [each for each in self._table.named(name, place.file) if each.symbol.kind in NAMESPACE_KINDS]
+        if types and not resolved.foreign:
+            return certainly(_nearest(types, place.file))
         stand_in = Symbol(name, "class", owner="", line=0, start=0, end=0, signature_end=0, role="")
-        return surely([Place(place.file, stand_in)])
+        return certainly([Place(place.file, stand_in)])
 
-    def enclosing_type(self, code: Code, offset: int) -> Meaning:
+    def enclosing_type(self, code: Code, offset: int) -> Resolution:
         symbol = code.symbol_at(offset)
-        return self._catalog.once(self._type_around, Place(code.file, symbol)) if symbol else UNKNOWN
+        return self._table.memoized(self._type_around, Place(code.file, symbol)) if symbol else UNKNOWN
 
-    def inherited_by(self, place: Place) -> Meaning:
+    def inherited_by(self, place: Place) -> Resolution:
         supertypes = self._supertypes(place)
         if supertypes and all(each.foreign for each in supertypes):
             return FOREIGN_NAME
         places = tuple(each for supertype in supertypes for each in supertype.places)
         first = next((each for each in supertypes if each.places), UNKNOWN)
-        return Meaning(places, first.is_sure)
+        return Resolution(places, first.is_certain)
 
     def ancestors(self, place: Place) -> Ancestry:
         line, is_open = [place], False
         for each in line:
             for supertype in self._supertypes(each):
-                is_open |= not (supertype.is_sure and supertype.places)
+                is_open |= not (supertype.is_certain and supertype.places)
                 line += [new for new in supertype.places if new not in line][: MAX_ANCESTORS - len(line)]
         return Ancestry(line, is_open)
 
@@ -92,26 +86,26 @@ class Hierarchy:
         sites = (site for _, site in self._stated_supertypes(place))
         return place.symbol.kind in ABSTRACT_KINDS or any(site.value.lower() == "protocol" for site in sites)
 
-    def type_named(self, code: Code, offset: int, path: str) -> Meaning:
+    def type_named(self, code: Code, offset: int, path: str) -> Resolution:
         """What a bare or qualified name means where a type is expected."""
         first, *rest = split_name(path)
         nested = [each for each in self._scopes.nested(code, offset, first) if each.symbol.kind in NAMESPACE_KINDS]
-        meaning = surely(nested) if nested else self._scopes.at_top(code.file, first)
-        if rest and not meaning.places and first not in self._scopes.bindings(code.file):
-            meaning = self._scopes.by_path(code.file, path[: -len(rest[-1])].rstrip(".:\\"), rest[-1])
+        resolved = certainly(nested) if nested else self._scopes.at_top(code.file, first)
+        if rest and not resolved.places and first not in self._scopes.bindings(code.file):
+            resolved = self._scopes.by_path(code.file, path[: -len(rest[-1])].rstrip(".:\\"), rest[-1])
         else:
             for name in rest:
-                meaning = self.member(meaning, name, code.file)
-        meaning = self._scopes.or_default(meaning)
-        return meaning._replace(places=tuple(each for each in meaning.places if each.symbol.kind != "method"))
+                resolved = self.member(resolved, name, code.file)
+        resolved = self._scopes.or_default(resolved)
+        return resolved._replace(places=tuple(each for each in resolved.places if each.symbol.kind != "method"))
 
-    def _supertypes(self, place: Place) -> list[Meaning]:
-        return [self._catalog.once(self._supertype, file, site) for file, site in self._stated_supertypes(place)]
+    def _supertypes(self, place: Place) -> list[Resolution]:
+        return [self._table.memoized(self._supertype, file, site) for file, site in self._stated_supertypes(place)]
 
     def _stated_supertypes(self, place: Place) -> Iterator[tuple[FileEntry, Site]]:
         name = last_name(place.symbol.name)
-        for file, site in self._catalog.supertype_sites(name):
-            twins = [each for each in self._catalog.in_file(name, file) if each.symbol.kind in NAMESPACE_KINDS]
+        for file, site in self._table.supertype_sites(name):
+            twins = [each for each in self._table.in_file(name, file) if each.symbol.kind in NAMESPACE_KINDS]
             if file.id == place.file.id:
                 is_its_own = len(twins) < 2 or place.symbol.start <= site.line <= place.symbol.end
             else:
@@ -119,19 +113,19 @@ class Hierarchy:
             if is_its_own:
                 yield file, site
 
-    def _supertype(self, file: FileEntry, site: Site) -> Meaning:
+    def _supertype(self, file: FileEntry, site: Site) -> Resolution:
         """The site keeps the bare name, so its qualifiers are read from the line."""
         if not site.value:
             return UNKNOWN
-        code = self._catalog.code(file)
+        code = self._table.code(file)
         start = code.line_start(site.line)
         text = code.source[start : code.line_start(site.end + 1) - 1].decode(errors="replace")
         qualified = re.search(rf"{_QUALIFIERS}{re.escape(site.value)}\b", text)
         return self.type_named(code, start, qualified[0] if qualified else site.value)
 
-    def _type_around(self, place: Place) -> Meaning:
+    def _type_around(self, place: Place) -> Resolution:
         while place.symbol.kind not in NAMESPACE_KINDS:
-            symbol, parent = place.symbol, self._catalog.parent(place)
+            symbol, parent = place.symbol, self._table.parent(place)
             is_inside = parent is not None and parent.start <= symbol.line <= parent.end
             if symbol.kind == "method":
                 # An object written inside a function is not that function's.
@@ -139,30 +133,30 @@ class Hierarchy:
             if parent is None or not is_inside or len(parent.owner) >= len(symbol.owner):
                 return UNKNOWN
             place = Place(place.file, parent)
-        return surely([place])
+        return certainly([place])
 
-    def _find_member(self, place: Place, name: str) -> Meaning:
+    def _find_member(self, place: Place, name: str) -> Resolution:
         if (own := self._own_member(place, name)) and own.places:
             return own
         inherited = (self.member(supertype, name, place.file) for supertype in self._supertypes(place))
         # What looks like a field of its own may be the use of an inherited property.
-        found = (each for each in inherited if each.is_sure and (each.places or (each.variable and not own)))
+        found = (each for each in inherited if each.is_certain and (each.places or (each.variable and not own)))
         return next(found, own or UNKNOWN)
 
-    def _own_member(self, place: Place, name: str) -> Meaning | None:
+    def _own_member(self, place: Place, name: str) -> Resolution | None:
         file, symbol = place
         owner = last_name(symbol.name)
-        here = [each for each in self._catalog.in_file(name, file) if last_name(each.symbol.owner) == owner]
+        here = [each for each in self._table.in_file(name, file) if last_name(each.symbol.owner) == owner]
         inside = [each for each in here if symbol.start <= each.symbol.line <= symbol.end]
-        if members := inside or [each for each in here if self._catalog.parent(each) in (symbol, None)]:
-            return surely(members)
-        code = self._catalog.code(file)
+        if members := inside or [each for each in here if self._table.parent(each) in (symbol, None)]:
+            return certainly(members)
+        code = self._table.code(file)
         fields = [each for each in code.names.fields if each.name == name]
         if fields := [each for each in fields if symbol.start <= code.line(each.offset) <= symbol.end]:
-            return Meaning(is_sure=True, variable=(file, next((each for each in fields if each.type), fields[0])))
-        elsewhere = [each for each in self._catalog.named(name, file) if last_name(each.symbol.owner) == owner]
+            return Resolution(is_certain=True, variable=(file, next((each for each in fields if each.type), fields[0])))
+        elsewhere = [each for each in self._table.named(name, file) if last_name(each.symbol.owner) == owner]
         members = [each for each in elsewhere if _is_among(place, self.owner(each).places)]
-        return surely(members) if members else None
+        return certainly(members) if members else None
 
 
 def _is_among(place: Place, types: Sequence[Place]) -> bool:

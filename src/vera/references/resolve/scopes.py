@@ -6,17 +6,10 @@ from functools import lru_cache
 
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Symbol
-from vera.references.resolve.catalog import Catalog
 from vera.references.resolve.code import Code
-from vera.references.resolve.meaning import (
-    FOREIGN_NAME,
-    UNKNOWN,
-    Meaning,
-    Place,
-    any_of,
-    surely,
-)
 from vera.references.resolve.modules import Module, Modules, is_within, modules_of
+from vera.references.resolve.resolution import FOREIGN_NAME, UNKNOWN, Place, Resolution, any_of, certainly
+from vera.references.resolve.symbol_table import SymbolTable
 from vera.syntax.languages import languages
 
 DEFAULT_EXPORT = "default"
@@ -25,85 +18,85 @@ MAX_TWIN_FILES = 2
 
 
 class Scopes:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, table: SymbolTable) -> None:
+        self._table = table
         self._bindings: dict[int, dict[str, list[Import]]] = {}
-        self._exported: dict[tuple[int, str], Meaning | None] = {}
-        self._top_level: dict[tuple[int, str], Meaning] = {}
+        self._exported: dict[tuple[int, str], Resolution | None] = {}
+        self._top_level: dict[tuple[int, str], Resolution] = {}
 
     def nested(self, code: Code, offset: int, name: str) -> list[Place]:
         """The definitions of a name inside what encloses an offset, the innermost ones."""
-        owned = [each for each in self._catalog.in_file(name, code.file) if each.symbol.owner]
+        owned = [each for each in self._table.in_file(name, code.file) if each.symbol.owner]
         if not owned or not (around := code.symbol_at(offset)):
             return []
         visible = [each for each in owned if self._is_visible_in(each, around, code, offset)]
         depth = max((len(each.symbol.owner) for each in visible), default=0)
         return [each for each in visible if len(each.symbol.owner) == depth]
 
-    def at_top(self, file: FileEntry, name: str) -> Meaning:
+    def at_top(self, file: FileEntry, name: str) -> Resolution:
         """What a name means at the top level of a file."""
-        if (meaning := self._top_level.get((file.id, name))) is None:
+        if (resolved := self._top_level.get((file.id, name))) is None:
             self._top_level[file.id, name] = UNKNOWN  # aliases may lead back to it
-            meaning = self._top_level[file.id, name] = self._at_top(file, name)
-        return meaning
+            resolved = self._top_level[file.id, name] = self._at_top(file, name)
+        return resolved
 
-    def imported(self, file: FileEntry, entry: Import) -> Meaning:
+    def imported(self, file: FileEntry, entry: Import) -> Resolution:
         if not entry.module:
             return self.at_top(file, entry.name) if entry.alias not in ("", entry.name) else UNKNOWN
         module = self.module(file, entry.module)
         if entry.name:
-            meaning = self.in_module(module, last_name(entry.name), file, last_name(entry.module))
-            is_found = meaning.is_sure or not module.files
-            return meaning if is_found else self.default_of(module) or meaning
+            resolved = self.in_module(module, last_name(entry.name), file, last_name(entry.module))
+            is_found = resolved.is_certain or not module.files
+            return resolved if is_found else self.default_of(module) or resolved
         if module.is_foreign:
             return FOREIGN_NAME
-        named = self._catalog.named(last_name(entry.module), file)
-        return Meaning(tuple(each for each in named if each.symbol.kind == "module"), is_sure=True, module=module)
+        named = self._table.named(last_name(entry.module), file)
+        return Resolution(tuple(each for each in named if each.symbol.kind == "module"), is_certain=True, module=module)
 
-    def default_of(self, module: Module) -> Meaning | None:
+    def default_of(self, module: Module) -> Resolution | None:
         """What a module stands for when it is imported under any name."""
         return next(filter(None, (self._export(file, DEFAULT_EXPORT) for file in module.files[:MAX_TWIN_FILES])), None)
 
-    def or_default(self, meaning: Meaning) -> Meaning:
+    def or_default(self, resolved: Resolution) -> Resolution:
         """A module that is called or extended stands for its default."""
-        return (meaning.module and not meaning.places and self.default_of(meaning.module)) or meaning
+        return (resolved.module and not resolved.places and self.default_of(resolved.module)) or resolved
 
     def modules(self, file: FileEntry) -> Modules:
-        return modules_of(self._catalog.snapshot, languages()[file.language])
+        return modules_of(self._table.snapshot, languages()[file.language])
 
     def module(self, file: FileEntry, path: str) -> Module:
         return self.modules(file).find(file, path)
 
-    def by_path(self, file: FileEntry, module: str, name: str) -> Meaning:
+    def by_path(self, file: FileEntry, module: str, name: str) -> Resolution:
         return self.in_module(self.module(file, module), name, file, last_name(module))
 
-    def in_module(self, module: Module, name: str, user: FileEntry, module_name: str = "") -> Meaning:
+    def in_module(self, module: Module, name: str, user: FileEntry, module_name: str = "") -> Resolution:
         if module.is_foreign:
             return FOREIGN_NAME
         files: Sequence[FileEntry] = module.files
         if len(files) > MAX_TWIN_FILES:
-            defining = dict.fromkeys(each.file for each in self._catalog.named(name, user))
+            defining = dict.fromkeys(each.file for each in self._table.named(name, user))
             files = [file for file in defining if file in module.files]
-        if found := [meaning for file in files if (meaning := self._export(file, name))]:
+        if found := [resolved for file in files if (resolved := self._export(file, name))]:
             return any_of(found)
         if (module.files or module.folder) and (inner := self.modules(user).inside(module, name)):
-            return Meaning(is_sure=True, module=inner)
-        named = self._catalog.named(name, user)
+            return Resolution(is_certain=True, module=inner)
+        named = self._table.named(name, user)
         if not named and not module.files and languages()[user.language].visibility != "file":
             return FOREIGN_NAME
         if owned := [each for each in named if module_name and _qualifier(each.symbol) == module_name]:
-            return surely(owned)
-        free = self._catalog.free(name, user)
-        if module.folder is not None and (meaning := self._in_package(module.folder, name, user)):
-            return meaning
+            return certainly(owned)
+        free = self._table.free(name, user)
+        if module.folder is not None and (resolved := self._in_package(module.folder, name, user)):
+            return resolved
         is_only = len({each.file.id for each in free}) == 1 and languages()[user.language].visibility == "global"
-        return Meaning(tuple(free), is_only and bool(module.files))
+        return Resolution(tuple(free), is_only and bool(module.files))
 
     def bindings(self, file: FileEntry) -> dict[str, list[Import]]:
         """A file's imports by the name that each binds, with `*` for those that bind many."""
         if (bound := self._bindings.get(file.id)) is None:
             bound = self._bindings[file.id] = {}
-            for entry in self._catalog.snapshot.names(file).imports:
+            for entry in self._table.snapshot.names(file).imports:
                 if entry.alias or entry.name:
                     bound.setdefault(entry.alias or last_name(entry.name), []).append(entry)
                     continue
@@ -111,84 +104,84 @@ class Scopes:
                     bound.setdefault(name, []).append(entry._replace(module=module))
         return bound
 
-    def _in_package(self, folder: str, name: str, user: FileEntry) -> Meaning | None:
+    def _in_package(self, folder: str, name: str, user: FileEntry) -> Resolution | None:
         """Where a package's entry is unknown: its only definition of a name, or what its likely entries agree on."""
-        free = self._catalog.free(name, user)
+        free = self._table.free(name, user)
         inside = [each for each in free if is_within(each.file.path, folder) and each.file.scope != "tests"]
         if len({each.file.id for each in inside}) == 1:
-            return surely(inside)
+            return certainly(inside)
         exported = (self._export(file, name) for file in self.modules(user).entries(folder))
-        meanings = {each for each in exported if each and each.is_sure}
-        return meanings.pop() if len(meanings) == 1 else None
+        resolutions = {each for each in exported if each and each.is_certain}
+        return resolutions.pop() if len(resolutions) == 1 else None
 
-    def _at_top(self, file: FileEntry, name: str) -> Meaning:
+    def _at_top(self, file: FileEntry, name: str) -> Resolution:
         language = languages()[file.language]
         if bound := self._bound(file, name):
             return bound
-        if not (free := self._catalog.free(name, file)):
+        if not (free := self._table.free(name, file)):
             has_stars = language.visibility != "global" or language.implicit_self
             starred = self._through_stars(file, name) if has_stars else None
-            return starred or (UNKNOWN if self._catalog.named(name, file) else FOREIGN_NAME)
+            return starred or (UNKNOWN if self._table.named(name, file) else FOREIGN_NAME)
         if language.visibility == "global" and free[0].file.id == free[-1].file.id:
-            return surely(free)
+            return certainly(free)
         folder = file.folder
         if language.visibility == "folder" and (beside := [each for each in free if each.file.folder == folder]):
-            return surely(beside)
+            return certainly(beside)
         if starred := self._through_stars(file, name):
             return starred
         if language.visibility == "folder" and language.implicit_self:
             # A package's tests live in another folder of the same name.
             twins = tuple(each for each in free if f"/{folder.rpartition('/')[2]}/" in each.file.path)
-            return Meaning(twins or free, len(twins) == 1)
-        return Meaning(free)
+            return Resolution(twins or free, len(twins) == 1)
+        return Resolution(free)
 
-    def _bound(self, file: FileEntry, name: str) -> Meaning | None:
+    def _bound(self, file: FileEntry, name: str) -> Resolution | None:
         """By the file's own top-level definitions and named imports."""
-        own = [each for each in self._catalog.in_file(name, file) if _is_top_level(each.symbol)]
+        own = [each for each in self._table.in_file(name, file) if _is_top_level(each.symbol)]
         imports = (each for each in self.bindings(file).get(name, ()) if each.module or each.alias)
         entries = {(each.name, each.alias, each.module): each for each in imports}
-        meanings = [self.imported(file, entry) for entry in entries.values() if entry.module or not own]
+        resolutions = [self.imported(file, entry) for entry in entries.values() if entry.module or not own]
         if own:
-            meanings.append(surely(own))
-        return any_of(meanings) if meanings else None
+            resolutions.append(certainly(own))
+        return any_of(resolutions) if resolutions else None
 
-    def _export(self, file: FileEntry, name: str) -> Meaning | None:
+    def _export(self, file: FileEntry, name: str) -> Resolution | None:
         if (file.id, name) not in self._exported:
             self._exported[file.id, name] = None  # modules may import each other
-            meaning = self._bound(file, name)
-            if meaning is None or not meaning.is_sure:
-                held = [each for each in self._catalog.in_file(name, file) if self._is_held_by_module(each)]
-                meaning = surely(held) if held else meaning or self._through_stars(file, name)
-            self._exported[file.id, name] = meaning
+            resolved = self._bound(file, name)
+            if resolved is None or not resolved.is_certain:
+                held = [each for each in self._table.in_file(name, file) if self._is_held_by_module(each)]
+                resolved = certainly(held) if held else resolved or self._through_stars(file, name)
+            self._exported[file.id, name] = resolved
         return self._exported[file.id, name]
 
-    def _through_stars(self, file: FileEntry, name: str) -> Meaning | None:
-        found: list[Meaning] = []
+    def _through_stars(self, file: FileEntry, name: str) -> Resolution | None:
+        found: list[Resolution] = []
         for entry in self.bindings(file).get("*", ()):
             module = self.module(file, entry.module)
             if len(module.files) == 1 and languages()[file.language].visibility == "file":
                 found += filter(None, [self._export(module.files[0], name)])
                 continue
             qualifier = last_name(entry.module)
-            named = self._catalog.named(name, file)
-            inside = [each for each in self._catalog.free(name, file) if each.file in module.files]
+            named = self._table.named(name, file)
+            inside = [each for each in self._table.free(name, file) if each.file in module.files]
             owned = (each for each in named if each.symbol.owner and _qualifier(each.symbol) == qualifier)
             if places := inside or list(owned):
-                found.append(surely(places))
+                found.append(certainly(places))
         if len(set(found)) > 1:  # one of them may be private to its file
-            return any_of(found)._replace(is_sure=False)
+            return any_of(found)._replace(is_certain=False)
         return found[0] if found else None
 
     def _is_held_by_module(self, place: Place) -> bool:
         """Also a function of the table or object that a file hands out."""
-        parent = self._catalog.parent(place)
+        parent = self._table.parent(place)
         return parent is None or parent.kind in ("module", "variable", "constant")
 
     def _is_visible_in(self, place: Place, around: Symbol, code: Code, offset: int) -> bool:
         owner = place.symbol.owner
         if not f"{around.qualified_name}.".startswith(f"{owner}."):
             return False
-        if not self._catalog.is_member(place) or code.language.implicit_self:
+        if not self._table.is_member(place) or code.language.implicit_self:
             return True
         # Members see each other in a type's body, and in a method's decorators, but not in a method.
         is_in_body = around.kind not in CALLABLE_KINDS or code.line(offset) < around.line

@@ -63,7 +63,7 @@ def as_variable(code: Code, symbol: Symbol) -> Local:
     """The declaration of a constant or a variable that the outline lists."""
     word = symbol.name.encode()
     offset = code.source.find(word, code.line_start(symbol.line))
-    if code.is_type_of_its_namesake(offset, symbol.name):
+    if code.is_type_named_as_its_variable(offset, symbol.name):
         offset = code.source.find(word, offset + 1)
     declared = (each for each in [*code.variables(symbol.name), *code.names.fields] if each.offset == offset)
     return next(declared, Local(offset, symbol.name, type=""))

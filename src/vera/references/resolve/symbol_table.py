@@ -7,19 +7,15 @@ from vera.deadline import Deadline
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
 from vera.references.resolve.code import Code
-from vera.references.resolve.meaning import (
-    UNKNOWN,
-    Meaning,
-    Place,
-)
+from vera.references.resolve.resolution import UNKNOWN, Place, Resolution
 from vera.store.snapshot import Snapshot
 from vera.syntax.languages import languages
 
 MAX_OPEN_FILES = 1000
-MAX_NESTED_QUESTIONS = 24
+MAX_NESTED_LOOKUPS = 24
 
 
-class Catalog:
+class SymbolTable:
     def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
         self.snapshot = snapshot
         self.deadline = deadline
@@ -28,20 +24,20 @@ class Catalog:
         self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
         self._defining_files: dict[tuple[str, str], set[int]] = {}
         self._places_by_file: dict[int, dict[str, list[Place]]] = {}
-        self._answers: dict[Hashable, Meaning] = {}
-        self._open_questions = 0
+        self._answers: dict[Hashable, Resolution] = {}
+        self._open_lookups = 0
 
-    def once(self, find: Callable[..., Meaning], *arguments: Hashable) -> Meaning:
-        """Remembers each answer. A question that leads back to itself, or too far, has an unknown one."""
+    def memoized(self, find: Callable[..., Resolution], *arguments: Hashable) -> Resolution:
+        """A lookup that leads back to itself, or nests too deep, is unknown."""
         key = (find.__name__, *arguments)
-        if (meaning := self._answers.get(key)) is None:
-            if self._open_questions >= MAX_NESTED_QUESTIONS:
+        if (resolved := self._answers.get(key)) is None:
+            if self._open_lookups >= MAX_NESTED_LOOKUPS:
                 return UNKNOWN
             self._answers[key] = UNKNOWN
-            self._open_questions += 1
-            meaning = self._answers[key] = find(*arguments)
-            self._open_questions -= 1
-        return meaning
+            self._open_lookups += 1
+            resolved = self._answers[key] = find(*arguments)
+            self._open_lookups -= 1
+        return resolved
 
     def code(self, file: FileEntry) -> Code:
         self.deadline.check()

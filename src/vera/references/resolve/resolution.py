@@ -12,11 +12,11 @@ class Place(NamedTuple):
     symbol: Symbol
 
 
-class Meaning(NamedTuple):
+class Resolution(NamedTuple):
     """Sure and without places, it is provably none of the project's definitions."""
 
     places: tuple[Place, ...] = ()
-    is_sure: bool = False
+    is_certain: bool = False
     module: Module | None = None
     variable: tuple[FileEntry, Local] | None = None
     foreign: Literal["", "name", "value", "object"] = ""
@@ -24,23 +24,25 @@ class Meaning(NamedTuple):
     receivers: tuple[Place, ...] = ()  # the types of an instance that it is a member of, whose subtypes may override it
 
 
-UNKNOWN = Meaning()
+UNKNOWN = Resolution()
 # A library defines it.
-FOREIGN_NAME = Meaning(is_sure=True, foreign="name")
+FOREIGN_NAME = Resolution(is_certain=True, foreign="name")
 # It is of a library's type.
-FOREIGN_VALUE = Meaning(is_sure=True, foreign="value")
+FOREIGN_VALUE = Resolution(is_certain=True, foreign="value")
 # A library hands it out, so it may be of the project's type, as a web framework's current user is.
-FOREIGN_OBJECT = Meaning(is_sure=True, foreign="object")
+FOREIGN_OBJECT = Resolution(is_certain=True, foreign="object")
 
 
-def surely(places: Sequence[Place]) -> Meaning:
-    return Meaning(tuple(places), True)
+def certainly(places: Sequence[Place]) -> Resolution:
+    return Resolution(tuple(places), True)
 
 
-def any_of(meanings: Sequence[Meaning]) -> Meaning:
-    if len(meanings) == 1:
-        return meanings[0]
-    places = tuple(dict.fromkeys(place for each in meanings for place in each.places))
-    module = next((each.module for each in meanings if each.module), None)
-    is_foreign = all(each.foreign for each in meanings)
-    return Meaning(places, all(each.is_sure for each in meanings), module, foreign="name" if is_foreign else "")
+def any_of(resolutions: Sequence[Resolution]) -> Resolution:
+    if len(resolutions) == 1:
+        return resolutions[0]
+    places = tuple(dict.fromkeys(place for each in resolutions for place in each.places))
+    module = next((each.module for each in resolutions if each.module), None)
+    is_foreign = all(each.foreign for each in resolutions)
+    return Resolution(
+        places, all(each.is_certain for each in resolutions), module, foreign="name" if is_foreign else ""
+    )
