@@ -188,3 +188,4 @@ class Page(Generic[H]):
     offset: int = 0
     total: int = 0
     notices: Sequence[str] = ()
+    generated_files: int = 0  # that were left out, and would have held a hit

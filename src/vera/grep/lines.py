@@ -1,6 +1,6 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from vera.arguments import RegexArguments
 from vera.deadline import Deadline
@@ -15,14 +15,14 @@ from vera.syntax.languages import languages
 
 
 def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page[LineHit]:
-    candidates = files_in_order(views, lambda view: [*may_match(view, view.ids, matcher), *view.unindexed])
+    candidates = files_in_order(views, lambda view: [*_may_match(view, matcher), *view.unindexed])
     context = 0 if arguments.compact else arguments.context
     hits: list[LineHit] = []
-    total = 0
+    total = generated_files = 0
     for searched, (view, file) in enumerate(candidates):
         if deadline.has_passed():
             notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
-            return Page(hits, arguments.offset, total, [notice])
+            return Page(hits, arguments.offset, total, [notice], generated_files)
         source = view.snapshot.source(file)
         starts = matcher.matching_lines(source)
         if not starts or (not file.id and _is_left_out(file, source, arguments)):
@@ -30,6 +30,9 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
         if arguments.symbol_type:
             symbols = (_symbol_at(view, file, number) for number in _line_numbers(source, starts))
             starts = [at for at, symbol in zip(starts, symbols, strict=True) if arguments.wants_symbol(symbol)]
+        if file.id in view.generated:
+            generated_files += bool(starts)
+            continue
         if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
             lines = split_lines(source)
             for number in _line_numbers(source, on_page):
@@ -37,15 +40,18 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
                 symbol, column = _symbol_at(view, file, number), (matcher.column(lines[number - 1]) or 0) + 1
                 hits.append(LineHit.of(view.name, file, lines, start, end, symbol, line=number, column=column))
         total += len(starts)
-    return Page(hits, arguments.offset, total)
+    return Page(hits, arguments.offset, total, generated_files=generated_files)
 
 
-def may_match(view: View, ids: Collection[int], matcher: LineMatcher) -> list[FileEntry]:
-    if not matcher.literals.clauses:
-        return [file for file in view.snapshot.files.values() if file.id in ids]
-    filters = view.snapshot.trigrams()
-    holding = [set().union(*map(filters.files_that_may_hold, clause)) for clause in matcher.literals.clauses]
-    return [view.snapshot.file(id) for id in set.intersection(*holding) if id in ids]
+def _may_match(view: View, matcher: LineMatcher) -> list[FileEntry]:
+    files: Iterable[FileEntry]
+    if matcher.literals.clauses:
+        filters = view.snapshot.trigrams()
+        holding = [set().union(*map(filters.files_that_may_hold, clause)) for clause in matcher.literals.clauses]
+        files = map(view.snapshot.file, set.intersection(*holding))
+    else:
+        files = view.snapshot.files.values()
+    return [file for file in files if file.id in view.ids or file.id in view.generated]
 
 
 def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> bool:

@@ -1,10 +1,11 @@
 """Cut the page that was asked for from what was found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from vera.arguments import ReferenceArguments, StructuralArguments
-from vera.records import H, Page
+from vera.records import FileEntry, H, Page
+from vera.store.view import View
 
 T = TypeVar("T")
 
@@ -14,7 +15,13 @@ def page_of(
     arguments: ReferenceArguments | StructuralArguments,
     to_hit: Callable[[T], H],
     notices: Sequence[str] = (),
+    generated_files: int = 0,
 ) -> Page[H]:
     """Only what is on the page becomes a hit, since that reads its file."""
     on_page = found[arguments.offset : arguments.offset + arguments.limit]
-    return Page(list(map(to_hit, on_page)), arguments.offset, len(found), list(notices))
+    return Page(list(map(to_hit, on_page)), arguments.offset, len(found), notices, generated_files)
+
+
+def count_generated(found: Iterable[tuple[View, FileEntry, *tuple[object, ...]]]) -> int:
+    """How many files of some findings only their being generated keeps out of the answer."""
+    return len({(view.name, file.path) for view, file, *_ in found if file.id in view.generated})

@@ -44,6 +44,7 @@ class CallTree:
         self.is_tree = arguments.depth > 1
         self.notices: list[str] = []
         self.unread_files = 0
+        self.generated_files = 0  # that were left out, and hold a use
         self._views = views
         self._deadline = deadline
         self._arguments = arguments
@@ -99,6 +100,8 @@ class CallTree:
                 found[file_order(view, file)] = links
                 certain_count += sum(link.use.is_certain for link in links)
                 read_bytes += file.size
+            elif file.id in view.generated:
+                self.generated_files += any(searches[view.name].each_in(file))
         return sorted((link for key in sorted(found) for link in found[key]), key=lambda link: not link.use.is_certain)
 
     def _tree(

@@ -43,7 +43,9 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
         notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
     return References(
-        page=page_of(links, arguments, lambda link: _hit(tree, link, is_ambiguous), notices + tree.notices),
+        page=page_of(
+            links, arguments, lambda link: _hit(tree, link, is_ambiguous), notices + tree.notices, tree.generated_files
+        ),
         definitions=distinct,
         certain_count=sum(link.use.is_certain for link in links),
         unread_files=tree.unread_files,

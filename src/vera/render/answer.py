@@ -48,7 +48,9 @@ def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: st
     if page.offset and page.total:
         if_empty = f"Nothing at offset {page.offset}: the total is {page.total:,}."
     text = render if page.hits else lambda _: if_empty
-    return Answer(list(map(_as_json, page.hits)), text, list(page.hits), list(page.notices))
+    left_out = f"Generated files left out: {page.generated_files:,} (see include_generated)."
+    notices = [left_out] if page.generated_files else []
+    return Answer(list(map(_as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])
 
 
 def footer(total: str, page: Page[Hit], shown: int) -> str:

@@ -15,6 +15,7 @@ class View:
     snapshot: Snapshot
     ids: Set[int]  # of the files that pass the filters
     hidden: Collection[int] = ()  # the ids of the others
+    generated: Collection[int] = ()  # those of them that only their being generated keeps out
     unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; id 0, no encoding
 
     def files(self) -> list[FileEntry]:

@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions, similar_names
-from vera.lookup.pages import page_of
+from vera.lookup.pages import count_generated, page_of
 from vera.records import Hit, Page
 from vera.store.view import View
 
 
 def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    found = [
-        each
-        for each in find_definitions(views, arguments.query, deadline)
-        if each.file.id in each.view.ids and arguments.wants_kind(each.symbol.kind)
-    ]
+    named = [each for each in find_definitions(views, arguments.query, deadline) if arguments.wants_symbol(each.symbol)]
+    found = [each for each in named if each.file.id in each.view.ids]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
     openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
     has_others = openings.total() < len(found)
@@ -27,4 +24,6 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
     found.sort(key=is_aside)
     similar = [] if found else similar_names(views, arguments.query)
     notices = [f"Similar names: {', '.join(similar)}."] if similar else []
-    return page_of(found, arguments, lambda each: each.hit(arguments.compact or is_aside(each)), notices)
+    return page_of(
+        found, arguments, lambda each: each.hit(arguments.compact or is_aside(each)), notices, count_generated(named)
+    )

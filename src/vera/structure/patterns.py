@@ -12,7 +12,7 @@ from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.lookup.order import files_in_order
-from vera.lookup.pages import page_of
+from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
@@ -44,7 +44,8 @@ def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, 
         for start, end in spans
         if not arguments.symbol_type or arguments.wants_symbol(view.snapshot.outline(file).symbol_at(start))
     ]
-    return page_of(found, arguments, lambda match: _hit(*match, arguments.compact), notices)
+    shown = [match for match in found if match[1].id in match[0].ids]
+    return page_of(shown, arguments, lambda match: _hit(*match, arguments.compact), notices, count_generated(found))
 
 
 def _hit(view: View, file: FileEntry, start: int, end: int, compact: bool) -> Hit:
@@ -54,7 +55,7 @@ def _hit(view: View, file: FileEntry, start: int, end: int, compact: bool) -> Hi
 
 def _candidates(view: View, arguments: StructuralArguments) -> list[FileEntry]:
     """Files that hold every word of the pattern."""
-    ids = set(view.ids)
+    ids = {*view.ids, *view.generated}
     for word in _INDEXED_WORD.findall(arguments.query):
         ids &= view.snapshot.trigrams().files_that_may_hold(word.encode())
     return [

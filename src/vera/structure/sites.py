@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.order import file_order
-from vera.lookup.pages import page_of
+from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page, Site
 from vera.store.view import View
 from vera.structure.hits import EnvHit, RouteHit, SqlHit, SubtypeHit
@@ -55,11 +55,11 @@ def in_order(found: list[FoundSite]) -> list[FoundSite]:
 
 
 def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Page[Hit]:
-    found = [each for each in found if each.file.id in each.view.ids]
     if arguments.symbol_type:
         symbols = (each.view.snapshot.outline(each.file).symbol_at(each.site.line) for each in found)
         found = [each for each, symbol in zip(found, symbols, strict=True) if arguments.wants_symbol(symbol)]
-    return page_of(found, arguments, _hit)
+    shown = [each for each in found if each.file.id in each.view.ids]
+    return page_of(shown, arguments, _hit, generated_files=count_generated(found))
 
 
 def _routes_serving(words: list[str], routes: list[FoundSite]) -> list[FoundSite]:

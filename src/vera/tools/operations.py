@@ -3,7 +3,7 @@
 Each imports its own machinery when it runs, so that a command pays only for what it uses.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -20,7 +20,6 @@ from vera.arguments import (
 )
 from vera.deadline import Stopped
 from vera.errors import VeraError
-from vera.records import FileEntry
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
 from vera.render.lists import render_definitions, render_matches, render_mentions
@@ -52,7 +51,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
     """Every line that matches a regex, with its enclosing symbol, source before tests, paged with a total. Use it when
     you know the text and want that context or these filters. For counts, file names or replacing, plain grep is
     better; for callers, find_references."""
-    from vera.grep.lines import grep, may_match
+    from vera.grep.lines import grep
     from vera.grep.matcher import LineMatcher
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
@@ -60,8 +59,6 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
-        if call.generated_files and not call.pending_files:
-            _count_generated(call, (file for view in views for file in may_match(view, view.hidden, matcher)))
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
         empty = _nothing("matching line", views, arguments, advice)
         page = grep(views, arguments, matcher, call.deadline)
@@ -95,14 +92,10 @@ def find_references(workspace: Workspace, arguments: ReferenceArguments, call: C
     """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
     before a rename or a change of behaviour: depth shows callers of callers and the tests reached, callees what it
     calls. For names in strings or config use grep."""
-    from vera.lookup.names import last_name
     from vera.references import references
     from vera.render.references import answer_with_references
 
     with workspace.views(arguments, call) as views, call.answering():
-        if call.generated_files and arguments.depth == 1 and not arguments.callees:
-            name = last_name(arguments.symbol.strip().removesuffix("()"))
-            _count_generated(call, (file for view in views for file in view.snapshot.files_using(name)))
         return answer_with_references(references(views, arguments, call.deadline), arguments)
 
 
@@ -172,8 +165,6 @@ class Tool(NamedTuple):
         except (IndexDamaged, CannotWrite) as error:
             remedy = "Try again; if it persists, check the disk and delete the .vera folder."
             raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
-        if call.generated_files and isinstance(arguments, Filters):
-            call.notify(f"Generated files left out: {call.generated_files:,} (see include_generated).")
         call.notify(*answer.notices)
         answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
         return answer
@@ -221,11 +212,6 @@ TOOLS = {
         Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
     )
 }
-
-
-def _count_generated(call: Call, candidates: Iterable[FileEntry]) -> None:
-    """A generated file is missed only if it might have been in the answer."""
-    call.generated_files = min(call.generated_files, sum(file.generated for file in candidates))
 
 
 def _repository_leading(path: str, workspace: Workspace) -> str:

@@ -20,7 +20,6 @@ class Call:
     on_progress: Callable[[Progress], None] | None = None
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks
-    generated_files: int = 0  # that the filters left out
     timings: dict[str, float] = field(default_factory=dict)
 
     def wait_until(self, patience: float = float("inf")) -> float:

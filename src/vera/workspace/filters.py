@@ -21,18 +21,16 @@ MAX_BRACE_EXPANSIONS = 64
 
 def filtered_view(
     name: str | None, snapshot: Snapshot, filters: Filters, outdated: Collection[str], waiting: list[FileEntry]
-) -> tuple[View, int]:
-    """The view without the `outdated` paths, and how many files only their being generated keeps out of it."""
+) -> View:
+    """The view without the `outdated` paths."""
     is_default = not (filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"))
     if is_default and not outdated:
         key = ("default view", filters.include_generated)
-        ids, hidden = snapshot.derived(key, lambda: _split(snapshot, snapshot.file_ids, filters))
-        return View(name, snapshot, ids, hidden), len(hidden)
+        return View(name, snapshot, *snapshot.derived(key, lambda: _split(snapshot, snapshot.file_ids, filters)))
     current = [file for file in snapshot.files.values() if file.path not in outdated]
     passing = _passing(snapshot.root, name, current + waiting, filters)
-    ids, hidden = _split(snapshot, [file.id for file in passing if file.id], filters)
     unindexed = [file for file in passing if not file.id and (filters.include_generated or not file.generated)]
-    return View(name, snapshot, ids, hidden, unindexed), len(passing) - len(ids) - len(unindexed)
+    return View(name, snapshot, *_split(snapshot, [file.id for file in passing if file.id], filters), unindexed)
 
 
 def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:
@@ -46,11 +44,10 @@ def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> li
     ]
 
 
-def _split(snapshot: Snapshot, passing: list[int], filters: Filters) -> tuple[set[int], set[int]]:
-    ids = set(passing)
-    if not filters.include_generated:
-        ids -= snapshot.generated_ids()
-    return ids, {id for id in snapshot.file_ids if id not in ids}
+def _split(snapshot: Snapshot, passing: list[int], filters: Filters) -> tuple[set[int], set[int], set[int]]:
+    generated = set() if filters.include_generated else snapshot.generated_ids().intersection(passing)
+    ids = set(passing) - generated
+    return ids, {id for id in snapshot.file_ids if id not in ids}, generated
 
 
 def _passing(root: Path, name: str | None, files: list[FileEntry], filters: Filters) -> list[FileEntry]:

@@ -82,11 +82,8 @@ class Workspace:
                     if pending.to_read and not reads_unindexed:
                         call.notify(f"Partial answer: {_how_far(snapshot, pending)} {cause}")
                     unindexed = unindexed_entries(pending.to_read if reads_unindexed else (), self.settings.extensions)
-                    view, count = filtered_view(
-                        name, snapshot, filters, {*pending.to_read, *pending.removed}, unindexed
-                    )
-                    views.append(view)
-                    call.generated_files += count
+                    outdated = {*pending.to_read, *pending.removed}
+                    views.append(filtered_view(name, snapshot, filters, outdated, unindexed))
                 yield views
             except IndexDamaged:
                 for repository in repositories:
