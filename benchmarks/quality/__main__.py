@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from benchmarks.quality.checkouts import Checkouts
+from benchmarks.quality.clones import Clones, GitError
 from benchmarks.quality.labels import SUITES, Corpus, load_suite
 from benchmarks.quality.plot import write_plot
 from benchmarks.quality.report import render_report
@@ -44,7 +45,7 @@ def _run(
     # Each choice of tools has its own work trees, so that different tools can run side by side.
     work = options.out / "work" / "+".join(tools)
     runner = Runner(
-        Checkouts(options.clones, options.out / "clones", work),
+        Checkouts(_clones(options), work),
         Toolbox(work / "indexes", options.model, options.semble_python),
         results,
     )
@@ -52,10 +53,14 @@ def _run(
         runner.run(suite, corpora, tools, options.redo)
 
 
+def _clones(options: argparse.Namespace) -> Clones:
+    return Clones(options.clones, options.out / "clones")
+
+
 def _load_suites(parser: argparse.ArgumentParser, options: argparse.Namespace) -> dict[str, list[Corpus]]:
     try:
-        suites = {suite: load_suite(options.labels, suite) for suite in options.suites}
-    except (OSError, ValueError, KeyError) as error:
+        suites = {suite: load_suite(options.labels, suite, _clones(options)) for suite in options.suites}
+    except (OSError, ValueError, KeyError, GitError) as error:
         parser.error(f"cannot read the labels in {options.labels}: {error!r}")
     known = {corpus.repo for corpora in suites.values() for corpus in corpora}
     wanted = set(options.repos or known)
@@ -67,7 +72,7 @@ def _load_suites(parser: argparse.ArgumentParser, options: argparse.Namespace) -
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.quality", description=__doc__)
     add = parser.add_argument
-    add("labels", type=_existing, help="folder of repos.jsonl, questions.jsonl and issues.jsonl")
+    add("labels", type=_existing, help="folder of the labels' .jsonl files")
     add("--out", type=_absolute, required=True, help="folder for rows, indexes, table and plot")
     add(
         "--clones",

@@ -1,35 +1,26 @@
 """Check out the labelled commits in a work folder, leaving the user's own clones untouched."""
 
 import logging
-import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.quality.clones import Clones, GitError, git
 from benchmarks.quality.labels import Corpus
 
 _log = logging.getLogger(__name__)
 
 
-class GitError(Exception):
-    """A git command failed. The message holds git's own words."""
-
-
 @dataclass(frozen=True)
 class Checkouts:
-    """Work trees under `work`, which one process at a time may use.
+    """Work trees under `work`, which one process at a time may use."""
 
-    Commits come from the first of `clone_folders` that has a folder of the repository's name.
-    Any other repository is cloned from GitHub into `downloads`.
-    """
-
-    clone_folders: Sequence[Path]
-    downloads: Path
+    clones: Clones
     work: Path
 
     def check_out(self, corpus: Corpus) -> Path:
-        """Return the folder to index. A repository's issues take turns in one work tree."""
-        purpose = "issues" if corpus.suite == "issues" else "questions"
+        """Return the folder to index. A repository's commits take turns in one work tree."""
+        purpose = "questions" if corpus.suite in ("root", "whole") else corpus.suite
         tree = self.work.resolve() / purpose / corpus.repo
         if not tree.exists():
             git("clone", "--quiet", "--shared", "--no-checkout", self._clone(corpus), tree)
@@ -52,17 +43,4 @@ class Checkouts:
             return 0  # `check_out` reports the cause, for this corpus alone.
 
     def _clone(self, corpus: Corpus) -> Path:
-        for folder in (*self.clone_folders, self.downloads):
-            if (folder / corpus.repo).is_dir():
-                return (folder / corpus.repo).resolve()
-        target = (self.downloads / corpus.repo).resolve()
-        git("clone", "--quiet", "--bare", f"https://github.com/{corpus.github}", target)
-        return target
-
-
-def git(*arguments: str | Path, success: Sequence[int] = (0,)) -> str:
-    """Run git and return what it printed."""
-    done = subprocess.run(["git", *arguments], capture_output=True, encoding="utf-8", errors="replace", check=False)
-    if done.returncode not in success:
-        raise GitError(done.stderr.strip())
-    return done.stdout
+        return self.clones.of(corpus.repo, corpus.github)

@@ -2,12 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-SUITES = ("root", "whole", "issues")
+from benchmarks.quality.clones import Clones
+from benchmarks.quality.commits import Change, read_commits
+
+SUITES = ("functions", "fixes", "root", "whole", "issues")
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,16 @@ class Corpus:
     queries: tuple[Query, ...]
 
 
-def load_suite(labels_dir: Path, suite: str) -> list[Corpus]:
+def load_suite(labels_dir: Path, suite: str, clones: Clones) -> list[Corpus]:
     """`root` and `whole` hold the same questions, asked of the source folder or of everything."""
+    if suite == "functions":
+        return _function_corpora(rows_of(labels_dir / "functions.jsonl"))
+    if suite == "fixes":
+        return [_fix_corpus(row, clones) for row in rows_of(labels_dir / "commits.jsonl") if row["kind"] == "fix"]
     if suite == "issues":
-        return [_issue_corpus(row) for row in _rows(labels_dir / "issues.jsonl")]
+        return [_issue_corpus(row) for row in rows_of(labels_dir / "issues.jsonl")]
     questions: dict[str, list[Query]] = defaultdict(list)
-    for row in _rows(labels_dir / "questions.jsonl"):
+    for row in rows_of(labels_dir / "questions.jsonl"):
         query_id = f"{row['repo']}: {row['query']}"
         questions[row["repo"]].append(Query(query_id, row["kind"], row["query"], _labels(row)))
     return [
@@ -58,20 +65,42 @@ def load_suite(labels_dir: Path, suite: str) -> list[Corpus]:
             language=row["language"],
             queries=tuple(questions[row["name"]]),
         )
-        for row in _rows(labels_dir / "repos.jsonl")
+        for row in rows_of(labels_dir / "repos.jsonl")
     ]
 
 
+def labels_of_changes(changes: Iterable[Change]) -> tuple[Label, ...]:
+    ranges: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for change in changes:
+        ranges[change.path].append((change.start, change.end))
+    return tuple(Label(path, 1, tuple(lines)) for path, lines in ranges.items())
+
+
+def _function_corpora(rows: Iterable[dict[str, Any]]) -> list[Corpus]:
+    queries: dict[tuple[str, str], list[Query]] = defaultdict(list)
+    for row in rows:
+        answers = tuple(Label(answer["path"], 1, _ranges(answer["lines"])) for answer in row["answers"])
+        query = Query(f"{row['github']}: {row['query']}", row["style"], row["query"], answers)
+        queries[row["github"], row["commit"]].append(query)
+    return [_corpus("functions", github, commit, *asked) for (github, commit), asked in queries.items()]
+
+
+def _fix_corpus(row: dict[str, Any], clones: Clones) -> Corpus:
+    (commit,) = read_commits(clones.of(_name(row["github"]), row["github"]), "-1", row["commit"])
+    query = Query(commit.id, "fix", commit.subject, labels_of_changes(commit.changes))
+    return _corpus("fixes", row["github"], commit.parent, query)
+
+
 def _issue_corpus(row: dict[str, Any]) -> Corpus:
-    return Corpus(
-        suite="issues",
-        repo=row["github"].split("/")[1],
-        github=row["github"],
-        commit=row["commit"],
-        folder="",
-        language="",
-        queries=(Query(row["id"], "issue", row["query"], _labels(row)),),
-    )
+    return _corpus("issues", row["github"], row["commit"], Query(row["id"], "issue", row["query"], _labels(row)))
+
+
+def _corpus(suite: str, github: str, commit: str, *queries: Query) -> Corpus:
+    return Corpus(suite, _name(github), github, commit, folder="", language="", queries=queries)
+
+
+def _name(github: str) -> str:
+    return github.split("/")[1]
 
 
 def _labels(row: dict[str, Any]) -> tuple[Label, ...]:
@@ -86,6 +115,6 @@ def _ranges(lines: list[Any]) -> tuple[tuple[int, int], ...]:
     return tuple((start, end) for start, end in pairs)
 
 
-def _rows(path: Path) -> Iterator[dict[str, Any]]:
+def rows_of(path: Path) -> Iterator[dict[str, Any]]:
     with path.open(encoding="utf-8-sig") as lines:
         yield from (json.loads(line) for line in lines if line.strip())

@@ -9,9 +9,13 @@ import numpy as np
 from benchmarks.quality.labels import Label
 
 HITS_SCORED = 10
+FUNCTIONS_SCORED = 20
 FILES_SCORED = 5
 LINES_SCORED = 500
 CHARACTERS_PER_TOKEN = 4
+SHARED_LINES = 5
+LONGEST_FUNCTION_HIT = 100
+LONGEST_FIX_HIT = 199
 
 
 class Hit(NamedTuple):
@@ -35,6 +39,20 @@ def matches(hit: Hit, label: Label) -> bool:
 
 def is_relevant(hit: Hit, labels: Iterable[Label]) -> bool:
     return any(matches(hit, label) for label in labels)
+
+
+def shows_function(hit: Hit, labels: Iterable[Label]) -> bool:
+    """It shares five lines with an answer, or all of the shorter one, and is not much longer than a function."""
+    answers = (Hit(label.path, *lines) for label in labels for lines in label.ranges if label.path == hit.path)
+    return any(
+        min(hit.end, answer.end) - max(hit.start, answer.start) + 1 >= min(SHARED_LINES, hit.lines, answer.lines)
+        and hit.lines <= max(LONGEST_FUNCTION_HIT, 2 * answer.lines)
+        for answer in answers
+    )
+
+
+def shows_change(hit: Hit, labels: Iterable[Label]) -> bool:
+    return hit.lines <= LONGEST_FIX_HIT and is_relevant(hit, labels)
 
 
 def ndcg(hits: Sequence[Hit], labels: Sequence[Label], depth: int = HITS_SCORED) -> float:

@@ -13,8 +13,8 @@ _BASELINE_COLOUR = "#9aa0a6"
 
 
 def write_plot(board: Scoreboard, path: Path) -> None:
-    figure = Figure(figsize=(12, 5.5), layout="constrained")
-    for axes, measure in zip(figure.subplots(2, 3, sharey=True).flat, HEADLINES, strict=True):
+    figure = Figure(figsize=(12, 10), layout="constrained")
+    for axes, measure in zip(figure.subplots(4, 3, sharey=True).flat, HEADLINES, strict=True):
         for position, tool in enumerate(board.tools):
             if scores := board.scores(tool, measure):
                 bar = axes.barh(-position, fmean(scores), color=_COLOURS.get(tool, _BASELINE_COLOUR))

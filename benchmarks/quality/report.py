@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, median
 
 from benchmarks.quality import scores
-from benchmarks.quality.metrics import CHARACTERS_PER_TOKEN, HITS_SCORED, bootstrap_interval
+from benchmarks.quality.metrics import CHARACTERS_PER_TOKEN, FUNCTIONS_SCORED, HITS_SCORED, bootstrap_interval
 from benchmarks.quality.scores import HEADLINES, Measure, Scoreboard
 from benchmarks.quality.tools import TITLES
 
@@ -24,6 +24,7 @@ _METHOD = (
 
 def render_report(board: Scoreboard) -> str:
     sections = {"Summary": _score_table(board, HEADLINES)}
+    sections["Among the first 20"] = _score_table(board, scores.function_measures(FUNCTIONS_SCORED))
     for suite, title in _QUESTION_SUITES.items():
         corpora = board.suites.get(suite, [])
         kinds = sorted({query.kind for corpus in corpora for query in corpus.queries})

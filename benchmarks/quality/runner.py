@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from benchmarks.quality.checkouts import Checkouts
 from benchmarks.quality.labels import Corpus, Query
-from benchmarks.quality.metrics import FILES_SCORED, HITS_SCORED, LINES_SCORED, Hit
+from benchmarks.quality.metrics import FILES_SCORED, FUNCTIONS_SCORED, HITS_SCORED, LINES_SCORED, Hit
 from benchmarks.quality.results import Results, Row
 from benchmarks.quality.tools import Toolbox
 from benchmarks.quality.tools.searcher import Searcher
@@ -25,8 +25,8 @@ class Runner:
 
     def run(self, suite: str, corpora: Sequence[Corpus], tools: Sequence[str], redo: bool) -> None:
         """Queries that failed are asked again. With `redo`, so are all the others."""
-        if suite == "issues":
-            tools = [tool for tool in tools if tool != "grep"]  # Nobody greps for a page of text.
+        if suite not in ("root", "whole"):
+            tools = [tool for tool in tools if tool != "grep"]  # It names files, and nobody greps for a page of text.
         answered = {
             (tool, row.query_id)
             for tool in tools
@@ -70,6 +70,8 @@ def _answer(searcher: Searcher, corpus: Corpus, query: Query) -> Row:
             hits=searcher.search_files(query.text, FILES_SCORED),
             hits_in_line_budget=searcher.search_lines(query.text, LINES_SCORED),
         )
+    if corpus.suite in ("functions", "fixes"):
+        return Row(query.id, searcher.search(query.text, FUNCTIONS_SCORED))
     hits = [_from_top(hit, corpus.folder) for hit in searcher.search(query.text, HITS_SCORED)]
     text = searcher.default_answer(query.text)
     return Row(query.id, hits, default_answer_characters=None if text is None else len(text))

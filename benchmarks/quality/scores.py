@@ -58,6 +58,14 @@ def ndcg(row: Row, query: Query) -> float:
     return metrics.ndcg(row.hits, query.labels)
 
 
+def hit_at(depth: int) -> Score:
+    def score(row: Row, query: Query) -> float:
+        counts = metrics.shows_change if query.kind == "fix" else metrics.shows_function
+        return any(counts(hit, query.labels) for hit in row.hits[:depth])
+
+    return score
+
+
 def accuracy_at_1(row: Row, query: Query) -> float:
     return metrics.first_file_is_relevant(row.hits, query.labels)
 
@@ -84,7 +92,21 @@ def default_answer_tokens(row: Row, query: Query) -> float | None:
     return None if characters is None else characters / metrics.CHARACTERS_PER_TOKEN
 
 
+def function_measures(*depths: int) -> list[Measure]:
+    groups = {
+        "plain": ("Plain questions", "functions"),
+        "symptom": ("Symptoms", "functions"),
+        "fix": ("Fix commits", "fixes"),
+    }
+    return [
+        Measure(f"{title}, Hit@{depth}", suite, hit_at(depth), kind=kind)
+        for kind, (title, suite) in groups.items()
+        for depth in depths
+    ]
+
+
 HEADLINES = (
+    *function_measures(1, 5),
     Measure("Questions, source folder, nDCG@10", "root", ndcg),
     Measure("Questions, whole repository, nDCG@10", "whole", ndcg),
     Measure("Symbol queries, source folder, nDCG@10", "root", ndcg, kind="symbol"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tantivy
 
-from benchmarks.quality.checkouts import git
+from benchmarks.quality.clones import git
 from benchmarks.quality.metrics import Hit
 from benchmarks.quality.tools.searcher import Searcher
 
