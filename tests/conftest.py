@@ -33,6 +33,7 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("VERA_HOME", str(tmp_path / "home" / "vera"))
     monkeypatch.setenv("VERA_MODEL", "none")
+    monkeypatch.setenv("VERA_RESCORER", "none")
 
 
 @pytest.fixture

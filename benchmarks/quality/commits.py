@@ -38,12 +38,12 @@ def read_commits(clone: Path, *selection: str) -> Iterator[Commit]:
 
 def _changes(patch: str) -> Iterator[Change]:
     for part in patch.split("\ndiff --git ")[1:]:
-        if (old := re.search(r"^--- a/(.+?)\t?$", part, re.MULTILINE)) and _is_source(old[1]):
+        if (old := re.search(r"^--- a/(.+?)\t?$", part, re.MULTILINE)) and is_source(old[1]):
             for hunk in _HUNK.finditer(part):
                 start = max(1, int(hunk[1]))
                 yield Change(old[1], start, start + max(1, int(hunk[2] or 1)) - 1)
 
 
-def _is_source(path: str) -> bool:
+def is_source(path: str) -> bool:
     category = detect_language(path, b"", {}).category
     return category == "code" and scope_of(path, category) == "source"

@@ -4,11 +4,20 @@
 """
 
 import re
+from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 MAX_WORD_LENGTH = 64
 MAX_CACHED_WORDS = 300_000
+
+_STOP_WORDS = """
+a about after again also am an and any are as at be because been before being between both but by can could did do
+does doing during each for from had has have having here how i if in into is it its just me my no nor not of on onto or
+our over s should so some such t than that the their them then there these they this those through to under up us very
+via was we were what when where whether which while who why will with within without would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -46,6 +55,13 @@ def split_identifier(identifier: str) -> list[str]:
         return " ".join(_ASCII_PART.findall(identifier)).lower().split()
     shape = "".join("A" if c.isupper() else "0" if c.isdigit() else "a" if c.isalpha() else " " for c in identifier)
     return [identifier[part.start() : part.end()].lower() for part in _PART.finditer(shape)]
+
+
+@lru_cache(maxsize=50_000)
+def plain_words(identifier: bytes) -> tuple[str, ...]:
+    """What a model can understand of an identifier: `getHTTPHeader2` as `get`, `http`, `header`."""
+    parts = split_identifier(identifier.decode(errors="replace")) if len(identifier) <= 3 * MAX_WORD_LENGTH else ()
+    return tuple(part for part in parts if len(part) > 1 and not part.isdigit() and part not in STOP_WORDS)
 
 
 class _TermsByWord(dict[bytes, str]):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from benchmarks.quality import metrics
+from benchmarks.quality.clones import Clones, git
 from benchmarks.quality.labels import Corpus, Label, Query, load_suite
 from benchmarks.quality.metrics import Hit
 from benchmarks.quality.report import render_report
@@ -77,7 +78,7 @@ def test_both_shapes_of_line_labels_are_read(tmp_path):
     for name, row in files.items():
         (tmp_path / f"{name}.jsonl").write_text(json.dumps(row))
     for suite, folder in [("root", "src"), ("whole", ""), ("issues", "")]:
-        [corpus] = load_suite(tmp_path, suite)
+        [corpus] = load_suite(tmp_path, suite, Clones([], tmp_path))
         assert (corpus.repo, corpus.folder, corpus.queries[0].labels) == ("r", folder, (Label("a", 1, ((3, 4),)),))
 
 
@@ -103,3 +104,30 @@ def test_a_failure_scores_nothing_and_a_partial_run_has_no_score(tmp_path):
 
     assert f"| {HEADLINES[0].title} | 2 | 1.000 | 0.500 | – | +0.500 [+0.000, +1.000] |" in report
     assert "| root | 2 | 2, 0 failed | 2, 1 failed | 1, 0 failed |" in report
+
+
+@pytest.mark.parametrize(
+    ("answer", "lines", "counts"),
+    [
+        ((10, 30), (26, 40), True),
+        ((10, 30), (27, 40), False),
+        ((10, 12), (1, 100), True),
+        ((10, 12), (1, 101), False),
+        ((10, 89), (1, 160), True),
+        ((10, 30), (11, 12), True),
+    ],
+)
+def test_a_hit_shows_a_function_if_it_shares_five_lines_and_is_not_too_long(answer, lines, counts):
+    assert metrics.shows_function(Hit("a", *lines), [Label("a", 1, (answer,))]) is counts
+
+
+def test_a_fix_is_asked_at_its_parent_and_labelled_by_its_source_lines(project, tmp_path):
+    project.write("app.py", "".join(f"line{n} = 1\n" for n in range(1, 9))).write(
+        "tests/test_app.py", "a = 1\n"
+    ).commit()
+    parent = git("-C", project.root, "rev-parse", "HEAD").strip()
+    text = (project.root / "app.py").read_text().replace("line2 = 1\nline3 = 1", "x = 1")
+    project.write("app.py", text.replace("line7", "y = 1\nline7")).write("tests/test_app.py", "a = 2\n").commit()
+    (tmp_path / "commits.jsonl").write_text(json.dumps({"kind": "fix", "github": "o/project", "commit": "HEAD"}))
+    [corpus] = load_suite(tmp_path, "fixes", Clones([tmp_path], tmp_path))
+    assert (corpus.commit, corpus.queries[0].labels) == (parent, (Label("app.py", 1, ((2, 3), (6, 6))),))

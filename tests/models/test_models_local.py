@@ -44,20 +44,32 @@ def settings(tmp_path):
     return make
 
 
-def test_a_query_gets_model2vec_s_own_vector_without_loading_the_encoder(tiny, settings):
+def test_a_word_gets_the_direction_that_model2vec_gives_it(tiny, settings, tmp_path):
     from model2vec import StaticModel
 
     pick = random.Random(7)
-    atoms = ["retry", "Backoff", "HUE", "ing", "s", "re", "zzz", "2", " ", " ", "\n", "_", "(", "#", "-"]
-    texts = ["", "re" + "s" * 200, *("".join(pick.choices(atoms, k=pick.randint(1, 12))) for _ in range(300))]
-    reference, embedder = StaticModel.from_pretrained(tiny), Models(settings(VERA_MODEL=tiny)).embedder(1)
-    assert np.allclose(embedder.embed_queries(texts, 0), reference.encode(texts), atol=1e-3)
-    assert embedder._whole is None
-    for text in ["rétry", "hue [PAD]", "hue " * 600 + "retry " * 600]:
-        other = Models(settings(VERA_MODEL=tiny)).embedder(1)
-        assert np.allclose(other.embed_queries([text], 0), reference.encode([text]), atol=1e-3)
-    retry, backoff, hue = embedder.embed_documents(["retry \udc80", "backoff", "hue"])
+    atoms = ["retry", "backoff", "hue", "ing", "s", "re", "zzz"]
+    texts = ["", "rétry", *("".join(pick.choices(atoms, k=pick.randint(2, 4))) for _ in range(3000))]
+    plain = StaticModel.from_pretrained(tiny)
+    count = len(plain.embedding)
+    weights, mapping = np.linspace(0.5, 2, count, dtype=np.float32), np.arange(count)[::-1].copy()
+    quantized = StaticModel(
+        plain.embedding[::-1].copy(), plain.tokenizer, None, True, weights=weights, token_mapping=mapping
+    )
+    quantized.save_pretrained(tmp_path / "quantized")
+    for folder, reference in [(tiny, plain), (tmp_path / "quantized", quantized)]:
+        embedder = Models(settings(VERA_MODEL=folder)).embedder(1)
+        assert np.allclose(embedder.embed_queries(texts, 0), reference.encode(texts), atol=2e-3)
+
+
+def test_a_text_is_its_split_words_with_the_rare_ones_weighing_most(settings, tmp_path):
+    model = build_tiny_model(tmp_path / "model", [["retry", "backoff"], ["hue"], ["return"]])
+    embed = Models(settings(VERA_MODEL=model)).embedder(1).embed_documents
+    retry, backoff, hue, common = embed(["retry \udc80", "backoff", "hue", "return"])
     assert retry @ backoff > 0.99 and abs(retry @ hue) < 0.1
+    split, late, mixed = embed(["maxRetry_count", "zzz " * 900 + "retry", "return hue; " + "return " * 50])
+    assert split @ retry > 0.99 and late @ retry > 0.99
+    assert mixed @ hue > 3 * (mixed @ common) > 0
 
 
 def test_the_key_follows_the_weights_and_a_replaced_model_is_noticed(tiny, settings, tmp_path):
@@ -129,7 +141,7 @@ def test_a_silent_hub_is_waited_for_once_and_the_download_ends_with_its_server(s
         assert models.embedder(600) is None
     assert (hub.active, len(hub.requests), server.take_notice()) == (1, 1, None)
     server.close()
-    assert server._location._download.wait(10) == 0
+    assert server._embedder._location._download.wait(10) == 0
 
 
 def build_onnx(folder, tiny, scores=False):

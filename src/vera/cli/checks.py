@@ -11,8 +11,8 @@ import click
 
 from vera.errors import VeraError
 from vera.models.location import ModelLocation
-from vera.models.provider import embedder_location, load_embedder, load_reranker
-from vera.settings import NO_MODEL, Service, Settings
+from vera.models.provider import embedder_location, load_embedder, load_reranker, load_rescorer, rescorer_location
+from vera.settings import DEFAULT_RESCORER, NO_MODEL, Service, Settings
 
 OK, WARN, FAIL = "ok", "warn", "fail"
 # -P: a repository that holds a package named like one of ours must not be imported.
@@ -39,6 +39,10 @@ def attempt(name: str, trial: Callable[[], str]) -> Check:
 
 def model_checks(settings: Settings) -> Iterator[Check]:
     yield attempt("embedding", lambda: _try_embedder(settings))
+    if location := rescorer_location(settings):
+        check = attempt("rescorer", lambda: _try_rescorer(settings, location))
+        # The default one fills in by itself later, and search answers without it.
+        yield check._replace(status=WARN) if check.status == FAIL and settings.rescorer == DEFAULT_RESCORER else check
     if settings.reranker.is_configured:
         yield attempt("reranker", lambda: _try_reranker(settings, settings.reranker))
     if settings.jev.is_configured:
@@ -64,6 +68,12 @@ def _try_embedder(settings: Settings) -> str:
     else:
         vectors = embedder.embed_documents([_QUERY])
     return f"{_describe(settings.embedding, location)} gives vectors of {vectors.shape[1]} numbers."
+
+
+def _try_rescorer(settings: Settings, location: ModelLocation) -> str:
+    rescorer = _load(location, lambda folder: load_rescorer(settings, folder))
+    rescorer.cosines(_QUERY, _DOCUMENTS, time.monotonic() + _SECONDS)
+    return f"{location.name}, on this machine, scores the best candidates."
 
 
 def _try_reranker(settings: Settings, service: Service) -> str:

@@ -56,6 +56,13 @@ def step_deadline(deadline: float, share: float, seconds: float) -> float:
     return now + min((deadline - now) * share, seconds)
 
 
+def unit_rows(rows: Vectors) -> Vectors:
+    """A zero row stays zero."""
+    wide = rows.astype("float64")
+    unit: Vectors = (wide / ((wide * wide).sum(axis=1, keepdims=True) ** 0.5).clip(1e-30)).astype("float32")
+    return unit
+
+
 def well_formed(text: str) -> str:
     """The text without lone surrogates, which file names and arguments can hold and tokenizers reject."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import xxhash
+from tokenizers import Tokenizer
 
 from vera.errors import VeraError
 from vera.models.background import run_each
@@ -23,18 +24,23 @@ _MAX_TOKENS = 512
 _TEXTS_A_RUN = 4  # Larger runs are no faster on a CPU, and keep a query waiting longer.
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 _POOLING_MODES = {"pooling_mode_cls_token": "cls", "pooling_mode_lasttoken": "last", "pooling_mode_mean_tokens": "mean"}
-_FAMILY_POOLING = {"qwen3": "last", "coderankembed": "cls", "bge-": "cls"}
+_POOLING_NAMES = {"cls": "cls", "lasttoken": "last", "mean": "mean"}  # the newer way to say the same
+_FAMILY_POOLING = {"qwen3": "last", "coderankembed": "cls", "bge-": "cls", "granite": "cls", "arctic-embed": "cls"}
+_GRAPHS = ("model.onnx", "onnx/model.onnx")
+_QUANTIZED_GRAPH = "onnx/model_quantized.onnx"
+_MAX_QUICK_THREADS = 4
 
 
 class OnnxEncoder:
     workers = 1
 
-    def __init__(self, service: Service, folder: Path) -> None:
+    def __init__(self, service: Service, folder: Path, quick_tokens: int = 0) -> None:
         self.name = service.onnx_model
-        self._model = _Transformer(folder)
+        self._model = _Transformer(folder, quick_tokens)
         with self._model.explaining():
             declared = _read_json(folder / "1_Pooling" / "config.json")
             modes = [mode for flag, mode in _POOLING_MODES.items() if declared.get(flag)]
+            modes += [mode for name, mode in _POOLING_NAMES.items() if name in str(declared.get("pooling_mode"))]
             modes += [mode for family, mode in _FAMILY_POOLING.items() if family in Path(self.name).name.lower()]
             self._pooling = service.pooling or next(iter(modes), "mean")
             self.identity: object = (self._model.digest(), self._model.max_tokens, self._pooling)
@@ -72,49 +78,59 @@ class OnnxReranker:
 
 
 class _Transformer:
-    """A tokenizer and its network."""
+    """A tokenizer and its network.
 
-    def __init__(self, folder: Path) -> None:
+    With `quick_tokens`, texts are cut at so many and a quantized graph is preferred. Each text then runs alone, one
+    on each core, because such a graph scales its numbers by the whole batch, which would change a text's vector.
+    """
+
+    def __init__(self, folder: Path, quick_tokens: int = 0) -> None:
         # Its official builds report to Microsoft. Only this, set before the import, stops the first event as well.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
         except ImportError:
-            remedy = "Reinstall Vera with its `onnx` extra: `pip install '.[onnx]'` in its checkout."
-            raise VeraError("ONNX models need onnxruntime and tokenizers.", remedy) from None
+            remedy = "Install a build of it for this system, or reinstall Vera with its `onnx` extra."
+            raise VeraError("ONNX models need onnxruntime.", remedy) from None
         self._folder = folder
-        self._file = folder / "model.onnx" if (folder / "model.onnx").exists() else folder / "onnx" / "model.onnx"
+        graphs = [folder / name for name in ((_QUANTIZED_GRAPH, *_GRAPHS) if quick_tokens else _GRAPHS)]
+        self._file = next(filter(Path.exists, graphs), graphs[-1])
         with self.explaining():
             config = _read_json(folder / "config.json")
             trained = _read_json(folder / "sentence_bert_config.json").get("max_seq_length")
-            self.max_tokens = min(_MAX_TOKENS, trained or config.get("max_position_embeddings") or _MAX_TOKENS)
+            self.max_tokens = min(
+                quick_tokens or _MAX_TOKENS, trained or config.get("max_position_embeddings") or _MAX_TOKENS
+            )
             self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8-sig"))
             self._tokenizer.enable_truncation(self.max_tokens)
             self._tokenizer.enable_padding(pad_id=config.get("pad_token_id") or 0)
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.log_severity_level = 4
+            options.intra_op_num_threads = 1 if quick_tokens else 0
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             gpus = [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
             self._session = onnxruntime.InferenceSession(self._file, options, [*gpus, "CPUExecutionProvider"])
-        self._texts_a_run = _TEXTS_A_RUN if self._session.get_providers() == ["CPUExecutionProvider"] else 32
+        is_on_cpu = self._session.get_providers() == ["CPUExecutionProvider"]
+        self._texts_a_run = 1 if quick_tokens else _TEXTS_A_RUN if is_on_cpu else 32
+        self._threads = min(os.cpu_count() or 1, _MAX_QUICK_THREADS) if quick_tokens and is_on_cpu else 1
         self._run_options = onnxruntime.RunOptions()
-        self._running = threading.Lock()
+        self._running = threading.Semaphore(self._threads)
         atexit.register(self._stop)
 
     def run(self, texts: Sequence[Any], deadline: float | None) -> list[tuple[dict[str, np.ndarray], np.ndarray]]:
         """For each few texts or pairs, the network's outputs by name and the attention mask."""
         size = self._texts_a_run
+        runs = [texts[at : at + size] for at in range(0, len(texts), size)]
         try:
-            return run_each(self._run, [texts[at : at + size] for at in range(0, len(texts), size)], 1, deadline)
+            return run_each(self._run, runs, self._threads, deadline)
         except TimeoutError:
             problem = f"The ONNX model in {self._folder} did not finish in time."
             raise VeraError(problem, "Use a smaller model or fewer candidates, or install onnxruntime-gpu.") from None
 
     def digest(self) -> str:
         digest = xxhash.xxh3_64()
-        for path in [self._folder / "tokenizer.json", *sorted(self._file.parent.glob("model.onnx*"))]:
+        for path in [self._folder / "tokenizer.json", *sorted(self._file.parent.glob(f"{self._file.name}*"))]:
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
         return digest.hexdigest()
@@ -152,7 +168,8 @@ class _Transformer:
     def _stop(self) -> None:
         """A run that is still under way when the interpreter ends would abort the process."""
         self._run_options.terminate = True
-        self._running.acquire(timeout=1.5)
+        for _ in range(self._threads):
+            self._running.acquire(timeout=1.5)
 
 
 def _read_json(path: Path) -> dict[str, Any]:

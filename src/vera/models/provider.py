@@ -8,19 +8,25 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vera.errors import VeraError
 from vera.models.embedder import Embedder, step_deadline
+from vera.models.lazy import LazyModel
 from vera.models.location import ModelLocation
-from vera.settings import NO_MODEL, Service, Settings
+from vera.settings import DEFAULT_RESCORER, NO_MODEL, Service, Settings
 
 if TYPE_CHECKING:
     from vera.models.chat import SubQueryWriter
     from vera.models.reranker import Reranker
+    from vera.models.rescorer import Rescorer
 
-_RELOAD_SECONDS = 30
+DEFAULT_RESCORER_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+# A command has no later call that could use the download, so it waits. A server answers at once.
+COMMAND_DOWNLOAD_SECONDS = 30
 
 
 class Models:
@@ -28,47 +34,45 @@ class Models:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._location = embedder_location(settings)
+        self._embedder = LazyModel(embedder_location(settings), partial(load_embedder, settings))
+        location = rescorer_location(settings)
+        self._rescorer = LazyModel(location, partial(load_rescorer, settings)) if location else None
         self._reranker_location = ModelLocation(settings.reranker.onnx_model, "onnx", settings)
-        self._embedder: Embedder | None = None
         self._writer: SubQueryWriter | None = None
         self._rerankers: dict[str, Reranker] = {}
-        self._loading, self._loading_reranker, self._noting = threading.Lock(), threading.Lock(), threading.Lock()
-        self._next_load = 0.0
-        self._problem: str | None = None
-        self._announced: set[str] = set()
+        self._loading_reranker = threading.Lock()
 
     @property
     def loaded_embedder(self) -> Embedder | None:
-        return self._embedder
+        return self._embedder.loaded
 
     def embedder(self, wait: float) -> Embedder | None:
-        """The embedder, or None for now. With `wait` above 0, a model on disk is loaded before this returns, and
-        one call waits that many seconds for a download."""
-        if self._embedder or self._settings.model == NO_MODEL:
-            return self._embedder
-        try:
-            folder = self._location.folder(wait) if self._location else None
-        except VeraError as error:
-            self._problem = str(error)
-            return None
-        if wait > 0:
-            self._load(folder)
-        elif not self._loading.locked() and time.monotonic() >= self._next_load:
-            # Not a daemon: native code that is still loading when the interpreter ends can abort the process.
-            threading.Thread(target=self._load, args=[folder], name="vera-model", daemon=False).start()
-        return self._embedder
+        """See `LazyModel.get`."""
+        return None if self._settings.model == NO_MODEL else self._embedder.get(wait)
 
     def take_notice(self) -> str | None:
         """Why there is no embedder, once for each cause."""
-        with self._noting:
-            problem = self._problem
-            if self._embedder or not problem or problem in self._announced:
-                return None
-            self._announced.add(problem)
-        if self._location and not self._location.is_news(problem):
-            return None
-        return f"Searching by keywords only. {problem}"
+        problem = self._embedder.take_problem()
+        return problem and f"Searching by keywords only. {problem}"
+
+    def start_loading_rescorer(self) -> bool:
+        """Whether there is one to load."""
+        if self._rescorer:
+            self._rescorer.get(0)
+        return self._rescorer is not None
+
+    def rescore(self, query: str, documents: Sequence[str], deadline: float) -> tuple[list[float] | None, str | None]:
+        """The second stage's cosine for each document, or None and, once for each cause, the reason."""
+        if not self._rescorer:
+            return None, None
+        deadline = step_deadline(deadline, share=0.8, seconds=COMMAND_DOWNLOAD_SECONDS + 10)
+        try:
+            if rescorer := self._rescorer.get(COMMAND_DOWNLOAD_SECONDS if self._settings.short_lived else 0.01):
+                return rescorer.cosines(query, documents, deadline), None
+            problem = self._rescorer.take_problem()
+        except VeraError as error:
+            problem = str(error)
+        return None, problem and f"Ranked without the second stage. {problem}"
 
     def rerank_count(self, packing: bool) -> int:
         """How many candidates the reranker wants, or 0. `packing` marks a `max_lines` search, which Jev judges."""
@@ -105,17 +109,9 @@ class Models:
 
     def close(self) -> None:
         self._reranker_location.close()
-        if self._location:
-            self._location.close()
-
-    def _load(self, folder: Path | None) -> None:
-        with self._loading:
-            if self._embedder or time.monotonic() < self._next_load:
-                return
-            try:
-                self._embedder = load_embedder(self._settings, folder)
-            except VeraError as error:
-                self._problem, self._next_load = str(error), time.monotonic() + _RELOAD_SECONDS
+        self._embedder.close()
+        if self._rescorer:
+            self._rescorer.close()
 
     def _reranking_service(self, packing: bool) -> Service:
         return self._settings.jev if packing and self._settings.jev.is_configured else self._settings.reranker
@@ -136,6 +132,23 @@ def embedder_location(settings: Settings) -> ModelLocation | None:
     if settings.embedding.onnx_model:
         return ModelLocation(settings.embedding.onnx_model, "onnx", settings)
     return ModelLocation(settings.model, "static", settings)
+
+
+def rescorer_location(settings: Settings) -> ModelLocation | None:
+    """None if it is turned off, or is the default on a system that onnxruntime has no build for."""
+    if NO_MODEL in (settings.model, settings.rescorer):
+        return None
+    if settings.rescorer != DEFAULT_RESCORER:
+        return ModelLocation(settings.rescorer, "onnx-int8", settings)
+    pinned = f"{DEFAULT_RESCORER}@{DEFAULT_RESCORER_REVISION}"
+    return ModelLocation(pinned, "onnx-int8", settings) if find_spec("onnxruntime") else None
+
+
+def load_rescorer(settings: Settings, folder: Path | None) -> Rescorer:
+    from vera.models.rescorer import Rescorer
+
+    assert folder
+    return Rescorer(settings.rescorer, folder, settings.cache_dir)
 
 
 def load_embedder(settings: Settings, folder: Path | None) -> Embedder:

@@ -9,7 +9,7 @@ import numpy as np
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
-from vera.models.embedder import Vectors, embedder_key, prefixes, step_deadline, well_formed
+from vera.models.embedder import Vectors, embedder_key, prefixes, step_deadline, unit_rows, well_formed
 from vera.settings import Service
 
 
@@ -36,8 +36,8 @@ class SlowEmbedder:
         self._cache = AnswerCache(cache_dir / "vectors" / f"{self.key}.db")
         self._width = len(self._cache.any_answer() or b"") // 2
 
-    def embed_documents(self, texts: Sequence[str]) -> Vectors:
-        return self._embed([self._input(self._document_prefix, text) for text in texts], None)
+    def embed_documents(self, texts: Sequence[str], deadline: float | None = None) -> Vectors:
+        return self._embed([self._input(self._document_prefix, text) for text in texts], deadline)
 
     def embed_queries(self, texts: Sequence[str], deadline: float) -> Vectors:
         deadline = step_deadline(deadline, share=0.4, seconds=10)
@@ -69,23 +69,17 @@ class SlowEmbedder:
         for answer in known.values():
             self._check_width(len(answer) // 2)
         rows = np.frombuffer(b"".join(known[keys[text]] for text in texts), "<f2")
-        return _unit_rows(rows.reshape(len(texts), self._width))
+        return unit_rows(rows.reshape(len(texts), self._width))
 
     def _encode(self, texts: list[str], deadline: float | None) -> Vectors:
         rows = self._encoder.encode(texts, deadline)
         self._check_width(rows.shape[1])
         if not np.isfinite(rows).all():
             raise VeraError(f"The model {self._encoder.name} gave vectors that are not numbers.", "Try another model.")
-        return _unit_rows(rows)
+        return unit_rows(rows)
 
     def _check_width(self, width: int) -> None:
         self._width = self._width or width
         if width != self._width:
             problem = f"The model {self._encoder.name} gave vectors of {width} numbers, and earlier of {self._width}."
             raise VeraError(problem, "If the server now runs another model, give it another embedding.model_id.")
-
-
-def _unit_rows(rows: np.ndarray) -> Vectors:
-    wide = rows.astype(np.float64)
-    unit: Vectors = (wide / np.maximum(np.linalg.norm(wide, axis=1, keepdims=True), 1e-30)).astype(np.float32)
-    return unit

@@ -1,27 +1,33 @@
-"""The default embedder: a model2vec table of token vectors, averaged by model2vec's own Rust encoder.
+"""The default embedder: a model2vec table of token vectors, applied to the words of code.
 
-Loading that encoder takes about as long as the rest of a warm search. So a short ASCII query for a WordPiece model is
-cut into pieces here, and only their rows are read. A test holds the two ways to the same vector.
+A text's vector is the sum of the unit vectors of its split words, each weighted by its IDF. An identifier counts once,
+however often it stands. The IDF is that of code in general: a repository's own would change every stored vector at
+every edit, and measured no better.
 """
 
 import json
 import mmap
-import re
-import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
-from model2vec_rs import StaticModel
 from safetensors import safe_open
+from tokenizers import Tokenizer
 
 from vera.errors import VeraError
-from vera.models.embedder import Vectors, embedder_key, well_formed
+from vera.models.embedder import Vectors, embedder_key, unit_rows
+from vera.terms import plain_words, words
 
+IDF_FILE = Path(__file__).with_name("code_idf.json")
+RARE_WORD_IDF = 6.2  # of any word that the file lacks
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_MAX_ROWS_READ_SINGLY = 2000
 
 
 class StaticEmbedder:
@@ -30,73 +36,54 @@ class StaticEmbedder:
 
     def __init__(self, name: str, folder: Path) -> None:
         self._folder = folder
-        self._whole: StaticModel | None = None
-        self._loading = threading.Lock()
         with self._reading():
             self._states = self._file_states()
-            self._max_length = json.loads((folder / "config.json").read_bytes()).get("max_length", 512)
-            self._tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-            tensors = self._tensors()
-            if "embeddings" not in (names := tensors.keys()):
+            json.loads((folder / "config.json").read_bytes())  # nothing in it matters here, but a torn copy shows
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._tokenizer.no_padding()
+            self._unknown = self._tokenizer.token_to_id(getattr(self._tokenizer.model, "unk_token", None) or "<unk>")
+            if "embeddings" not in self._tensors().keys():  # noqa: SIM118 (it is no mapping)
                 raise ValueError("it is not a model2vec model; a transformer needs `vera setup --onnx`")
-            parts = [(self._tokenizer[part] or {}).get("type") for part in ("normalizer", "pre_tokenizer", "model")]
-            self._is_plain = (
-                parts == ["BertNormalizer", "BertPreTokenizer", "WordPiece"]
-                and names == ["embeddings"]
-                and tensors.get_slice("embeddings").get_dtype() in ("F16", "F32")
-            )
             self.key = embedder_key(name, self._digest())
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
-        model = self._whole_model()
-        return model.encode([well_formed(text) for text in texts], normalize=True).reshape(len(texts), model.dim)
+        identifiers = [dict.fromkeys(words(text.encode(errors="replace"))) for text in texts]
+        rows: dict[str, int] = defaultdict(count().__next__)
+        rows_of = {each: [rows[word] for word in plain_words(each)] for each in set().union(*identifiers)}
+        idf = _code_idf()
+        table = self._word_vectors(list(rows)) * np.array([idf.get(word, RARE_WORD_IDF) for word in rows], "f")[:, None]
+        sums = [table[list(chain.from_iterable(map(rows_of.__getitem__, own)))].sum(axis=0) for own in identifiers]
+        return unit_rows(np.array(sums).reshape(len(texts), table.shape[1]))
 
     def embed_queries(self, texts: Sequence[str], deadline: float) -> Vectors:
-        if self._whole or not (texts and self._is_plain and all(map(self._is_simple, texts))):
-            return self.embed_documents(texts)
+        return self.embed_documents(texts)
+
+    def _word_vectors(self, plain: list[str]) -> Vectors:
+        """The direction of each word's tokens together. Zero for a word that the model doesn't know."""
         with self._reading():
             self._check_unchanged()
-            tensors = self._tensors()
-            return np.stack([self._direction(tensors.get_slice("embeddings"), text) for text in texts])
+            encodings = self._tokenizer.encode_batch_fast(plain, add_special_tokens=False)
+            tokens = [[id for id in encoding.ids if id != self._unknown] for encoding in encodings]
+            vectors = self._token_vectors(list(chain.from_iterable(tokens)))
+        sums = np.zeros((len(plain), vectors.shape[1]), np.float32)
+        lengths = np.array(list(map(len, tokens)), np.intp)
+        starts = lengths.cumsum() - lengths
+        for position in range(lengths.max(initial=0)):
+            sums[lengths > position] += vectors[starts[lengths > position] + position]
+        return unit_rows(sums)
 
-    def _whole_model(self) -> StaticModel:
-        with self._loading, self._reading():
-            if not self._whole:
-                self._check_unchanged()
-                self._whole = StaticModel.from_pretrained(self._folder)
-            return self._whole
-
-    def _is_simple(self, text: str) -> bool:
-        """Whether the encoder would neither shorten this text, nor rewrite it, nor find a special token in it."""
-        lowered = text.lower()
-        return (
-            len(text) <= min(self._max_length or 512, 512)
-            and re.fullmatch(r"[ -~\t\r\n]*", text) is not None
-            and not any(token["content"].lower() in lowered for token in self._tokenizer["added_tokens"])
-        )
-
-    def _direction(self, table: Any, text: str) -> Vectors:
-        total = np.zeros(table.get_shape()[1], np.float32)
-        words = re.findall(r"[A-Za-z0-9]+|\S", text.lower() if self._tokenizer["normalizer"]["lowercase"] else text)
-        for row in (row for word in words for row in self._rows(word)):
-            total += table[row : row + 1][0]
-        total /= np.linalg.norm(total) or 1
-        return total
-
-    def _rows(self, word: str) -> list[int]:
-        """WordPiece: the longest known piece, again and again. A word with an unknown part counts for nothing."""
-        model = self._tokenizer["model"]
-        if len(word) > model["max_input_chars_per_word"]:
-            return []
-        rows: list[int] = []
-        while word:
-            prefix = model["continuing_subword_prefix"] if rows else ""
-            end = next((end for end in range(len(word), 0, -1) if prefix + word[:end] in model["vocab"]), 0)
-            if not end:
-                return []
-            rows.append(model["vocab"][prefix + word[:end]])
-            word = word[end:]
-        return rows
+    def _token_vectors(self, ids: list[int]) -> Vectors:
+        """A model with a quantized vocabulary maps its tokens to shared rows, and has a weight for each token."""
+        tensors = self._tensors()
+        names = tensors.keys()
+        rows = tensors.get_tensor("mapping")[ids].tolist() if "mapping" in names else ids
+        if len(rows) > _MAX_ROWS_READ_SINGLY:
+            found = tensors.get_tensor("embeddings")[rows]
+        else:
+            table = tensors.get_slice("embeddings")
+            found = np.concatenate([table[0:1], *(table[row : row + 1] for row in rows)])[1:]
+        vectors: Vectors = found.astype(np.float32)
+        return vectors * tensors.get_tensor("weights")[ids, None] if "weights" in names else vectors
 
     def _tensors(self) -> Any:
         return safe_open(self._folder / "model.safetensors", "numpy")
@@ -111,8 +98,8 @@ class StaticEmbedder:
 
     def _digest(self) -> str:
         digest = xxhash.xxh3_64()
-        for name in _FILES:
-            with (self._folder / name).open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        for path in (IDF_FILE, *(self._folder / name for name in _FILES)):
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                 digest.update(data)
         return digest.hexdigest()
 
@@ -125,3 +112,9 @@ class StaticEmbedder:
         except Exception as error:  # The readers of these three formats share no narrower type.
             remedy = f"It needs model2vec's {', '.join(_FILES)}. If Vera downloaded it, delete it for a new copy."
             raise VeraError(f"Cannot load the static model in {self._folder} ({error}).", remedy) from None
+
+
+@cache
+def _code_idf() -> dict[str, float]:
+    """The file lists the words under their IDF."""
+    return {word: float(idf) for idf, listed in json.loads(IDF_FILE.read_bytes()).items() for word in listed.split()}

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from vera.search.corpus import Corpus
 from vera.search.paths import path_facts
-from vera.search.vocabulary import ROLE_REQUESTS, ROLE_TERMS, STOP_WORDS, VAGUE_TERMS, doer_forms
-from vera.terms import terms
+from vera.search.vocabulary import ROLE_REQUESTS, ROLE_TERMS, VAGUE_TERMS, doer_forms
+from vera.terms import STOP_WORDS, terms
 
 MAX_QUESTION_WORDS = 30
 MAX_TERMS = 40

@@ -5,19 +5,12 @@ from collections.abc import Sequence
 
 from vera.terms import terms
 
-_STOP_WORDS = """
-a about after again also am an and any are as at be because been before being between both but by can could did do
-does doing during each for from had has have having here how i if in into is it its just me my no nor not of on onto or
-our over s should so some such t than that the their them then there these they this those through to under up us very
-via was we were what when where whether which while who why will with within without would you your
-"""
 # Words with which people ask about any code at all.
 _VAGUE_WORDS = """
 code class function method implement implementation logic work handle handling use using used support define definition
 manage management mechanism system internal internally main core based helper utility provide perform process
 """
 
-STOP_WORDS = frozenset(_STOP_WORDS.split())
 ROLE_TERMS = frozenset(terms("test spec cover unit docs documentation documented example sample"))
 VAGUE_TERMS = frozenset(terms(_VAGUE_WORDS))
 

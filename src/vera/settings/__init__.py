@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from vera.errors import VeraError, unknown_name
 
 DEFAULT_MODEL = "minishlab/potion-code-16M-v2"
+DEFAULT_RESCORER = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
 CONFIG_FILE = "config.toml"
 KEYS_FILE = "keys.toml"
@@ -49,6 +50,7 @@ class Settings:
     cache_dir: Path
     index_dir: Path | None = None
     model: str = DEFAULT_MODEL
+    rescorer: str = DEFAULT_RESCORER
     max_output_chars: int = 8000
     extensions: Mapping[str, str] = field(default_factory=dict)
     embedding: Service = field(default=Service("embedding", max_chars=6000))
@@ -80,6 +82,7 @@ JEV_PROVIDERS = {
 
 OPTIONS = {
     "model": Option("VERA_MODEL", "model"),
+    "rescorer": Option("VERA_RESCORER", "model"),
     "index_dir": Option("VERA_INDEX_DIR", "folder"),
     "retrieval.max_output_chars": Option("VERA_MAX_OUTPUT_CHARS", range(200, 10_000_001)),
     "embedding.base_url": Option("EMBEDDING_MODEL_BASE_URL", "url"),
@@ -129,6 +132,7 @@ def settings_from(values: Mapping[str, Any], environ: Mapping[str, str]) -> Sett
         defaults,
         index_dir=Path(values["index_dir"]) if "index_dir" in values else None,
         model=values.get("model", defaults.model),
+        rescorer=values.get("rescorer", defaults.rescorer),
         max_output_chars=values.get("retrieval.max_output_chars", defaults.max_output_chars),
         extensions=_table(values, "extensions"),
         **services,
@@ -253,7 +257,7 @@ def _validated(name: str, value: object, label: str, base: Path) -> Any:
     if kind == "url":
         return _base_url(text, label)
     if kind == "model" and text.lower() == NO_MODEL:
-        return NO_MODEL if name == "model" else ""
+        return NO_MODEL if name in ("model", "rescorer") else ""
     if kind == "folder" or (kind == "model" and _names_folder(text, base)):
         return os.path.abspath(base / os.path.expanduser(text))
     return text
@@ -269,8 +273,9 @@ def _base_url(text: str, label: str) -> str:
 
 
 def _names_folder(model: str, base: Path) -> bool:
-    # `models/typo` is a missing folder if `models` is there. No folder can stand in for the default model.
-    return not is_hub_name(model) or (model != DEFAULT_MODEL and os.path.isdir(base / model.split("/")[0]))
+    # `models/typo` is a missing folder if `models` is there. No folder can stand in for a default model.
+    is_default = model in (DEFAULT_MODEL, DEFAULT_RESCORER)
+    return not is_hub_name(model) or (not is_default and os.path.isdir(base / model.split("/")[0]))
 
 
 def _table(values: Mapping[str, Any], table: str) -> dict[str, Any]:
