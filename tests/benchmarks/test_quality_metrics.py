@@ -10,7 +10,7 @@ from benchmarks.quality.labels import Corpus, Label, Query, load_suite
 from benchmarks.quality.metrics import Hit
 from benchmarks.quality.report import render_report
 from benchmarks.quality.results import Results, Row
-from benchmarks.quality.scores import HEADLINES, Scoreboard
+from benchmarks.quality.scores import Scoreboard
 
 
 def hits(*paths):
@@ -102,7 +102,7 @@ def test_a_failure_scores_nothing_and_a_partial_run_has_no_score(tmp_path):
 
     report = render_report(Scoreboard.load(suites, results, ["vera", "semble-keywords", "bm25", "grep"]))
 
-    assert f"| {HEADLINES[0].title} | 2 | 1.000 | 0.500 | – | +0.500 [+0.000, +1.000] |" in report
+    assert "| Questions, source folder, nDCG@10 | 2 | 1.000 | 0.500 | – | +0.500 [+0.000, +1.000] |" in report
     assert "| root | 2 | 2, 0 failed | 2, 1 failed | 1, 0 failed |" in report
 
 
