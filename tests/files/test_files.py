@@ -1,15 +1,12 @@
 """Which files are indexed, why, and that the way a file was saved makes no difference."""
 
 import os
-import shutil
-import sys
 
 import pytest
 from harness import Project
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vera.files import stamps
 from vera.files.explain import explain
 from vera.files.selection import Selection
 from vera.files.source import read_source
@@ -215,19 +212,3 @@ def test_a_file_that_kills_its_grammar_falls_back_and_harms_no_other(project):
     health = project.json("stats")["index_health"]
     assert "crash.yaml" in health["fallback_files"]
     assert "typing.py" in health["parse_error_files"]
-
-
-@pytest.mark.parametrize("python", [sys.executable, shutil.which("false"), "no-such-program"])
-def test_a_scan_that_helpers_share_finds_the_same_even_if_they_fail(shop, monkeypatch, python):
-    shop.write("a-large.txt", "x" * 2_000_000).write("café.py", "")
-    (shop.root / "a-link.py").symlink_to("README.md")
-    alone = Selection(shop.root, IndexOptions())
-    own_shares, stamp_files = [], stamps.stamp_files
-    monkeypatch.setattr(stamps, "stamp_files", lambda *given: own_shares.append(given[1]) or stamp_files(*given))
-    monkeypatch.setattr(stamps, "FILES_WORTH_A_HELPER", 2)
-    monkeypatch.setattr(stamps, "core_count", lambda: 3)
-    is_working = python == sys.executable
-    monkeypatch.setattr(sys, "executable", python)
-    shared = Selection(shop.root, IndexOptions())
-    assert (shared.stamps, shared.skipped) == (alone.stamps, {"too_large": 1, "symlink": 1})
-    assert sum(map(len, own_shares)) == (3 if is_working else 9)

@@ -65,15 +65,15 @@ def test_a_slow_first_build_answers_from_what_is_ready_and_says_so(shop):
     assert Path(shop.env["HOME"], "written").read_text() == "x" * 6, "each file is indexed once"
 
 
-def test_every_process_is_started_with_an_environment_of_its_own():
+def test_one_place_starts_processes_and_gives_each_an_environment_of_its_own():
     """Inheriting it fails with "Bad address" if another thread sets a variable just then, as loading numpy does."""
     calls = [
         (path.name, {keyword.arg for keyword in node.keywords})
         for path in Path(vera.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("subprocess.run", "subprocess.Popen")
+        if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("subprocess.")
     ]
-    assert len(calls) >= 6
+    assert [name for name, _ in calls] == ["process.py"]
     assert [name for name, keywords in calls if "env" not in keywords] == []
 
 

@@ -1,6 +1,5 @@
 """Real trials of the configured models, shared by `vera doctor` and `vera setup`. They send none of the user's code."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -15,8 +14,6 @@ from vera.models.provider import embedder_location, load_embedder, load_reranker
 from vera.settings import DEFAULT_RESCORER, NO_MODEL, Service, Settings
 
 OK, WARN, FAIL = "ok", "warn", "fail"
-# -P: a repository that holds a package named like one of ours must not be imported.
-VERA_COMMAND = (sys.executable, "-P", "-m", "vera")
 _SECONDS = 30
 _QUERY = "read a file"
 _DOCUMENTS = ["files:1-1\nread_file(path): open the file and read its text", "colours:1-1\nblend(red, blue)"]

@@ -5,13 +5,12 @@ import os
 import subprocess
 import tempfile
 import threading
-from contextlib import suppress
 from typing import IO, Any
 
 from vera import __version__
-from vera.cli.checks import VERA_COMMAND
 from vera.errors import VeraError
 from vera.settings import NO_MODEL
+from vera.system import process
 
 _HANDSHAKE_SECONDS = 30
 
@@ -20,13 +19,8 @@ def try_server() -> str:
     """Start the server as a client would, list its tools, and see it exit when its input closes."""
     # An empty folder, so that the trial can index nothing and send nothing.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, tempfile.TemporaryFile() as log:
-        server = subprocess.Popen(
-            [*VERA_COMMAND, "mcp", "--repo", folder],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            env={**os.environ, "VERA_MODEL": NO_MODEL},
-        )
+        command = process.python_command("vera", "mcp", "--repo", folder)
+        server = process.start(command, stderr=log, env={**os.environ, "VERA_MODEL": NO_MODEL})
         watchdog = threading.Timer(_HANDSHAKE_SECONDS, server.kill)
         watchdog.start()
         try:
@@ -42,9 +36,7 @@ def try_server() -> str:
             raise VeraError(problem, "Run `vera mcp` to see more; reinstalling Vera mends a missing module.") from None
         finally:
             watchdog.cancel()
-            server.kill()
-            with suppress(OSError, ValueError):
-                server.communicate()
+            process.stop(server)
 
 
 def _handshake(requests: IO[bytes], replies: IO[bytes]) -> str:

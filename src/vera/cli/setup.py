@@ -1,7 +1,6 @@
 """`vera setup`: chooses models, by questions or by flags, and saves the choice once it has been seen to work."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,11 @@ from typing import Any
 import click
 
 from vera import settings as config
-from vera.cli.checks import FAIL, VERA_COMMAND, WARN, model_checks, print_check
+from vera.cli.checks import FAIL, WARN, model_checks, print_check
 from vera.cli.model_choice import LOCAL_URL, Choice, ask_for_flags, choice_from
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError
+from vera.system import process
 
 # Settings that describe one embedding model, and would be wrong for the next.
 _MODEL_BOUND = ("model_id", "query_prefix", "document_prefix", "pooling")
@@ -116,5 +116,6 @@ def _save(choice: Choice, file: SettingsFile, settings: config.Settings) -> None
 
 def _build_index(folder: Path) -> None:
     """As a command of its own, so that it reads the settings just as later commands will."""
-    if status := subprocess.call([*VERA_COMMAND, "index", str(folder.absolute())]):
+    command = process.python_command("vera", "index", str(folder.absolute()))
+    if status := process.start(command, stdin=None, stdout=None, stderr=None).wait():
         raise SystemExit(status)

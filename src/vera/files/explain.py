@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vera.files.selection import Exclusion, Selection
-from vera.files.source import detect_encoding, read_bytes, to_source
+from vera.files.source import read_bytes, to_source
 from vera.files.unwanted import content_exclusion
 from vera.records import IndexOptions
+from vera.system.encoding import detect_encoding
 
 _DETAILS = {
     "gitignore": "Git ignores it. Add `!` and its path to .veraignore to index it.",

@@ -1,12 +1,12 @@
 """Questions for git, asked so that a repository's own configuration can neither run a program nor reach a host."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from vera.errors import VeraError
+from vera.system import process
 
 _SAFE_CONFIG = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "core.untrackedCache": "false"}
 _SAFE_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
@@ -124,14 +124,14 @@ class Git:
             environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         command = ["git", "-C", str(self.folder), f"--git-dir={git_folder}", f"--work-tree={work_tree}", *arguments]
         try:
-            done = subprocess.run(command, input=os.fsencode(stdin), capture_output=True, env=environment, timeout=60)
+            status, output, errors = process.run(command, os.fsencode(stdin), environment, seconds=60)
         except FileNotFoundError:
             raise VeraError("Vera needs git to read ignore rules, and found none.", "Put git on the PATH.") from None
-        except subprocess.TimeoutExpired:
+        except TimeoutError:
             raise VeraError(f"git gave no answer in {self.folder}.", "Check that `git status` works there.") from None
-        if done.returncode not in (0, 1):  # 1 is git's "nothing found"
-            raise GitFailed(os.fsdecode(done.stderr).strip().partition("\n")[0])
-        return os.fsdecode(done.stdout)
+        if status not in (0, 1):  # 1 is git's "nothing found"
+            raise GitFailed(os.fsdecode(errors).strip().partition("\n")[0])
+        return os.fsdecode(output)
 
 
 def is_linked_worktree(top: Path) -> bool:

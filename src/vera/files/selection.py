@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vera.files.git import Git, GitFailed, IgnoreRule, is_linked_worktree
 from vera.files.rules import Rules, git_cannot_read, last_match
-from vera.files.stamps import stamp_files, stamp_tree
+from vera.files.stamps import stamp_files
 from vera.files.unwanted import name_exclusion
 from vera.records import IndexOptions
 
@@ -47,7 +47,7 @@ class Selection:
             self._list_ignored()
         self.stamps: dict[str, int] = {}
         self.skipped: Counter[str] = Counter()
-        for path, stamp in stamp_tree(root, filter(self._is_candidate, self._standing), len(self._standing)):
+        for path, stamp in stamp_files(root, filter(self._is_candidate, self._standing)).items():
             if isinstance(stamp, int):
                 self.stamps[path] = stamp
             elif stamp != "missing":
@@ -57,7 +57,7 @@ class Selection:
         """The stamp of a file to index, or why it is left out. Its content may still rule it out."""
         if exclusion := self._path_exclusion(path):
             return exclusion
-        (stamp,) = stamp_files(self.root, [path])
+        stamp = stamp_files(self.root, [path])[path]
         if isinstance(stamp, str):
             return Exclusion(stamp)
         return stamp if path in self._standing else Exclusion("gitignore")

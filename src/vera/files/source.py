@@ -3,18 +3,16 @@
 import os
 import stat
 import time
-from functools import lru_cache
 from pathlib import Path
 
 import xxhash
 
+from vera.system.encoding import detect_encoding
+
 MAX_FILE_BYTES = 1 << 20
-MAX_CHARACTER_BYTES = 4  # in any encoding; a cut at a multiple of it splits no UTF-16 or UTF-32 unit
+MAX_CHARACTER_BYTES = 4
 UNSETTLED = 0
 
-_IS_NOT_ASCII = bytes(byte > 127 for byte in range(256))
-# Without a byte order mark, which editors always write, these would be guessed for many a binary file.
-_LIKE_BINARY = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # A link or a FIFO may have taken a file's place since it was listed.
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -42,13 +40,8 @@ def digest_of(data: bytes) -> int:
     return xxhash.xxh3_64_intdigest(data) >> 1  # SQLite's integers are signed
 
 
-def detect_encoding(data: bytes) -> str:
-    # A file's ASCII ending says nothing of its encoding, and is slow to judge. Most source is nothing else.
-    return _encoding_of(data[: (data.translate(_IS_NOT_ASCII).rfind(True) + 1) * MAX_CHARACTER_BYTES])
-
-
 def to_source(data: bytes, encoding: str) -> bytes:
-    source = data.decode(encoding, "replace").encode()
+    source = data.decode(encoding, "replace").removeprefix("\ufeff").encode()
     if b"\r" not in source:
         return source
     return source.replace(b"\r\n" if b"\n" in source else b"\r", b"\n")
@@ -71,15 +64,6 @@ def line_span(source: bytes, offset: int) -> tuple[int, int]:
     """The start and end of the line that holds an offset."""
     end = source.find(b"\n", offset)
     return source.rfind(b"\n", 0, offset) + 1, len(source) if end < 0 else end
-
-
-@lru_cache(maxsize=2)
-def _encoding_of(data: bytes) -> str:
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB
-    guess = chardet.detect(data, encoding_era=era, max_bytes=MAX_FILE_BYTES, exclude_encodings=_LIKE_BINARY)
-    return guess["encoding"] or "utf-8"
 
 
 def _is_settled(status: os.stat_result) -> bool:

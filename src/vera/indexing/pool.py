@@ -1,29 +1,30 @@
 """Worker processes, one a core at most, started when there is work and replaced when they die."""
 
-import os
-import pickle
-import subprocess
-import sys
+import logging
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 
 from vera.errors import VeraError
-from vera.files.stamps import core_count
 from vera.indexing.worker import Job
 from vera.store.database import Reading
+from vera.system.platforms import core_count
+from vera.system.process import Worker, WorkerDied
+
+log = logging.getLogger(__name__)
 
 FILES_WORTH_A_WORKER = 24
 MAX_WORKERS = 16
+SECONDS_PER_JOB = 4
+SECONDS_PER_MEGABYTE = 8
 
 
 class WorkerPool:
     def __init__(self) -> None:
         self._size = min(core_count(), MAX_WORKERS)
         self._guard = threading.Lock()
-        self._idle: list[subprocess.Popen[bytes]] = []
+        self._idle: list[Worker] = []
 
     def read(self, jobs: Iterable[Job]) -> Generator[Reading, None, None]:
         """The readings of the jobs' files, in order."""
@@ -43,6 +44,8 @@ class WorkerPool:
     def warm_up(self, file_count: int) -> None:
         """Start workers for so many files, so that they load while the caller is still getting ready."""
         workers = [self._take_worker() for _ in range(0, file_count, FILES_WORTH_A_WORKER)[: self._size]]
+        for worker in workers:
+            worker.start()
         with self._guard:
             self._idle += workers
 
@@ -51,50 +54,27 @@ class WorkerPool:
         with self._guard:
             spare, self._idle = self._idle[keep:], self._idle[:keep]
         for worker in spare:
-            _stop(worker)
+            worker.close()
 
     def _run(self, job: Job) -> list[Reading]:
         """If the worker dies, try the files one at a time, and cut the one that kills it by lines."""
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        try:
             return self._ask_worker(job)
+        except WorkerDied as death:
+            log.warning("A worker died while parsing %s (%s)", job.paths, death)
         if len(job.paths) > 1:
             return [reading for path in job.paths for reading in self._run(job._replace(paths=[path]))]
         if not job.recipe.by_lines:
             return self._run(job._replace(recipe=job.recipe._replace(by_lines=True)))
-        remedy = f"Run `{sys.executable} -m vera.indexing.worker` to see why, or reinstall Vera."
-        raise VeraError("Vera's parsing processes keep dying.", remedy)
+        raise VeraError("Vera's parsing processes keep dying.", "Run `vera index --debug` to see why.")
 
     def _ask_worker(self, job: Job) -> list[Reading]:
         worker = self._take_worker()
-        assert worker.stdin and worker.stdout
-        try:
-            pickle.dump(job, worker.stdin)
-            worker.stdin.flush()
-            readings: list[Reading] = pickle.load(worker.stdout)
-        except BaseException:
-            _stop(worker)
-            raise
+        readings: list[Reading] = worker.call(job, seconds=SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6)
         with self._guard:
             self._idle.append(worker)
         return readings
 
-    def _take_worker(self) -> subprocess.Popen[bytes]:
+    def _take_worker(self) -> Worker:
         with self._guard:
-            while self._idle:
-                if (worker := self._idle.pop()).poll() is None:
-                    return worker
-                _stop(worker)
-        # -P keeps the working directory, which may be a stranger's repository, off the import path.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "vera.indexing.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ,  # a copy: the inherited one may change under the start, as it does when numpy loads
-            start_new_session=True,  # Ctrl-C is for the parent: a worker's death would be blamed on its file
-        )
-
-
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), worker:
-        worker.kill()
+            return self._idle.pop() if self._idle else Worker("vera.indexing.worker")

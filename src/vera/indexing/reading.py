@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vera.files.roles import is_generated, scope_of
-from vera.files.source import UNSETTLED, detect_encoding, digest_of, read_bytes, split_lines, to_source
+from vera.files.source import UNSETTLED, digest_of, read_bytes, split_lines, to_source
 from vera.files.unwanted import content_exclusion
 from vera.indexing.documents import chunk_bodies, chunk_documents, embedding_texts, file_document, imported_words
 from vera.records import FileEntry, Outline
@@ -13,6 +13,7 @@ from vera.store.trigrams import trigram_filter
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
 from vera.syntax.parse import parse
+from vera.system.encoding import detect_encoding
 
 
 def read_file(path: str, root: Path, extensions: Mapping[str, str], with_texts: bool, by_lines: bool) -> Reading:

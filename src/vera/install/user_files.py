@@ -1,12 +1,13 @@
 """Reads and replaces files that belong to the user, so that encoding, line ends, mode and owner survive."""
 
-import json
 import os
 import secrets
 import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from vera.system.encoding import detect_encoding
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -27,7 +28,7 @@ class SavedText:
 def decode(data: bytes | None) -> SavedText:
     """A missing file is empty. Bytes of a legacy encoding pass through as escapes, so no guess can damage them."""
     data = data or b""
-    encoding = json.detect_encoding(data).removesuffix("-sig")
+    encoding = detect_encoding(data, only_unicode=True).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if data[0] == 0xFF else "-be"
     marked = data.decode(encoding, "surrogateescape")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from vera.models.location import FAILED, HEARTBEAT_SECONDS, READY, RUNNING
+from vera.system.process import listen_to_parent
 
 STALL_SECONDS = 30
 
@@ -27,7 +28,7 @@ _OPTIONAL_ONNX_FILES = ["onnx/model.onnx_data", "model.onnx_data", "1_Pooling/co
 def main(model: str, layout: str, lifetime: str) -> NoReturn:
     threading.Thread(target=_give_up_when_stalled, daemon=True).start()
     if lifetime == "attached":
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        listen_to_parent(on_end=_exit_with_parent)
     name, _, pinned = model.partition("@")
     revision = pinned or None
     try:
@@ -98,7 +99,6 @@ def _give_up_when_stalled() -> None:
 
 
 def _exit_with_parent() -> None:
-    os.read(0, 1)
     with suppress(OSError):
         Path(FAILED).unlink()  # An interruption is no reason to put off the next attempt.
     _exit()

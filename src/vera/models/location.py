@@ -4,20 +4,19 @@ A process, because the hub's client is slow to import, cannot be interrupted, an
 command. Processes meet through marker files, so only one downloads, and all know of a failure.
 """
 
-from __future__ import annotations
-
+import logging
 import os
-import sys
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from subprocess import DEVNULL, PIPE, TimeoutExpired
 
 from vera.errors import VeraError
 from vera.settings import DEFAULT_MODEL, Settings, is_hub_name
+from vera.system import process
 
-if TYPE_CHECKING:
-    from subprocess import Popen
+log = logging.getLogger(__name__)
 
 DEFAULT_REVISION = "e9d2a44ca6a05ac6685f3b23709ea57eb7352d5b"
 RETRY_SECONDS, RETRY_INTERRUPTED_SECONDS = 3600, 60
@@ -35,7 +34,7 @@ class ModelLocation:
         self._layout = layout
         self._short_lived = settings.short_lived
         self._home = settings.cache_dir / "hub" / f"{self._model.replace('/', '--')}.{layout}"
-        self._download: Popen[bytes] | None = None
+        self._download: process.Process | None = None
         self._has_waited = False
 
     def folder(self, wait: float) -> Path:
@@ -104,12 +103,9 @@ class ModelLocation:
         return self._age(RUNNING) < 15 * HEARTBEAT_SECONDS
 
     def _start(self) -> None:
-        import subprocess
-        import warnings
-
         lifetime = "detached" if self._short_lived else "attached"
-        # -P: a repository that holds a package named like one of ours must not be imported.
-        command = [sys.executable, "-P", "-m", "vera.models.download", self._model, self._layout, lifetime]
+        command = process.python_command("vera.models.download", self._model, self._layout, lifetime)
+        log.info("Downloading %s into %s", self._model, self._home)
         warnings.filterwarnings("ignore", r"subprocess \d+ is still running", ResourceWarning)
         self.close()
         try:
@@ -118,24 +114,14 @@ class ModelLocation:
             (self._home / ANNOUNCED).unlink(missing_ok=True)
             # Written first, so that a download that crashes is not started again by every call.
             (self._home / FAILED).write_text("")
-            self._download = subprocess.Popen(
-                command,
-                cwd=self._home,
-                env=os.environ,
-                stdin=subprocess.DEVNULL if self._short_lived else subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=self._short_lived,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+            stdin = DEVNULL if self._short_lived else PIPE
+            self._download = process.start(command, stdin=stdin, stdout=DEVNULL, cwd=self._home)
         except OSError as error:
             problem = f"Could not download the model {self.name} into {self._home}: {error.strerror}."
             raise VeraError(problem, "Set VERA_HOME to a writable folder.") from None
 
     def _await_download(self, seconds: float | None) -> None:
-        import subprocess
-
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(TimeoutExpired):
             if self._download:
                 self._download.wait(seconds)
 

@@ -4,7 +4,6 @@
 apart, in an owner-only file where each is filed under its service's URL, so one is never sent to another address.
 """
 
-import json
 import os
 import re
 from collections.abc import Collection, Mapping
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vera.errors import VeraError, unknown_name
+from vera.system.encoding import detect_encoding
 
 DEFAULT_MODEL = "minishlab/potion-code-16M-v2"
 DEFAULT_RESCORER = "Xenova/all-MiniLM-L6-v2"
@@ -203,7 +203,7 @@ def read_text(path: Path) -> str:
     """A settings file as any editor saves it; empty if there is none."""
     try:
         data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
+        return data.decode(detect_encoding(data, only_unicode=True)).removeprefix("\ufeff")
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:

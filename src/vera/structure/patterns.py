@@ -1,10 +1,7 @@
 """Search by code shape. ast-grep can abort on odd input, so it runs in a process of its own."""
 
-import json
-import os
 import re
-import subprocess
-import sys
+import threading
 from collections.abc import Sequence
 from importlib.util import find_spec
 
@@ -16,12 +13,13 @@ from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
+from vera.system.process import Worker, WorkerDied
 
 MAX_CRASHES = 5
 _INDEXED_WORD = re.compile(r"(?<![$\w])\w{3,}")  # no hole, and long enough for a trigram
 
 # A file's matches as first and last lines, or why the pattern does not parse in its language.
-_Result = list[list[int]] | str
+_Result = list[tuple[int, int]] | str
 
 
 def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
@@ -69,32 +67,31 @@ def _run_matcher(
     pattern: str, files: list[tuple[View, FileEntry]], deadline: Deadline
 ) -> tuple[list[_Result], list[str]]:
     """The files' results, and notices. After a crash, a new process goes on with the next file."""
-    tasks = [
-        (str(view.snapshot.root), file.path, file.encoding, languages()[file.language].pattern_language)
-        for view, file in files
-    ]
     results: list[_Result] = []
     crashed: list[str] = []
-    while len(results) < len(tasks) and len(crashed) < MAX_CRASHES and not deadline.has_passed():
-        command = [sys.executable, "-P", "-m", "vera.structure.pattern_process"]
-        request = json.dumps([pattern, tasks[len(results) :]]).encode()
-        try:
-            timeout = deadline.remaining
-            process = subprocess.run(command, input=request, capture_output=True, env=os.environ, timeout=timeout)
-        except subprocess.TimeoutExpired as late:
-            results += _whole_results(late.stdout or b"")
-            break
-        results += _whole_results(process.stdout)
-        if len(results) < len(tasks):
-            _, culprit = files[len(results)]
-            crashed.append(culprit.path)
-            results.append([])
+    worker, is_done = Worker("vera.structure.pattern_process"), threading.Event()
+
+    def kill_once_cancelled() -> None:  # one file can take long
+        while not is_done.wait(0.1):
+            if deadline.is_cancelled:
+                worker.kill()
+
+    threading.Thread(target=kill_once_cancelled, daemon=True).start()
+    try:
+        for view, file in files:
+            if deadline.has_passed() or len(crashed) == MAX_CRASHES:
+                break
+            text, language = view.snapshot.source(file).decode(), languages()[file.language].pattern_language
+            try:
+                results.append(worker.call(pattern, text, language, seconds=deadline.remaining))
+            except WorkerDied:
+                if not deadline.has_passed():
+                    crashed.append(file.path)
+                    results.append([])
+    finally:
+        is_done.set()
+        worker.close()
     notices = [f"These files could not be parsed and were not searched: {', '.join(crashed)}."] if crashed else []
-    if len(results) < len(tasks):
-        notices.append(f"Partial answer: {len(results):,} of {len(tasks):,} files were searched. Narrow the path.")
+    if len(results) < len(files):
+        notices.append(f"Partial answer: {len(results):,} of {len(files):,} files were searched. Narrow the path.")
     return results, notices
-
-
-def _whole_results(output: bytes) -> list[_Result]:
-    """The last line may be cut short."""
-    return [json.loads(line) for line in output.split(b"\n")[:-1]]

@@ -1,0 +1,141 @@
+"""The one way to run a child process: `start` a program, `run` one to its end, or call a function in a `Worker`."""
+
+import faulthandler
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import IO, Any, NoReturn
+
+log = logging.getLogger(__name__)
+
+_LONGEST_CALL_SECONDS = 86_400
+
+Process = subprocess.Popen[bytes]
+_Stream = int | IO[bytes] | None
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    # -P keeps the working directory, which may be a stranger's repository, off the import path.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def start(
+    command: Sequence[str],
+    *,
+    stdin: _Stream = PIPE,
+    stdout: _Stream = PIPE,
+    stderr: _Stream = DEVNULL,
+    cwd: Path | None = None,
+    env: Mapping[str, str] = os.environ,
+) -> Process:
+    """A stream that is None stays this process's own. Ctrl-C reaches only a child that shares its stdout."""
+    is_background = stdout is not None
+    return subprocess.Popen(
+        command,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        cwd=cwd,
+        env=env,  # a copy: the inherited one may change under the start, as it does when numpy loads
+        start_new_session=is_background,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) if is_background else 0,
+    )
+
+
+def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], seconds: float) -> tuple[int, bytes, bytes]:
+    """The exit status, stdout and stderr. Raises `TimeoutError`."""
+    process = start(command, stderr=PIPE, env=env)
+    try:
+        output, errors = process.communicate(stdin, seconds)
+        return process.returncode, output, errors
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    finally:
+        stop(process)
+
+
+def stop(process: Process) -> None:
+    """Kill it if it still runs, and release its pipes."""
+    with suppress(OSError), process:
+        process.kill()
+
+
+class WorkerDied(Exception):
+    """It crashed, was killed, or ran out of time."""
+
+
+class Worker:
+    """A function in a process of its own, where a crash or a hang in C code costs only that process.
+
+    `module` hands the function to `serve`. The process starts when it is needed, and again after it dies.
+    """
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+        self._process: Process | None = None
+
+    def start(self) -> Process:
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            stderr = None if log.isEnabledFor(logging.DEBUG) else DEVNULL
+            self._process = start(python_command(self._module), stderr=stderr)
+        return self._process
+
+    def call(self, *arguments: object, seconds: float) -> Any:
+        try:
+            process = self.start()
+            assert process.stdin and process.stdout
+            pickle.dump((arguments, seconds), process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            self.close()
+            raise WorkerDied(f"{self._module}: {error}") from None
+
+    def kill(self) -> None:
+        """Ends another thread's call."""
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            stop(process)
+
+
+def serve(function: Callable[..., object]) -> NoReturn:
+    """The child's side of a `Worker`."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library's stray output must not land in a reply
+    calls = listen_to_parent(on_end=lambda: os._exit(0))
+    while True:
+        arguments, seconds = calls.get()
+        # faulthandler's timer runs outside Python, so it can end C code that never returns.
+        faulthandler.dump_traceback_later(min(max(seconds, 0.001), _LONGEST_CALL_SECONDS), exit=True)
+        result = function(*arguments)
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(result, replies)
+        replies.flush()
+
+
+def listen_to_parent(on_end: Callable[[], object]) -> queue.SimpleQueue[Any]:
+    """What the parent sends on stdin. The pipe closes when the parent ends, however it ends."""
+    messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def receive() -> None:
+        try:
+            while True:
+                messages.put(pickle.load(sys.stdin.buffer))
+        finally:
+            on_end()
+
+    threading.Thread(target=receive, daemon=True).start()
+    return messages
