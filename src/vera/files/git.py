@@ -17,6 +17,10 @@ class IgnoreRule(NamedTuple):
     line: int
     pattern: str
 
+    @property
+    def is_negation(self) -> bool:
+        return self.pattern.startswith("!")
+
 
 class GitFailed(Exception):
     pass

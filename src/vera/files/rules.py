@@ -1,47 +1,77 @@
-"""Rules in gitignore syntax that git does not apply: `.veraignore`, `--exclude`, and ignore files saved as UTF-16."""
+"""Rules in gitignore syntax that git does not apply: `.veraignore`, `--exclude`, and ignore files it cannot decode."""
 
+import re
 from collections.abc import Iterable
-from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 from vera.files.git import IgnoreRule
+from vera.files.globs import GlobSet
 from vera.files.source import read_bytes, read_source
 
+_UP_TO_TRAILING_SPACES = re.compile(r"(?: *+(?:\\.?|[^ ]))*+", re.DOTALL)
 
-class Rules:
+
+class RuleFile:
     """Rules that hold below one folder. The last one that matches decides."""
 
     def __init__(self, source: str, folder: str, lines: Iterable[str]) -> None:
-        from pathspec import GitIgnoreSpec
-
         self._folder = folder
-        self._rules = []
-        patterns = []
-        for number, line in enumerate(lines, 1):
-            with suppress(ValueError):  # git passes over a malformed pattern too
-                for pattern in GitIgnoreSpec.from_lines([line], backend="simple").patterns:
-                    patterns.append(pattern)
-                    self._rules.append(IgnoreRule(source, number, line.strip()))
-        self._spec = GitIgnoreSpec(patterns, backend="simple")
-        self.negations = [folder + rule.pattern[1:].lstrip("/") for rule in self._rules if rule.pattern[:1] == "!"]
+        patterns = enumerate((_UP_TO_TRAILING_SPACES.findall(line)[0] for line in lines), 1)
+        self._rules = [IgnoreRule(source, number, text) for number, text in patterns if text and text[0] != "#"]
+        self._globs = GlobSet(
+            (_as_bytes(rule.pattern.removeprefix("!").removesuffix("/")) for rule in self._rules), source
+        )
+        self.negations = [folder + rule.pattern[1:].lstrip("/") for rule in self._rules if rule.is_negation]
 
     @classmethod
-    def read(cls, root: Path, path: str) -> "Rules":
+    def read(cls, root: Path, path: str) -> "RuleFile":
         return cls(path, path[: path.rfind("/") + 1], read_source(root, path).decode().split("\n"))
 
-    def match(self, path: str) -> IgnoreRule | None:
+    def match(self, path: str, is_folder: bool) -> IgnoreRule | None:
         if not path.startswith(self._folder):
             return None
-        index = self._spec.check_file(path[len(self._folder) :]).index
-        return None if index is None else self._rules[index]
+        matching = sorted(self._globs.matches(_as_bytes(path[len(self._folder) :])), reverse=True)
+        rules = (self._rules[index] for index in matching)
+        return next((rule for rule in rules if is_folder or not rule.pattern.endswith("/")), None)
 
 
-def last_match(rule_sets: list[Rules], path: str) -> IgnoreRule | None:
-    return next((rule for rules in reversed(rule_sets) if (rule := rules.match(path))), None)
+class Rules:
+    """Rule files, outermost first. As in git, all that lies in an excluded folder is excluded."""
+
+    def __init__(self, files: list[RuleFile]) -> None:
+        self.files = files
+        self._folder_rules: dict[str, IgnoreRule | None] = {"": None}
+
+    def match(self, path: str) -> IgnoreRule | None:
+        """The rule that decides about a file, or about a folder if the path ends in a slash."""
+        if not self.files:
+            return None
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folder_rules:
+            for each in accumulate(folder.split("/"), "{}/{}".format):
+                if each not in self._folder_rules:
+                    self._folder_rules[each] = self._decide(each, is_folder=True)
+        return self._decide(path, is_folder=False) if name else self._folder_rules[folder]
+
+    def own_match(self, path: str, is_folder: bool = False) -> IgnoreRule | None:
+        """The last rule that matches the path itself, whatever holds for its folders."""
+        return next((rule for file in reversed(self.files) if (rule := file.match(path, is_folder))), None)
+
+    def _decide(self, path: str, is_folder: bool) -> IgnoreRule | None:
+        inherited = self._folder_rules[path.rpartition("/")[0]]
+        return inherited if inherited and not inherited.is_negation else self.own_match(path, is_folder) or inherited
 
 
 def git_cannot_read(root: Path, path: str) -> bool:
+    """Git takes an ignore file's bytes as they are, apart from a UTF-8 mark and CRLF."""
     try:
-        return b"\0" in read_bytes(root, path)[0]
+        data, _ = read_bytes(root, path)
     except OSError:
         return False
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") != read_source(root, path)
+
+
+def _as_bytes(text: str) -> str:
+    """Git matches bytes, so `?` does not match `é`."""
+    return text if text.isascii() else text.encode(errors="surrogatepass").decode("latin-1")

@@ -1,5 +1,6 @@
 """Which files are indexed. `Selection` is the one place that says so, and `decide` gives its reason."""
 
+import logging
 import os
 import re
 from collections import Counter
@@ -8,10 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vera.files.git import Git, GitFailed, IgnoreRule, is_linked_worktree
-from vera.files.rules import Rules, git_cannot_read, last_match
+from vera.files.rules import RuleFile, Rules, git_cannot_read
 from vera.files.stamps import stamp_files
 from vera.files.unwanted import name_exclusion
 from vera.records import IndexOptions
+
+log = logging.getLogger(__name__)
 
 BUILD_FOLDERS = frozenset({"node_modules", "target", "build", "dist", "__pycache__", ".venv", "venv", ".tox"})
 
@@ -32,26 +35,27 @@ class Selection:
         self._prefix = os.path.join(root, "")
         self._checkouts: dict[str, Git] = {}
         self._worktrees: set[str] = set()
-        self._standing: dict[str, str] = {}
+        self._status: dict[str, str] = {}
         self._folder_exclusions: dict[str, Exclusion | None] = {"": None}
         self._list_checkout("", Git.around(root))
-        self._tracked_folders = folders_of([path for path, how in self._standing.items() if how is TRACKED])
-        self._excludes = [Rules("--exclude", "", options.exclude)] if options.exclude else []
-        nested = [path for path in self._standing if path.endswith(("/.veraignore", "/.gitignore"))]
-        self._vera_rules = [Rules.read(root, path) for path in self._rule_files(".veraignore", nested)]
-        unreadable = [path for path in self._rule_files(".gitignore", nested) if git_cannot_read(root, path)]
-        self._recoded_rules = [Rules.read(root, path) for path in unreadable]
-        self._has_rules = bool(self._excludes or self._vera_rules or self._recoded_rules)
-        self._negations = [negation for rules in self._vera_rules for negation in rules.negations]
+        self._tracked_folders = folders_of([path for path, how in self._status.items() if how is TRACKED])
+        self._excludes = Rules([RuleFile("--exclude", "", options.exclude)] if options.exclude else [])
+        nested = [path for path in self._status if path.endswith(("/.veraignore", "/.gitignore"))]
+        self._vera_rules = Rules([RuleFile.read(root, path) for path in self._rule_files(".veraignore", nested)])
+        git_files = self._rule_files(".gitignore", nested)
+        is_misread = any(git_cannot_read(root, path) for path in git_files)
+        self._recoded_rules = Rules([RuleFile.read(root, path) for path in git_files if is_misread])
+        self._has_rules = bool(self._excludes.files or self._vera_rules.files or self._recoded_rules.files)
+        self._negations = [negation for file in self._vera_rules.files for negation in file.negations]
         if self._negations:
             self._list_ignored()
         self.stamps: dict[str, int] = {}
         self.skipped: Counter[str] = Counter()
-        for path, stamp in stamp_files(root, filter(self._is_candidate, self._standing)).items():
+        for path, stamp in stamp_files(root, filter(self._is_candidate, self._status)).items():
             if isinstance(stamp, int):
                 self.stamps[path] = stamp
             elif stamp != "missing":
-                self.skipped[stamp] += 1
+                self._skip(path, Exclusion(stamp))
 
     def decide(self, path: str) -> int | Exclusion:
         """The stamp of a file to index, or why it is left out. Its content may still rule it out."""
@@ -60,7 +64,7 @@ class Selection:
         stamp = stamp_files(self.root, [path])[path]
         if isinstance(stamp, str):
             return Exclusion(stamp)
-        return stamp if path in self._standing else Exclusion("gitignore")
+        return stamp if path in self._status else Exclusion("gitignore")
 
     def restamp(self, paths: Iterable[str]) -> bool:
         """Look again at files that were rewritten. False if more may have happened, which takes a new selection."""
@@ -71,7 +75,7 @@ class Selection:
             try:
                 has_other_names = os.lstat(self._prefix + path).st_nlink > 1
             except OSError:
-                if path in self._standing:
+                if path in self._status:
                     return False
                 continue  # an editor's temporary file came and went
             if has_other_names or path not in self.stamps or not isinstance(stamp := self.decide(path), int):
@@ -105,12 +109,12 @@ class Selection:
         if not listed and git.top:  # a broken repository, or a folder that the one around it ignores
             return self._list_checkout(prefix, Git(git.folder, None))
         self._checkouts[prefix] = git
-        self._standing |= {prefix + entry[2:]: UNTRACKED if entry[0] == "?" else TRACKED for entry in listed}
+        self._status |= {prefix + entry[2:]: UNTRACKED if entry[0] == "?" else TRACKED for entry in listed}
         nested = [entry[2:] for entry in listed if entry[-1] == "/"]
         if git.top and os.path.exists(git.top / ".gitmodules"):
             nested += [entry.partition("\t")[2] for entry in git.list_files("--stage") if entry.startswith("160000")]
         for path in nested:
-            self._standing.pop(prefix + path, None)
+            self._status.pop(prefix + path, None)
             folder = (prefix + path).rstrip("/")
             top = self.root / folder
             if is_linked_worktree(top):
@@ -124,14 +128,14 @@ class Selection:
         for prefix, git in self._checkouts.items():
             for entry in git.list_files("-oi", "--exclude-standard", "-xnode_modules/", "--directory"):
                 if not entry.endswith("/"):
-                    self._standing.setdefault(prefix + entry, IGNORED)
+                    self._status.setdefault(prefix + entry, IGNORED)
                 elif self._is_brought_back(prefix + entry):
                     for path in git.list_files("--others", "--", f":(literal){entry}"):
-                        self._standing.setdefault(prefix + path, IGNORED)
+                        self._status.setdefault(prefix + path, IGNORED)
 
     def _is_brought_back(self, folder: str) -> bool:
-        rule = last_match(self._vera_rules, folder)
-        return bool(rule and rule.pattern[0] == "!") or any(each.startswith(folder) for each in self._negations)
+        rule = self._vera_rules.match(folder)
+        return bool(rule and rule.is_negation) or any(each.startswith(folder) for each in self._negations)
 
     def _rule_files(self, name: str, candidates: list[str]) -> list[str]:
         if self._options.no_ignore:
@@ -143,8 +147,12 @@ class Selection:
 
     def _is_candidate(self, path: str) -> bool:
         if exclusion := self._path_exclusion(path):
-            self.skipped[exclusion.reason] += 1
+            self._skip(path, exclusion)
         return not exclusion
+
+    def _skip(self, path: str, exclusion: Exclusion) -> None:
+        log.debug("Skipped %r: %s %s", path, exclusion.reason, exclusion.rule or "")
+        self.skipped[exclusion.reason] += 1
 
     def _path_exclusion(self, path: str) -> Exclusion | None:
         folder, _, name = path.rpartition("/")
@@ -155,17 +163,21 @@ class Selection:
         return Exclusion(reason) if (reason := name_exclusion(name)) else None
 
     def _rule_exclusion(self, path: str) -> Exclusion | None:
-        if self._excludes and (rule := last_match(self._excludes, path)) and rule.pattern[0] != "!":
+        if (rule := self._excludes.match(path)) and not rule.is_negation:
             return Exclusion("exclude", rule)
-        if self._vera_rules and (rule := last_match(self._vera_rules, path)):
-            return None if rule.pattern[0] == "!" else Exclusion("veraignore", rule)
-        standing = self._standing.get(path)
-        if standing is IGNORED:
+        if rule := self._vera_rules.match(path):
+            return None if rule.is_negation or self._is_named_back(path) else Exclusion("veraignore", rule)
+        status = self._status.get(path)
+        if status is IGNORED:
             return Exclusion("gitignore")
-        is_ruled = self._recoded_rules and standing is not TRACKED
-        if is_ruled and (rule := last_match(self._recoded_rules, path)) and rule.pattern[0] != "!":
+        if status is not TRACKED and (rule := self._recoded_rules.match(path)) and not rule.is_negation:
             return Exclusion("gitignore", rule)
         return None
+
+    def _is_named_back(self, path: str) -> bool:
+        """Unlike git's, a `!pattern` reaches into an excluded folder, if it starts with a folder's name."""
+        rule = self._negations and self._vera_rules.own_match(path)
+        return bool(rule and re.match(r"!/?[^/*]+/", rule.pattern))
 
     def _folder_exclusion(self, folder: str) -> Exclusion | None:
         if folder not in self._folder_exclusions:

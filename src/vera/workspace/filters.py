@@ -8,15 +8,12 @@ from vera.arguments import Filters, GitScope
 from vera.errors import VeraError
 from vera.files.explain import relative_path
 from vera.files.git import Git
+from vera.files.globs import glob_matcher
 from vera.files.roles import is_generated, scope_of
-from vera.files.rules import Rules
 from vera.records import FileEntry
 from vera.store.snapshot import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import Language, detect_language, language_named, languages
-
-MAX_GLOB_WILDCARDS = 8
-MAX_BRACE_EXPANSIONS = 64
 
 
 def filtered_view(
@@ -87,24 +84,8 @@ def _paths_matching(root: Path, name: str | None, given: str, paths: Sequence[st
         lambda path: path.lower().startswith(wanted.lower()),
     ]
     if re.search(r"[*?\[{]", wanted):
-        readings.append(_glob_matcher(wanted, paths))
+        readings.append(glob_matcher(wanted, paths))
     return next((found for reading in readings if (found := list(filter(reading, paths)))), [])
-
-
-def _glob_matcher(glob: str, paths: Sequence[str]) -> Callable[[str], object]:
-    if glob.count("*") > MAX_GLOB_WILDCARDS:
-        raise VeraError(f"The glob {glob!r} has more than {MAX_GLOB_WILDCARDS} wildcards.", "Simplify it.")
-    # Brackets stay literal where a file or folder has them in its name.
-    literal = [part for part in re.findall(r"\[[^/]*\]", glob) if any(part in path for path in paths)]
-    for part in literal:
-        glob = glob.replace(part, part.replace("[", "\\[").replace("]", "\\]"))
-    globs = [glob]
-    while braces := re.search(r"\{([^{}]*)\}", globs[0]):
-        first = globs.pop(0)
-        globs += [first[: braces.start()] + choice + first[braces.end() :] for choice in braces[1].split(",")]
-        if len(globs) > MAX_BRACE_EXPANSIONS:
-            raise VeraError(f"The glob {glob!r} has more than {MAX_BRACE_EXPANSIONS} alternatives.", "Simplify it.")
-    return Rules("path", "", [re.sub(r"^[!#]", r"\\\g<0>", each) for each in globs]).match
 
 
 def _is_dialect(name: str, language: Language) -> bool:
