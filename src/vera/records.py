@@ -105,9 +105,9 @@ class IndexOptions(NamedTuple):
 
 
 class FileEntry(NamedTuple):
-    """An indexed file. Its chunks have the ids that follow its own."""
+    """An indexed file."""
 
-    id: int
+    id: int  # the store's own handle, which nothing else reads
     path: str
     language: str
     scope: str  # "source", "tests", "docs" or "runtime"
@@ -117,6 +117,7 @@ class FileEntry(NamedTuple):
     chunk_count: int
     encoding: str
     problem: str  # "", "parse_error" (parsed around a syntax error) or "fallback" (indexed by lines only)
+    digest: int = 0  # of its bytes
 
     @property
     def folder(self) -> str:

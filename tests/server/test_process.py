@@ -23,12 +23,12 @@ SLOW_BUILD = """
 import os, time
 from vera import cli
 from vera.indexing import update
-from vera.store.writer import Writer
+from vera.store.local.writer import LocalWriter as Writer
 from vera.workspace import call, workspace
-call.ANSWER_SECONDS, workspace.UPDATE_PATIENCE, update.SECONDS_BETWEEN_PUBLISHING = 16.5, 0, 0
-publish = Writer.publish
-def publish_and_stall(self):
-    publish(self)
+call.ANSWER_SECONDS, workspace.UPDATE_PATIENCE, update.SECONDS_BETWEEN_COMMITS = 16.5, 0, 0
+commit = Writer.commit
+def commit_and_stall(self, **options):
+    commit(self, **options)
     print("a library's stray output")
     open(os.environ["HOME"] + "/stalled", "w")
     while not os.path.exists(os.environ["HOME"] + "/go"):
@@ -37,7 +37,7 @@ put = Writer.put
 def put_and_count(self, reading):
     open(os.environ["HOME"] + "/written", "a").write("x")
     put(self, reading)
-Writer.publish, Writer.put = publish_and_stall, put_and_count
+Writer.commit, Writer.put = commit_and_stall, put_and_count
 cli.main()
 """
 
@@ -82,17 +82,17 @@ def test_a_long_build_makes_its_vectors_as_it_goes(shop, tmp_path):
     shop.env["VERA_MODEL"] = str(tmp_path / "model")
     program = """
 from vera import cli
-from vera.indexing import embedding, update
+from vera.indexing import update
+from vera.store.local import vectors
 from vera.workspace import repository, workspace
 update.time = type("Clock", (), {"monotonic": staticmethod(lambda beats=iter(range(99)): 10 ** next(beats))})
 workspace.Workspace.start_loading_model = lambda self, _: self.models.embedder(60)
-embedding._texts_on_disk = None
 embed_alongside = repository.Repository._embed_alongside
 def embed_and_tell(self):
     embed_alongside(self)
     self._embeddings.wait(60)
     with self.index.snapshot() as snapshot:
-        print(len(snapshot.file_ids), embedding.lacks_vectors(snapshot, self._models.loaded_embedder.key))
+        print(snapshot.file_count, vectors.lacks_vectors(snapshot, self._models.loaded_embedder.key))
 repository.Repository._embed_alongside = embed_and_tell
 cli.main()
 """
@@ -105,7 +105,7 @@ def test_a_grep_that_does_not_wait_keeps_the_part_of_the_build_that_it_started(s
     program = """
 from vera import cli
 from vera.workspace import repository, workspace
-from vera.store.writer import Writer
+from vera.store.local.writer import LocalWriter as Writer
 import threading
 workspace.UPDATE_PATIENCE, repository.LAST_BATCH_SECONDS = 0, 60
 answered, put, wind_down = threading.Event(), Writer.put, repository.Repository.wind_down
@@ -129,7 +129,7 @@ def test_a_server_has_a_worker_ready_for_the_first_edit(shop):
     with raw_server(shop) as client:
         client.call("search_code", query="session")
         eventually(workers)
-        assert shop.count_rows("dead") == shop.count_rows("recent") == 0
+        assert (shop.count_rows("deleted"), shop.count_rows("segments")) == (0, 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

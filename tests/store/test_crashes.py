@@ -7,7 +7,6 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import pytest
 from harness import Project
 from tiny_model import build_tiny_model
 
@@ -15,19 +14,15 @@ from vera import VeraError
 from vera.arguments import Filters, SearchArguments
 from vera.files.source import split_lines
 from vera.settings import load_settings
-from vera.store import filed, filing, home, seal, vectors, writer
+from vera.store.local import checksum, folder, index, segment_writer, vectors, writer
 from vera.tools.operations import TOOLS
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
 
-WRITING_CODE = {module.__file__ for module in (filed, filing, home, seal, vectors, writer)}
+WRITING_CODE = {module.__file__ for module in (checksum, folder, index, segment_writer, vectors, writer)}
 BEFORE = {"kept.py": "def kept(): pass\n", "edited.py": "def old(): kept()\n", "deleted.py": "def gone(): pass\n"}
 AFTER = {"kept.py": "def kept(): pass\n", "edited.py": "def new(): kept()\n", "added.py": "def added(): pass\n"}
-
-
-# With this much beside them, the changes from BEFORE to AFTER wait in SQLite, and those back again overflow it.
-BALLAST = "".join(f"function ballast{number}() {{\n" + "  step();\n" * 12 + "}\n" for number in range(17))
 
 
 def open_workspace(project):
@@ -72,42 +67,38 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
     """A copy of the index's files between two steps is what SIGKILL there would leave."""
     build_tiny_model(tmp_path / "model", [["def", "pass"]])
     project.env["VERA_MODEL"] = str(tmp_path / "model")
-    project.write("ballast.js", BALLAST)
-    folder, images, guard = project.root / ".vera/v1", {}, threading.Lock()
+    home, images, guard = project.root / ".vera/v1", {}, threading.Lock()
 
     def keep_image(frame):
-        with guard, suppress(OSError):  # tantivy's own threads may be renaming a file
-            files = (path for path in folder.rglob("*") if path.is_file() and not path.name.endswith(("-shm", "lock")))
+        with guard, suppress(OSError):  # another thread may be renaming a file
+            files = (path for path in home.rglob("*") if path.is_file() and not path.name.endswith(("-shm", "lock")))
             image = {path: path.read_bytes() for path in files}
             shape = frozenset((path, len(data), data[:400]) for path, data in image.items() if path.suffix in _TELLING)
             images.setdefault(shape, image)
 
     with before_each_step(keep_image), open_workspace(project) as workspace:
-        for files, recent in ((BEFORE, 0), (AFTER, 2), (BEFORE, 0)):
+        for files in (BEFORE, AFTER, BEFORE):
             lay_out(project, files)
             found(workspace)
-            assert project.count_rows("recent") == recent
     assert len(images) > 12
     with open_workspace(project) as workspace:
         for image in images.values():
             for files in (BEFORE, AFTER):
                 workspace.close_repositories()
-                for epoch in folder.glob("epoch-*"):
+                for epoch in home.glob("epoch-*"):
                     shutil.rmtree(epoch)
-                (folder / "current").unlink(missing_ok=True)
+                (home / "current").unlink(missing_ok=True)
                 for path, data in image.items():
-                    if path.suffix != ".seal":  # it holds times, which a copy cannot keep
+                    if path.suffix != ".checksum":  # it holds times, which a copy cannot keep
                         project.write(path, data)
                 lay_out(project, files)
                 assert found(workspace) == expected(files)
 
 
-_TELLING = ("", ".seal", ".db", ".db-wal", ".json", ".new")
+_TELLING = ("", ".checksum", ".db", ".db-wal", ".json", ".new")
 
 
-@pytest.mark.parametrize("ballast", ["", BALLAST * 20], ids=["filed", "recent"])
-def test_a_disk_that_fills_at_any_step_loses_nothing(project, ballast):
-    project.write("ballast.js", ballast)
+def test_a_disk_that_fills_at_any_step_loses_nothing(project):
     failed_at, is_armed = set(), False
 
     def fail_at_a_new_step(frame):
@@ -135,8 +126,8 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(project, ballast):
 
 def _is_write(frame):
     line = Path(frame.f_code.co_filename).read_text().splitlines()[frame.f_lineno - 1]
-    is_writer = frame.f_code.co_qualname.startswith(("Writer.", "Filing.", "TextWriter.", "seal"))
-    return is_writer and any(call in line for call in ("execute(", "_writer.", "staged.", "seal("))
+    is_writer = frame.f_code.co_filename in {module.__file__ for module in (checksum, segment_writer, writer)}
+    return is_writer and any(call in line for call in ("execute(", "staged.", "_checksum(self"))
 
 
 def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):
@@ -160,7 +151,7 @@ def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):
             project.write(f"{sample.parent.name}/{variant}/{sample.name}", source)
     with open_workspace(project) as workspace:
         with workspace.views(Filters(include_generated=True), Call()) as (view,):
-            assert len(view.ids) == 4 * len(samples)
+            assert view.file_count() == 4 * len(samples)
             for file in view.files():
                 assert file.problem != "fallback" or "/0/" not in file.path
                 outline = view.snapshot.outline(file)

@@ -17,7 +17,6 @@ from pathlib import Path
 
 import anyio
 import pytest
-from filelock import FileLock
 from harness import Project
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -322,12 +321,11 @@ def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness
 
 
 def index_files(project):
-    with FileLock(project.root / ".vera/v1/text.lock"):  # a merge may still be running
-        return {path: path.stat() for path in (project.root / ".vera").rglob("*") if path.is_file()}
+    return {path: path.stat() for path in (project.root / ".vera").rglob("*") if path.is_file()}
 
 
 def write_times(project):
-    return {path: status.st_mtime_ns for path, status in index_files(project).items() if path.name != "text.lock"}
+    return {path: status.st_mtime_ns for path, status in index_files(project).items()}
 
 
 def test_an_idle_index_is_not_written(shop):
@@ -362,7 +360,7 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(shop, harm):
     shop.text("index", "--exclude", "tests/")
     with watching_server(shop) as (client, settle):
         expected = "The index was damaged, so it was rebuilt.\n\n" + client.call("search_code", query="purge sessions")
-        for pattern in ("*/index.db", "*/chunks/*.idx", "*/files/*.term", "*/files/meta.json", "current"):
+        for pattern in ("*/index.db", "current"):
             settle()
             harm(max((shop.root / ".vera/v1").glob(pattern)))
             assert client.call("search_code", query="purge sessions") == expected, pattern

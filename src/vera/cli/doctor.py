@@ -70,28 +70,28 @@ def _try_settings(settings: Settings) -> str:
 def _check_index(repo: Path | None, settings: Settings) -> Check:
     """Read-only: a build could send the code to a paid service."""
     from vera.indexing.fingerprint import fingerprint
-    from vera.store.damage import CannotWrite, IndexDamaged
-    from vera.store.home import Home
-    from vera.store.index import Index, IndexOutdated
+    from vera.store.errors import CannotWrite, IndexDamaged, IndexOutdated
+    from vera.store.local.folder import IndexFolder
+    from vera.store.local.index import Index
     from vera.workspace.roots import Roots
 
     try:
         root = Roots(Path.cwd(), Path.home()).resolve(str(repo.absolute()) if repo else "")
     except (VeraError, OSError) as error:
         return Check("index", WARN, f"Not checked: {error}")
-    home = Home(root, settings)
-    nearest = next(folder for folder in (home.folder, *home.folder.parents) if os.path.exists(folder))
+    folder = IndexFolder(root, settings)
+    nearest = next(each for each in (folder.path, *folder.path.parents) if os.path.exists(each))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return Check("index", FAIL, f"{nearest} is not a writable folder. Set VERA_INDEX_DIR to one.")
     try:
         with (
-            closing(Index(root, home, fingerprint(settings.extensions))) as index,
-            index.snapshot(check_seal=True) as snapshot,
+            closing(Index(root, folder, fingerprint(settings.extensions))) as index,
+            index.snapshot(verify=True) as snapshot,
         ):
-            files = list(snapshot.files.values())
+            files = snapshot.files()
     except IndexOutdated:
         return Check("index", OK, f"{root} has no current index yet. The first search builds it.")
     except (IndexDamaged, CannotWrite) as error:
-        return Check("index", FAIL, f"The index in {home.folder} cannot be read ({error}). `vera index` rebuilds it.")
+        return Check("index", FAIL, f"The index in {folder.path} cannot be read ({error}). `vera index` rebuilds it.")
     chunks = sum(file.chunk_count for file in files)
-    return Check("index", OK, f"{root}: {len(files):,} files and {chunks:,} chunks, in {home.folder}.")
+    return Check("index", OK, f"{root}: {len(files):,} files and {chunks:,} chunks, in {folder.path}.")

@@ -13,7 +13,8 @@ from vera.errors import VeraError
 from vera.indexing.changes import Changes
 from vera.records import IndexOptions
 from vera.render.text import one_line
-from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
+from vera.store.errors import CannotWrite, IndexDamaged
+from vera.store.local.database import storage_errors
 from vera.workspace.repository import Repository
 from vera.workspace.workspace import Workspace
 
@@ -56,10 +57,10 @@ watch = _indexing_command("watch", "Keep the index fresh until Ctrl-C.", "")
 
 
 def _remember(repository: Repository, reset: bool, flags: dict[str, Any]) -> None:
-    home = repository.index.home
+    folder = repository.index.folder
     if reset or flags:
-        with engine_errors():
-            home.remember((IndexOptions() if reset else home.options())._replace(**flags))
+        with storage_errors():
+            folder.remember((IndexOptions() if reset else folder.options())._replace(**flags))
 
 
 def _build(workspace: Workspace, repository: Repository) -> None:
@@ -67,21 +68,20 @@ def _build(workspace: Workspace, repository: Repository) -> None:
     repository.on_update = applied.append
     started = time.perf_counter()
     with terminal_call() as call:
-        if not repository.index.home.options().full_text_only:
+        if not repository.index.folder.options().full_text_only:
             workspace.models.embedder(0)
         with call.timing("refresh"):
             (cause,) = workspace.refresh([repository], call, unlimited=True)
         if cause:
             raise VeraError(cause, "")
         workspace.embedder([repository.root], call, to_the_end=True)
-        repository.index.wait_for_merges()
     for notice in call.notices:
         click.echo(one_line(notice), err=True)
     with repository.index.snapshot() as snapshot:
         summary = {
             "root": str(repository.root),
-            "file_count": len(snapshot.files),
-            "chunk_count": sum(file.chunk_count for file in snapshot.files.values()),
+            "file_count": snapshot.file_count,
+            "chunk_count": sum(file.chunk_count for file in snapshot.files()),
             "files_read": sum(len(changes.to_read) for changes in applied),
             "files_removed": sum(len(changes.removed) for changes in applied),
             "seconds": round(time.perf_counter() - started, 2),

@@ -1,11 +1,11 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vera.arguments import RegexArguments
 from vera.deadline import Deadline
 from vera.files.roles import is_generated
-from vera.files.source import split_lines
+from vera.files.source import read_source, split_lines
 from vera.files.unwanted import content_exclusion
 from vera.grep.matcher import LineMatcher
 from vera.lookup.order import files_in_order
@@ -23,14 +23,14 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
         if deadline.has_passed():
             notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
             return Page(hits, arguments.offset, total, [notice], generated_files)
-        source = view.snapshot.source(file)
+        source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
         starts = matcher.matching_lines(source)
-        if not starts or (not file.id and _is_left_out(file, source, arguments)):
+        if not starts or (not file.encoding and _is_left_out(file, source, arguments)):
             continue
         if arguments.symbol_type:
             symbols = (_symbol_at(view, file, number) for number in _line_numbers(source, starts))
             starts = [at for at, symbol in zip(starts, symbols, strict=True) if arguments.wants_symbol(symbol)]
-        if file.id in view.generated:
+        if view.hides_as_generated(file):
             generated_files += bool(starts)
             continue
         if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
@@ -44,14 +44,7 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
 
 
 def _may_match(view: View, matcher: LineMatcher) -> list[FileEntry]:
-    files: Iterable[FileEntry]
-    if matcher.literals.clauses:
-        filters = view.snapshot.trigrams()
-        holding = [set().union(*map(filters.files_that_may_hold, clause)) for clause in matcher.literals.clauses]
-        files = map(view.snapshot.file, set.intersection(*holding))
-    else:
-        files = view.snapshot.files.values()
-    return [file for file in files if file.id in view.ids or file.id in view.generated]
+    return list(filter(view.with_generated.admits, view.snapshot.files_that_may_hold(matcher.literals.clauses)))
 
 
 def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> bool:
@@ -61,7 +54,7 @@ def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> b
 
 
 def _symbol_at(view: View, file: FileEntry, line: int) -> Symbol | None:
-    return view.snapshot.outline(file).symbol_at(line) if file.id else None
+    return view.snapshot.outline(file).symbol_at(line) if file.encoding else None
 
 
 def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:

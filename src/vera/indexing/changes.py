@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vera.files.selection import Selection
 from vera.files.source import digest_of, read_bytes
-from vera.store.snapshot import Snapshot
+from vera.store.local.snapshot import LocalSnapshot
 
 
 class Changes(NamedTuple):
@@ -17,7 +17,7 @@ class Changes(NamedTuple):
         return bool(self.to_read or self.removed or self.touched)
 
 
-def find_changes(snapshot: Snapshot, selection: Selection, among: Collection[str] | None = None) -> Changes:
+def find_changes(snapshot: LocalSnapshot, selection: Selection, among: Collection[str] | None = None) -> Changes:
     """`among` holds the only paths that can differ, where that is known."""
     changes, stamps = Changes([], [], {}), selection.stamps
     if among is not None:

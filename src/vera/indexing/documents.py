@@ -1,4 +1,4 @@
-"""What of a file is searchable: the terms that tantivy indexes, and the texts that are embedded."""
+"""What of a file is searchable: the terms that are indexed, and the texts that are embedded."""
 
 from bisect import bisect_left
 

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from vera.errors import VeraError
 from vera.indexing.worker import Job
-from vera.store.database import Reading
+from vera.store.parsed_file import ParsedFile
 from vera.system.platforms import core_count
 from vera.system.process import Worker, WorkerDied
 
@@ -26,9 +26,9 @@ class WorkerPool:
         self._guard = threading.Lock()
         self._idle: list[Worker] = []
 
-    def read(self, jobs: Iterable[Job]) -> Generator[Reading, None, None]:
+    def read(self, jobs: Iterable[Job]) -> Generator[ParsedFile, None, None]:
         """The readings of the jobs' files, in order."""
-        running: deque[Future[list[Reading]]] = deque()
+        running: deque[Future[list[ParsedFile]]] = deque()
         threads = ThreadPoolExecutor(self._size)
         try:
             for job in jobs:
@@ -56,7 +56,7 @@ class WorkerPool:
         for worker in spare:
             worker.close()
 
-    def _run(self, job: Job) -> list[Reading]:
+    def _run(self, job: Job) -> list[ParsedFile]:
         """If the worker dies, try the files one at a time, and cut the one that kills it by lines."""
         try:
             return self._ask_worker(job)
@@ -68,9 +68,9 @@ class WorkerPool:
             return self._run(job._replace(recipe=job.recipe._replace(by_lines=True)))
         raise VeraError("Vera's parsing processes keep dying.", "Run `vera index --debug` to see why.")
 
-    def _ask_worker(self, job: Job) -> list[Reading]:
+    def _ask_worker(self, job: Job) -> list[ParsedFile]:
         worker = self._take_worker()
-        readings: list[Reading] = worker.call(job, seconds=SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6)
+        readings: list[ParsedFile] = worker.call(job, seconds=SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6)
         with self._guard:
             self._idle.append(worker)
         return readings

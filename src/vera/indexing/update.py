@@ -2,36 +2,37 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from vera.indexing.changes import Changes
-from vera.store.database import Reading
-from vera.store.writer import Writer
+from vera.store.parsed_file import ParsedFile
+from vera.store.protocols import Writer
 
-SECONDS_BETWEEN_PUBLISHING = 7  # a first call over MCP waits a little longer than this
-
-
-class Listener(NamedTuple):
-    go_on: Callable[[int, int], bool]  # hears of the progress, and can end the work early; what is done is kept
-    on_reading: Callable[[Reading], None]
-    on_part_published: Callable[[], None]
+SECONDS_BETWEEN_COMMITS = 7  # a first call over MCP waits a little longer than this
 
 
-def apply_changes(writer: Writer, changes: Changes, readings: Iterable[Reading], listener: Listener) -> None:
-    """A long build publishes as it goes, so that it can answer early and resume after a kill."""
-    started = published = time.monotonic()
+def apply_changes(
+    writer: Writer,
+    changes: Changes,
+    files: Iterable[ParsedFile],
+    go_on: Callable[[int, int], bool],
+    on_partial_commit: Callable[[], None],
+) -> None:
+    """A long build commits as it goes, so that it can answer early and resume after a kill.
+
+    `go_on` hears of the progress, and can end the work early; what is done is kept.
+    """
+    started = committed = time.monotonic()
     for path, stamp in changes.touched.items():
         writer.restamp(path, stamp)
     for path in changes.removed:
         writer.remove(path)
-    for done, reading in enumerate(readings, 1):
-        writer.put(reading)
-        listener.on_reading(reading)
-        if not listener.go_on(done, len(changes.to_read)):
-            break
+    for done, file in enumerate(files, 1):
+        writer.put(file)
+        if not go_on(done, len(changes.to_read)):
+            return writer.commit(is_last=False)
         now = time.monotonic()
-        if now - published > max(SECONDS_BETWEEN_PUBLISHING, (published - started) / 4):
-            writer.publish()
-            listener.on_part_published()
-            published = now
-    writer.publish()
+        if now - committed > max(SECONDS_BETWEEN_COMMITS, (committed - started) / 4):
+            writer.commit(is_last=False)
+            on_partial_commit()
+            committed = now
+    return writer.commit(is_last=True)

@@ -16,7 +16,6 @@ class Recipe(NamedTuple):
 
     root: Path
     extensions: Mapping[str, str]
-    with_texts: bool  # to embed
     by_lines: bool = False
 
 
@@ -28,10 +27,10 @@ class Job(NamedTuple):
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and files make many small objects and few cycles
-    from vera.indexing.reading import read_file  # here, as the pool imports this module for `Job`
+    from vera.indexing.parsing import parse_file  # here, as the pool imports this module for `Job`
 
     gc.freeze()
-    serve(lambda job: [read_file(path, *job.recipe) for path in job.paths])
+    serve(lambda job: [parse_file(path, *job.recipe) for path in job.paths])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vera.deadline import Deadline
 from vera.lookup.names import last_name, split_name
 from vera.lookup.order import file_order
+from vera.lookup.symbols import symbols_named
 from vera.records import FileEntry, Hit, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -39,10 +40,10 @@ def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> l
     query = query.strip().removesuffix("()")
     *qualifiers, name = split_name(query)
     candidates = {
-        (view.name, file.id, symbol): Definition(view, file, symbol)
+        (view.name, file.path, symbol): Definition(view, file, symbol)
         for view in views
         for spelling in {query, name}
-        for file, symbol in deadline.checked(view.snapshot.definitions(spelling))
+        for file, symbol in deadline.checked(symbols_named(view.snapshot, spelling))
         if spelling == query or _is_qualified_by(qualifiers, file, symbol)
     }.values()
     exact = [
@@ -65,9 +66,9 @@ def similar_names(views: Sequence[View], query: str) -> list[str]:
     names = {
         symbol.qualified_name: symbol.name.lower()
         for view in views
-        for pattern in (f".*{key}.*", f"{key[:half]}.*|.*{key[-half:]}")
-        for id in view.snapshot.file_text.matching("defines", pattern)[:MAX_FILES_FOR_SUGGESTIONS]
-        for symbol in view.snapshot.outline(view.snapshot.file(id)).symbols
+        for fragment in dict.fromkeys([key, key[:half], key[-half:]])
+        for file in view.snapshot.files_that_may_define(fragment.encode())[:MAX_FILES_FOR_SUGGESTIONS]
+        for symbol in view.snapshot.outline(file).symbols
         if symbol.kind != "block"
     }
     spellings = sorted(set(names.values()))

@@ -8,7 +8,7 @@ from vera.deadline import Deadline
 from vera.files.source import split_lines
 from vera.lookup.order import file_order
 from vera.records import FileEntry, LineHit
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.terms import terms
 
@@ -16,9 +16,9 @@ MAX_MENTIONS = 5
 MAX_FILES_WITH_MENTIONS = 200
 
 
-def files_mentioning(snapshot: Snapshot, name: str) -> Iterator[FileEntry]:
+def files_mentioning(snapshot: Snapshot, name: str) -> list[FileEntry]:
     """Those that may hold a name in any kind of text."""
-    return (snapshot.file(id) for id in snapshot.file_text.having("text", terms(name)))
+    return snapshot.files_with("text", terms(name))
 
 
 def mentions(views: Sequence[View], name: str, deadline: Deadline) -> list[LineHit]:
@@ -29,9 +29,9 @@ def mentions(views: Sequence[View], name: str, deadline: Deadline) -> list[LineH
 def _mentions(view: View, name: str, deadline: Deadline) -> Iterator[LineHit]:
     spelt = name.encode(errors="replace")
     word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(spelt))
-    files = (file for file in files_mentioning(view.snapshot, name) if file.id in view.ids)
+    files = (file for file in files_mentioning(view.snapshot, name) if view.admits(file))
     for file in deadline.checked(sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]):
-        if spelt not in (source := view.snapshot.source(file)):
+        if spelt not in (source := view.snapshot.text(file)):
             continue
         lines, outline = split_lines(source), view.snapshot.outline(file)
         defined = {each.line for each in outline.symbols if each.name == name}

@@ -24,4 +24,4 @@ def page_of(
 
 def count_generated(found: Iterable[tuple[View, FileEntry, *tuple[object, ...]]]) -> int:
     """How many files of some findings only their being generated keeps out of the answer."""
-    return len({(view.name, file.path) for view, file, *_ in found if file.id in view.generated})
+    return len({(view.name, file.path) for view, file, *_ in found if view.hides_as_generated(file)})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vera.deadline import Deadline
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.references import modules_of
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 from vera.terms import split_identifier
 

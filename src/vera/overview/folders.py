@@ -23,8 +23,8 @@ class Folder(NamedTuple):
     largest: list[str]  # names of its biggest subfolders and files that have no row
 
 
-def folder_map(files: Sequence[FileEntry], top: str, source: set[int]) -> list[Folder]:
-    """`top` is "" or ends in a slash. `source` holds the ids of the project's own code."""
+def folder_map(files: Sequence[FileEntry], top: str, source: set[str]) -> list[Folder]:
+    """`top` is "" or ends in a slash. `source` holds the paths of the project's own code."""
     groups = _subfolders([file for file in files if file.path[len(top)] != "."], top)
     weights = {folder: _weight(inside, source) for folder, inside in groups.items()}
     minor = sorted((each for each in groups if not weights[each]), key=lambda each: (-len(groups[each]), each))
@@ -61,16 +61,16 @@ def _common_folder(files: list[FileEntry]) -> str:
     return posixpath.commonpath([posixpath.dirname(min(paths)), posixpath.dirname(max(paths))]) + "/"
 
 
-def _row(folder: str, inside: list[FileEntry], shown: list[str], source: set[int]) -> Folder:
+def _row(folder: str, inside: list[FileEntry], shown: list[str], source: set[str]) -> Folder:
     listed_below = tuple(each for each in shown if each != folder and each.startswith(folder))
     sizes: Counter[str] = Counter()
     for file in inside:
-        if file.id in source and not file.path.startswith(listed_below):
+        if file.path in source and not file.path.startswith(listed_below):
             name, slash, _ = file.path[len(folder) :].partition("/")
             sizes[name + slash] += file_weight(file)
     scope = "source" if sizes or listed_below else Counter(file.scope for file in inside).most_common(1)[0][0]
     return Folder(folder, len(inside), scope, [name for name, _ in sizes.most_common(MAX_NAMES_IN_ROW)])
 
 
-def _weight(files: list[FileEntry], source: set[int]) -> int:
-    return sum(file_weight(file) for file in files if file.id in source)
+def _weight(files: list[FileEntry], source: set[str]) -> int:
+    return sum(file_weight(file) for file in files if file.path in source)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from vera.records import FileEntry
 from vera.references import normalized
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 
 MAX_MANIFESTS = 6
 MAX_TASKS = 2
@@ -49,7 +49,7 @@ def read_manifests(
 
 
 def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Counter[str]) -> Manifest:
-    text = snapshot.source(file).decode()
+    text = snapshot.text(file).decode()
     try:
         document = {"json": json.loads, "toml": tomllib.loads}[row["format"]](text) if "format" in row else None
     except (ValueError, RecursionError):

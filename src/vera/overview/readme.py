@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from vera.records import FileEntry
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 
 MAX_READ_BYTES = 8000
 MIN_PROSE_WORDS = 4
@@ -20,7 +20,7 @@ _MARKUP_SIGN = re.compile(r"[\[\]*`]|^>")
 def description(snapshot: Snapshot, folder: str, files: Sequence[FileEntry]) -> str:
     """The first paragraph of prose before the second heading of a folder's README."""
     readme = next((file for file in files if _README.fullmatch(file.path, len(folder))), None)
-    text = snapshot.source(readme)[:MAX_READ_BYTES].decode(errors="ignore") if readme else ""
+    text = snapshot.text(readme)[:MAX_READ_BYTES].decode(errors="ignore") if readme else ""
     opening = "\n\n".join(_HEADING.split(_CODE_OR_COMMENT.sub("", text))[:2])
     for paragraph in re.split(r"\n\s*\n", opening):
         words = _MARKUP_SIGN.sub("", _IMAGE_TAG_OR_LINK_TARGET.sub("", paragraph)).split()

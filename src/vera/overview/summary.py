@@ -9,12 +9,13 @@ from vera.arguments import OverviewArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.explain import relative_path
+from vera.lookup.symbols import symbols_named
 from vera.overview.centrality import central_files
 from vera.overview.folders import file_weight, folder_map
 from vera.overview.manifests import read_manifests
 from vera.overview.readme import description
 from vera.records import CALLABLE_KINDS, FileEntry, Symbol
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -42,7 +43,7 @@ def overview(view: View, arguments: OverviewArguments, deadline: Deadline) -> di
     bare = _LINE_SUFFIX.sub("", path)
     for reading in dict.fromkeys([path, bare, f"{bare}/".removeprefix(f"{snapshot.root.name}/")[:-1]]):
         folder = f"{reading}/" if reading else ""
-        if not folder or any(file.path.startswith(folder) for file in snapshot.files.values()):
+        if not folder or any(file.path.startswith(folder) for file in snapshot.files()):
             break
         if file := snapshot.file_at(reading) or _only_file_ending_in(snapshot, reading):
             return _outline(view, file)
@@ -56,7 +57,7 @@ def overview(view: View, arguments: OverviewArguments, deadline: Deadline) -> di
 
 
 def _only_file_ending_in(snapshot: Snapshot, path: str) -> FileEntry | None:
-    files = [file for file in snapshot.files.values() if file.path.endswith(f"/{path}")]
+    files = [file for file in snapshot.files() if file.path.endswith(f"/{path}")]
     if len(files) > 1:
         some = ", ".join(sorted(file.path for file in files)[:MAX_NAMED_FILES])
         raise VeraError(f"{len(files)} files end in {path!r}.", f"Name one, such as: {some}.")
@@ -91,8 +92,8 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
     source = sorted(source or code, key=lambda file: -file.lines)
     graphed = source[:MAX_GRAPH_FILES]
     imported = Counter(each.module for file in deadline.checked(graphed) for each in snapshot.names(file).imports)
-    ids = {file.id for file in source}
-    sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].id in ids] for kind in ("route", "env", "sql")}
+    paths = {file.path for file in source}
+    sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].path in paths] for kind in ("route", "env", "sql")}
     routes = Counter(sorted(file.path for file, _ in sites["route"]))
     return {
         "root": str(snapshot.root),
@@ -102,7 +103,7 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
         "line_count": sum(file.lines for file in files),
         "languages": _language_shares(code or files),
         "manifests": [manifest._asdict() for manifest in read_manifests(snapshot, files, folder, imported)],
-        "folders": [row._asdict() for row in folder_map(files, folder, ids)],
+        "folders": [row._asdict() for row in folder_map(files, folder, paths)],
         "top_files": [file.path for file in source if "/" not in file.path[len(folder) :]],
         "entry_points": _entry_points(snapshot, source),
         "routes": dict(routes.most_common()),
@@ -142,9 +143,9 @@ def _central_files(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Dea
 
 def _entry_points(snapshot: Snapshot, source: Sequence[FileEntry]) -> list[dict[str, Any]]:
     lines = {file.path: 1 for file in source if _ENTRY_FILE.search(file.path)}
-    ids = {file.id for file in source}
-    for file, symbol in snapshot.definitions("main"):
-        if file.id in ids and symbol.kind in CALLABLE_KINDS:
+    paths = {file.path for file in source}
+    for file, symbol in symbols_named(snapshot, "main"):
+        if file.path in paths and symbol.kind in CALLABLE_KINDS:
             lines[file.path] = symbol.line
     nearest = sorted(lines, key=lambda path: (path.count("/"), path))[:MAX_ENTRY_POINTS]
     return [{"file_path": path, "line": lines[path]} for path in nearest]

@@ -60,7 +60,7 @@ class CallTree:
         links = self._uses(name, definitions, qualifiers[-1])
         if definitions and all(_is_constructor(each.symbol) for each in definitions):
             own = [] if name == last_name(definitions[0].symbol.owner) else links
-            owners = {(each.view.name, each.file.id, each.symbol.owner): each for each in definitions}
+            owners = {(each.view.name, each.file.path, each.symbol.owner): each for each in definitions}
             links = [link for each in owners.values() for link in self._constructions(each)] + own
             links.sort(key=lambda link: (not link.use.is_certain, file_order(link.view, link.file), link.use.line))
         if not self.is_tree:
@@ -87,20 +87,20 @@ class CallTree:
         for position, (view, file) in enumerate(queue):
             is_page_full = certain_count > self._arguments.offset + self._arguments.limit
             if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
-                self.unread_files = sum(file.id in view.ids for view, file in queue[position:])
+                self.unread_files = sum(view.admits(file) for view, file in queue[position:])
                 break
             if self._is_out_of_time():
                 break
             further = searches[view.name].follow_aliases(file)
             queue += [(view, each) for each in further]
-            if self.is_tree or file.id in view.ids:
+            if self.is_tree or view.admits(file):
                 uses = searches[view.name].in_file(file)
                 links = [Link(view, file, use) for use in uses if use.kind == "call" or not only_calls]
                 links = [link for link in links if self.is_tree or self._is_wanted(link)]
                 found[file_order(view, file)] = links
                 certain_count += sum(link.use.is_certain for link in links)
                 read_bytes += file.size
-            elif file.id in view.generated:
+            elif view.hides_as_generated(file):
                 self.generated_files += any(searches[view.name].each_in(file))
         return sorted((link for key in sorted(found) for link in found[key]), key=lambda link: not link.use.is_certain)
 
@@ -143,7 +143,9 @@ class CallTree:
             return self._callers_among(self._constructions(definition), symbol.qualified_name)
         table, name = self.resolver(view).table, spelling(file, symbol)
         overloads = [
-            each for each in table.named(name, file) if each.file.id == file.id and each.symbol.owner == symbol.owner
+            each
+            for each in table.named(name, file)
+            if each.file.path == file.path and each.symbol.owner == symbol.owner
         ]
         links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
         is_distinct = len(table.named(name, file)) <= MAX_NAMESAKES
@@ -163,7 +165,7 @@ class CallTree:
             symbol = _enclosing_symbol(link)
             listed = self.resolver(link.view).table.code(link.file).imports_by_offset
             if link.use.kind == "call" or (link.use.kind == "use" and link.use.offset not in listed):
-                key = (link.view.name, link.file.id, symbol.qualified_name if symbol else "")
+                key = (link.view.name, link.file.path, symbol.qualified_name if symbol else "")
                 first.setdefault(key, link._replace(via=via))
         return list(first.values())
 
@@ -183,7 +185,7 @@ class CallTree:
         return is_late
 
     def _is_wanted(self, link: Link) -> bool:
-        if link.file.id not in link.view.ids:
+        if not link.view.admits(link.file):
             return False
         return not self._arguments.symbol_type or self._arguments.wants_symbol(_enclosing_symbol(link))
 
@@ -217,7 +219,7 @@ def _test_or_symbol(link: Link) -> Symbol | None:
 
 
 def _callee(link: Link) -> Definition | None:
-    is_one = len({(each.file.id, each.symbol.qualified_name) for each in link.definitions}) == 1
+    is_one = len({(each.file.path, each.symbol.qualified_name) for each in link.definitions}) == 1
     place = link.definitions[-1] if is_one else None
     return Definition(link.view, *place) if place and place.symbol.kind in CALLABLE_KINDS else None
 
@@ -231,5 +233,5 @@ def _is_constructor(symbol: Symbol) -> bool:
     return symbol.kind == "method" and bool(is_named_so or symbol.name == last_name(symbol.owner))
 
 
-def _key(definition: Definition) -> tuple[str | None, int, str]:
-    return definition.view.name, definition.file.id, definition.symbol.qualified_name
+def _key(definition: Definition) -> tuple[str | None, str, str]:
+    return definition.view.name, definition.file.path, definition.symbol.qualified_name

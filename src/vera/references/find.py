@@ -9,6 +9,7 @@ from vera.lookup.definitions import Definition, similar_names
 from vera.lookup.mentions import mentions
 from vera.lookup.names import last_name, split_name
 from vera.lookup.pages import page_of
+from vera.lookup.symbols import files_using
 from vera.records import LineHit, Page
 from vera.references.call_tree import CallTree, Link, tests_among
 from vera.references.hits import CalleeDefinition, ReferenceHit
@@ -63,7 +64,7 @@ def _other_languages(views: Sequence[View], name: str, definitions: Sequence[Def
     """Those that use a bare name without defining it, perhaps through a binding."""
     if len(split_name(name)) > 1 or ":" in name or all(is_known_to_all(each.file.language) for each in definitions):
         return []
-    used = {file.language for view in views for file in view.snapshot.files_using(name)}
+    used = {file.language for view in views for file in files_using(view.snapshot, name)}
     families = _families(definitions)
     return [each for each in sorted(used) if languages()[each].family not in families and not is_known_to_all(each)]
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name
+from vera.lookup.symbols import files_using
 from vera.records import NAMESPACE_KINDS, FileEntry, Import
 from vera.references.resolve.code import Code
 from vera.references.resolve.resolution import Place, Resolution, certainly
 from vera.references.resolve.resolver import Resolver
 from vera.references.resolve.scopes import DEFAULT_EXPORT
 from vera.references.targets import Targets, Verdict
+from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
 MAX_ALIASES = 20
@@ -40,21 +42,21 @@ class Occurrences:
         self._key = (name, qualifier, *places)
         self._targets = Targets(resolver, name, places, qualifier)
         self._is_known_to_all = all(is_known_to_all(each.file.language) for each in places)
-        self._spellings: dict[int, set[str]] = defaultdict(lambda: {name})
+        self._spellings: dict[str, set[str]] = defaultdict(lambda: {name})
         self._aliases = {name}
-        self._default_exporters: set[int] = set()
+        self._default_exporters: set[str] = set()
 
     def files(self) -> list[FileEntry]:
         """The files that spell the name, or that import a target as a module's default."""
-        found = {file.id: file for file in self._using(self._name)}
+        found = {file.path: file for file in self._using(self._name)}
         for target in self._targets.free[:MAX_ALIASES]:
-            found |= {file.id: file for file in self._importers_of_default(target.file)}
+            found |= {file.path: file for file in self._importers_of_default(target.file)}
         return list(found.values())
 
     def follow_aliases(self, file: FileEntry) -> list[FileEntry]:
         """Note the other names that a file gives a target. Returns the further files that may use those."""
         further: list[FileEntry] = []
-        spellings = self._spellings[file.id]
+        spellings = self._spellings[file.path]
         for entry in self._snapshot.names(file).imports:
             if not entry.alias or entry.alias in spellings or last_name(entry.name or entry.module) not in spellings:
                 continue
@@ -67,7 +69,7 @@ class Occurrences:
 
     def in_file(self, file: FileEntry) -> list[Use]:
         """The best use of each line."""
-        key = (file.id, *sorted(self._spellings[file.id]))
+        key = (file.path, *sorted(self._spellings[file.path]))
         if (uses := self._remembered.get(key)) is None:
             by_line: dict[int, Use] = {}
             for use in self.each_in(file):
@@ -78,12 +80,12 @@ class Occurrences:
 
     def each_in(self, file: FileEntry) -> Iterator[Use]:
         code = self._resolver.table.code(file)
-        return (use for name in sorted(self._spellings[file.id]) for use in self._uses(code, name))
+        return (use for name in sorted(self._spellings[file.path]) for use in self._uses(code, name))
 
     @cached_property
     def _remembered(self) -> dict[Hashable, list[Use]]:
         """The latest searches of this revision are kept, since a next page or a deeper tree asks again."""
-        searches: dict[Hashable, dict[Hashable, list[Use]]] = self._snapshot.derived("recent references", dict)
+        searches = self._snapshot.cached(_recent_searches)
         if self._key not in searches and len(searches) >= MAX_REMEMBERED_SEARCHES:
             searches.clear()
         return searches.setdefault(self._key, {})
@@ -132,8 +134,8 @@ class Occurrences:
 
     def _using(self, name: str) -> list[FileEntry]:
         snapshot, families = self._snapshot, self._targets.families
-        unparsed = snapshot.derived("unparsed", lambda: [f for f in snapshot.files.values() if f.problem == "fallback"])
-        files = snapshot.files_using(name) + unparsed
+        unparsed = snapshot.cached(_unparsed_files)
+        files = files_using(snapshot, name) + unparsed
         return [file for file in files if self._is_known_to_all or languages()[file.language].family in families]
 
     def _may_be_a_target(self, resolved: Resolution) -> bool:
@@ -144,17 +146,17 @@ class Occurrences:
         if alias in self._aliases or len(self._aliases) > MAX_ALIASES or not self._targets.places:
             return []
         self._aliases.add(alias)
-        users = [each for each in self._using(alias) if each.id != file.id]
+        users = [each for each in self._using(alias) if each.path != file.path]
         for user in users:
-            self._spellings[user.id].add(alias)
+            self._spellings[user.path].add(alias)
         return users
 
     def _importers_of_default(self, home: FileEntry) -> list[FileEntry]:
         """They may give it any name, so they are found by the module's."""
         exports = self._scopes.bindings(home).get(DEFAULT_EXPORT, ())
-        if home.id in self._default_exporters or not any(self._is_a_target(home, each) for each in exports):
+        if home.path in self._default_exporters or not any(self._is_a_target(home, each) for each in exports):
             return []
-        self._default_exporters.add(home.id)
+        self._default_exporters.add(home.path)
         importers: list[FileEntry] = []
         for module in self._scopes.modules(home).names_of(home):
             for file in files_mentioning(self._snapshot, module):
@@ -165,14 +167,14 @@ class Occurrences:
     def _follow_default(self, file: FileEntry, module: str) -> Iterator[FileEntry]:
         for entry in self._snapshot.names(file).imports:
             name = entry.alias or entry.name
-            if module not in entry.module or name in ("", "*", *self._spellings[file.id]):
+            if module not in entry.module or name in ("", "*", *self._spellings[file.path]):
                 continue
             if not self._is_a_target(file, entry):
                 continue
             if name == DEFAULT_EXPORT:
                 yield from self._importers_of_default(file)
                 continue
-            self._spellings[file.id].add(name)
+            self._spellings[file.path].add(name)
             yield from (file, *(self._users_of_alias(name, file) if entry.name and entry.alias else ()))
 
     def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
@@ -188,3 +190,11 @@ def is_known_to_all(language: str) -> bool:
 
 def _rank(use: Use) -> tuple[bool, int, int]:
     return not use.is_certain, KIND_ORDER.index(use.kind), use.offset
+
+
+def _recent_searches(snapshot: Snapshot) -> dict[Hashable, dict[Hashable, list[Use]]]:
+    return {}
+
+
+def _unparsed_files(snapshot: Snapshot) -> list[FileEntry]:
+    return [file for file in snapshot.files() if file.problem == "fallback"]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions
 from vera.lookup.names import last_name, split_name
+from vera.lookup.symbols import files_using
 from vera.references.resolve.code import Code
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -40,7 +41,7 @@ def _around_line(views: Sequence[View], path: str, line: int) -> list[Definition
     return [
         Definition(view, file, symbol)
         for view in views
-        for file in view.snapshot.files.values()
+        for file in view.snapshot.files()
         if file.path.endswith(name) and (symbol := view.snapshot.outline(file).symbol_at(line))
     ]
 
@@ -52,5 +53,5 @@ def _is_another_name(views: Sequence[View], name: str, definition: Definition) -
     return any(
         next(Code(view.snapshot, file).uses(name), None) is not None
         for view in views
-        for file in view.snapshot.files_using(name)[:MAX_FILES_CHECKED_FOR_CASE]
+        for file in files_using(view.snapshot, name)[:MAX_FILES_CHECKED_FOR_CASE]
     )

@@ -29,7 +29,7 @@ class Targets:
         self.free = [each for each in places if not table.is_member(each) and not table.is_nested(each)]
         if places:
             table.named(name, places[0].file)  # so that no other file's outline is read to look for the name
-        self._homes = {each.file.id for each in places}
+        self._homes = {each.file.path for each in places}
         self._name = name
         self._qualifier = qualifier
         self._resolver = resolver
@@ -66,13 +66,13 @@ class Targets:
             if self._members:
                 return True
             return self._may_be_exported_to(code, offset) and not self._is_of_a_value(code, end)
-        if code.language.implicit_self or code.file.id in self._homes:
+        if code.language.implicit_self or code.file.path in self._homes:
             return True
         return bool(self.free) or not self.places.isdisjoint(resolved.places)
 
     def _is_bound_by_name(self, resolved: Resolution, code: Code, offset: int) -> bool:
         """A variable that unpacks the member of its name, or a test's parameter that asks for a fixture."""
-        if resolved.variable is None or resolved.variable[0].id != code.file.id:
+        if resolved.variable is None or resolved.variable[0].path != code.file.path:
             return False
         declared = resolved.variable[1].offset
         if offset == declared and self._has_fixture and code.file.scope == "tests":
@@ -89,7 +89,7 @@ class Targets:
             return True
         if not self.free:
             return False
-        return code.file.id in self._homes or any(name in code.source for name in self._module_names)
+        return code.file.path in self._homes or any(name in code.source for name in self._module_names)
 
     def _is_of_a_value(self, code: Code, end: int) -> bool:
         """Whether a receiver cannot be a module."""

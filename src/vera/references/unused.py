@@ -12,10 +12,12 @@ from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
+from vera.lookup.symbols import files_using
 from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
 from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -74,11 +76,13 @@ class _Liveness:
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
         """A file's symbols without a reference, each with `UNUSED` or the reason why it may be used all the same."""
-        found = self._snapshot.derived(("unused", file.id), lambda: list(self._judge(file)))
+        known = self._snapshot.cached(_verdicts_by_path)
+        if (found := known.get(file.path)) is None:
+            found = known[file.path] = list(self._judge(file))
         return [
             (symbol, verdict)
             for symbol, verdict in found
-            if not any(other.snapshot.files_using(last_name(symbol.name)) for other in self._others)
+            if not any(files_using(other.snapshot, last_name(symbol.name)) for other in self._others)
         ]
 
     def _judge(self, file: FileEntry) -> Iterator[tuple[Symbol, str]]:
@@ -113,11 +117,11 @@ class _Liveness:
         """By anything but itself."""
         home, name = places[0].file, spelling(*places[0])
         search = Occurrences(self._resolver, name, places)
-        files = sorted(search.files(), key=lambda file: file.id != home.id)
+        files = sorted(search.files(), key=lambda file: file.path != home.path)
         for file in files:
             files += search.follow_aliases(file)
             for use in search.each_in(file):
-                if file.id != home.id or not self._is_its_own(use, places):
+                if file.path != home.path or not self._is_its_own(use, places):
                     return True
         return False
 
@@ -185,7 +189,10 @@ class _Liveness:
             code = self._table.code(file)
             is_foreign = language.family != family or language.category != "code"
             for found in (as_word if is_foreign else as_string).finditer(code.source):
-                if file.id != place.file.id or not place.symbol.start <= code.line(found.start()) <= place.symbol.end:
+                if (
+                    file.path != place.file.path
+                    or not place.symbol.start <= code.line(found.start()) <= place.symbol.end
+                ):
                     return True
         return False
 
@@ -193,3 +200,7 @@ class _Liveness:
     def _handlers(self) -> set[str]:
         """Routes may name theirs in a string."""
         return {last_name(site.subject) for _, site in self._snapshot.sites("route")}
+
+
+def _verdicts_by_path(snapshot: Snapshot) -> dict[str, list[tuple[Symbol, str]]]:
+    return {}

@@ -42,13 +42,13 @@ def read_origin(place: str, intent: str, corpus: Corpus) -> Origin:
 
 def _file_key(given: str, corpus: Corpus) -> int:
     """A path that starts with a repository's name is looked up there first."""
-    views = list(zip(corpus.bases, corpus.views, strict=True))
+    views = list(enumerate(corpus.views))
     name, _, rest = given.replace("\\", "/").partition("/")
     readings = [(base, view, rest) for base, view in views if view.name == name]
     for base, view, spelling in [*readings, *((base, view, given) for base, view in views)]:
         path = relative_path(view.snapshot.root, spelling)
         if file := view.snapshot.file_at(path) if path else None:
-            return base + file.id
+            return corpus.key(base, file)
     raise VeraError(
         f"like names {given[:200]!r}, which is not an indexed file.",
         "Give a path as a hit shows it; explain_path says why a file is left out.",

@@ -1,1 +1,1 @@
-"""The index on disk: the only code that touches SQLite, tantivy or the vector files."""
+"""The index: `protocols.py` is what the rest of Vera may ask of it, and `local/` keeps one on this disk."""

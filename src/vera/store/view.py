@@ -1,32 +1,42 @@
 """One repository as one query sees it: a snapshot, and the files that pass the query's filters."""
 
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 from vera.files.source import split_lines
 from vera.records import FileEntry
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import FileFilter, Snapshot
 
 
 @dataclass(frozen=True)
 class View:
     name: str | None  # the repository's, when several are searched
     snapshot: Snapshot
-    ids: Set[int]  # of the files that pass the filters
-    hidden: Collection[int] = ()  # the ids of the others
-    generated: Collection[int] = ()  # those of them that only their being generated keeps out
-    unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; id 0, no encoding
+    filter: FileFilter
+    unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; no encoding yet
+
+    def admits(self, file: FileEntry) -> bool:
+        return self.filter.admits(file)
+
+    def hides_as_generated(self, file: FileEntry) -> bool:
+        """Whether only its being generated keeps it out."""
+        return bool(file.generated) and not self.admits(file) and self.with_generated.admits(file)
+
+    @cached_property
+    def with_generated(self) -> FileFilter:
+        return self.filter._replace(include_generated=True)
 
     def files(self) -> list[FileEntry]:
-        return [file for file in self.snapshot.files.values() if file.id in self.ids]
+        return list(filter(self.filter.admits, self.snapshot.files()))
 
-    def text_filter(self) -> dict[str, Any]:
-        """The filters as arguments for `TextReader.search`, by the shorter list."""
-        return {"only_files": self.ids} if len(self.ids) < len(self.hidden) else {"except_files": self.hidden}
+    def file_count(self) -> int:
+        """Without reading every file's entry."""
+        passing = self.snapshot.file_count if self.filter.paths is None else len(self.filter.paths)
+        return passing - sum(map(self.hides_as_generated, self.snapshot.generated_files()))
 
     def shown_path(self, file: FileEntry) -> str:
         return f"{self.name}/{file.path}" if self.name else file.path
 
     def lines(self, file: FileEntry) -> list[bytes]:
-        return split_lines(self.snapshot.source(file))
+        return split_lines(self.snapshot.text(file))

@@ -13,7 +13,7 @@ from vera.store.view import View
 
 def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     named = [each for each in find_definitions(views, arguments.query, deadline) if arguments.wants_symbol(each.symbol)]
-    found = [each for each in named if each.file.id in each.view.ids]
+    found = [each for each in named if each.view.admits(each.file)]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
     openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
     has_others = openings.total() < len(found)

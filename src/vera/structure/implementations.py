@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.names import last_name
+from vera.lookup.symbols import files_using, symbols_named
 from vera.records import Hit, Page, Site
 from vera.store.view import View
 from vera.structure.sites import FoundSite, in_order, page_of_sites, sites_of_kind
@@ -32,7 +33,7 @@ def _through_aliases(
     views: Sequence[View], name: str, by_supertype: _BySupertype, deadline: Deadline
 ) -> Iterator[FoundSite]:
     for view in views:
-        for file in deadline.checked(view.snapshot.files_using(name)):
+        for file in deadline.checked(files_using(view.snapshot, name)):
             for imported in view.snapshot.names(file).imports:
                 if last_name(imported.name) == name and imported.alias != name:
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
@@ -41,7 +42,7 @@ def _through_aliases(
 def _by_method_names(view: View, name: str) -> Iterator[FoundSite]:
     """Where an interface need not be named, the types that have a method for each of its own."""
     snapshot = view.snapshot
-    for home, interface in snapshot.definitions(name):
+    for home, interface in symbols_named(snapshot, name):
         language = languages()[home.language]
         if interface.kind != "interface" or not language.structural_types:
             continue
@@ -49,13 +50,13 @@ def _by_method_names(view: View, name: str) -> Iterator[FoundSite]:
         owners = [
             {
                 (file.folder, symbol.owner)
-                for file, symbol in snapshot.definitions(method)
+                for file, symbol in symbols_named(snapshot, method)
                 if symbol.name == method and languages()[file.language].family == language.family
             }
             for method in {each.name for each in members if each.kind == "method"}
         ]
         for folder, owner in set.intersection(*owners) if owners else ():
-            for file, symbol in snapshot.definitions(owner):
+            for file, symbol in symbols_named(snapshot, owner):
                 if file.folder == folder and symbol.name == owner and symbol.kind != "interface":
                     site = Site("supertype", symbol.line, symbol.line, name, owner)
                     yield FoundSite(view, file, site, via="its method names")
@@ -69,7 +70,7 @@ def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: 
         name = last_name(parent.site.subject)
         if name not in by_supertype:
             continue
-        homes = {file.id for file, symbol in parent.view.snapshot.definitions(name) if symbol.name == name}
+        homes = {file.path for file, symbol in symbols_named(parent.view.snapshot, name) if symbol.name == name}
         for child in by_supertype[name]:
             is_same_family = languages()[child.file.language].family == languages()[parent.file.language].family
             is_this_one = len(homes) == 1 or child.file is parent.file

@@ -42,7 +42,7 @@ def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, 
         for start, end in spans
         if not arguments.symbol_type or arguments.wants_symbol(view.snapshot.outline(file).symbol_at(start))
     ]
-    shown = [match for match in found if match[1].id in match[0].ids]
+    shown = [match for match in found if match[0].admits(match[1])]
     return page_of(shown, arguments, lambda match: _hit(*match, arguments.compact), notices, count_generated(found))
 
 
@@ -53,12 +53,10 @@ def _hit(view: View, file: FileEntry, start: int, end: int, compact: bool) -> Hi
 
 def _candidates(view: View, arguments: StructuralArguments) -> list[FileEntry]:
     """Files that hold every word of the pattern."""
-    ids = {*view.ids, *view.generated}
-    for word in _INDEXED_WORD.findall(arguments.query):
-        ids &= view.snapshot.trigrams().files_that_may_hold(word.encode())
+    clauses = [[word.encode()] for word in _INDEXED_WORD.findall(arguments.query)]
     return [
         file
-        for file in map(view.snapshot.file, ids)
+        for file in filter(view.with_generated.admits, view.snapshot.files_that_may_hold(clauses))
         if (row := languages()[file.language]).pattern_language and (arguments.lang or row.category == "code")
     ]
 
@@ -81,7 +79,7 @@ def _run_matcher(
         for view, file in files:
             if deadline.has_passed() or len(crashed) == MAX_CRASHES:
                 break
-            text, language = view.snapshot.source(file).decode(), languages()[file.language].pattern_language
+            text, language = view.snapshot.text(file).decode(), languages()[file.language].pattern_language
             try:
                 results.append(worker.call(pattern, text, language, seconds=deadline.remaining))
             except WorkerDied:

@@ -58,7 +58,7 @@ def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Pag
     if arguments.symbol_type:
         symbols = (each.view.snapshot.outline(each.file).symbol_at(each.site.line) for each in found)
         found = [each for each, symbol in zip(found, symbols, strict=True) if arguments.wants_symbol(symbol)]
-    shown = [each for each in found if each.file.id in each.view.ids]
+    shown = [each for each in found if each.view.admits(each.file)]
     return page_of(shown, arguments, _hit, generated_files=count_generated(found))
 
 

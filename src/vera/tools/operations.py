@@ -24,7 +24,7 @@ from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
 from vera.render.lists import render_definitions, render_matches, render_mentions
 from vera.render.text import one_line
-from vera.store.damage import CannotWrite, IndexDamaged
+from vera.store.errors import CannotWrite, IndexDamaged
 from vera.store.view import View
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
@@ -117,7 +117,7 @@ def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) 
     from vera.files.explain import explain
 
     with workspace.repositories([arguments.repo]) as (repository,):
-        stored = repository.index.home.options()
+        stored = repository.index.folder.options()
     options = stored._replace(
         exclude=(*stored.exclude, *arguments.exclude),
         no_ignore=stored.no_ignore or arguments.no_ignore,
@@ -226,7 +226,7 @@ def _repository_leading(path: str, workspace: Workspace) -> str:
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
     """An empty result says what was searched and what to try next."""
-    count = sum(len(view.ids) + len(view.unindexed) for view in views)
+    count = sum(view.file_count() + len(view.unindexed) for view in views)
     searched = f"{count:,} file{'s' * (count != 1)} of {', '.join(str(view.snapshot.root) for view in views)}"
     if used := filters.narrowing:
         advice = f"Loosen {' or '.join(used)}. {advice if count else ''}"

@@ -1,7 +1,7 @@
 """Which of a repository's files a call's filters let through."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from vera.arguments import Filters, GitScope
@@ -11,23 +11,20 @@ from vera.files.git import Git
 from vera.files.globs import glob_matcher
 from vera.files.roles import is_generated, scope_of
 from vera.records import FileEntry
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import FileFilter, Snapshot
 from vera.store.view import View
 from vera.syntax.languages import Language, detect_language, language_named, languages
 
 
-def filtered_view(
-    name: str | None, snapshot: Snapshot, filters: Filters, outdated: Collection[str], waiting: list[FileEntry]
-) -> View:
-    """The view without the `outdated` paths."""
-    is_default = not (filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"))
-    if is_default and not outdated:
-        key = ("default view", filters.include_generated)
-        return View(name, snapshot, *snapshot.derived(key, lambda: _split(snapshot, snapshot.file_ids, filters)))
-    current = [file for file in snapshot.files.values() if file.path not in outdated]
-    passing = _passing(snapshot.root, name, current + waiting, filters)
-    unindexed = [file for file in passing if not file.id and (filters.include_generated or not file.generated)]
-    return View(name, snapshot, *_split(snapshot, [file.id for file in passing if file.id], filters), unindexed)
+def filtered_view(name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry]) -> View:
+    """`waiting` are files that the snapshot lacks."""
+    among = FileFilter(filters.include_generated)
+    paths = None
+    if filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"):
+        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters)
+        waiting = [file for file in passing if not file.encoding]
+        paths = frozenset(file.path for file in passing if file.encoding)
+    return View(name, snapshot, among._replace(paths=paths), list(filter(among.admits, waiting)))
 
 
 def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:
@@ -39,12 +36,6 @@ def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> li
         )
         for path, row in rows
     ]
-
-
-def _split(snapshot: Snapshot, passing: list[int], filters: Filters) -> tuple[set[int], set[int], set[int]]:
-    generated = set() if filters.include_generated else snapshot.generated_ids().intersection(passing)
-    ids = set(passing) - generated
-    return ids, {id for id in snapshot.file_ids if id not in ids}, generated
 
 
 def _passing(root: Path, name: str | None, files: list[FileEntry], filters: Filters) -> list[FileEntry]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from vera.workspace.lane import Lane
+from vera.workspace.job_queue import JobQueue
 
 PAUSE_SECONDS = 0.3
 
@@ -15,7 +15,7 @@ class AtFirstPause:
 
     def __init__(self, job: Callable[[], None]) -> None:
         self._job = job
-        self._lane = Lane()
+        self._queue = JobQueue()
         self._was_called = True
         # Only the waiting may be cut off at exit: native code that is still loading then can abort the process.
         self._waiting = threading.Thread(target=self._wait, name="vera-pause", daemon=True)
@@ -28,11 +28,11 @@ class AtFirstPause:
         self._was_called = True
 
     def close(self) -> None:
-        self._lane.close()
+        self._queue.close()
 
     def _wait(self) -> None:
         while self._was_called:
             self._was_called = False
             time.sleep(PAUSE_SECONDS)
         with suppress(RuntimeError):  # closed meanwhile
-            self._lane.submit(self._job)
+            self._queue.submit(self._job)

@@ -10,13 +10,13 @@ from vera.files.git import Git
 from vera.files.selection import Selection
 from vera.indexing.changes import Changes, find_changes
 from vera.indexing.pool import WorkerPool
-from vera.indexing.recent_texts import RecentTexts
 from vera.indexing.worker import Job, Recipe
-from vera.settings import NO_MODEL, Settings
-from vera.store.damage import CannotWrite, IndexDamaged, engine_errors
-from vera.store.home import Home
-from vera.store.index import Index, IndexOutdated
-from vera.store.revision import Version
+from vera.settings import Settings
+from vera.store.errors import CannotWrite, IndexDamaged, IndexOutdated
+from vera.store.local.database import storage_errors
+from vera.store.local.folder import IndexFolder
+from vera.store.local.index import Index
+from vera.store.local.revision import Version
 
 if TYPE_CHECKING:
     from vera.workspace.watcher import Watcher
@@ -30,8 +30,7 @@ class Refresher:
 
     def __init__(self, index: Index, settings: Settings, pool: WorkerPool, watcher: "Watcher | None") -> None:
         self.selection: Selection | None = None  # the last look at the tree
-        self.texts = RecentTexts()  # of the last update
-        self.on_part_published: Callable[[], None] = lambda: None  # of a long update
+        self.on_partial_commit: Callable[[], None] = lambda: None  # of a long update
         self._notices: list[str] = []
         self._index = index
         self._settings = settings
@@ -44,7 +43,7 @@ class Refresher:
         """Whether the index certainly matches the tree, without a look at it."""
         if not (self._watcher and self._watcher.is_quiet() and self._synced):
             return False
-        with suppress(IndexDamaged, CannotWrite), self._index.snapshot(check_seal=True) as snapshot:
+        with suppress(IndexDamaged, CannotWrite), self._index.snapshot(verify=True) as snapshot:
             return self._synced == snapshot.version
         return False
 
@@ -55,24 +54,24 @@ class Refresher:
                 return self._attempt(unlimited, go_on)
         return self._attempt(unlimited, go_on)
 
-    def rehearse(self) -> None:
+    def warm_up_worker(self) -> None:
         """Have a worker read a file of the main language, and drop the result."""
         with self._index.snapshot() as snapshot:
             file = snapshot.typical_file()
         if file:
-            recipe = Recipe(self._index.root, dict(self._settings.extensions), with_texts=False)
+            recipe = Recipe(self._index.root, dict(self._settings.extensions))
             list(self._pool.read([Job(recipe, [file.path], file.size)]))
 
     def select(self) -> Selection:
         self._check_root()
-        return Selection(self._index.root, self._index.home.options())
+        return Selection(self._index.root, self._index.folder.options())
 
     def has_index(self) -> bool:
         return self._damage() is None
 
     def mark_damaged(self) -> None:
         """Have the next run start anew."""
-        self._damaged_epoch, self._synced = self._index.home.current_epoch(), None
+        self._damaged_epoch, self._synced = self._index.folder.current_epoch(), None
 
     def take_notices(self) -> list[str]:
         notices, self._notices = self._notices, []
@@ -81,7 +80,7 @@ class Refresher:
     def _attempt(self, unlimited: bool, go_on: Callable[[int, int], bool]) -> Changes:
         self._check_root()
         self._ensure_epoch()
-        index, epoch = self._index, self._index.home.current_epoch()
+        index, epoch = self._index, self._index.folder.current_epoch()
         try:
             changes, version = self._compare()
             if not unlimited and (count := len(changes.to_read)) > MAX_FILES_FOR_A_QUERY:
@@ -89,7 +88,7 @@ class Refresher:
                 raise VeraError(problem, f"Run `vera index {index.root}`, or pass a smaller folder as repo.")
             if changes:
                 self._pool.warm_up(len(changes.to_read))
-                with engine_errors(), index.home.lock():
+                with storage_errors(), index.folder.lock():
                     if self._version() != version:  # another writer came between, and may have seen a later tree
                         changes, version = self._compare()
                     self._apply(changes, version.epoch, go_on)
@@ -103,14 +102,12 @@ class Refresher:
     def _apply(self, changes: Changes, epoch: Path, go_on: Callable[[int, int], bool]) -> None:
         """Needs the lock."""
         from vera.indexing.jobs import plan_jobs
-        from vera.indexing.update import Listener, apply_changes
-        from vera.store.writer import Writer
+        from vera.indexing.update import apply_changes
+        from vera.store.local.writer import LocalWriter
 
-        index, settings, self.texts = self._index, self._settings, RecentTexts()
-        with_texts = settings.model != NO_MODEL and not index.home.options().full_text_only
-        jobs = plan_jobs(Recipe(index.root, dict(settings.extensions), with_texts), changes.to_read)
-        with closing(Writer(index, epoch, len(changes.to_read))) as writer, closing(self._pool.read(jobs)) as readings:
-            apply_changes(writer, changes, readings, Listener(go_on, self.texts.keep, self.on_part_published))
+        jobs = plan_jobs(Recipe(self._index.root, dict(self._settings.extensions)), changes.to_read)
+        with closing(LocalWriter(epoch)) as writer, closing(self._pool.read(jobs)) as files:
+            apply_changes(writer, changes, files, go_on, self.on_partial_commit)
 
     def _compare(self) -> tuple[Changes, Version]:
         """How the tree differs from the index, and the index's version from before the look at the tree."""
@@ -136,7 +133,7 @@ class Refresher:
         if self.has_index():
             return
         self._pool.warm_up(file_count=1)
-        with engine_errors(), self._index.home.lock():
+        with storage_errors(), self._index.folder.lock():
             if (damage := self._damage()) is None:
                 return
             if not isinstance(damage, IndexOutdated):
@@ -145,8 +142,8 @@ class Refresher:
 
     def _damage(self) -> IndexDamaged | None:
         try:
-            with self._index.snapshot(check_seal=True) as snapshot:
-                return IndexDamaged() if snapshot.epoch == self._damaged_epoch else None
+            with self._index.snapshot(verify=True) as snapshot:
+                return IndexDamaged() if snapshot.version.epoch == self._damaged_epoch else None
         except IndexDamaged as damage:
             return damage
         except CannotWrite as refusal:
@@ -156,7 +153,7 @@ class Refresher:
         """A linked worktree starts from its main checkout's index: the update then applies what differs."""
         index = self._index
         main = Git.around(index.root).main_checkout()
-        if main and index.home.current_epoch() is None and (home := Home(main, self._settings)).current_epoch():
-            with suppress(IndexDamaged), closing(Index(main, home, index.fingerprint)) as seed:
+        if main and not index.folder.current_epoch() and (folder := IndexFolder(main, self._settings)).current_epoch():
+            with suppress(IndexDamaged), closing(Index(main, folder, index.fingerprint)) as seed:
                 return index.start_epoch(seed)
         return index.start_epoch()

@@ -14,10 +14,10 @@ from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
 from vera.settings import Settings
-from vera.store.damage import engine_errors
-from vera.store.home import Home
-from vera.store.index import Index
-from vera.workspace.lane import Lane
+from vera.store.local.database import storage_errors
+from vera.store.local.folder import IndexFolder
+from vera.store.local.index import Index
+from vera.workspace.job_queue import JobQueue
 from vera.workspace.pause import AtFirstPause
 from vera.workspace.refresher import Refresher
 
@@ -35,23 +35,23 @@ class Progress(NamedTuple):
 
 class Repository:
     def __init__(self, root: Path, settings: Settings, pool: WorkerPool, models: Models, *, watch: bool) -> None:
-        home = Home(root, settings)
+        folder = IndexFolder(root, settings)
         self.root = root
-        self.index = Index(root, home, fingerprint(settings.extensions))
+        self.index = Index(root, folder, fingerprint(settings.extensions))
         self.progress: Progress | None = None
         self.on_update: Callable[[Changes], None] | None = None
         self._models = models
         self._closed = threading.Event()
-        self._refreshes = Lane()
-        self._embeddings = Lane()
-        self._rehearsal = AtFirstPause(self._rehearse)
+        self._refreshes = JobQueue()
+        self._embeddings = JobQueue()
+        self._warming = AtFirstPause(self._warm_up)
         self._watcher: Watcher | None = None
         if watch:
             from vera.workspace import watcher
 
-            self._watcher = watcher.Watcher(root, home.folder, home.options_file, self.refresh)
+            self._watcher = watcher.Watcher(root, folder.path, folder.options_file, self.refresh)
         self.refresher = Refresher(self.index, settings, pool, self._watcher)
-        self.refresher.on_part_published = self._embed_alongside
+        self.refresher.on_partial_commit = self._embed_alongside
 
     @property
     def is_busy(self) -> bool:
@@ -59,14 +59,14 @@ class Repository:
 
     def refresh(self, *, unlimited: bool = False) -> Future[None] | None:
         """A job that ends once the index matches the tree as it is now, or None if it already does."""
-        self._rehearsal.postpone()
+        self._warming.postpone()
         if not self._refreshes.is_busy and self.refresher.is_current():
             return None
         return self._refreshes.submit(partial(self._refresh, unlimited))
 
     def embed(self, embedder: Embedder) -> Future[None] | None:
         """A job that makes the missing vectors, or None if there are none to make."""
-        from vera.indexing.embedding import lacks_vectors
+        from vera.store.local.vectors import lacks_vectors
 
         with self.index.snapshot() as snapshot:
             if not lacks_vectors(snapshot, embedder.key):
@@ -75,19 +75,16 @@ class Repository:
 
     def wind_down(self) -> None:
         """End background work, giving it a moment to save what it has done."""
-        is_cut_short = self._refreshes.is_busy
         self._closed.set()
         self._refreshes.wait(LAST_BATCH_SECONDS)
         self._embeddings.wait(LAST_BATCH_SECONDS)
-        if not is_cut_short:  # else the update that resumes the build will merge
-            self.index.wait_for_merges()
 
     def close(self) -> None:
         self._closed.set()
         if self._watcher:
             self._watcher.close()
         self._refreshes.close()
-        self._rehearsal.close()
+        self._warming.close()
         self._embeddings.close()
         self.index.close()
 
@@ -96,34 +93,32 @@ class Repository:
             return
         with self._reporting("Indexing") as go_on:
             changes = self.refresher.run(unlimited, go_on)
-        if self._models.loaded_embedder is None:  # it may never come, and the texts are large
-            self.refresher.texts.clear()
         if self._watcher:
-            self._rehearsal.start_waiting()
+            self._warming.start_waiting()
         if changes and self.on_update:
             self.on_update(changes)
 
-    def _rehearse(self) -> None:
+    def _warm_up(self) -> None:
         """Load the worker, the grammar and the encoder now, or the first edit would take ten times as long."""
-        self.refresher.rehearse()
+        self.refresher.warm_up_worker()
         if (embedder := self._models.loaded_embedder) and embedder.is_fast:
-            embedder.embed_documents(["rehearsal"])
+            embedder.embed_documents(["warm"])
 
     def _embed(self, embedder: Embedder) -> None:
         with self._reporting("Embedding") as go_on:
             self._fill_vectors(embedder, go_on)
 
     def _embed_alongside(self) -> None:
-        """A fast model keeps up with a long build, whose texts could not all be kept until its end."""
+        """A fast model keeps up with a long build, so that little is left to embed at its end."""
         embedder = self._models.loaded_embedder
-        if embedder and embedder.is_fast and not self.index.home.options().full_text_only:
+        if embedder and embedder.is_fast and not self.index.folder.options().full_text_only:
             self._embeddings.submit(partial(self._fill_vectors, embedder, lambda *_: not self._closed.is_set()))
 
     def _fill_vectors(self, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:
         from vera.indexing.embedding import fill_vectors
 
-        with engine_errors():
-            fill_vectors(self.index, embedder, self.refresher.texts, go_on)
+        with storage_errors():
+            fill_vectors(self.index, embedder, go_on)
 
     @contextmanager
     def _reporting(self, task: str) -> Iterator[Callable[[int, int], bool]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from vera.arguments import Filters
 from vera.records import FileEntry
+from vera.store.local.vectors import embedded_chunk_count
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
 
@@ -15,37 +16,36 @@ MAX_LISTED_FILES = 200
 def gather_stats(workspace: Workspace, repo: str, call: Call) -> dict[str, Any]:
     filters = Filters(repo=repo, include_generated=True)
     workspace.start_loading_model(filters)
-    with workspace.views(filters, call) as (view,), workspace.repositories([repo]) as (repository,):
+    with workspace.views(filters, call), workspace.repositories([repo]) as (repository,):
         embedder = workspace.embedder([repository.root], call)
-        snapshot, home = view.snapshot, repository.index.home
-        selection = repository.refresher.selection or repository.refresher.select()
-        files = sorted(snapshot.files.values(), key=lambda file: file.path)
+    folder, selection = repository.index.folder, repository.refresher.selection or repository.refresher.select()
+    with repository.index.snapshot() as snapshot:
+        files = snapshot.files()
         by_language: dict[str, list[FileEntry]] = defaultdict(list)
         for file in files:
             by_language[file.language].append(file)
-        embedded_until = snapshot.vectors(embedder.key).last_id if embedder else 0
         languages = [{"language": name, **_counts(group)} for name, group in by_language.items()]
         return {
             "root": str(repository.root),
             "file_count": len(files),
             "chunk_count": sum(file.chunk_count for file in files),
-            "index_size_bytes": home.size(),
-            "index_path": str(home.folder),
+            "index_size_bytes": folder.size(),
+            "index_path": str(folder.path),
             "languages": sorted(languages, key=lambda row: (-row["files"], row["language"])),
             "index_health": {
                 "fresh": not call.pending_files,
                 "pending_files": call.pending_files,
-                "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.state.updated)),
+                "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.revision.state.updated)),
                 "parse_errors": sum(file.problem == "parse_error" for file in files),
                 "fallbacks": sum(file.problem == "fallback" for file in files),
                 "parse_error_files": [file.path for file in files if file.problem == "parse_error"][:MAX_LISTED_FILES],
                 "fallback_files": [file.path for file in files if file.problem == "fallback"][:MAX_LISTED_FILES],
                 "generated_files": sum(file.generated for file in files),
                 "skipped": dict(snapshot.skipped() + selection.skipped),
-                "embedded_chunks": sum(min(file.chunk_count, max(0, embedded_until - file.id)) for file in files),
+                "embedded_chunks": embedded_chunk_count(snapshot, embedder.key) if embedder else 0,
             },
             "model": embedder.key.rpartition("-")[0] if embedder else None,
-            "options": home.options()._asdict(),
+            "options": folder.options()._asdict(),
         }
 
 

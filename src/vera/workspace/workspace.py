@@ -15,8 +15,8 @@ from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
 from vera.settings import Settings
-from vera.store.damage import CannotWrite, IndexDamaged
-from vera.store.snapshot import Snapshot
+from vera.store.errors import CannotWrite, IndexDamaged
+from vera.store.local.snapshot import LocalSnapshot
 from vera.store.view import View
 from vera.syntax.languages import language_named
 from vera.workspace.call import Call
@@ -82,8 +82,8 @@ class Workspace:
                     if pending.to_read and not reads_unindexed:
                         call.notify(f"Partial answer: {_how_far(snapshot, pending)} {cause}")
                     unindexed = unindexed_entries(pending.to_read if reads_unindexed else (), self.settings.extensions)
-                    outdated = {*pending.to_read, *pending.removed}
-                    views.append(filtered_view(name, snapshot, filters, outdated, unindexed))
+                    current = snapshot.without([*pending.to_read, *pending.removed])
+                    views.append(filtered_view(name, current, filters, unindexed))
                 yield views
             except IndexDamaged:
                 for repository in repositories:
@@ -115,13 +115,13 @@ class Workspace:
     def start_loading_model(self, filters: Filters) -> None:
         """So that the model loads, or downloads, alongside the refresh."""
         with self.repositories(repository_names(filters)) as repositories:
-            if not all(repository.index.home.options().full_text_only for repository in repositories):
+            if not all(repository.index.folder.options().full_text_only for repository in repositories):
                 self.models.embedder(0)
 
     def embedder(self, roots: Sequence[Path], call: Call, *, to_the_end: bool = False) -> Embedder | None:
         """The embedder, once it has had its time to make the missing vectors."""
         with self.repositories(list(map(str, roots))) as repositories, call.timing("vectors"):
-            wanting = [each for each in repositories if not each.index.home.options().full_text_only]
+            wanting = [each for each in repositories if not each.index.folder.options().full_text_only]
             if not wanting:
                 return None
             patience = 60 if to_the_end else max(0.01, call.wait_until(DOWNLOAD_PATIENCE) - time.monotonic())
@@ -168,7 +168,7 @@ def repository_names(filters: Filters) -> Sequence[str]:
     return [*first, *filters.repos, *filters.also]
 
 
-def _how_far(snapshot: Snapshot, pending: Changes) -> str:
+def _how_far(snapshot: LocalSnapshot, pending: Changes) -> str:
     total = len(snapshot.stamps().keys() - pending.removed | set(pending.to_read))
     return f"{total - len(pending.to_read):,} of {total:,} files of {snapshot.root.name} are indexed."
 

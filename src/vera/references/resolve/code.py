@@ -9,7 +9,7 @@ from itertools import accumulate
 from vera.files.source import MAX_CHARACTER_BYTES, line_span
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
 MAX_BRACKET_BYTES = 4000
@@ -31,7 +31,7 @@ class Code:
     def __init__(self, snapshot: Snapshot, file: FileEntry) -> None:
         self.file = file
         self.language = languages()[file.language]
-        self.source = snapshot.source(file)
+        self.source = snapshot.text(file)
         self._snapshot = snapshot
         self._word_bytes = _word_bytes(self.language.word_characters)
         self._operators = tuple(each.encode() for each in self.language.member_operators)

@@ -106,7 +106,7 @@ class Hierarchy:
         name = last_name(place.symbol.name)
         for file, site in self._table.supertype_sites(name):
             twins = [each for each in self._table.in_file(name, file) if each.symbol.kind in NAMESPACE_KINDS]
-            if file.id == place.file.id:
+            if file.path == place.file.path:
                 is_its_own = len(twins) < 2 or place.symbol.start <= site.line <= place.symbol.end
             else:
                 is_its_own = _is_among(place, twins or self._scopes.at_top(file, name).places)

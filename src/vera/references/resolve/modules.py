@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from vera.records import FileEntry
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.syntax.languages import Language, languages
 
 MAX_ENTRIES = 12
@@ -28,8 +28,8 @@ class Module(NamedTuple):
 class Modules:
     """The importable paths of one language family."""
 
-    def __init__(self, snapshot: Snapshot, language: Language) -> None:
-        family = {name: row for name, row in languages().items() if row.family == language.family}
+    def __init__(self, snapshot: Snapshot, family_name: str) -> None:
+        family = {name: row for name, row in languages().items() if row.family == family_name}
         self._extensions = {extension for row in family.values() for extension in row.extensions}
         self._files: dict[str, list[FileEntry]] = defaultdict(list)  # by the path that imports them
         self._folders: dict[str, list[FileEntry]] = defaultdict(list)
@@ -37,9 +37,9 @@ class Modules:
         self._packages: dict[str, str] = {}  # each one's folder
         self._known: dict[tuple[str, str], Module] = {}
         manifests = {name: pattern for row in family.values() for name, pattern in row.manifests.items()}
-        for file in snapshot.files.values():
+        for file in snapshot.files():
             folder, _, name = file.path.rpartition("/")
-            if name in manifests and (found := re.search(manifests[name].encode(), snapshot.source(file))):
+            if name in manifests and (found := re.search(manifests[name].encode(), snapshot.text(file))):
                 package = found[1].decode()
                 self._packages[package] = self._packages[package.replace("-", "_")] = folder
             if file.language not in family:
@@ -148,7 +148,7 @@ class Modules:
 
 
 def modules_of(snapshot: Snapshot, language: Language) -> Modules:
-    return snapshot.derived(("modules", language.family), lambda: Modules(snapshot, language))
+    return snapshot.cached(Modules, language.family)
 
 
 def closeness(path: str, other: str) -> int:

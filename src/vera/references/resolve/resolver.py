@@ -24,7 +24,7 @@ from vera.references.resolve.scopes import Scopes
 from vera.references.resolve.stated_types import as_variable, assigned_end, has_no_bound, returned_types, type_paths
 from vera.references.resolve.symbol_table import MAX_OPEN_FILES, SymbolTable
 from vera.references.resolve.variables import Variables
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 
 MAX_OVERLOADS = 4
 MAX_RECEIVER_BYTES = 200

@@ -20,9 +20,9 @@ MAX_TWIN_FILES = 2
 class Scopes:
     def __init__(self, table: SymbolTable) -> None:
         self._table = table
-        self._bindings: dict[int, dict[str, list[Import]]] = {}
-        self._exported: dict[tuple[int, str], Resolution | None] = {}
-        self._top_level: dict[tuple[int, str], Resolution] = {}
+        self._bindings: dict[str, dict[str, list[Import]]] = {}
+        self._exported: dict[tuple[str, str], Resolution | None] = {}
+        self._top_level: dict[tuple[str, str], Resolution] = {}
 
     def nested(self, code: Code, offset: int, name: str) -> list[Place]:
         """The definitions of a name inside what encloses an offset, the innermost ones."""
@@ -35,9 +35,9 @@ class Scopes:
 
     def at_top(self, file: FileEntry, name: str) -> Resolution:
         """What a name means at the top level of a file."""
-        if (resolved := self._top_level.get((file.id, name))) is None:
-            self._top_level[file.id, name] = UNKNOWN  # aliases may lead back to it
-            resolved = self._top_level[file.id, name] = self._at_top(file, name)
+        if (resolved := self._top_level.get((file.path, name))) is None:
+            self._top_level[file.path, name] = UNKNOWN  # aliases may lead back to it
+            resolved = self._top_level[file.path, name] = self._at_top(file, name)
         return resolved
 
     def imported(self, file: FileEntry, entry: Import) -> Resolution:
@@ -89,13 +89,13 @@ class Scopes:
         free = self._table.free(name, user)
         if module.folder is not None and (resolved := self._in_package(module.folder, name, user)):
             return resolved
-        is_only = len({each.file.id for each in free}) == 1 and languages()[user.language].visibility == "global"
+        is_only = len({each.file.path for each in free}) == 1 and languages()[user.language].visibility == "global"
         return Resolution(tuple(free), is_only and bool(module.files))
 
     def bindings(self, file: FileEntry) -> dict[str, list[Import]]:
         """A file's imports by the name that each binds, with `*` for those that bind many."""
-        if (bound := self._bindings.get(file.id)) is None:
-            bound = self._bindings[file.id] = {}
+        if (bound := self._bindings.get(file.path)) is None:
+            bound = self._bindings[file.path] = {}
             for entry in self._table.snapshot.names(file).imports:
                 if entry.alias or entry.name:
                     bound.setdefault(entry.alias or last_name(entry.name), []).append(entry)
@@ -108,7 +108,7 @@ class Scopes:
         """Where a package's entry is unknown: its only definition of a name, or what its likely entries agree on."""
         free = self._table.free(name, user)
         inside = [each for each in free if is_within(each.file.path, folder) and each.file.scope != "tests"]
-        if len({each.file.id for each in inside}) == 1:
+        if len({each.file.path for each in inside}) == 1:
             return certainly(inside)
         exported = (self._export(file, name) for file in self.modules(user).entries(folder))
         resolutions = {each for each in exported if each and each.is_certain}
@@ -122,7 +122,7 @@ class Scopes:
             has_stars = language.visibility != "global" or language.implicit_self
             starred = self._through_stars(file, name) if has_stars else None
             return starred or (UNKNOWN if self._table.named(name, file) else FOREIGN_NAME)
-        if language.visibility == "global" and free[0].file.id == free[-1].file.id:
+        if language.visibility == "global" and free[0].file.path == free[-1].file.path:
             return certainly(free)
         folder = file.folder
         if language.visibility == "folder" and (beside := [each for each in free if each.file.folder == folder]):
@@ -146,14 +146,14 @@ class Scopes:
         return any_of(resolutions) if resolutions else None
 
     def _export(self, file: FileEntry, name: str) -> Resolution | None:
-        if (file.id, name) not in self._exported:
-            self._exported[file.id, name] = None  # modules may import each other
+        if (file.path, name) not in self._exported:
+            self._exported[file.path, name] = None  # modules may import each other
             resolved = self._bound(file, name)
             if resolved is None or not resolved.is_certain:
                 held = [each for each in self._table.in_file(name, file) if self._is_held_by_module(each)]
                 resolved = certainly(held) if held else resolved or self._through_stars(file, name)
-            self._exported[file.id, name] = resolved
-        return self._exported[file.id, name]
+            self._exported[file.path, name] = resolved
+        return self._exported[file.path, name]
 
     def _through_stars(self, file: FileEntry, name: str) -> Resolution | None:
         found: list[Resolution] = []

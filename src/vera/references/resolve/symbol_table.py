@@ -5,10 +5,11 @@ from collections.abc import Callable, Hashable
 
 from vera.deadline import Deadline
 from vera.lookup.names import last_name
+from vera.lookup.symbols import symbols_named
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
 from vera.references.resolve.code import Code
 from vera.references.resolve.resolution import UNKNOWN, Place, Resolution
-from vera.store.snapshot import Snapshot
+from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
 MAX_OPEN_FILES = 1000
@@ -19,11 +20,11 @@ class SymbolTable:
     def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
         self.snapshot = snapshot
         self.deadline = deadline
-        self._codes: dict[int, Code] = {}
+        self._codes: dict[str, Code] = {}
         self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
         self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
-        self._defining_files: dict[tuple[str, str], set[int]] = {}
-        self._places_by_file: dict[int, dict[str, list[Place]]] = {}
+        self._defining_files: dict[tuple[str, str], set[str]] = {}
+        self._places_by_file: dict[str, dict[str, list[Place]]] = {}
         self._answers: dict[Hashable, Resolution] = {}
         self._open_lookups = 0
 
@@ -41,12 +42,12 @@ class SymbolTable:
 
     def code(self, file: FileEntry) -> Code:
         self.deadline.check()
-        if (code := self._codes.get(file.id)) is None:
+        if (code := self._codes.get(file.path)) is None:
             if len(self._codes) >= MAX_OPEN_FILES:
                 self._codes.clear()
                 self._places_by_file.clear()
                 self._answers.clear()
-            code = self._codes[file.id] = Code(self.snapshot, file)
+            code = self._codes[file.path] = Code(self.snapshot, file)
         return code
 
     def named(self, name: str, user: FileEntry) -> tuple[Place, ...]:
@@ -55,11 +56,11 @@ class SymbolTable:
         if (places := self._definitions.get((name, language.family))) is None:
             places = self._definitions[name, language.family] = tuple(
                 Place(file, symbol)
-                for file, symbol in self.deadline.checked(self.snapshot.definitions(name))
+                for file, symbol in self.deadline.checked(symbols_named(self.snapshot, name))
                 if languages()[file.language].family == language.family
                 and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
             )
-            self._defining_files[name, language.family] = {each.file.id for each in places}
+            self._defining_files[name, language.family] = {each.file.path for each in places}
         return places
 
     def free(self, name: str, user: FileEntry) -> tuple[Place, ...]:
@@ -72,11 +73,11 @@ class SymbolTable:
 
     def in_file(self, name: str, file: FileEntry) -> list[Place]:
         language = languages()[file.language]
-        if (homes := self._defining_files.get((name, language.family))) is not None and file.id not in homes:
+        if (homes := self._defining_files.get((name, language.family))) is not None and file.path not in homes:
             return []
         fold = str.lower if language.ignore_case else str
-        if (places := self._places_by_file.get(file.id)) is None:
-            places = self._places_by_file[file.id] = defaultdict(list)
+        if (places := self._places_by_file.get(file.path)) is None:
+            places = self._places_by_file[file.path] = defaultdict(list)
             for symbol in self.snapshot.outline(file).symbols:
                 places[fold(last_name(symbol.name))].append(Place(file, symbol))
         return places.get(fold(name), [])
@@ -107,10 +108,11 @@ class SymbolTable:
 
     def supertype_sites(self, name: str) -> list[tuple[FileEntry, Site]]:
         """Where types of this name state their supertypes."""
-        return self.snapshot.derived("supertypes by subtype", self._supertypes_by_subtype).get(name, [])
+        return self.snapshot.cached(_supertypes_by_subtype).get(name, [])
 
-    def _supertypes_by_subtype(self) -> dict[str, list[tuple[FileEntry, Site]]]:
-        by_subtype = defaultdict(list)
-        for file, site in self.snapshot.sites("supertype"):
-            by_subtype[last_name(site.subject)].append((file, site))
-        return by_subtype
+
+def _supertypes_by_subtype(snapshot: Snapshot) -> dict[str, list[tuple[FileEntry, Site]]]:
+    by_subtype = defaultdict(list)
+    for file, site in snapshot.sites("supertype"):
+        by_subtype[last_name(site.subject)].append((file, site))
+    return by_subtype

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 
-class Lane:
+class JobQueue:
     """Runs jobs one after another. Callers that arrive while one runs share the next."""
 
     def __init__(self) -> None:

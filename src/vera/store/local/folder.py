@@ -15,17 +15,16 @@ from vera.records import IndexOptions
 from vera.settings import Settings
 
 FORMAT_FOLDER = "v1"
-TEXT_LOCK = "text.lock"  # for writing to tantivy; taken while holding the main lock, and kept longer
 
 
-class Home:
+class IndexFolder:
     def __init__(self, root: Path, settings: Settings) -> None:
-        self.folder = _choose_folder(root, settings)
-        self.options_file = self.folder / "options.json"
+        self.path = _choose_folder(root, settings)
+        self.options_file = self.path / "options.json"
 
     def exists(self) -> bool:
         """Whether Vera made this folder here. One that came with a clone or an archive has another inode."""
-        return _is_own(self.folder)
+        return _is_own(self.path)
 
     def create(self) -> None:
         if self.exists():
@@ -33,20 +32,20 @@ class Home:
         import shutil
         import tempfile
 
-        outer = self.folder.parent
+        outer = self.path.parent
         try:
             outer.mkdir(parents=True, exist_ok=True)
             _replace_text(outer / ".gitignore", "*\n")
             staged = Path(tempfile.mkdtemp(dir=outer))
             (staged / "origin" / str(staged.stat().st_ino)).mkdir(parents=True)
-            if self.folder.is_symlink() or self.folder.is_file():
-                self.folder.unlink()
+            if self.path.is_symlink() or self.path.is_file():
+                self.path.unlink()
             elif not self.exists():
-                shutil.rmtree(self.folder, ignore_errors=True)
+                shutil.rmtree(self.path, ignore_errors=True)
             with suppress(OSError):  # another process may have been quicker
-                staged.rename(self.folder)
+                staged.rename(self.path)
             shutil.rmtree(staged, ignore_errors=True)
-            self.folder.stat()
+            self.path.stat()
         except OSError as error:
             remedy = "Free some space, or set VERA_INDEX_DIR to a writable folder."
             raise VeraError(f"Cannot create the index in {outer}: {error.strerror}.", remedy) from None
@@ -57,7 +56,7 @@ class Home:
         from filelock import FileLock
 
         self.create()
-        with FileLock(self.folder / name).acquire(timeout, poll_interval=0.01):
+        with FileLock(self.path / name).acquire(timeout, poll_interval=0.01):
             yield
 
     def options(self) -> IndexOptions:
@@ -73,16 +72,16 @@ class Home:
 
     def current_epoch(self) -> Path | None:
         try:
-            name = (self.folder / "current").read_bytes() if self.exists() else b""
+            name = (self.path / "current").read_bytes() if self.exists() else b""
         except OSError:
             return None
-        return self.folder / name.decode() if re.fullmatch(rb"epoch-\w+", name) else None
+        return self.path / name.decode() if re.fullmatch(rb"epoch-\w+", name) else None
 
     def epochs(self) -> list[Path]:
-        return list(self.folder.glob("epoch-*")) if self.exists() else []
+        return list(self.path.glob("epoch-*")) if self.exists() else []
 
     def new_epoch(self) -> Path:
-        epoch = self.folder / f"epoch-{os.urandom(6).hex()}"
+        epoch = self.path / f"epoch-{os.urandom(6).hex()}"
         epoch.mkdir()
         return epoch
 
@@ -90,13 +89,13 @@ class Home:
         """Make an epoch current and drop the others. Readers keep the files they have open."""
         import shutil
 
-        _replace_text(self.folder / "current", epoch.name)
+        _replace_text(self.path / "current", epoch.name)
         for old in set(self.epochs()) - {epoch}:
             shutil.rmtree(old, ignore_errors=True)
 
     def size(self) -> int:
         total = 0
-        for path in self.folder.rglob("*"):
+        for path in self.path.rglob("*"):
             with suppress(OSError):  # a merge may remove it
                 total += path.stat().st_size if path.is_file() else 0
         return total

@@ -6,9 +6,10 @@ from pathlib import Path
 from vera.files.roles import is_generated, scope_of
 from vera.files.source import UNSETTLED, digest_of, read_bytes, split_lines, to_source
 from vera.files.unwanted import content_exclusion
-from vera.indexing.documents import chunk_bodies, chunk_documents, embedding_texts, file_document, imported_words
+from vera.indexing.documents import chunk_bodies, chunk_documents, file_document, imported_words
 from vera.records import FileEntry, Outline
-from vera.store.database import Contents, Reading, pack
+from vera.store.parsed_file import Contents, ParsedFile, pack
+from vera.store.term_counts import count_terms
 from vera.store.trigrams import trigram_filter
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
@@ -16,15 +17,15 @@ from vera.syntax.parse import parse
 from vera.system.encoding import detect_encoding
 
 
-def read_file(path: str, root: Path, extensions: Mapping[str, str], with_texts: bool, by_lines: bool) -> Reading:
+def parse_file(path: str, root: Path, extensions: Mapping[str, str], by_lines: bool) -> ParsedFile:
     try:
         data, stamp = read_bytes(root, path)
     except OSError:
-        return Reading(path, UNSETTLED, 0, None, "unreadable")
-    encoding = detect_encoding(data)
+        return ParsedFile(path, UNSETTLED, 0, None, "unreadable")
+    digest, encoding = digest_of(data), detect_encoding(data)
     source = to_source(data, encoding)
     if reason := content_exclusion(source):
-        return Reading(path, stamp, digest_of(data), None, reason)
+        return ParsedFile(path, stamp, digest, None, reason)
     language = detect_language(path, source, extensions)
     parsed = parse(source, PLAIN_TEXT if by_lines else language)
     lines = split_lines(source)
@@ -40,6 +41,7 @@ def read_file(path: str, root: Path, extensions: Mapping[str, str], with_texts: 
         chunk_count=len(outline.chunks),
         encoding=encoding,
         problem="fallback" if by_lines else "parse_error" if parsed.has_errors else "",
+        digest=digest,
     )
     bodies = chunk_bodies(lines, outline.chunks)
     contents = Contents(
@@ -47,9 +49,9 @@ def read_file(path: str, root: Path, extensions: Mapping[str, str], with_texts: 
         outline=pack(outline),
         imported_words=imported_words(parsed.names),
         names=pack(parsed.names),
-        trigrams=trigram_filter(source),
+        text_trigrams=trigram_filter(source),
+        name_trigrams=trigram_filter(" ".join(symbol.name for symbol in parsed.symbols).encode()),
         sites=parsed.sites,
-        documents=[file_document(path, source, parsed, bodies), *chunk_documents(path, lines, outline, bodies)],
-        embedding_texts=embedding_texts(path, lines, outline) if with_texts else [],
+        terms=count_terms(file_document(path, source, parsed, bodies), chunk_documents(path, lines, outline, bodies)),
     )
-    return Reading(path, stamp, digest_of(data), contents)
+    return ParsedFile(path, stamp, digest, contents)

@@ -1,0 +1,21 @@
+"""The ways in which a store fails that its callers can act on."""
+
+
+class IndexDamaged(Exception):
+    """A part of the index is missing or corrupt. The cure is a rebuild."""
+
+
+class IndexOutdated(IndexDamaged):
+    """There is no index yet, or other code or settings built it."""
+
+
+class CannotWrite(Exception):
+    """The disk is full or the system refuses. What was committed still serves."""
+
+
+class FileChanged(Exception):
+    """A file is no longer what the snapshot indexed, so the snapshot's lines and offsets don't apply to it."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.path = path

@@ -1,0 +1,87 @@
+"""The SQLite schema, connections, and what SQLite's and the system's errors mean for the index."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vera.store.errors import CannotWrite, IndexDamaged
+
+DATABASE_FILE = "index.db"
+SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+-- Any version of Vera reads this row to learn whether the index is its own, so its columns never change.
+CREATE TABLE state (fingerprint TEXT, revision INTEGER, next_id INTEGER, updated REAL);
+-- Every file that was read, those that their content ruled out included.
+CREATE TABLE seen (path TEXT PRIMARY KEY, stamp INTEGER, digest INTEGER, file INTEGER, skipped TEXT) WITHOUT ROWID;
+-- A file's id is followed by its chunks' ids, and none is used twice.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY, path TEXT, language TEXT, scope TEXT, generated INTEGER,
+    size INTEGER, lines INTEGER, chunk_count INTEGER, encoding TEXT, problem TEXT, digest INTEGER
+);
+CREATE INDEX generated_files ON files (id) WHERE generated;
+CREATE TABLE outlines (id INTEGER PRIMARY KEY, packed BLOB);
+CREATE TABLE names (id INTEGER PRIMARY KEY, imported_words TEXT, packed BLOB);
+CREATE TABLE trigrams (id INTEGER PRIMARY KEY, of_names BLOB, of_text BLOB);
+CREATE TABLE sites (id INTEGER, kind TEXT, line INTEGER, end INTEGER, value TEXT, subject TEXT);
+CREATE INDEX sites_by_file ON sites (id);
+CREATE TABLE segments (id INTEGER PRIMARY KEY AUTOINCREMENT, size INTEGER, files BLOB, last_keys BLOB);
+CREATE TABLE blocks (id INTEGER PRIMARY KEY, dictionary BLOB, postings BLOB);
+-- Files that are gone, but still in a segment.
+CREATE TABLE deleted (id INTEGER PRIMARY KEY);
+"""
+PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "sites")
+
+_REFUSALS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EMFILE)
+_SQLITE_REFUSALS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHM", "SQLITE_READONLY")
+
+
+class State(NamedTuple):
+    fingerprint: str
+    revision: int
+    next_id: int
+    updated: float
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        is_refusal = getattr(error, "sqlite_errorname", "").startswith(_SQLITE_REFUSALS)
+        raise (CannotWrite if is_refusal else IndexDamaged)(str(error)) from error
+    except OSError as error:
+        raise (CannotWrite if error.errno in _REFUSALS else IndexDamaged)(str(error)) from error
+
+
+def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
+    uri = f"{(epoch / DATABASE_FILE).as_uri()}?mode={mode}"
+    connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+    return connection
+
+
+def connect_without_writing(epoch: Path) -> sqlite3.Connection:
+    """Even a reader writes SQLite's shared-memory file, which a full disk refuses."""
+    log = epoch / f"{DATABASE_FILE}-wal"
+    if log.exists() and log.stat().st_size:
+        raise CannotWrite("its last commit cannot be read without writing")
+    return connect(epoch, "ro&immutable=1")
+
+
+def read_rows(connection: sqlite3.Connection, query: str, *parameters: object) -> list[Any]:
+    with storage_errors():
+        return connection.execute(query, parameters).fetchall()
+
+
+def read_row(connection: sqlite3.Connection, query: str, *parameters: object) -> Any:
+    if not (rows := read_rows(connection, query, *parameters)):
+        raise IndexDamaged(f"no row for {query} {parameters}")
+    return rows[0]
+
+
+def read_state(connection: sqlite3.Connection) -> State:
+    return State(*read_row(connection, "SELECT * FROM state"))

@@ -1,0 +1,83 @@
+"""The documents of all segments, numbered in one row, so that a query's scores are one array."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vera.records import FileEntry
+from vera.store.errors import IndexDamaged
+from vera.store.local.segment_writer import file_table, to_pairs
+from vera.store.local.snapshot import LocalSnapshot
+from vera.store.protocols import FileFilter
+from vera.store.term_counts import CHUNKS, term_key
+
+Postings = tuple[NDArray[np.intp], NDArray[np.uint32]]  # documents, and the term's count in each
+
+
+class Documents:
+    """The files, or the chunks, of one revision. Those of deleted files keep their numbers."""
+
+    def __init__(self, snapshot: LocalSnapshot, unit: int) -> None:
+        self.unit = unit
+        tables = [file_table(segment) for segment in snapshot.revision.segments]
+        table = np.concatenate([np.zeros((0, 3), np.uint32), *tables])
+        self.file_ids, chunk_counts, self.file_digests = table.T.astype(np.intp, order="C")
+        self.live_files = np.ones(len(table), np.bool_)
+        self.live_files[self.file_ids.searchsorted(np.fromiter(snapshot.revision.deleted, np.intp))] = False
+        self.sizes = chunk_counts if unit == CHUNKS else np.ones_like(chunk_counts)  # each file's number of documents
+        self.starts = np.append(0, self.sizes.cumsum())
+        self.total, self.count = int(self.starts[-1]), int(self.sizes[self.live_files].sum())
+        self._segment_starts = self.starts[np.cumsum([0, *map(len, tables)])].tolist()
+
+    @cached_property
+    def alive(self) -> NDArray[np.bool_]:
+        return self.live_files.repeat(self.sizes)
+
+    def postings(self, snapshot: LocalSnapshot, field: str, term: str) -> Postings:
+        """Of live documents only."""
+        key, parts = term_key(self.unit, field, term), []
+        for segment, (start, end) in zip(snapshot.revision.segments, pairwise(self._segment_starts), strict=True):
+            if numbers := segment.postings(snapshot.connection, key):
+                pairs = to_pairs(numbers)
+                documents = np.add.accumulate(pairs[:, 0], dtype=np.intp)
+                documents += start
+                if documents[-1] >= end:
+                    raise IndexDamaged("a posting list leads out of its segment")
+                parts.append((documents, pairs[:, 1]))
+        if not parts:
+            return _NO_POSTINGS
+        documents, counts = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        if self.count == self.total:
+            return documents, counts
+        alive = self.alive[documents]
+        return documents[alive], counts[alive]
+
+    def places(self, files: Iterable[FileEntry]) -> NDArray[np.intp]:
+        """Their numbers among the files."""
+        return np.searchsorted(self.file_ids, np.array([file.id for file in files], np.intp))
+
+    def admitted_files(self, snapshot: LocalSnapshot, among: FileFilter) -> NDArray[np.bool_]:
+        if among.paths is None:
+            admitted = self.live_files.copy()
+        else:
+            admitted = np.zeros_like(self.live_files)
+            admitted[self.places(filter(None, map(snapshot.file_at, among.paths)))] = True
+        if not among.include_generated:
+            admitted[snapshot.cached(_generated_places, self)] = False
+        return admitted
+
+
+_NO_POSTINGS: Postings = (np.zeros(0, np.intp), np.zeros(0, np.uint32))
+
+
+def ranges(starts: NDArray[np.intp] | int, sizes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Each start and the numbers after it, `sizes` in all, joined."""
+    joined: NDArray[np.intp] = (starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
+    return joined
+
+
+def _generated_places(snapshot: LocalSnapshot, documents: Documents) -> NDArray[np.intp]:
+    return documents.places(snapshot.generated_files())

@@ -1,0 +1,180 @@
+"""A `Snapshot` of the local index: one SQLite read transaction, which takes no lock."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vera.files.source import digest_of, read_bytes, to_source
+from vera.records import FileEntry, Names, Outline, Site
+from vera.store.errors import FileChanged, IndexDamaged
+from vera.store.local.database import read_row, read_rows, storage_errors
+from vera.store.local.revision import Revision, Version
+from vera.store.parsed_file import unpack_names, unpack_outline
+from vera.store.protocols import Cosines, Keys, T, TextIndex
+from vera.store.term_counts import CHUNKS, FILES, term_key
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from vera.store.trigrams import TrigramFilters
+
+
+class LocalSnapshot:
+    """The parts that need numpy are imported on first use."""
+
+    def __init__(self, root: Path, revision: Revision, connection: sqlite3.Connection) -> None:
+        self.root = root
+        self.revision = revision
+        self.connection = connection
+        self.version = Version(revision.epoch, revision.state.revision)
+        self.file_count = sum(len(segment.file_ids) for segment in revision.segments) - len(revision.deleted)
+
+    def files(self) -> Sequence[FileEntry]:
+        return self.cached(LocalSnapshot._all_files)
+
+    def generated_files(self) -> Sequence[FileEntry]:
+        return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE generated")
+
+    def file_at(self, path: str) -> FileEntry | None:
+        return self.cached(LocalSnapshot._files_by_path).get(path)
+
+    def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
+        keys = [term_key(FILES, field, term) for term in terms]
+        ids: list[int] = []
+        for segment in self.revision.segments if keys else ():
+            ids += set.intersection(*(segment.files_holding(self.connection, key) for key in keys))
+        return self._sorted(ids)
+
+    def files_that_may_hold(self, clauses: Sequence[Collection[bytes]]) -> Sequence[FileEntry]:
+        if not clauses:
+            return self.files()
+        holding = self.cached(LocalSnapshot._trigrams, "of_text").files_that_may_hold
+        return self._sorted(set.intersection(*(set().union(*map(holding, clause)) for clause in clauses)))
+
+    def files_that_may_define(self, fragment: bytes) -> list[FileEntry]:
+        return self._sorted(self.cached(LocalSnapshot._trigrams, "of_names").files_that_may_hold(fragment))
+
+    def text(self, file: FileEntry) -> bytes:
+        """The index holds no text: it comes from the working tree."""
+        try:
+            data, _ = read_bytes(self.root, file.path)
+        except OSError:
+            raise FileChanged(file.path) from None
+        if digest_of(data) != file.digest:
+            raise FileChanged(file.path)
+        return to_source(data, file.encoding)
+
+    def outline(self, file: FileEntry) -> Outline:
+        return self._record("outlines", file, unpack_outline)
+
+    def names(self, file: FileEntry) -> Names:
+        return self._record("names", file, unpack_names)
+
+    def imported_words(self, file: FileEntry) -> set[str]:
+        return set(read_row(self.connection, "SELECT imported_words FROM names WHERE id = ?", file.id)[0].split())
+
+    def sites(self, kind: str) -> list[tuple[FileEntry, Site]]:
+        rows = read_rows(self.connection, "SELECT * FROM sites WHERE kind = ?", kind)
+        files = self.entries({row[0] for row in rows})
+        found = [(files[row[0]], Site._make(row[1:])) for row in rows if row[0] in files]
+        return sorted(found, key=lambda pair: pair[0].path)
+
+    @property
+    def file_text(self) -> TextIndex:
+        return self._text_index(FILES)
+
+    @property
+    def chunk_text(self) -> TextIndex:
+        return self._text_index(CHUNKS)
+
+    def cosines(self, model_key: str, vector: "NDArray[np.float32]", *, exhaustive: bool = False) -> Cosines:
+        from vera.store.local.cosines import cosines
+
+        return cosines(self, model_key, vector, exhaustive)
+
+    def cached(self, compute: Callable[["LocalSnapshot", *Keys], T], *keys: *Keys) -> T:
+        cache = self.revision.cache
+        key: Hashable = (compute, keys)
+        value: T = cache[key] if key in cache else cache.setdefault(key, compute(self, *keys))
+        return value
+
+    # The rest is for keeping the index in step with its working tree, and for the local store itself.
+
+    def without(self, paths: Collection[str]) -> "LocalSnapshot":
+        """As if these files were deleted."""
+        if not (ids := {file.id for file in map(self.file_at, paths) if file}):
+            return self
+        revision = replace(self.revision, deleted=self.revision.deleted | ids, cache={})
+        return LocalSnapshot(self.root, revision, self.connection)
+
+    def stamps(self, paths: Collection[str] | None = None) -> dict[str, int]:
+        """Of these files, or of all."""
+        among = "" if paths is None else f"WHERE path IN ({', '.join('?' * len(paths))})"
+        return dict(read_rows(self.connection, f"SELECT path, stamp FROM seen {among}", *paths or ()))
+
+    def has_stamps(self, stamps: Collection[int]) -> bool:
+        """Whether these are all its stamps, judged by their number and sum. SQLite adds halves, not to overflow."""
+        query = "SELECT count(*), ifnull(sum(stamp >> 32), 0), ifnull(sum(stamp & 0xFFFFFFFF), 0) FROM seen"
+        count, high, low = read_row(self.connection, query)
+        return (count, (high << 32) + low) == (len(stamps), sum(stamps))
+
+    def digest(self, path: str) -> int:
+        return int(read_row(self.connection, "SELECT digest FROM seen WHERE path = ?", path)[0])
+
+    def skipped(self) -> Counter[str]:
+        """How many files their content ruled out, by reason."""
+        return Counter(each for (each,) in read_rows(self.connection, "SELECT skipped FROM seen WHERE skipped != ''"))
+
+    def typical_file(self) -> FileEntry | None:
+        """The smallest file of the language that has the most source."""
+        query = "SELECT id, min(size) FROM files WHERE scope = 'source' GROUP BY language ORDER BY total(size) DESC"
+        return next(iter(self._selected(f"{query} LIMIT 1")), None)
+
+    def entries(self, ids: Iterable[int]) -> Mapping[int, FileEntry]:
+        """Of those that are not deleted."""
+        known, deleted = self.revision.entries, self.revision.deleted
+        ids = [id for id in ids if id not in deleted]
+        if unread := [id for id in ids if id not in known]:
+            query = "SELECT files.* FROM json_each(?) JOIN files ON files.id = value"
+            rows: list[Any] = read_rows(self.connection, query, json.dumps(unread))
+            if len(rows) < len(unread):
+                raise IndexDamaged("a segment holds a file that the database lacks")
+            known.update((row[0], FileEntry._make(row)) for row in rows)
+        return {id: known[id] for id in ids}
+
+    def _sorted(self, ids: Iterable[int]) -> list[FileEntry]:
+        return sorted(self.entries(ids).values(), key=attrgetter("path"))
+
+    def _selected(self, query: str) -> list[FileEntry]:
+        return self._sorted(row[0] for row in read_rows(self.connection, query))
+
+    def _all_files(self) -> list[FileEntry]:
+        return self._sorted(id for segment in self.revision.segments for id in segment.file_ids)
+
+    def _files_by_path(self) -> dict[str, FileEntry]:
+        return {file.path: file for file in self.files()}
+
+    def _trigrams(self, column: str) -> "TrigramFilters":
+        from vera.store.trigrams import TrigramFilters
+
+        with storage_errors():
+            return TrigramFilters(self.connection.execute(f"SELECT id, {column} FROM trigrams"))
+
+    def _text_index(self, unit: int) -> TextIndex:
+        from vera.store.local.bm25 import LocalTextIndex
+
+        return LocalTextIndex(self, unit)
+
+    def _record(self, table: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
+        records = self.revision.records
+        record: T | None = records.get((table, file.id))
+        if record is None:
+            (packed,) = read_row(self.connection, f"SELECT packed FROM {table} WHERE id = ?", file.id)
+            records.keep((table, file.id), record := unpack(packed), len(packed))
+        return record

@@ -1,0 +1,93 @@
+"""The only writer of an epoch, under the lock. A commit is one SQLite transaction, so a kill leaves nothing to mend."""
+
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from vera.records import FileEntry
+from vera.store.errors import CannotWrite, IndexDamaged
+from vera.store.local.checksum import drop_checksum, record_checksum
+from vera.store.local.database import PER_FILE_TABLES, connect, read_state, storage_errors
+from vera.store.local.segment_writer import MAX_DOCUMENTS, add_segment, merge_segments
+from vera.store.parsed_file import ParsedFile
+from vera.store.term_counts import TermCounts
+
+MAX_BUFFERED_POSTINGS = MAX_DOCUMENTS // 2
+MAX_FILES_OF_SMALL_UPDATE = 500
+# A large update waits so long for readers to leave, so that it can empty its log.
+LARGE_LOG_PATIENCE_MS = 2000
+
+
+class LocalWriter:
+    def __init__(self, epoch: Path) -> None:
+        self._epoch = epoch
+        self._buffer: list[tuple[FileEntry, TermCounts]] = []  # for the next segment
+        self._buffered_postings = self._change_count = 0
+        with storage_errors():
+            drop_checksum(epoch)
+            self._connection = connect(epoch)
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._next_id = read_state(self._connection).next_id
+
+    @storage_errors()
+    def put(self, file: ParsedFile) -> None:
+        self.remove(file.path)
+        id, contents, execute = self._next_id, file.contents, self._connection.execute
+        seen = (file.path, file.stamp, file.digest, id if contents else None, file.skipped)
+        execute("INSERT INTO seen VALUES (?, ?, ?, ?, ?)", seen)
+        if contents is None:
+            return
+        entry = contents.entry._replace(id=id)
+        self._next_id += 1 + entry.chunk_count
+        execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry)
+        execute("INSERT INTO outlines VALUES (?, ?)", (id, contents.outline))
+        execute("INSERT INTO names VALUES (?, ?, ?)", (id, contents.imported_words, contents.names))
+        execute("INSERT INTO trigrams VALUES (?, ?, ?)", (id, contents.name_trigrams, contents.text_trigrams))
+        sites = [(id, *site) for site in contents.sites]
+        self._connection.executemany("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", sites)
+        self._buffer.append((entry, contents.terms))
+        self._buffered_postings += len(contents.terms.counts)
+        if self._buffered_postings > MAX_BUFFERED_POSTINGS:
+            self._flush()
+
+    @storage_errors()
+    def remove(self, path: str) -> None:
+        self._change_count += 1
+        execute = self._connection.execute
+        if (seen := execute("SELECT file FROM seen WHERE path = ?", (path,)).fetchone()) is None:
+            return
+        execute("DELETE FROM seen WHERE path = ?", (path,))
+        if (id := seen[0]) is not None:
+            execute("INSERT INTO deleted VALUES (?)", (id,))
+            for table in PER_FILE_TABLES:
+                execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+
+    @storage_errors()
+    def restamp(self, path: str, stamp: int) -> None:
+        self._connection.execute("UPDATE seen SET stamp = ? WHERE path = ?", (stamp, path))
+
+    @storage_errors()
+    def commit(self, *, is_last: bool) -> None:
+        execute = self._connection.execute
+        if self._change_count:
+            self._flush()
+            if is_last:
+                merge_segments(self._connection)
+            execute("UPDATE state SET revision = revision + 1, next_id = ?, updated = ?", (self._next_id, time.time()))
+        execute("COMMIT")
+        execute("BEGIN IMMEDIATE")
+
+    def close(self) -> None:
+        patience = LARGE_LOG_PATIENCE_MS if self._change_count > MAX_FILES_OF_SMALL_UPDATE else 0
+        with suppress(IndexDamaged, CannotWrite), storage_errors():
+            with closing(self._connection):
+                self._connection.rollback()
+                self._connection.execute(f"PRAGMA busy_timeout = {patience}")
+                is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:  # else a reader's checkpoint will change the database file later
+                record_checksum(self._epoch)
+
+    def _flush(self) -> None:
+        if self._buffer:
+            add_segment(self._connection, self._buffer)
+        self._buffer, self._buffered_postings = [], 0

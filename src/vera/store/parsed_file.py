@@ -1,0 +1,53 @@
+"""A file as a worker hands it to a `Writer`: already packed, so that the one writing process has little left to do."""
+
+import json
+import zlib
+from typing import Any, NamedTuple
+
+from vera.records import Chunk, FileEntry, Import, Local, Names, Outline, Site, Symbol
+from vera.store.errors import IndexDamaged
+from vera.store.term_counts import TermCounts
+
+
+class Contents(NamedTuple):
+    entry: FileEntry
+    outline: bytes
+    names: bytes
+    imported_words: str
+    text_trigrams: bytes
+    name_trigrams: bytes  # of the names that it defines
+    sites: list[Site]
+    terms: TermCounts
+
+
+class ParsedFile(NamedTuple):
+    """Its contents, or why it was skipped."""
+
+    path: str
+    stamp: int
+    digest: int
+    contents: Contents | None
+    skipped: str = ""
+
+
+def pack(record: Outline | Names) -> bytes:
+    text = json.dumps(record, separators=(",", ":"), check_circular=False)
+    return zlib.compress(text.encode(), level=3, wbits=12)  # most records are smaller than the default window
+
+
+def unpack_outline(packed: bytes) -> Outline:
+    symbols, chunks = _unpack(packed)
+    return Outline(list(map(Symbol._make, symbols)), list(map(Chunk._make, chunks)))
+
+
+def unpack_names(packed: bytes) -> Names:
+    calls, imports, variables, fields, inert = _unpack(packed)
+    as_local = Local._make
+    return Names(calls, list(map(Import._make, imports)), [*map(as_local, variables)], [*map(as_local, fields)], inert)
+
+
+def _unpack(packed: bytes) -> Any:
+    try:
+        return json.loads(zlib.decompress(packed))
+    except (zlib.error, TypeError) as error:
+        raise IndexDamaged(f"a record cannot be unpacked: {error}") from error
