@@ -15,7 +15,7 @@ from vera.errors import VeraError
 from vera.install.clients import SCOPES, Client, Machine, all_clients, clients_named
 from vera.install.installer import Installer, Outcome
 from vera.install.receipts import Receipts
-from vera.settings import config_folder
+from vera.settings.storage import config_folder
 from vera.workspace.roots import Roots
 
 

@@ -8,10 +8,14 @@ from typing import Any
 
 import click
 
-from vera import settings as config
 from vera.cli.options import json_option, wants_json
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError
+from vera.settings import NO_MODEL, OPTIONS, Settings, load_settings
+from vera.settings.loading import environment_values
+from vera.settings.options import SERVICES, alternatives, option_for
+from vera.settings.storage import CONFIG_FILE
+from vera.settings.validation import parse_text
 
 
 @click.group("config", invoke_without_command=True)
@@ -35,15 +39,15 @@ def command() -> None:
 @json_option
 def show() -> None:
     """List every setting as it is in force."""
-    settings = config.load_settings(os.environ)
+    settings = load_settings(os.environ)
     values = _in_force(settings)
     if wants_json():
         click.echo(json.dumps(_in_tables(values), indent=2))
         return
-    click.echo(f"# {settings.config_dir / config.CONFIG_FILE}")
-    given = config.environment_values(os.environ)
+    click.echo(f"# {settings.config_dir / CONFIG_FILE}")
+    given = environment_values(os.environ)
     for name, value in values.items():
-        source = f"  # from {config.OPTIONS[name].variable}" if name in given else ""
+        source = f"  # from {OPTIONS[name].variable}" if name in given else ""
         click.echo(f"{name} = {'(not set)' if value is None else json.dumps(value, ensure_ascii=False)}{source}")
 
 
@@ -52,8 +56,8 @@ def show() -> None:
 @json_option
 def get(key: str) -> None:
     """Print one setting."""
-    config.option_for(key)
-    value = _in_force(config.load_settings(os.environ)).get(key)
+    option_for(key)
+    value = _in_force(load_settings(os.environ)).get(key)
     click.echo(json.dumps(value) if wants_json() else value)
 
 
@@ -62,8 +66,8 @@ def get(key: str) -> None:
 @click.argument("value", required=False)
 def set_value(key: str, value: str | None) -> None:
     """Save one setting. Without VALUE it is asked for, or read from a pipe: keys stay out of the shell's history."""
-    is_secret = config.option_for(key).kind == "key"
-    parsed = config.parse_text(key, _ask(key, is_secret) if value is None else value, key)
+    is_secret = option_for(key).kind == "key"
+    parsed = parse_text(key, _ask(key, is_secret) if value is None else value, key)
     if is_secret:
         click.echo(f"Saved {key} in {save_key(_base_url(key), parsed)}.")
     else:
@@ -78,7 +82,7 @@ def unset(key: str) -> None:
     file = SettingsFile()
     if file.remove(key):  # First, so that a misspelt name can be removed too.
         file.save()
-    elif config.option_for(key).kind == "key":
+    elif option_for(key).kind == "key":
         save_key(_base_url(key), None)
     click.echo(f"Unset {key}.")
 
@@ -91,14 +95,12 @@ def _ask(name: str, is_secret: bool) -> str:
 
 def _save(name: str, value: Any) -> None:
     if name.startswith("extensions."):
-        from vera.syntax.languages import language_named
-
-        name, value = f"extensions.{name.partition('.')[2].lstrip('*.')}", language_named(value).name
+        name = f"extensions.{name.partition('.')[2].lstrip('*.')}"
         if name == "extensions.":
             raise VeraError("The extension is missing.", "For example: vera config set extensions.tpl html")
     file = SettingsFile()
     # `model = "none"` turns every embedder off, so it needs no other choice removed.
-    rivals = [] if value in ("", config.NO_MODEL) else config.alternatives([name])
+    rivals = [] if value in ("", NO_MODEL) else alternatives([name])
     replaced = [rival for rival in rivals if rival != name and file.remove(rival)]
     file.set(name, value)
     file.save()
@@ -108,17 +110,17 @@ def _save(name: str, value: Any) -> None:
 def _base_url(key_name: str) -> str:
     table = key_name.partition(".")[0]
     # A stand-in key keeps the saved one from being read, so that a faulty file of keys can be replaced.
-    environ = {**os.environ, str(config.OPTIONS[key_name].variable): "unused"}
-    if base_url := getattr(config.load_settings(environ), table).base_url:
+    environ = {**os.environ, str(OPTIONS[key_name].variable): "unused"}
+    if base_url := getattr(load_settings(environ), table).base_url:
         return str(base_url)
     raise VeraError("A key is saved under its service's URL.", f"First run `vera config set {table}.base_url URL`.")
 
 
-def _in_force(settings: config.Settings) -> dict[str, Any]:
+def _in_force(settings: Settings) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for name, option in config.OPTIONS.items():
+    for name, option in OPTIONS.items():
         table, _, key = name.rpartition(".")
-        value = getattr(getattr(settings, table) if table in config.SERVICES else settings, key)
+        value = getattr(getattr(settings, table) if table in SERVICES else settings, key)
         if option.kind == "key":
             value = "(hidden)" if value else None
         elif option.kind != "text":  # An empty prefix is a choice; any other empty value is unset.

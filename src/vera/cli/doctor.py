@@ -13,7 +13,9 @@ from vera.cli.checks import FAIL, OK, WARN, Check, attempt, model_checks, print_
 from vera.cli.options import json_option, wants_json
 from vera.cli.server_check import try_server
 from vera.errors import VeraError
-from vera.settings import CONFIG_FILE, SERVICES, Settings, load_settings
+from vera.settings import Settings, load_settings
+from vera.settings.options import SERVICES
+from vera.settings.storage import CONFIG_FILE
 
 
 @click.command("doctor")
@@ -52,14 +54,7 @@ def _checks(repo: Path | None) -> Iterator[Check]:
 
 
 def _try_settings(settings: Settings) -> str:
-    from vera.syntax.languages import language_named
-
     path = settings.config_dir / CONFIG_FILE
-    for suffix, language in settings.extensions.items():
-        try:
-            language_named(language)
-        except VeraError as error:
-            raise VeraError(f"extensions.{suffix} in {path}:", str(error)) from None
     for name in SERVICES:
         service = getattr(settings, name)
         if service.model_id and not service.is_configured:

@@ -6,8 +6,11 @@ from typing import Any
 
 import click
 
-from vera import settings as config
 from vera.errors import VeraError
+from vera.settings import DEFAULT_MODEL, NO_MODEL
+from vera.settings.loading import environment_values
+from vera.settings.options import JEV_PROVIDERS
+from vera.settings.validation import parse_text
 
 Choice = dict[str, Any]
 """Validated settings by their dotted names. Keys are among them."""
@@ -32,7 +35,7 @@ def ask_for_flags() -> dict[str, Any]:
         raise VeraError("No model was chosen.", "In a script, use a flag such as --potion-code, or --yes.") from None
     if name == "onnx":
         return {"onnx": click.prompt("Hub name or folder", "Xenova/all-MiniLM-L6-v2", err=True)}
-    return {"static": config.NO_MODEL} if name == "none" else {name.replace("-", "_"): True}
+    return {"static": NO_MODEL} if name == "none" else {name.replace("-", "_"): True}
 
 
 def choice_from(flags: dict[str, Any], may_ask: bool) -> Choice:
@@ -42,11 +45,11 @@ def choice_from(flags: dict[str, Any], may_ask: bool) -> Choice:
     if flags["base_url"] and not (flags["api"] or flags["local"]):
         raise click.UsageError("--base-url needs --api or --local.")
     texts = {
-        "model": config.DEFAULT_MODEL if flags["potion_code"] else flags["static"],
+        "model": DEFAULT_MODEL if flags["potion_code"] else flags["static"],
         "embedding.onnx_model": flags["onnx"],
     }
     if flags["openrouter"]:
-        provider = config.JEV_PROVIDERS["openrouter"]
+        provider = JEV_PROVIDERS["openrouter"]
         key = _key(provider.key_variable, may_ask)
         for table, model in _OPENROUTER_MODELS.items():
             texts |= {f"{table}.base_url": provider.base_url, f"{table}.model_id": model, f"{table}.api_key": key}
@@ -60,13 +63,13 @@ def choice_from(flags: dict[str, Any], may_ask: bool) -> Choice:
         texts["reranker.onnx_model"] = flags["onnx_reranker"]
     if flags["jev"]:
         texts["jev.provider"] = flags["jev"]
-        texts["jev.api_key"] = _key(config.JEV_PROVIDERS[flags["jev"]].key_variable, may_ask)
-    return {name: config.parse_text(name, text, name) for name, text in texts.items() if text}
+        texts["jev.api_key"] = _key(JEV_PROVIDERS[flags["jev"]].key_variable, may_ask)
+    return {name: parse_text(name, text, name) for name, text in texts.items() if text}
 
 
 def _endpoints(base_url: str | None, may_ask: bool) -> dict[str, str]:
     tables = ("embedding.", "reranker.", "completion.")
-    given = config.environment_values(os.environ).items()
+    given = environment_values(os.environ).items()
     texts = {name: value for name, value in given if name.startswith(tables) and "onnx" not in name}
     if base_url:
         texts["embedding.base_url"] = base_url

@@ -10,16 +10,10 @@ import tomlkit
 
 from vera.errors import VeraError
 from vera.install import user_files
-from vera.settings import (
-    CONFIG_FILE,
-    KEYS_FILE,
-    OPTIONS,
-    alternatives,
-    config_folder,
-    file_values,
-    read_text,
-    read_toml,
-)
+from vera.settings import OPTIONS
+from vera.settings.loading import file_values
+from vera.settings.options import alternatives
+from vera.settings.storage import CONFIG_FILE, KEYS_FILE, config_folder, read_text, read_toml
 
 
 class SettingsFile:

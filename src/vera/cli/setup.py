@@ -7,11 +7,13 @@ from typing import Any
 
 import click
 
-from vera import settings as config
 from vera.cli.checks import FAIL, WARN, model_checks, print_check
 from vera.cli.model_choice import LOCAL_URL, Choice, ask_for_flags, choice_from
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError
+from vera.settings import DEFAULT_MODEL, OPTIONS, Service, Settings, load_settings
+from vera.settings.loading import environment_values, settings_from
+from vera.settings.options import EMBEDDER_CHOICES, JEV_PROVIDERS, SERVICES, alternatives
 from vera.system import process
 
 # Settings that describe one embedding model, and would be wrong for the next.
@@ -29,7 +31,7 @@ _MODEL_BOUND = ("model_id", "query_prefix", "document_prefix", "pooling")
 @click.option("--onnx-reranker", metavar="MODEL", help="Also rerank with an ONNX cross-encoder.")
 @click.option(
     "--jev",
-    type=click.Choice(list(config.JEV_PROVIDERS), case_sensitive=False),
+    type=click.Choice(list(JEV_PROVIDERS), case_sensitive=False),
     help="Also let Jev judge regions for --max-lines, through this provider.",
 )
 @click.option("--index", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Then index this folder.")
@@ -50,7 +52,7 @@ def command(index: Path | None, no_check: bool, yes: bool, **flags: Any) -> None
     choice = choice_from(flags, may_ask=is_wizard or (not yes and sys.stdin.isatty()))
     file = SettingsFile()
     _apply(choice, file)
-    settings = _as_saved(choice, file) if choice else config.load_settings(os.environ)
+    settings = _as_saved(choice, file) if choice else load_settings(os.environ)
     if not no_check:
         _try_models(settings, choice)
     if choice:
@@ -64,30 +66,30 @@ def command(index: Path | None, no_check: bool, yes: bool, **flags: Any) -> None
 
 
 def _apply(choice: Choice, file: SettingsFile) -> None:
-    stale = config.alternatives(choice)
-    if any(name in choice for name in config.EMBEDDER_CHOICES):
+    stale = alternatives(choice)
+    if any(name in choice for name in EMBEDDER_CHOICES):
         stale += [f"embedding.{key}" for key in _MODEL_BOUND]
         saved = file.values()
         # A reranker that came as a pair with the old embedder must not go on sending code there.
         if saved.get("reranker.base_url") == saved.get("embedding.base_url", ""):
             stale += ["reranker.base_url", "reranker.model_id"]
     for name in stale:
-        if name not in choice or choice[name] == config.DEFAULT_MODEL:
+        if name not in choice or choice[name] == DEFAULT_MODEL:
             file.remove(name)
     for name, value in choice.items():
-        if config.OPTIONS[name].kind != "key" and value != config.DEFAULT_MODEL:
+        if OPTIONS[name].kind != "key" and value != DEFAULT_MODEL:
             file.set(name, value)
 
 
-def _as_saved(choice: Choice, file: SettingsFile) -> config.Settings:
+def _as_saved(choice: Choice, file: SettingsFile) -> Settings:
     """Of this shell's variables only the keys count, so that no other model is tried in the chosen one's place."""
-    given = config.environment_values(os.environ)
-    keys = {name: value for name, value in given.items() if config.OPTIONS[name].kind == "key"}
-    return config.settings_from(file.values() | keys | choice, os.environ)
+    given = environment_values(os.environ)
+    keys = {name: value for name, value in given.items() if OPTIONS[name].kind == "key"}
+    return settings_from(file.values() | keys | choice, os.environ)
 
 
-def _try_models(settings: config.Settings, choice: Choice) -> None:
-    is_default = settings.model == config.DEFAULT_MODEL and not settings.embedding.is_configured
+def _try_models(settings: Settings, choice: Choice) -> None:
+    is_default = settings.model == DEFAULT_MODEL and not settings.embedding.is_configured
     chosen = {"embedding" if name == "model" else name.partition(".")[0] for name in choice}
     failed = []
     for check in model_checks(settings):
@@ -103,15 +105,15 @@ def _try_models(settings: config.Settings, choice: Choice) -> None:
         raise VeraError(f"The {' and '.join(failed)} check failed, so no setting was changed.", remedy)
 
 
-def _save(choice: Choice, file: SettingsFile, settings: config.Settings) -> None:
-    for table in config.SERVICES:
-        service: config.Service = getattr(settings, table)
+def _save(choice: Choice, file: SettingsFile, settings: Settings) -> None:
+    for table in SERVICES:
+        service: Service = getattr(settings, table)
         if f"{table}.api_key" in choice and service.base_url:
             click.echo(f"Saved the {table} key in {save_key(service.base_url, service.api_key)}.")
     file.save()
     click.echo(f"Saved {file.path}. Restart any running `vera mcp` to use it.")
-    given = config.environment_values(os.environ)
-    warn_of_overrides([name for name in config.EMBEDDER_CHOICES if name in choice and given.get(name) != choice[name]])
+    given = environment_values(os.environ)
+    warn_of_overrides([name for name in EMBEDDER_CHOICES if name in choice and given.get(name) != choice[name]])
 
 
 def _build_index(folder: Path) -> None:

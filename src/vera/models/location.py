@@ -13,7 +13,8 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, TimeoutExpired
 
 from vera.errors import VeraError
-from vera.settings import DEFAULT_MODEL, Settings, is_hub_name
+from vera.settings import DEFAULT_MODEL, Settings
+from vera.settings.validation import is_hub_name
 from vera.system import process
 
 log = logging.getLogger(__name__)

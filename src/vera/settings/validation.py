@@ -1,0 +1,76 @@
+"""Checks one setting's value, by its kind. Errors never repeat the value: it may be a key in the wrong place."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from vera.errors import VeraError
+from vera.settings.options import option_for
+from vera.settings.values import DEFAULT_MODEL, DEFAULT_RESCORER, NO_MODEL
+
+
+def parse_text(name: str, text: str, label: str) -> Any:
+    """A setting typed on a command line or in the environment. `label` names it in an error."""
+    is_number = isinstance(option_for(name).kind, range) and re.fullmatch(r"\s*[0-9]{1,18}\s*", text)
+    return validated(name, int(text) if is_number else text, label, Path())
+
+
+def validated(name: str, value: object, label: str, base: Path) -> Any:
+    """`base` is where a relative path starts."""
+    kind = option_for(name).kind
+    if isinstance(kind, range):
+        if type(value) is not int or value not in kind:
+            raise VeraError(f"{label} is invalid.", f"Use a whole number from {kind[0]} to {kind[-1]}, unquoted.")
+        return value
+    if not isinstance(value, str):
+        raise VeraError(f"{label} is not text.", "Put the value in quotes.")
+    if kind == "text":
+        return value
+    text = value.strip()
+    if not text or not text.isprintable():
+        raise VeraError(f"{label} is blank or holds a control character.", "In TOML, put paths in 'single quotes'.")
+    if isinstance(kind, tuple):
+        if text.lower() not in kind:
+            raise VeraError(f"{label} is invalid.", f"Use one of: {', '.join(kind)}.")
+        return text.lower()
+    if kind == "key" and not re.fullmatch(r"[!-~]+", text):
+        raise VeraError(f"{label} holds a space or a character that no key has.", "Paste the key alone.")
+    if kind == "language":
+        return _language(text, label)
+    if kind == "url":
+        return _base_url(text, label)
+    if kind == "model" and text.lower() == NO_MODEL:
+        return NO_MODEL if name in ("model", "rescorer") else ""
+    if kind == "folder" or (kind == "model" and _names_folder(text, base)):
+        return os.path.abspath(base / os.path.expanduser(text))
+    return text
+
+
+def is_hub_name(model: str) -> bool:
+    """Whether this has the shape `owner/name` or `owner/name@revision`."""
+    return re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", model, re.ASCII) is not None
+
+
+def _base_url(text: str, label: str) -> str:
+    """Without the route, which people often paste along."""
+    host = r"\[[0-9a-f:]+\]|[^\s/:@?#\[\]]+"
+    if not re.fullmatch(rf"(?i)https?://({host})(:\d{{1,5}})?(/[^\s?#]*)?", text):
+        remedy = "Write it like http://localhost:8080/v1, with no password or query in it."
+        raise VeraError(f"{label} is not a service's base URL.", remedy)
+    return re.sub(r"/(embeddings|rerank|systemone|chat/completions)$", "", text.rstrip("/"))
+
+
+def _names_folder(model: str, base: Path) -> bool:
+    # `models/typo` is a missing folder if `models` is there. No folder can stand in for a default model.
+    is_default = model in (DEFAULT_MODEL, DEFAULT_RESCORER)
+    return not is_hub_name(model) or (not is_default and os.path.isdir(base / model.split("/")[0]))
+
+
+def _language(name: str, label: str) -> str:
+    from vera.syntax.languages import language_named
+
+    try:
+        return language_named(name).name
+    except VeraError as error:
+        raise VeraError(f"{label}:", str(error)) from None
