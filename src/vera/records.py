@@ -41,12 +41,12 @@ class Chunk(NamedTuple):
 
 
 class Site(NamedTuple):
-    """A place that structural search lists."""
+    """A place that structural search lists, or a fact that one is worked out from."""
 
-    kind: str  # "env", "route", "sql" or "supertype"
+    kind: str  # "supertype", or one of those that `syntax/sites.py` makes
     line: int
     end: int
-    value: str  # the variable, "METHOD /path", the statement, or the supertype
+    value: str  # the supertype, the variable, the statement, or a packed record
     subject: str  # a route's handler, or the subtype
 
 

@@ -7,7 +7,17 @@ from pathlib import Path
 
 import xxhash
 
-_SHAPING_CODE = ("syntax", "syntax/queries", "store", "store/local", "indexing", "files", "terms.py", "records.py")
+_SHAPING_CODE = (
+    "syntax",
+    "syntax/queries",
+    "syntax/frameworks",
+    "store",
+    "store/local",
+    "indexing",
+    "files",
+    "terms.py",
+    "records.py",
+)
 
 
 def fingerprint(extensions: Mapping[str, str]) -> str:

@@ -13,6 +13,7 @@ from tree_sitter import Node, Parser, QueryCursor, Range
 from tree_sitter_language_pack import get_language
 
 from vera.records import SYMBOL_KINDS
+from vera.syntax import frameworks
 from vera.syntax.languages import Language, languages
 from vera.syntax.query_files import QueryPart, query_parts
 
@@ -23,10 +24,10 @@ LEADING_CAPTURES = frozenset(
     | {"scope", "entry", "override", "test", "decorator", "modifier"}
     | {"comment", "string", "code", "ignore", "call", "inject"}
     | {"import", "import.module", "import.all", "local", "locals", "outer", "field", "supertype"}
-    | {"env", "sql", "sql.any", "route", "route.maybe", "route.group", "unlisted"}
+    | frameworks.LEADING_CAPTURES
 )
 COMPANION_CAPTURES = frozenset(
-    {"name", "body", "owner", "end", "module", "alias", "type", "value", "site", "path", "method", "handler"}
+    {"name", "body", "owner", "end", "module", "alias", "type", "value", "site"} | frameworks.COMPANION_CAPTURES
 )
 MAX_INJECTION_DEPTH = 4
 MAX_HEREDOC_BYTES = 20_000

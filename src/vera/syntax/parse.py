@@ -8,6 +8,7 @@ from vera.syntax.definitions import MAX_NAME_LENGTH, build_symbols, find_extents
 from vera.syntax.languages import Language
 from vera.syntax.names import find_names
 from vera.syntax.sites import find_sites
+from vera.syntax.supertypes import find_supertypes
 
 
 def parse(source: bytes, language: Language) -> Parsed:
@@ -19,9 +20,10 @@ def parse(source: bytes, language: Language) -> Parsed:
     defined = build_symbols(captures, extents)
     names = find_names(captures, [extent.name_node for extent, _ in defined])
     comments = sorted({node.byte_range for node in captures.nodes("comment")})
+    sites = {*find_sites(captures, extents), *find_supertypes(captures, extents)}
     return Parsed(
         symbols=[symbol for _, symbol in defined],
-        sites=find_sites(captures, extents),
+        sites=sorted(sites, key=lambda site: (site.line, site)),
         names=names,
         comments=comments,
         phrases=_phrases(source, names.inert, {start for start, _ in comments}),

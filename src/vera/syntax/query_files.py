@@ -7,10 +7,9 @@ import re2
 from tree_sitter import Query
 from tree_sitter_language_pack import get_language
 
-from vera.syntax.languages import FOLDER, languages
+from vera.syntax.languages import FOLDER, Language, languages
 
 _HEADING = re.compile(r"^;; only if (.+)\n", re.MULTILINE)
-_SITE_CAPTURE = re.compile(r"@(?:env|sql|route)\b")
 _SQL_OPENING = (
     r"""(?:["'`](?:\s|\(|\\n?)*(?:--\s|/\*\s|(?:BEGIN|COMMIT|ROLLBACK|SAVEPOINT|VACUUM|ANALYZE|EXPLAIN|GRANT|REVOKE"""
     r"|CALL|EXEC|SHOW|LOCK|COPY)\b|(?i:(?:select|update|create|drop|alter|pragma|truncate)\s|delete\s+from"
@@ -21,11 +20,11 @@ _SQL_OPENING = (
 class QueryPart:
     """Patterns that run together: on every file, or on those where `trigger` matches."""
 
-    def __init__(self, grammar: str, trigger: str, source: str) -> None:
+    def __init__(self, grammar: str, trigger: str, source: str, of_frameworks: bool) -> None:
         self._grammar = grammar
         self.trigger = re2.compile(trigger.replace("<sql>", _SQL_OPENING).encode()) if trigger else None
         self.source = source
-        self.finds_sites = bool(trigger and _SITE_CAPTURE.search(source))
+        self.finds_sites = bool(trigger) and of_frameworks
         self.scans = "#set! scan" in source
 
     @cached_property
@@ -40,9 +39,16 @@ class QueryPart:
 @cache
 def query_parts(name: str) -> list[QueryPart]:
     language = languages()[name]
+    return [*_parts_in("queries", language), *_parts_in("frameworks", language)]
+
+
+def _parts_in(folder: str, language: Language) -> list[QueryPart]:
     by_trigger: dict[str, str] = {}
-    for file in language.queries:
-        pieces = ["", *_HEADING.split((FOLDER / "queries" / f"{file}.scm").read_text(encoding="utf-8"))]
+    for path in (FOLDER / folder / f"{file}.scm" for file in language.queries):
+        if folder == "frameworks" and not path.exists():
+            continue
+        pieces = ["", *_HEADING.split(path.read_text(encoding="utf-8"))]
         for trigger, source in zip(pieces[::2], pieces[1::2], strict=True):
-            by_trigger[trigger] = f"{by_trigger.get(trigger, '')}\n{source}"
-    return [QueryPart(language.grammar, trigger, source) for trigger, source in by_trigger.items()]
+            if source.strip():
+                by_trigger[trigger] = f"{by_trigger.get(trigger, '')}\n{source}"
+    return [QueryPart(language.grammar, *part, of_frameworks=folder == "frameworks") for part in by_trigger.items()]

@@ -1,4 +1,4 @@
-"""Captured env reads, routes, SQL and supertypes as sites."""
+"""Captured env reads, routes and SQL as sites."""
 
 import re
 from bisect import bisect_left
@@ -8,7 +8,7 @@ from itertools import chain, islice, product
 
 from tree_sitter import Node
 
-from vera.records import CALLABLE_KINDS, VALUE_KINDS, Site
+from vera.records import CALLABLE_KINDS, Site
 from vera.syntax.captures import Captures, Match
 from vera.syntax.definitions import Extent
 from vera.syntax.nesting import Bindings, Nesting
@@ -40,8 +40,7 @@ _FIRST_STRING = re.compile(r"""(["'`])(.*?)\1""")
 
 def find_sites(captures: Captures, extents: list[Extent]) -> list[Site]:
     finder = _SiteFinder(captures, extents)
-    sites = [*finder.env_reads(), *finder.statements(), *finder.routes(), *finder.supertypes()]
-    return sorted(set(sites), key=lambda site: (site.line, site))
+    return [*finder.env_reads(), *finder.statements(), *finder.routes()]
 
 
 class _SiteFinder:
@@ -90,20 +89,6 @@ class _SiteFinder:
                 for *prefixes, path in islice(choices, MAX_PATHS_PER_ROUTE)
             ]
         yield from chain.from_iterable(by_place.values())
-
-    def supertypes(self) -> Iterator[Site]:
-        captures = self._captures
-        if not captures.matches["supertype"]:
-            return
-        types = {each[:2]: each.name_node for each in self._extents if each.kind not in CALLABLE_KINDS | VALUE_KINDS}
-        nesting = Nesting(types)
-        for _, match in captures.matches["supertype"]:
-            for node in match["supertype"]:
-                named = match.get("name") or [types[span] for span in nesting.around(node.start_byte)[:1]]
-                subtype = _without_arguments(captures.text(named[0])) if named else ""
-                line = captures.line((match.get("site") or named or [node])[0].start_byte)
-                name = re.split(r"\.|::|\\", _without_arguments(captures.text(node)))[-1].strip("\"' ")
-                yield Site("supertype", line, max(line, captures.line(node.start_byte)), name, subtype)
 
     def _site(self, kind: str, match: Match, capture: str, value: str, subject: str = "") -> Site:
         node = match[capture][0]
@@ -216,7 +201,3 @@ def _route(verbs: list[str], prefixes: list[str], path: str) -> str:
 
 def _nesting_of(nodes: list[Node]) -> Nesting:
     return Nesting(node.byte_range for node in nodes)
-
-
-def _without_arguments(name: str) -> str:
-    return re.split(r"[<\[(]", name, maxsplit=1)[0].strip()

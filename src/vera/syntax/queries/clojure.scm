@@ -35,5 +35,3 @@
 (list_lit . (sym_lit) @_form . (sym_lit) . (vec_lit) (sym_lit) @supertype (#any-of? @_form "defrecord" "deftype"))
 (list_lit . (sym_lit) @_form . (sym_lit) @name (sym_lit) @supertype (#eq? @_form "extend-type"))
 (list_lit . (sym_lit) @_form . (sym_lit) @supertype (sym_lit) @name (#eq? @_form "extend-protocol"))
-
-(list_lit . (sym_lit) @_reader . (_) @env (#eq? @_reader "System/getenv"))

@@ -39,6 +39,3 @@
 (aggregate_body (_ (type) @type (declarator . (identifier) @field)))
 
 (base_class [(identifier) @supertype (template_instance . (identifier) @supertype)] .)
-
-;; only if environment
-((call_expression . (type) @site . (_ . (_) @env)) (#eq? @site "environment.get"))

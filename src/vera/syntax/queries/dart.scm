@@ -57,7 +57,3 @@
 (mixins (type_identifier) @supertype)
 ; A lower-case name is an import's prefix.
 ((interfaces (type_identifier) @supertype) (#not-match? @supertype "^[a-z]"))
-
-;; only if [Ee]nvironment
-(((identifier) @site . (selector) @_member . (selector (_ (_ [(string_literal) @env (_ . (string_literal) @env)]))))
-  (#any-of? @site "Platform" "String" "int" "bool") (#any-of? @_member ".environment" ".fromEnvironment"))

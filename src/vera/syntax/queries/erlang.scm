@@ -29,4 +29,3 @@
 (pp_include file: (string) @import.all)
 (pp_include_lib file: (string) @import.all)
 (source_file (module_attribute name: (atom) @name) (behaviour_attribute name: (atom) @supertype) @site)
-(call expr: (remote) @_reader args: (expr_args . (_) @env) (#eq? @_reader "os:getenv"))

@@ -29,5 +29,3 @@
 (variable_declaration type: (derived_type name: (type_name) @type) declarator: (identifier) @local)
 
 (base_type_specifier (identifier) @supertype)
-
-((subroutine_call subroutine: (identifier) @site (_ . (string_literal) @env)) (#match? @site "(?i)^(?:get_environment_variable|getenv)$"))

@@ -38,5 +38,3 @@
 (argument_patterns [(long_identifier) @local (typed_pattern . (identifier_pattern) @local)])
 (class_inherits_decl . (_) @supertype)
 (interface_implementation . (_) @supertype)
-
-(application_expression . [(long_identifier_or_op) (dot_expression)] @_reader . (_) @env (#match? @_reader "\\bGetEnvironmentVariable$"))

@@ -37,7 +37,3 @@
 (command (unit) @_keyword . [(unit) @supertype (block . (unit) @supertype)] (#any-of? @_keyword "extends" "implements"))
 (command (unit) @_keyword (arg_spliter) . [(unit) @supertype (block . (unit) @supertype)]
   (#eq? @_keyword "implements"))
-
-(func . (identifier) @_reader (arg_block . (string) @env) (#eq? @_reader "getenv"))
-(unit (identifier) @_system . (identifier) @_env . (identifier) @env (#eq? @_system "System") (#eq? @_env "env"))
-(func . (identifier) @_method (arg_block . (string) @sql) (#match? @_method "^(execute\\w*|query|rows|eachRow|firstRow)$"))

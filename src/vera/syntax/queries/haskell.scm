@@ -55,7 +55,3 @@
 (patterns (variable) @local)
 (bind pattern: (variable) @local)
 (local_binds (bind name: (variable) @local))
-
-;; only if (?:get|lookup)Env
-((apply function: [(variable) @_reader (_ id: (variable) @_reader)] argument: (literal (string) @env))
-  (#any-of? @_reader "getEnv" "lookupEnv" "getEnvDefault"))

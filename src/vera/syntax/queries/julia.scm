@@ -50,13 +50,6 @@
 ((call_expression . (identifier) @_loader (argument_list . (string_literal) @import.all .)) (#eq? @_loader "include"))
 (signature (call_expression (argument_list [(identifier) @local (typed_expression . (identifier) @local . (identifier) @type)])))
 
-;; only if \bENV\b
-((call_expression . (identifier) @_reader (argument_list . (identifier) @_table . (_) @env))
-  (#any-of? @_reader "get" "haskey")
-  (#eq? @_table "ENV"))
-((index_expression . (identifier) @_table (vector_expression . (_) @env)) (#eq? @_table "ENV"))
-(assignment . (index_expression) @unlisted)
-
 ;; only if primitive type|@enum
 (primitive_definition (type_head [(identifier) @name (binary_expression . (identifier) @name)])) @definition.type_alias
 ((macrocall_expression (macro_identifier) @_macro (macro_argument_list . [(identifier) @name (typed_expression . (identifier) @name)]))

@@ -54,7 +54,3 @@
   (assignment_statement (variable_list name: (identifier) @local))]))
 (for_generic_clause (variable_list name: (identifier) @local))
 (for_numeric_clause name: (identifier) @local)
-
-;; only if getenv
-((function_call name: (dot_index_expression) @_reader arguments: (arguments . (_) @env))
-  (#match? @_reader "^(os\\.|vim\\.(fn\\.|(uv|loop)\\.os_))getenv$"))

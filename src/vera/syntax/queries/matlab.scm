@@ -15,5 +15,3 @@
 (function_arguments (identifier) @local)
 (function_output [(identifier) @local (multioutput_variable (identifier) @local)])
 (block (assignment left: (identifier) @local))
-
-((function_call name: (identifier) @_reader (arguments . (_) @env)) (#eq? @_reader "getenv"))

@@ -23,5 +23,3 @@
   (#eq? @_loader "import"))
 (formal name: (_) @local)
 (function_expression universal: (_) @local)
-
-((apply_expression function: (select_expression) @_reader argument: (_) @env) (#eq? @_reader "builtins.getEnv"))

@@ -13,5 +13,3 @@
 ((infix_expression left: (value_path (value_name) @call) operator: (_) @_applies) (#eq? @_applies "@@"))
 (value_pattern) @local
 (let_expression (value_definition (let_binding pattern: (value_name) @local)))
-
-((application_expression function: (value_path) @_reader . argument: (_) @env) (#match? @_reader "^(Sys|Unix)\\.getenv(_opt)?$"))

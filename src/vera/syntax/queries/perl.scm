@@ -35,11 +35,6 @@
 (variable_declaration [(scalar (varname) @local) (array (varname) @local) (hash (varname) @local)])
 (mandatory_parameter (scalar (varname) @local))
 
-;; only if \$ENV\{
-((hash_element_expression hash: (container_variable) @_table key: (_) @env) (#eq? @_table "$ENV"))
-(assignment_expression left: [(hash_element_expression) (localization_expression)] @unlisted)
-(func1op_call_expression function: "delete") @unlisted
-
 ;; only if @ISA|\b(?:extends|with)\s+(?:[\x22\x27]|qw)
 ((ambiguous_function_call_expression function: (function) @_keyword arguments: (_) @_text)
   (#any-of? @_keyword "extends" "with")

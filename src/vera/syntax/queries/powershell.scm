@@ -27,7 +27,3 @@
 
 ((script_parameter (variable) @_text) (#set! scan "(?P<local>\\w+)"))
 ((class_method_parameter (variable) @_text) (#set! scan "(?P<local>\\w+)"))
-
-((variable) @_text (#match? @_text "(?i)^\\$env:") (#set! scan ":(?P<env>\\w+)"))
-((braced_variable) @_text (#match? @_text "(?i)^\\$\\{env:") (#set! scan ":(?P<env>[^}]+)"))
-(left_assignment_expression) @unlisted

@@ -11,4 +11,3 @@
 (model_single_attribute label: (_) @ignore)
 
 (apply_function name: (identifier) @call)
-((apply_function name: (identifier) @_reader argument: (string) @env) (#eq? @_reader "env"))

@@ -28,5 +28,3 @@
   (#any-of? @_loader "library" "require" "source"))
 (parameter name: (identifier) @local)
 (braced_expression (binary_operator lhs: (identifier) @local operator: ["<-" "="]))
-
-((call function: (identifier) @_reader arguments: (arguments . (argument value: (_) @env))) (#eq? @_reader "Sys.getenv"))

@@ -53,11 +53,3 @@
 (extends_clause [(type_identifier) (generic_type) (stable_type_identifier)] @supertype)
 (instance_expression [(type_identifier) (generic_type)] @supertype @name (template_body))
 (given_definition return_type: [(type_identifier) (generic_type)] @supertype @name (with_template_body))
-
-; Environment and SQL
-;; only if sys\.env|getenv|envOr|sql|SQL|execute|prepareStatement
-(call_expression function: (field_expression) @_reader arguments: (arguments . (_) @env)
-  (#match? @_reader "^(sys\\.env(\\.(get|getOrElse|contains))?|System\\.getenv|([\\w.]+\\.)?Properties\\.envOr(Else|None))$"))
-(interpolated_string_expression interpolator: (identifier) @_tag (interpolated_string) @sql (#any-of? @_tag "sql" "sqlu" "SQL"))
-(call_expression function: [(identifier) @site (field_expression field: (identifier) @site)] arguments: (arguments . (_) @sql)
-  (#match? @site "^(execute\\w*|prepareStatement|sql|SQL)$"))

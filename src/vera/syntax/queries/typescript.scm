@@ -38,11 +38,3 @@
   (call_expression arguments: (_ [(identifier) (member_expression)] @supertype))])
 (implements_clause [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 (extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
-
-;; only if (?:Raw|sql)<
-; The grammar can't parse a tagged template with type arguments.
-((program) @_text (#set! scan "(?m)^(?![ \t]*(?://|\\*))[^`\n]*?(?P<site>\\bsql|\\$(?:query|execute)Raw)<[^`]{1,400}>(?P<sql>`[^`]*`)"))
-
-;; only if : (?:FastifyInstance|Express|Hono|express\.|Router|Application)
-(required_parameter pattern: (identifier) @name type: (_ (_) @_router)
-  (#match? @_router "^(FastifyInstance|Express|Hono|(express\\.)?(Router|Application))\\b")) @route.group

@@ -30,7 +30,3 @@
 (PtrListPayload variable: (IDENTIFIER) @local)
 (PtrPayload variable: (IDENTIFIER) @local)
 (ContainerField field_member: (IDENTIFIER) @field @ignore . (PrefixTypeOp)* . (ErrorUnionExpr) @type)
-
-;; only if getenv|EnvVar
-((FieldOrFnCall function_call: (IDENTIFIER) @site (_ (ErrorUnionExpr) @env .))
-  (#any-of? @site "getenv" "getenvZ" "getEnvVarOwned" "hasEnvVar" "hasEnvVarConstant"))

@@ -1,0 +1,1 @@
+(list_lit . (sym_lit) @_reader . (_) @env (#eq? @_reader "System/getenv"))

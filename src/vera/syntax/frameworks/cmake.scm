@@ -1,0 +1,1 @@
+(variable_ref (env_var (variable) @env))

@@ -1,0 +1,1 @@
+((subroutine_call subroutine: (identifier) @site (_ . (string_literal) @env)) (#match? @site "(?i)^(?:get_environment_variable|getenv)$"))

@@ -1,0 +1,1 @@
+((function_call name: (identifier) @_reader (arguments . (_) @env)) (#eq? @_reader "getenv"))

@@ -1,0 +1,3 @@
+((variable) @_text (#match? @_text "(?i)^\\$env:") (#set! scan ":(?P<env>\\w+)"))
+((braced_variable) @_text (#match? @_text "(?i)^\\$\\{env:") (#set! scan ":(?P<env>[^}]+)"))
+(left_assignment_expression) @unlisted

@@ -1,0 +1,1 @@
+((apply_function name: (identifier) @_reader argument: (string) @env) (#eq? @_reader "env"))

@@ -1,0 +1,1 @@
+((call function: (identifier) @_reader arguments: (arguments . (argument value: (_) @env))) (#eq? @_reader "Sys.getenv"))

@@ -1,0 +1,3 @@
+;; only if getenv|[Ee]nvironment
+((call_expression . (_) @site . (_ (_ . (_ value: (line_string_literal) @env) .)))
+  (#match? @site "^(?:getenv|Environment\\.get|ProcessInfo\\.processInfo\\.environment)$"))
