@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+from vera import log
 from vera.render.answer import Answer
 from vera.settings import load_settings
-from vera.tools.operations import TOOLS
-from vera.tools.schemas import read_arguments
+from vera.tools.dispatch import dispatch
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
@@ -29,6 +29,7 @@ class Vera:
         model: str | os.PathLike[str] | None = None,
         index_dir: str | os.PathLike[str] | None = None,
     ) -> None:
+        log.configure(os.environ)
         settings = load_settings({**os.environ, "VERA_MODEL": os.fspath(model)} if model else os.environ)
         if index_dir:
             settings = replace(settings, index_dir=Path(index_dir).absolute())
@@ -74,5 +75,4 @@ class Vera:
         self.close()
 
     def _run(self, name: str, /, **given: Any) -> Answer:
-        tool = TOOLS[name]
-        return tool.run(self.workspace, read_arguments(tool.arguments, given), Call())
+        return dispatch(self.workspace, name, given, Call())

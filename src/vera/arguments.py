@@ -1,6 +1,6 @@
 """Each tool's arguments, declared once. The MCP schemas, the CLI's flags and the Python API all derive from these.
 
-They are plain dataclasses so that the CLI starts without pydantic; the server builds its pydantic models from them.
+They are plain dataclasses so that the CLI starts without pydantic.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,6 @@ MAX_QUERIES = 16
 MAX_PATTERN_BYTES = 4 * 1024
 MAX_REPOSITORIES = 32
 MAX_PATHS = 256
-MAX_LIMIT_OVER_MCP = 1000
 
 KINDS = ("definitions", "implementations", "env_reads", "route_handlers", "sql_queries", "unused", "pattern")
 KIND_ALIASES = {
@@ -47,6 +46,11 @@ class Arguments:
         for declared in fields(self):
             setattr(self, declared.name, _checked(declared.name, getattr(self, declared.name), declared.metadata))
 
+    @property
+    def repository_names(self) -> Sequence[str]:
+        """An empty name is the default repository."""
+        return [self.repo]
+
     @classmethod
     def offered(cls, front_end: Literal["cli", "mcp"]) -> list[Field[Any]]:
         """A tool's own arguments, then the shared ones."""
@@ -75,8 +79,18 @@ class Filters(GitScope):
     include_generated: bool = argument(False, "Also generated files.")
     compact: bool = argument(False, "Signatures without bodies.")
     offset: int = argument(0, "Hits to skip.", minimum=0)
-    repos: Sequence[str] = argument((), "Several repositories as one.", only="mcp", max_items=MAX_REPOSITORIES)
+    repos: Sequence[str] = argument((), "Several repositories as one.", only="mcp")
     also: Sequence[str] = argument((), "Search this repository too.", only="cli", metavar="DIR")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (count := len(self.repository_names)) > MAX_REPOSITORIES:
+            raise VeraError(f"{count} repositories were named; the limit is {MAX_REPOSITORIES}.", "Name fewer.")
+
+    @property
+    def repository_names(self) -> Sequence[str]:
+        first = [self.repo] if self.repo or not self.repos else []
+        return [*first, *self.repos, *self.also]
 
     @property
     def narrowing(self) -> list[str]:
@@ -168,6 +182,10 @@ class ExplainArguments(Arguments):
 @dataclass(kw_only=True)
 class StatsArguments(Arguments):
     path: str = argument("", "Same as repo.", positional=True)
+
+    @property
+    def repository_names(self) -> Sequence[str]:
+        return [self.path or self.repo]
 
 
 def _checked(name: str, value: Any, rules: Any) -> Any:

@@ -24,8 +24,8 @@ import os, time
 from vera import cli
 from vera.indexing import update
 from vera.store.local.writer import LocalWriter as Writer
-from vera.workspace import call, workspace
-call.ANSWER_SECONDS, workspace.UPDATE_PATIENCE, update.SECONDS_BETWEEN_COMMITS = 16.5, 0, 0
+from vera.workspace import call, group
+call.ANSWER_SECONDS, group.UPDATE_WAIT_SECONDS, update.SECONDS_BETWEEN_COMMITS = 16.5, 0, 0
 commit = Writer.commit
 def commit_and_stall(self, **options):
     commit(self, **options)
@@ -84,9 +84,9 @@ def test_a_long_build_makes_its_vectors_as_it_goes(shop, tmp_path):
 from vera import cli
 from vera.indexing import update
 from vera.store.local import vectors
-from vera.workspace import repository, workspace
+from vera.workspace import group, repository
 update.time = type("Clock", (), {"monotonic": staticmethod(lambda beats=iter(range(99)): 10 ** next(beats))})
-workspace.Workspace.start_loading_model = lambda self, _: self.models.embedder(60)
+group.RepositoryGroup.start_loading_model = lambda self: self.models.embedder(60)
 embed_alongside = repository.Repository._embed_alongside
 def embed_and_tell(self):
     embed_alongside(self)
@@ -104,10 +104,10 @@ cli.main()
 def test_a_grep_that_does_not_wait_keeps_the_part_of_the_build_that_it_started(shop):
     program = """
 from vera import cli
-from vera.workspace import repository, workspace
+from vera.workspace import group, repository
 from vera.store.local.writer import LocalWriter as Writer
 import threading
-workspace.UPDATE_PATIENCE, repository.LAST_BATCH_SECONDS = 0, 60
+group.UPDATE_WAIT_SECONDS, repository.LAST_BATCH_SECONDS = 0, 60
 answered, put, wind_down = threading.Event(), Writer.put, repository.Repository.wind_down
 Writer.put = lambda *arguments: answered.wait() and put(*arguments)
 repository.Repository.wind_down = lambda self: (self._closed.set(), answered.set(), wind_down(self))

@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 from vera import __version__
-from vera.cli.options import json_option, timing_option
+from vera.cli.options import debug_option, json_option, timing_option
 from vera.errors import VeraError
 from vera.render.text import one_line
 
@@ -40,6 +40,8 @@ class _LazyGroup(click.Group):
             from vera.errors import unknown_name
 
             raise click.UsageError(str(unknown_name("command", name, self.list_commands(context))))
+        if command and not any(each.name == "debug" for each in command.params):
+            debug_option(command)
         return command
 
 
@@ -51,6 +53,7 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, "-V", "--version", prog_name="vera", message="%(prog)s %(version)s")
 @json_option
 @timing_option
+@debug_option
 def group() -> None:
     """Local code search for coding agents. The index builds itself on the first query and stays fresh."""
 

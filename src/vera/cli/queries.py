@@ -12,6 +12,7 @@ import click
 from vera.cli.options import json_option, timing_option, wants_json
 from vera.cli.session import open_workspace, terminal_call
 from vera.render.text import one_line
+from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS, Tool
 
 
@@ -73,14 +74,12 @@ def _help(declared: Field[Any]) -> str:
 
 
 def _run(tool: Tool, **given: Any) -> None:
-    arguments = tool.arguments(**{name: value for name, value in given.items() if value is not None})
     workspace = open_workspace()
-    if not arguments.repo and tool.name != "get_stats" and (path := getattr(arguments, "path", None)):
-        root = workspace.roots.resolve("")
-        from_here = partial(_from_working_folder, root)
-        arguments.path = from_here(path) if isinstance(path, str) else tuple(map(from_here, path))  # type: ignore[attr-defined]
+    if (path := given.get("path")) and not given["repo"] and tool.name != "get_stats":
+        from_here = partial(_from_working_folder, workspace.roots.default())
+        given["path"] = from_here(path) if isinstance(path, str) else tuple(map(from_here, path))
     with terminal_call() as call:
-        answer = tool.run(workspace, arguments, call)
+        answer = dispatch(workspace, tool.name, given, call)
     if wants_json():
         for notice in answer.notices:
             click.echo(one_line(notice), err=True)

@@ -41,7 +41,4 @@ def terminal_call() -> Iterator[Call]:
             call.on_progress = stack.enter_context(ProgressBar()).show
         yield call
     if wants_timing():
-        stages = {**call.timings, "total": time.perf_counter() - started}
-        click.echo(
-            "Timing: " + ", ".join(f"{name} {seconds * 1000:.1f} ms" for name, seconds in stages.items()), err=True
-        )
+        click.echo(f"Timing: {call.describe_timings(time.perf_counter() - started)}", err=True)

@@ -18,12 +18,12 @@ from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel
 
-from vera.arguments import MAX_LIMIT_OVER_MCP
 from vera.deadline import Deadline
-from vera.errors import VeraError, unknown_name
+from vera.errors import VeraError
 from vera.render.text import one_line
+from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS
-from vera.tools.schemas import input_schema, read_arguments
+from vera.tools.schemas import input_schema
 from vera.workspace.call import Call
 from vera.workspace.repository import Progress
 from vera.workspace.workspace import Workspace
@@ -38,6 +38,7 @@ INSTRUCTIONS = (
 ANSWER_SECONDS = 17
 HARD_LIMIT_SECONDS = 19.5
 ROOTS_SECONDS = 2
+MAX_HITS = 1000
 
 Context = ServerRequestContext[Any]
 
@@ -110,7 +111,7 @@ class _Session:
         deadline = Deadline(ANSWER_SECONDS)
         if not self._knows_roots and (request := await self._learn_roots(context, params)):
             return request
-        call = Call(deadline)
+        call = Call(deadline, max_hits=MAX_HITS)
         if context.meta and context.meta.get("progress_token") is not None:
             call.on_progress = _progress_reporter(context)
         text = "No answer within 20 s. Indexing goes on in the background: ask again, or narrow the call."
@@ -124,13 +125,7 @@ class _Session:
 
     def _answer(self, params: types.CallToolRequestParams, call: Call) -> tuple[str, bool]:
         try:
-            if params.name not in TOOLS:
-                raise unknown_name("tool", params.name, TOOLS)
-            tool = TOOLS[params.name]
-            arguments = read_arguments(tool.arguments, params.arguments or {})
-            if (limit := getattr(arguments, "limit", 0)) > MAX_LIMIT_OVER_MCP:
-                raise VeraError(f"limit is {limit}; the most is {MAX_LIMIT_OVER_MCP:,}.", "Page with offset.")
-            return tool.run(self._workspace, arguments, call).text, False
+            return dispatch(self._workspace, params.name, params.arguments or {}, call).text, False
         except VeraError as error:
             return one_line(str(error)), True
         except Exception as error:

@@ -4,7 +4,6 @@ Each imports its own machinery when it runs, so that a command pays only for wha
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vera.arguments import (
@@ -18,36 +17,35 @@ from vera.arguments import (
     StatsArguments,
     StructuralArguments,
 )
-from vera.deadline import Stopped
-from vera.errors import VeraError
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
 from vera.render.lists import render_definitions, render_matches, render_mentions
 from vera.render.text import one_line
-from vera.store.errors import CannotWrite, IndexDamaged
+from vera.store.errors import IndexDamaged
 from vera.store.view import View
 from vera.workspace.call import Call
+from vera.workspace.group import RepositoryGroup
 from vera.workspace.workspace import Workspace
 
 
-def search_code(workspace: Workspace, arguments: SearchArguments, call: Call) -> Answer:
+def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
     """Find code by meaning or by name: "where is X handled", "how does Y work", a symbol, an error message, a stack
     trace or a whole issue. Returns the best functions with path and lines. Use it first in unfamiliar code. For an
     exact string, a count or a file name use grep; for a known file, read it."""
     wants_vectors = arguments.method != "bm25"
     if wants_vectors:
-        workspace.start_loading_model(arguments)
-    with workspace.views(arguments, call) as views:
+        repositories.start_loading_model()
+    with repositories.views(arguments, call) as views:
         from vera.search.search import search
 
-        embedder = workspace.embedder([view.snapshot.root for view in views], call) if wants_vectors else None
+        embedder = repositories.embedder(call) if wants_vectors else None
         with call.answering():
-            page = search(views, arguments, workspace.models, embedder, call.deadline.at)
+            page = search(views, arguments, repositories.models, embedder, call.deadline.at)
         empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
         return answer_with_hits(page, render_blocks, if_empty=empty)
 
 
-def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) -> Answer:
+def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call: Call) -> Answer:
     """Every line that matches a regex, with its enclosing symbol, source before tests, paged with a total. Use it when
     you know the text and want that context or these filters. For counts, file names or replacing, plain grep is
     better; for callers, find_references."""
@@ -55,7 +53,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
     from vera.grep.matcher import LineMatcher
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
-    with workspace.views(arguments, call, reads_unindexed=True) as views, call.answering():
+    with repositories.views(arguments, call, reads_unindexed=True) as views, call.answering():
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
@@ -65,7 +63,7 @@ def regex_search(workspace: Workspace, arguments: RegexArguments, call: Call) ->
         return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
 
 
-def structural_search(workspace: Workspace, arguments: StructuralArguments, call: Call) -> Answer:
+def structural_search(repositories: RepositoryGroup, arguments: StructuralArguments, call: Call) -> Answer:
     """List code by its syntax, never from comments or strings: where a name is defined, what implements or extends a
     type, env variable reads, HTTP routes, SQL statements, unused symbols, or a code pattern. For plain text use
     grep."""
@@ -73,7 +71,7 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
     from vera.structure.kinds import KINDS
 
     kind = KINDS[arguments.kind]
-    with workspace.views(arguments, call) as views, call.answering():
+    with repositories.views(arguments, call) as views, call.answering():
         page = kind.find(views, arguments, call.deadline)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
         what += f" for {arguments.query!r}" if arguments.query else ""
@@ -88,36 +86,35 @@ def structural_search(workspace: Workspace, arguments: StructuralArguments, call
         return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)
 
 
-def find_references(workspace: Workspace, arguments: ReferenceArguments, call: Call) -> Answer:
+def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
     """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
     before a rename or a change of behaviour: depth shows callers of callers and the tests reached, callees what it
     calls. For names in strings or config use grep."""
     from vera.references import references
     from vera.render.references import answer_with_references
 
-    with workspace.views(arguments, call) as views, call.answering():
+    with repositories.views(arguments, call) as views, call.answering():
         return answer_with_references(references(views, arguments, call.deadline), arguments)
 
 
-def get_overview(workspace: Workspace, arguments: OverviewArguments, call: Call) -> Answer:
+def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, call: Call) -> Answer:
     """Orient yourself in a repository or folder: stack, how to run and test it, folder map, entry points, central
     files and symbols. Given a file, its outline with signatures and lines; read a short file instead."""
     from vera.overview.summary import overview
     from vera.render.overview import answer_with_overview
 
-    repo = arguments.repo or _repository_leading(arguments.path, workspace)
-    filters = Filters(repo=repo, changed=arguments.changed, since=arguments.since, base=arguments.base)
-    with workspace.views(filters, call) as (view,), call.answering():
+    filters = Filters(changed=arguments.changed, since=arguments.since, base=arguments.base)
+    with repositories.views(filters, call) as (view,), call.answering():
         return answer_with_overview(overview(view, arguments, call.deadline))
 
 
-def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) -> Answer:
+def explain_path(repositories: RepositoryGroup, arguments: ExplainArguments, call: Call) -> Answer:
     """Say whether a file is indexed, and which rule leaves it out. Use it when a file you expect is missing from
     results. To see what a file holds, read it."""
     from vera.files.explain import explain
 
-    with workspace.repositories([arguments.repo]) as (repository,):
-        stored = repository.index.folder.options()
+    (repository,) = repositories
+    stored = repository.index.folder.options()
     options = stored._replace(
         exclude=(*stored.exclude, *arguments.exclude),
         no_ignore=stored.no_ignore or arguments.no_ignore,
@@ -128,22 +125,23 @@ def explain_path(workspace: Workspace, arguments: ExplainArguments, call: Call) 
     return Answer(found._asdict(), lambda _: one_line(f"{found.path}: {verdict}. {found.details}"))
 
 
-def get_stats(workspace: Workspace, arguments: StatsArguments, call: Call) -> Answer:
+def get_stats(repositories: RepositoryGroup, arguments: StatsArguments, call: Call) -> Answer:
     """Index health: files and parse errors by language, skipped files, model and freshness. Use it when results look
     incomplete. To count lines or matches, use the shell."""
     from vera.render.stats import render_stats
     from vera.workspace.stats import gather_stats
 
-    stats = gather_stats(workspace, arguments.path or arguments.repo, call)
+    stats = gather_stats(repositories.workspace, str(repositories.members[0].root), call)
     return Answer(stats, lambda _: render_stats(stats))
 
 
 class Tool(NamedTuple):
-    operation: Callable[[Workspace, Any, Call], Answer]
+    operation: Callable[[RepositoryGroup, Any, Call], Answer]
     arguments: type[Arguments]
     command: str
     summary: str
     examples: Sequence[str]
+    takes_shown_path: bool = False  # whether `path` may start with a repository's name, as in an answer from several
 
     @property
     def name(self) -> str:
@@ -154,20 +152,11 @@ class Tool(NamedTuple):
         return " ".join((self.operation.__doc__ or "").split())
 
     def run(self, workspace: Workspace, arguments: Arguments, call: Call) -> Answer:
-        try:
+        with workspace.repositories(arguments.repository_names) as repositories:
             try:
-                answer = self.operation(workspace, arguments, call)
-            except IndexDamaged:  # now marked, so that the second try rebuilds it
-                call = Call(call.deadline, call.on_progress, timings=call.timings)
-                answer = self.operation(workspace, arguments, call)
-        except Stopped:
-            raise VeraError("Time ran out before there was an answer.", "Narrow the call, as with path.") from None
-        except (IndexDamaged, CannotWrite) as error:
-            remedy = "Try again; if it persists, check the disk and delete the .vera folder."
-            raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
-        call.notify(*answer.notices)
-        answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
-        return answer
+                return self.operation(repositories, arguments, call)
+            except IndexDamaged:
+                return self.operation(repositories, arguments, call)
 
 
 TOOLS = {
@@ -207,21 +196,19 @@ TOOLS = {
             "overview",
             "Map a repository or folder, or outline a file.",
             ["", "src/auth/session.py"],
+            takes_shown_path=True,
         ),
-        Tool(explain_path, ExplainArguments, "explain-path", "Say why a file is or is not indexed.", [".env"]),
+        Tool(
+            explain_path,
+            ExplainArguments,
+            "explain-path",
+            "Say why a file is or is not indexed.",
+            [".env"],
+            takes_shown_path=True,
+        ),
         Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
     )
 }
-
-
-def _repository_leading(path: str, workspace: Workspace) -> str:
-    """The known repository whose name a path starts with, as it does in an answer from several."""
-    name = path.partition("/")[0]
-    with suppress(VeraError, OSError, ValueError):
-        root = workspace.roots.resolve("")
-        if name and not (root / name).exists() and (named := workspace.roots.resolve(name)).name == name:
-            return "" if named.is_relative_to(root) else str(named)
-    return ""
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:

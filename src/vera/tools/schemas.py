@@ -1,14 +1,11 @@
-"""Pydantic models of the tools' arguments: flat JSON schemas out, leniently read values in."""
+"""The tools' arguments as JSON: flat schemas out, leniently read values in."""
 
 import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import Field, fields
-from functools import cache
-from typing import Annotated, Any, TypeVar
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, create_model
+from typing import Any, TypeVar
 
 from vera.arguments import Arguments
 from vera.errors import VeraError, unknown_name
@@ -26,19 +23,21 @@ def input_schema(declaration: type[Arguments]) -> dict[str, Any]:
     return schema | ({"required": required} if required else {})
 
 
-def read_arguments(declaration: type[A], given: Mapping[str, Any]) -> A:
+def read_arguments(declaration: type[A], given: Mapping[str, object]) -> A:
     declared = {each.name: each for each in fields(declaration)}
     if unknown := [name for name in given if name not in declared]:
         raise unknown_name("argument", unknown[0], (each.name for each in declaration.offered("mcp")))
     stated = {name: value for name, value in given.items() if value is not None and value != ""}
     if isinstance(stated.get("query"), list) and "queries" in declared and "queries" not in stated:
         stated["queries"] = stated.pop("query")
-    try:
-        return declaration(**_model(declaration).model_validate(stated).__dict__)  # type: ignore[arg-type]
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        expected = _EXPECTED[type(declared[name].default)]
-        raise VeraError(f"{name} cannot be {repr(stated[name])[:80]}.", f"Give {expected}.") from None
+    values = {}
+    for name, value in stated.items():
+        kind = type(declared[name].default)
+        try:
+            values[name] = _as_type(kind, value)
+        except ValueError:
+            raise VeraError(f"{name} cannot be {repr(value)[:80]}.", f"Give {_EXPECTED[kind]}.") from None
+    return declaration(**values)
 
 
 def _property(declared: Field[Any]) -> dict[str, Any]:
@@ -51,23 +50,21 @@ def _property(declared: Field[Any]) -> dict[str, Any]:
     return schema | ({"default": declared.default} if declared.default else {})
 
 
-@cache
-def _model(declaration: type[Arguments]) -> type[BaseModel]:
-    text = Annotated[str, BeforeValidator(_as_text)]
-    annotations = {bool: bool, int: int, str: text, tuple: Annotated[list[text], BeforeValidator(_as_list)]}
-    declared: dict[str, Any] = {
-        each.name: (annotations[type(each.default)], each.default) for each in fields(declaration)
-    }
-    return create_model(declaration.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **declared)
-
-
-def _as_text(value: object) -> object:
-    if isinstance(value, list) and len(value) == 1:
+def _as_type(kind: type, value: object) -> Any:
+    if kind is tuple:
+        return tuple(_as_type(str, item) for item in _as_list(value))
+    if kind is str and isinstance(value, list) and len(value) == 1:
         value = value[0]
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if type(value) is kind:
+        return value
+    from pydantic import TypeAdapter  # slow to import, and a command's values need no conversion
+
+    return TypeAdapter(kind, config={"coerce_numbers_to_str": True}).validate_python(value)
 
 
-def _as_list(value: object) -> object:
+def _as_list(value: object) -> Any:
     """`"a"` and `'["a"]'` both mean `["a"]`, and `"[id].tsx"` is a name."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """What belongs to one call: its deadline, who hears of its progress, and the notices and timings it gathers."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,13 +19,14 @@ ANSWER_SECONDS = 6
 class Call:
     deadline: Deadline = field(default_factory=Deadline)
     on_progress: Callable[[Progress], None] | None = None
+    max_hits: float = math.inf  # the largest `limit` that the front end accepts
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks
     timings: dict[str, float] = field(default_factory=dict)
 
-    def wait_until(self, patience: float = float("inf")) -> float:
+    def wait_until(self, seconds: float) -> float:
         """When to stop waiting for background work."""
-        return min(time.monotonic() + patience, self.deadline.at - ANSWER_SECONDS)
+        return min(time.monotonic() + seconds, self.deadline.at - ANSWER_SECONDS)
 
     def notify(self, *notices: str | None) -> None:
         self.notices += [notice for notice in dict.fromkeys(notices) if notice and notice not in self.notices]
@@ -38,5 +40,11 @@ class Call:
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
         started = time.perf_counter()
-        yield
-        self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started
+        try:
+            yield
+        finally:
+            self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started
+
+    def describe_timings(self, total: float) -> str:
+        stages = {**self.timings, "total": total}
+        return ", ".join(f"{stage} {seconds * 1000:.1f} ms" for stage, seconds in stages.items())

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vera.errors import VeraError
@@ -41,7 +42,7 @@ class Roots:
         self._client = self._usable(path if os.path.isdir(path) else unquote(path) for path in paths)
 
     def resolve(self, given: str) -> Path:
-        root = self._named(given) if given and not _is_unexpanded(given) else self._default()
+        root = self._named(given) if given and not _is_unexpanded(given) else self.default()
         if root in (self._home, root.parent):
             problem = (
                 f"{root} is the {'home folder' if root == self._home else 'top of the file system'}, not a project."
@@ -50,7 +51,16 @@ class Roots:
         self._used[root] = None
         return root
 
-    def _default(self) -> Path:
+    def split(self, path: str) -> tuple[str, str]:
+        """A path that starts with a known repository's name, as that repository and the rest."""
+        name, _, rest = path.partition("/")
+        with suppress(VeraError):
+            root = self.default()
+            if name and not os.path.exists(root / name) and (named := self._named(name)).name == name:
+                return str(named), rest
+        return "", path
+
+    def default(self) -> Path:
         if stated := [*self._served, *self._project, *self._client]:
             return stated[0]
         start = Path(os.path.realpath(self._working_folder))
@@ -68,7 +78,7 @@ class Roots:
         if named:
             return named[0]
         is_here = os.path.exists(self._working_folder / given) and not self._restrict
-        base = self._working_folder if is_here else self._default()
+        base = self._working_folder if is_here else self.default()
         if self._restrict and not any(map(self._absolute(given, base).is_relative_to, self._served)):
             raise VeraError(f"This server does not serve {given!r}.", f"Use one of: {_listed(self._served)}.")
         if given == base.name and not os.path.isdir(base / given):

@@ -1,0 +1,64 @@
+"""The one way into a tool, for the CLI, the servers and Python."""
+
+import logging
+import time
+from collections.abc import Mapping
+
+from vera.arguments import Arguments
+from vera.deadline import Stopped
+from vera.errors import VeraError, unknown_name
+from vera.render.answer import Answer
+from vera.store.errors import CannotWrite, FileChanged, IndexDamaged
+from vera.syntax.languages import language_named
+from vera.tools.operations import TOOLS, Tool
+from vera.tools.schemas import read_arguments
+from vera.workspace.call import Call
+from vera.workspace.group import RepositoryGroup
+from vera.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call: Call) -> Answer:
+    """Check the arguments, resolve the repositories and run the tool. What a user can mend is a `VeraError`."""
+    if name not in TOOLS:
+        raise unknown_name("tool", name, TOOLS)
+    tool = TOOLS[name]
+    arguments = read_arguments(tool.arguments, given)
+    if (limit := getattr(arguments, "limit", 0)) > call.max_hits:
+        raise VeraError(f"limit is {limit}; the most is {call.max_hits:,}.", "Page with offset.")
+    if lang := getattr(arguments, "lang", ""):
+        language_named(lang)  # a misspelling should not wait for a build
+    if tool.takes_shown_path and not arguments.repo:
+        arguments.repo, arguments.path = workspace.roots.split(arguments.path)  # type: ignore[attr-defined]
+    started = time.perf_counter()
+    try:
+        with workspace.repositories(arguments.repository_names) as repositories:
+            answer = _answer(tool, repositories, arguments, call)
+    except Stopped:
+        raise VeraError("Time ran out before there was an answer.", "Narrow the call, as with path.") from None
+    except (IndexDamaged, CannotWrite) as error:
+        remedy = "Try again; if it persists, check the disk and delete the .vera folder."
+        raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
+    finally:
+        log.debug("%s: %s", name, call.describe_timings(time.perf_counter() - started))
+    call.notify(*answer.notices)
+    answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
+    return answer
+
+
+def _answer(tool: Tool, repositories: RepositoryGroup, arguments: Arguments, call: Call) -> Answer:
+    """A new attempt starts with a refresh, which reads the file that changed or rebuilds the damaged index."""
+    was_damaged = False
+    while True:
+        try:
+            return tool.operation(repositories, arguments, call)
+        except FileChanged as change:
+            log.debug("%s changed during the call; starting again", change.path)
+        except IndexDamaged as damage:
+            if was_damaged:
+                raise
+            log.info("The index is damaged (%s); starting again", damage)
+            was_damaged = True
+        call.deadline.check()
+        call.notices, call.pending_files = [], 0

@@ -1,0 +1,137 @@
+"""The repositories of one call: waiting for their indexes and vectors, and the views that a tool reads."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from vera.arguments import Filters
+from vera.errors import VeraError
+from vera.indexing.changes import Changes, find_changes
+from vera.models.embedder import Embedder
+from vera.models.provider import Models
+from vera.settings import Settings
+from vera.store.errors import CannotWrite, IndexDamaged
+from vera.store.local.snapshot import LocalSnapshot
+from vera.store.view import View
+from vera.workspace.call import Call
+from vera.workspace.filters import filtered_view, unindexed_entries
+from vera.workspace.repository import Repository
+from vera.workspace.roots import short_names
+
+# How long a call waits for background work that it can do without.
+UPDATE_WAIT_SECONDS = 3.0
+DOWNLOAD_WAIT_SECONDS = 3.0
+SLOW_VECTORS_WAIT_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class RepositoryGroup:
+    members: Sequence[Repository]
+    settings: Settings
+    models: Models
+    workspace: Any
+
+    def __iter__(self) -> Iterator[Repository]:
+        return iter(self.members)
+
+    @contextmanager
+    def views(self, filters: Filters, call: Call, *, reads_unindexed: bool = False) -> Iterator[list[View]]:
+        """Each repository, brought up to date and filtered.
+
+        A tool that `reads_unindexed` files from disk itself is complete without the index, and hardly waits for it.
+        """
+        with call.timing("refresh"):
+            causes = self.refresh(call, UPDATE_WAIT_SECONDS if reads_unindexed else math.inf)
+        with ExitStack() as snapshots:
+            views = []
+            try:
+                for name, repository, cause in zip(self._names(call), self, causes, strict=True):
+                    snapshot = snapshots.enter_context(repository.index.snapshot())
+                    pending = find_changes(snapshot, repository.refresher.select()) if cause else Changes([], [], {})
+                    call.pending_files += len(pending.to_read)
+                    if pending.to_read and not reads_unindexed:
+                        call.notify(f"Partial answer: {_how_far(snapshot, pending)} {cause}")
+                    unindexed = unindexed_entries(pending.to_read if reads_unindexed else (), self.settings.extensions)
+                    current = snapshot.without([*pending.to_read, *pending.removed])
+                    views.append(filtered_view(name, current, filters, unindexed))
+                yield views
+            except IndexDamaged:
+                for repository in self:
+                    repository.refresher.mark_damaged()
+                raise
+
+    def refresh(self, call: Call, seconds: float = math.inf, *, unlimited: bool = False) -> list[str]:
+        """For each repository, why its index is behind the tree after so many seconds, or "" if it is not."""
+        until = call.wait_until(seconds)
+        jobs = [repository.refresh(unlimited=unlimited) for repository in self]
+        causes = []
+        for repository, job in zip(self, jobs, strict=True):
+            has_index = repository.refresher.has_index
+            try:
+                is_done = job is None or _wait_for(job, repository, call, until)
+                while not is_done and job and not has_index() and not call.deadline.has_passed():
+                    is_done = _wait_for(job, repository, call, time.monotonic() + 0.1)
+                causes.append("" if is_done else "Indexing is still running; ask again for a complete answer.")
+            except CannotWrite as error:
+                remedy = "Free some space, or set VERA_INDEX_DIR to a writable folder."
+                if not has_index():
+                    raise VeraError(f"The index cannot be written: {error}.", remedy) from None
+                causes.append(f"The index cannot be written ({error}). {remedy}")
+            call.notify(*repository.refresher.take_notices())
+        return causes
+
+    def start_loading_model(self) -> None:
+        """So that the model loads, or downloads, alongside the refresh."""
+        if self._with_vectors():
+            self.models.embedder(0)
+
+    def embedder(self, call: Call, *, to_the_end: bool = False) -> Embedder | None:
+        """The embedder, once it has had its time to make the missing vectors."""
+        if not (repositories := self._with_vectors()):
+            return None
+        with call.timing("vectors"):
+            seconds = 60 if to_the_end else max(0.01, call.wait_until(DOWNLOAD_WAIT_SECONDS) - time.monotonic())
+            if (embedder := self.models.embedder(seconds)) is None:
+                call.notify(self.models.take_notice())
+                return None
+            until = call.wait_until(math.inf if embedder.is_fast or to_the_end else SLOW_VECTORS_WAIT_SECONDS)
+            for repository, job in [(each, each.embed(embedder)) for each in repositories]:
+                try:
+                    if job and not _wait_for(job, repository, call, until):
+                        call.notify("Vectors are still being made, so keywords weigh more for now.")
+                except (VeraError, CannotWrite) as error:
+                    call.notify(f"Some vectors are missing, so keywords weigh more. {error}")
+            return embedder
+
+    def _with_vectors(self) -> list[Repository]:
+        return [each for each in self if not each.index.folder.options().full_text_only]
+
+    def _names(self, call: Call) -> Sequence[str | None]:
+        """What paths start with in an answer from several repositories. The answer opens with the key."""
+        if len(self.members) == 1:
+            return [None]
+        names = short_names([each.root for each in self])
+        folders = (f"{name} = {each.root}" for name, each in zip(names, self, strict=True))
+        call.notices.insert(0, f"Repositories: {', '.join(folders)}")
+        return names
+
+
+def _how_far(snapshot: LocalSnapshot, pending: Changes) -> str:
+    total = len(snapshot.stamps().keys() - pending.removed | set(pending.to_read))
+    return f"{total - len(pending.to_read):,} of {total:,} files of {snapshot.root.name} are indexed."
+
+
+def _wait_for(job: Future[None], repository: Repository, call: Call, until: float) -> bool:
+    """Whether the job ended in time. Raises what it raised."""
+    while not wait([job], max(0.0, min(0.2, until - time.monotonic()))).done:
+        call.deadline.check()
+        if time.monotonic() >= until:
+            return False
+        if call.on_progress and (progress := repository.progress):
+            call.on_progress(progress)
+    job.result()
+    return True
