@@ -68,6 +68,10 @@ class GitScope(Arguments):
         super().__post_init__()
         if self.changed + bool(self.since) + bool(self.base) > 1:
             raise VeraError("changed, since and base exclude each other.", "Give one of them.")
+        if ".." in (revision := self.since or self.base):
+            start = revision.partition("..")[0] or "HEAD~3"
+            problem = f"{'since' if self.since else 'base'} takes one revision, not the range {revision!r}."
+            raise VeraError(problem, f"Give its start, {start!r}: files are compared with the working tree.")
 
 
 @dataclass(kw_only=True)

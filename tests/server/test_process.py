@@ -152,47 +152,6 @@ def test_an_end_in_mid_build_leaves_no_process_and_another_takes_over(shop, end)
     assert shop.json("index")["files_read"] == 5
 
 
-@pytest.mark.parametrize("form", ["bare", "encoded", "unexpanded", "silent"])
-def test_roots_are_read_leniently_or_give_way_to_the_working_folder(shop, tmp_path, form):
-    other = Project(tmp_path / "my project", tmp_path / "home").write("other.py", "")
-    roots = {"bare": [str(other.root)], "encoded": [other.root.as_uri()], "unexpanded": ["${workspaceFolder}"]}
-    with raw_server(shop, "--repo", "${workspaceFolder}", cwd=shop.root / "src", roots=roots.get(form, [])) as client:
-        expected = "other.py" if form in ("bare", "encoded") else "README.md"
-        assert client.call("explain_path", path=expected).startswith(f"{expected}: indexed")
-
-
-def test_the_home_folder_is_never_indexed(shop):
-    with raw_server(shop, cwd=shop.env["HOME"]) as client:
-        assert "is the home folder, not a project. Pass repo" in client.call("search_code", query="purge")
-        assert "top of the file system" in client.call("get_stats", repo="/")
-        assert "indexed" in client.call("explain_path", path="README.md", repo=str(shop.root))
-    with raw_server(shop, cwd="/", env={"CLAUDE_PROJECT_DIR": str(shop.root)}) as client:
-        assert "indexed" in client.call("explain_path", path="README.md")
-
-
-def test_restrict_holds_for_every_tool_and_argument(shop, tmp_path):
-    private = Project(tmp_path / "private", tmp_path / "home").write("plan.py", "def classified(): pass\n").root
-    (shop.root / "door").symlink_to(private)
-    tools = {
-        "search_code": {"query": "plan"},
-        "regex_search": {"pattern": "def"},
-        "structural_search": {"kind": "unused"},
-        "find_references": {"symbol": "plan"},
-        "get_overview": {},
-        "explain_path": {"path": "plan.py"},
-        "get_stats": {},
-    }
-    with raw_server(shop, "--repo", shop.root, "--restrict", cwd=private) as client:
-        for outside in (str(private), "../private", "door"):
-            for tool, arguments in tools.items():
-                assert "does not serve" in client.call(tool, repo=outside, **arguments)
-                assert "classified" not in client.call(tool, **arguments | {"path": f"{outside}/plan.py"})
-            assert "does not serve" in client.call("search_code", query="plan", repos=["shop", outside])
-            assert "does not serve" in client.call("search_code", query="plan", also=[outside])
-            assert "classified" not in client.call("search_code", like=f"{outside}/plan.py:1")
-    assert not (private / ".vera").exists()
-
-
 def test_a_repository_cannot_make_vera_run_a_program(shop, tmp_path):
     ran = tmp_path / "ran"
     shop.write(".gitattributes", "* filter=x diff=x\n").commit()

@@ -1,11 +1,11 @@
 """The real server process, over stdio, with the SDK's client."""
 
 import json
-import subprocess
 
 import mcp_types as types
 import pytest
-from harness import VERA, Project
+from harness import Project
+from mcp.shared.exceptions import MCPError
 
 
 async def test_every_tool_answers_and_the_first_call_builds_the_index(shop):
@@ -53,10 +53,16 @@ async def test_arguments_are_read_leniently_and_wrong_ones_get_a_remedy(shop):
             ("regex_search", {}, "pattern is missing"),
             ("regex_search", {"pattern": "foo(bar"}, "Invalid regex: missing )"),
             ("structural_search", {"kind": "definition", "query": "x"}, "Did you mean 'definitions'?"),
-            ("get_stat", {}, "Did you mean 'get_stats'?"),
+            ("search_code", {"query": "x", "wait_for_previus": True}, "Unknown argument 'wait_for_previus'"),
+            ("search_code", {"query": "x", "since": "HEAD~3..HEAD"}, "since takes one revision, not the range"),
+            ("get_overview", {"base": "main...HEAD"}, "Give its start, 'main'"),
         ]:
             text = await agent.error(tool, **arguments)
             assert message in text and "\n" not in text
+        assert await agent.call("get_stats", wait_for_previous=True, task_progress="- [ ] look", toolCallId="call_1")
+        with pytest.raises(MCPError, match="Did you mean 'get_stats'") as refusal:
+            await agent.call("get_stat")
+        assert refusal.value.code == types.INVALID_PARAMS
 
 
 async def test_an_edit_made_just_before_a_call_is_in_its_answer(shop):
@@ -74,17 +80,5 @@ async def test_two_repositories_are_searched_as_one(shop, tmp_path):
         assert text.startswith(f"Repositories: shop = {shop.root}, mailer = {mailer.root}\n")
         assert "```shop/src/auth/session.py:" in text and "```mailer/send.go:" in text
         assert (await agent.call("search_code", query="purge", repo="mailer")).startswith("```send.go:")
-
-
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-async def test_the_clients_roots_name_the_repository(shop, tmp_path, mode):
-    async def roots(context):
-        return types.ListRootsResult(roots=[types.Root(uri=shop.root.as_uri())])
-
-    async with shop.server(cwd=tmp_path / "home", list_roots_callback=roots, mode=mode) as agent:
-        assert "src/web.py: indexed" in await agent.call("explain_path", path="src/web.py")
-
-
-def test_the_server_exits_when_stdin_closes(project):
-    done = subprocess.run([*VERA, "mcp"], cwd=project.root, env=project.env, input=b"", capture_output=True, timeout=60)
-    assert (done.returncode, done.stdout) == (0, b"")
+        assert "func PurgeOutbox()" in await agent.call("get_overview", path="mailer/send.go:3")
+        assert (await agent.call("explain_path", path="mailer/send.go")).startswith("send.go: indexed")

@@ -1,6 +1,7 @@
 """`vera mcp`: the stdio server."""
 
 import os
+from contextlib import closing
 
 import click
 
@@ -11,10 +12,12 @@ from vera.cli.session import open_workspace
 @click.command("mcp", epilog="\b\nExample:\n  claude mcp add vera -- vera mcp")
 @click.option("--repo", "served", multiple=True, metavar="DIR", help="A repository to serve; the first is the default.")
 @click.option("--restrict", is_flag=True, help="Serve only the --repo folders.")
-def command(served: tuple[str, ...], restrict: bool) -> None:
+def command(served: tuple[str, ...], restrict: bool) -> int:
     """Serve the seven tools over MCP on stdin and stdout."""
     project = os.environ.get("CLAUDE_PROJECT_DIR", "")
     workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
-    from vera.server.stdio import serve
+    from vera.server.stdio import exit_with_parent, serve
 
-    serve(workspace, __version__)
+    exit_with_parent()
+    with closing(workspace.models):
+        return serve(workspace, __version__)

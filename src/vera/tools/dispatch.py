@@ -30,13 +30,15 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
     if lang := getattr(arguments, "lang", ""):
         language_named(lang)  # a misspelling should not wait for a build
     if tool.takes_shown_path and not arguments.repo:
-        arguments.repo, arguments.path = workspace.roots.split(arguments.path)  # type: ignore[attr-defined]
+        roots = workspace.roots.with_client_roots(call.client_roots)
+        arguments.repo, arguments.path = roots.split(arguments.path)  # type: ignore[attr-defined]
     started = time.perf_counter()
     try:
-        with workspace.repositories(arguments.repository_names) as repositories:
+        call.deadline.check()  # it may have waited for a thread
+        with workspace.repositories(arguments.repository_names, call) as repositories:
             answer = _answer(tool, repositories, arguments, call)
     except Stopped:
-        raise VeraError("Time ran out before there was an answer.", "Narrow the call, as with path.") from None
+        raise call.timeout_error() from None
     except (IndexDamaged, CannotWrite) as error:
         remedy = "Try again; if it persists, check the disk and delete the .vera folder."
         raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None

@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from vera.deadline import Deadline
+from vera.errors import VeraError
 from vera.workspace.repository import Progress
 
 # With no deadline, the index is waited for, but the work of answering is still bounded.
@@ -14,15 +15,25 @@ PATIENT_ANSWER_SECONDS = 120
 # What a call keeps back from waiting for the index, to answer from what is ready.
 ANSWER_SECONDS = 6
 
+_TIMEOUTS = {
+    "queue": ("while other calls kept the server busy", "Ask again."),
+    "resolve": ("while the repository was being fetched or opened", "Ask again."),
+    "refresh": ("while waiting for the index", "Indexing goes on in the background: ask again."),
+    "vectors": ("while waiting for vectors", "They are being made in the background: ask again."),
+    "search": ("and the search was stopped", "Narrow the call, as with path."),
+}
+
 
 @dataclass
 class Call:
     deadline: Deadline = field(default_factory=Deadline)
     on_progress: Callable[[Progress], None] | None = None
     max_hits: float = math.inf  # the largest `limit` that the front end accepts
+    client_roots: Sequence[str] = ()  # URIs of the folders that an MCP client has open
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks
     timings: dict[str, float] = field(default_factory=dict)
+    stage: str = "queue"  # the last one that began
 
     def wait_until(self, seconds: float) -> float:
         """When to stop waiting for background work."""
@@ -39,11 +50,15 @@ class Call:
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
-        started = time.perf_counter()
+        self.stage, started = stage, time.perf_counter()
         try:
             yield
         finally:
             self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started
+
+    def timeout_error(self) -> VeraError:
+        cause, remedy = _TIMEOUTS[self.stage]
+        return VeraError(f"Time ran out {cause}.", remedy)
 
     def describe_timings(self, total: float) -> str:
         stages = {**self.timings, "total": total}

@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from vera.arguments import Filters
@@ -13,7 +14,9 @@ from vera.models.provider import Models
 from vera.settings import Settings
 from vera.store.view import View
 from vera.workspace.call import Call
+from vera.workspace.forms import locate
 from vera.workspace.group import RepositoryGroup
+from vera.workspace.location import Location
 from vera.workspace.repository import Repository
 from vera.workspace.roots import Roots
 
@@ -32,13 +35,17 @@ class Workspace:
         self._users: Counter[Path] = Counter()
 
     @contextmanager
-    def repositories(self, names: Sequence[str]) -> Iterator[RepositoryGroup]:
+    def repositories(self, names: Sequence[str], call: Call | None = None) -> Iterator[RepositoryGroup]:
         """The repositories that these names mean, kept open for the length of the block."""
-        roots = list(dict.fromkeys(map(self.roots.resolve, names)))
+        call = call or Call()
+        with call.timing("resolve"):
+            known = self.roots.with_client_roots(call.client_roots)
+            located = (locate(name, known, self.settings, call.deadline) for name in names)
+            locations = {location.root: location for location in located}
+        roots = list(locations)
         with self._guard:
-            for root in roots:
-                known = self._open.pop(root, None)
-                self._open[root] = known or Repository(root, self.settings, self._pool, self.models, watch=self._watch)
+            for root, location in locations.items():
+                self._open[root] = self._open.pop(root) if root in self._open else self._open_repository(location)
             self._users.update(roots)
             opened = [self._open[root] for root in roots]
         try:
@@ -78,6 +85,10 @@ class Workspace:
         self.close_repositories()
         self._pool.shrink(keep=0)
         self.models.close()
+
+    def _open_repository(self, location: Location) -> Repository:
+        settings = replace(self.settings, index_dir=location.index_dir or self.settings.index_dir)
+        return Repository(location.root, settings, self._pool, self.models, watch=self._watch)
 
     def _release(self, roots: list[Path]) -> None:
         with self._guard:

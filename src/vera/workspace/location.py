@@ -1,0 +1,15 @@
+"""Where a named repository's code is, and how to index it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from vera.records import IndexOptions
+
+
+class Location(NamedTuple):
+    root: Path
+    name: str = ""  # what its paths start with in an answer from several repositories, if not the root's name
+    label: str = ""  # what to pass as `repo` to get it again, if not the root; never with credentials
+    index_dir: Path | None = None  # keeps the index out of the root
+    options: IndexOptions | None = None  # to index it with
+    notice: str = ""

@@ -1,0 +1,67 @@
+"""A confined server shows nothing of another folder. The calls come from the declarations, so none can be missed."""
+
+from dataclasses import fields
+
+import pytest
+from harness import Project
+from raw_client import raw_server
+
+from vera.tools.operations import TOOLS
+from vera.tools.schemas import read_arguments
+
+
+@pytest.fixture
+def private(shop, tmp_path):
+    private = Project(tmp_path / "private", tmp_path / "home")
+    private.write("plan.py", "def plan(classified):\n    return plan(classified)\n").commit()
+    (shop.root / "door").symlink_to(private.root)
+    shop.env |= {"CLAUDE_PROJECT_DIR": str(private.root), "HOME": str(tmp_path)}
+    return private.root
+
+
+def ordinary_arguments(tool):
+    """Those with which the tool finds the private file, where it may."""
+    declared = {each.name: each for each in fields(tool.arguments)}
+    given = {name: "plan" for name, each in declared.items() if each.metadata.get("required") or name == "query"}
+    given |= {name: declared[name].metadata["choices"][0] for name in given if "choices" in declared[name].metadata}
+    return given | ({"path": "plan.py"} if tool.takes_shown_path else {})
+
+
+def shows_private(text):
+    return any(sign in text for sign in ("classified", "plan.py: indexed", "Index: 1 files"))
+
+
+def assert_confined(client, private):
+    folders = [str(private), "private", "../private", "~/private", "door", "src/../../private"]
+    for name, tool in TOOLS.items():
+        for argument in (each.name for each in fields(tool.arguments) if isinstance(each.default, str | tuple)):
+            for value in [*folders, *(f"{folder}/plan.py" for folder in folders), "door/plan.py:1", private.as_uri()]:
+                given = ordinary_arguments(tool) | {argument: value}
+                assert not shows_private(client.call(name, **given)), (name, given)
+            if names_a_repository(tool, argument):
+                for value in (str(private), "../private", "door", str(private.with_name("absent"))):
+                    assert "does not serve" in client.call(name, **ordinary_arguments(tool) | {argument: value})
+    assert not (private / ".vera").exists()
+
+
+def names_a_repository(tool, argument):
+    is_free = "choices" not in next(each for each in fields(tool.arguments) if each.name == argument).metadata
+    return (
+        is_free and "x" in read_arguments(tool.arguments, ordinary_arguments(tool) | {argument: "x"}).repository_names
+    )
+
+
+def test_without_confinement_each_tool_would_show_the_private_folder(shop, private):
+    with raw_server(shop, "--repo", shop.root) as client:
+        for name, tool in TOOLS.items():
+            assert names_a_repository(tool, "repo")
+            assert shows_private(client.call(name, repo="private", **ordinary_arguments(tool))), name
+
+
+def test_restrict_holds_for_every_tool_and_argument(shop, private):
+    with raw_server(shop, "--repo", shop.root, "--restrict", cwd=private, roots=[private.as_uri()]) as client:
+        assert_confined(client, private)
+        assert "web.py: indexed" in client.call("explain_path", path="web.py", repo="src")
+        shop.root.rename(shop.root.with_name("moved"))
+        shop.root.symlink_to(private)
+        assert "does not serve" in client.call("search_code", query="plan")
