@@ -67,12 +67,12 @@ class ClientRoots:
         replied.set()
 
 
-async def set_roots_aside(context: Context, call_next: CallNext) -> HandlerResult:
+async def set_roots_aside(ctx: Context, call_next: CallNext) -> HandlerResult:
     """Middleware. The SDK would refuse a whole stateless call for one root that is not a file URI."""
-    params = dict(context.params or {})
+    params = dict(ctx.params or {})
     if isinstance(responses := params.pop("inputResponses", None), dict):
-        context = replace(context, params={**params, _SET_ASIDE: responses.get("roots")})
-    return await call_next(context)
+        ctx = replace(ctx, params={**params, _SET_ASIDE: responses.get("roots")})
+    return await call_next(ctx)
 
 
 def _of_this_call(params: Mapping[str, Any]) -> Sequence[str] | types.InputRequiredResult:
