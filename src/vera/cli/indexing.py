@@ -14,7 +14,6 @@ from vera.indexing.changes import Changes
 from vera.records import IndexOptions
 from vera.render.text import one_line
 from vera.store.errors import CannotWrite, IndexDamaged
-from vera.store.local.database import storage_errors
 from vera.workspace.repository import Repository
 from vera.workspace.workspace import Workspace
 
@@ -59,8 +58,7 @@ watch = _indexing_command("watch", "Keep the index fresh until Ctrl-C.", "")
 def _remember(repository: Repository, reset: bool, flags: dict[str, Any]) -> None:
     folder = repository.index.folder
     if reset or flags:
-        with storage_errors():
-            folder.remember((IndexOptions() if reset else folder.options())._replace(**flags))
+        folder.remember((IndexOptions() if reset else folder.options())._replace(**flags))
 
 
 def _build(workspace: Workspace, repository: Repository) -> None:

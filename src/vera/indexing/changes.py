@@ -17,20 +17,22 @@ class Changes(NamedTuple):
         return bool(self.to_read or self.removed or self.touched)
 
 
-def find_changes(snapshot: LocalSnapshot, selection: Selection, among: Collection[str] | None = None) -> Changes:
-    """`among` holds the only paths that can differ, where that is known."""
+def find_changes(
+    snapshot: LocalSnapshot, selection: Selection, among: Collection[str] | None, known_changed: Collection[str]
+) -> Changes:
+    """`among` holds the only paths that can differ, if known. `known_changed` are read whatever their stamps."""
     changes, stamps = Changes([], [], {}), selection.stamps
     if among is not None:
         stamps = {path: stamps[path] for path in among if path in stamps}
-    elif snapshot.has_stamps(stamps.values()):
+    elif not known_changed and snapshot.has_stamps(stamps.values()):
         return changes
     stored = snapshot.stamps(among)
     changes.removed.extend(path for path in stored if path not in stamps)
     for path, stamp in stamps.items():
-        if stored.get(path) == stamp:
-            continue
-        if path not in stored:
+        if path not in stored or path in known_changed:
             changes.to_read.append(path)
+            continue
+        if stored[path] == stamp:
             continue
         try:
             data, stamp = read_bytes(snapshot.root, path)

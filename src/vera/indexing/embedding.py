@@ -15,9 +15,11 @@ from vera.store.local.vectors import VectorWriter
 from vera.store.protocols import Snapshot
 
 
-def fill_vectors(index: Index, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:
+def fill_vectors(
+    index: Index, embedder: Embedder, go_on: Callable[[int, int], bool], keep_waiting: Callable[[], bool]
+) -> None:
     """Each batch is saved, so an interrupted run resumes."""
-    with index.folder.lock("vectors.lock"), index.snapshot() as snapshot:
+    with index.folder.lock(keep_waiting, "vectors.lock"), index.snapshot() as snapshot:
         writer, done = VectorWriter(snapshot, embedder.key), 0
         pending = _texts(snapshot, writer.missing())
         with ThreadPoolExecutor(1) as ahead:  # the next texts are read while the model works on these

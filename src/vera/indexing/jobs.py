@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vera.files.roles import SCOPES, scope_of
 from vera.files.source import MAX_FILE_BYTES
-from vera.indexing.worker import Job, Recipe
+from vera.indexing.worker import Job, ParseOptions
 from vera.syntax.languages import detect_language
 
 FILES_PER_JOB = 24
@@ -15,8 +15,8 @@ BYTES_PER_JOB = 150_000
 LAST_FILES = 500
 
 
-def plan_jobs(recipe: Recipe, paths: Iterable[str]) -> Iterator[Job]:
-    sized = [(path, _size(recipe.root, path)) for path in sorted(paths, key=_urgency)]
+def plan_jobs(options: ParseOptions, paths: Iterable[str]) -> Iterator[Job]:
+    sized = [(path, _size(options.root, path)) for path in sorted(paths, key=_priority)]
     sized[-LAST_FILES:] = sorted(sized[-LAST_FILES:], key=lambda pair: -pair[1])
     batch: list[str] = []
     total = 0
@@ -24,11 +24,11 @@ def plan_jobs(recipe: Recipe, paths: Iterable[str]) -> Iterator[Job]:
         batch.append(path)
         total += size
         if len(batch) == FILES_PER_JOB or total >= BYTES_PER_JOB or count == len(sized):
-            yield Job(recipe, batch, total)
+            yield Job(options, batch, total)
             batch, total = [], 0
 
 
-def _urgency(path: str) -> tuple[int, str]:
+def _priority(path: str) -> tuple[int, str]:
     """Source comes first."""
     category = detect_language(path, b"", {}).category
     return SCOPES.index(scope_of(path, category)) if category == "code" else len(SCOPES), path

@@ -17,7 +17,7 @@ from vera.syntax.parse import parse
 from vera.system.encoding import detect_encoding
 
 
-def parse_file(path: str, root: Path, extensions: Mapping[str, str], by_lines: bool) -> ParsedFile:
+def parse_file(path: str, root: Path, extensions: Mapping[str, str], keeps_text: bool, by_lines: bool) -> ParsedFile:
     try:
         data, stamp = read_bytes(root, path)
     except OSError:
@@ -53,5 +53,6 @@ def parse_file(path: str, root: Path, extensions: Mapping[str, str], by_lines: b
         name_trigrams=trigram_filter(" ".join(symbol.name for symbol in parsed.symbols).encode()),
         sites=parsed.sites,
         terms=count_terms(file_document(path, source, parsed, bodies), chunk_documents(path, lines, outline, bodies)),
+        text=source if keeps_text else None,
     )
     return ParsedFile(path, stamp, digest, contents)

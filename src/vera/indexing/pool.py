@@ -1,10 +1,12 @@
 """Worker processes, one a core at most, started when there is work and replaced when they die."""
 
 import logging
+import math
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
 from vera.errors import VeraError
 from vera.indexing.worker import Job
@@ -19,21 +21,25 @@ MAX_WORKERS = 16
 SECONDS_PER_JOB = 4
 SECONDS_PER_MEGABYTE = 8
 
+_WORKER_MODULE = "vera.indexing.worker"
+_SIZE = min(core_count(), MAX_WORKERS)
+_free_cores = threading.Semaphore(_SIZE)  # for the whole process, however many repositories are building
+
 
 class WorkerPool:
     def __init__(self) -> None:
-        self._size = min(core_count(), MAX_WORKERS)
         self._guard = threading.Lock()
         self._idle: list[Worker] = []
+        self._busy_count = 0
 
-    def read(self, jobs: Iterable[Job]) -> Generator[ParsedFile, None, None]:
-        """The readings of the jobs' files, in order."""
+    def parse(self, jobs: Iterable[Job]) -> Generator[ParsedFile, None, None]:
+        """The jobs' files, in order."""
         running: deque[Future[list[ParsedFile]]] = deque()
-        threads = ThreadPoolExecutor(self._size)
+        threads = ThreadPoolExecutor(_SIZE)
         try:
             for job in jobs:
                 running.append(threads.submit(self._run, job))
-                if len(running) > 8 * self._size:
+                if len(running) > 8 * _SIZE:
                     yield from running.popleft().result()
             while running:
                 yield from running.popleft().result()
@@ -43,11 +49,12 @@ class WorkerPool:
 
     def warm_up(self, file_count: int) -> None:
         """Start workers for so many files, so that they load while the caller is still getting ready."""
-        workers = [self._take_worker() for _ in range(0, file_count, FILES_WORTH_A_WORKER)[: self._size]]
-        for worker in workers:
-            worker.start()
+        wanted = min(_SIZE, math.ceil(file_count / FILES_WORTH_A_WORKER))
         with self._guard:
-            self._idle += workers
+            for _ in range(wanted - len(self._idle) - self._busy_count):
+                self._idle.insert(0, Worker(_WORKER_MODULE))
+                with suppress(OSError):  # its first call reports it
+                    self._idle[0].start()
 
     def shrink(self, keep: int) -> None:
         """One warm worker makes the next edit quick."""
@@ -56,25 +63,31 @@ class WorkerPool:
         for worker in spare:
             worker.close()
 
-    def _run(self, job: Job) -> list[ParsedFile]:
-        """If the worker dies, try the files one at a time, and cut the one that kills it by lines."""
+    def _run(self, job: Job, is_retry: bool = False) -> list[ParsedFile]:
+        """If the worker dies, try the files one at a time. One that kills two is indexed without its grammar."""
         try:
             return self._ask_worker(job)
         except WorkerDied as death:
-            log.warning("A worker died while parsing %s (%s)", job.paths, death)
+            log.info("A worker died while parsing %s (%s); trying again", job.paths, death)
         if len(job.paths) > 1:
-            return [reading for path in job.paths for reading in self._run(job._replace(paths=[path]))]
-        if not job.recipe.by_lines:
-            return self._run(job._replace(recipe=job.recipe._replace(by_lines=True)))
+            return [file for path in job.paths for file in self._run(job._replace(paths=[path]))]
+        if not is_retry:
+            return self._run(job, is_retry=True)
+        if not job.options.by_lines:
+            log.info("%s is indexed by lines: it killed two workers", job.paths[0])
+            return self._run(job._replace(options=job.options._replace(by_lines=True)))
         raise VeraError("Vera's parsing processes keep dying.", "Run `vera index --debug` to see why.")
 
     def _ask_worker(self, job: Job) -> list[ParsedFile]:
-        worker = self._take_worker()
-        readings: list[ParsedFile] = worker.call(job, seconds=SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6)
-        with self._guard:
-            self._idle.append(worker)
-        return readings
-
-    def _take_worker(self) -> Worker:
-        with self._guard:
-            return self._idle.pop() if self._idle else Worker("vera.indexing.worker")
+        seconds = SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6
+        with _free_cores:
+            with self._guard:
+                worker = self._idle.pop() if self._idle else Worker(_WORKER_MODULE)
+                self._busy_count += 1
+            try:
+                files: list[ParsedFile] = worker.call(job, seconds=seconds)
+                return files
+            finally:
+                with self._guard:
+                    self._idle.append(worker)  # one that died starts again when it is called
+                    self._busy_count -= 1

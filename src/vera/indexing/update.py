@@ -1,11 +1,14 @@
 """Apply the working tree's changes to the index. Builds and updates both take this path."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable
 
 from vera.indexing.changes import Changes
 from vera.store.parsed_file import ParsedFile
 from vera.store.protocols import Writer
+
+log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_COMMITS = 7  # a first call over MCP waits a little longer than this
 
@@ -35,4 +38,7 @@ def apply_changes(
             writer.commit(is_last=False)
             on_partial_commit()
             committed = now
-    return writer.commit(is_last=True)
+    parsed = time.monotonic()
+    writer.commit(is_last=True)
+    message = "Read %d, removed %d and restamped %d files in %.3f s, and committed in %.3f s"
+    return log.debug(message, *map(len, changes), parsed - started, time.monotonic() - parsed)

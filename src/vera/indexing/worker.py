@@ -11,16 +11,15 @@ from typing import NamedTuple
 from vera.system.process import serve
 
 
-class Recipe(NamedTuple):
-    """How files are read."""
-
+class ParseOptions(NamedTuple):
     root: Path
     extensions: Mapping[str, str]
-    by_lines: bool = False
+    keeps_text: bool = False
+    by_lines: bool = False  # without a grammar
 
 
 class Job(NamedTuple):
-    recipe: Recipe
+    options: ParseOptions
     paths: Sequence[str]
     size: int  # of them all, in bytes
 
@@ -30,7 +29,7 @@ def main() -> None:
     from vera.indexing.parsing import parse_file  # here, as the pool imports this module for `Job`
 
     gc.freeze()
-    serve(lambda job: [parse_file(path, *job.recipe) for path in job.paths])
+    serve(lambda job: [parse_file(path, *job.options) for path in job.paths])
 
 
 if __name__ == "__main__":

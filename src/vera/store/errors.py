@@ -1,5 +1,7 @@
 """The ways in which a store fails that its callers can act on."""
 
+from pathlib import Path
+
 
 class IndexDamaged(Exception):
     """A part of the index is missing or corrupt. The cure is a rebuild."""
@@ -16,6 +18,7 @@ class CannotWrite(Exception):
 class FileChanged(Exception):
     """A file is no longer what the snapshot indexed, so the snapshot's lines and offsets don't apply to it."""
 
-    def __init__(self, path: str) -> None:
-        super().__init__(path)
+    def __init__(self, root: Path, path: str) -> None:
+        super().__init__(root, path)
+        self.root = root
         self.path = path

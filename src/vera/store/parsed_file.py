@@ -18,6 +18,7 @@ class Contents(NamedTuple):
     name_trigrams: bytes  # of the names that it defines
     sites: list[Site]
     terms: TermCounts
+    text: bytes | None = None  # only while the tree moves under calls
 
 
 class ParsedFile(NamedTuple):

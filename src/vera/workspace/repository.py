@@ -1,6 +1,8 @@
 """One open repository. It refreshes on a thread of its own, so a call can stop waiting without stopping a build."""
 
+import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -14,7 +16,6 @@ from vera.indexing.pool import WorkerPool
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
 from vera.settings import Settings
-from vera.store.local.database import storage_errors
 from vera.store.local.folder import IndexFolder
 from vera.store.local.index import Index
 from vera.workspace.job_queue import JobQueue
@@ -24,13 +25,19 @@ from vera.workspace.refresher import Refresher
 if TYPE_CHECKING:
     from vera.workspace.watcher import Watcher
 
+log = logging.getLogger(__name__)
+
 LAST_BATCH_SECONDS = 3
+WAITING = "Waiting for another Vera process to finish writing the index"
 
 
 class Progress(NamedTuple):
     task: str
     done: int
     total: int
+
+
+_WAITING = Progress(WAITING, 0, 1)
 
 
 class Repository:
@@ -52,10 +59,16 @@ class Repository:
             self._watcher = watcher.Watcher(root, folder.path, folder.options_file, self.refresh)
         self.refresher = Refresher(self.index, settings, pool, self._watcher)
         self.refresher.on_partial_commit = self._embed_alongside
+        self.refresher.keep_waiting = self._keep_waiting
 
     @property
     def is_busy(self) -> bool:
         return self._refreshes.is_busy or self._embeddings.is_busy
+
+    @property
+    def activity(self) -> str:
+        """Why a refresh has not ended."""
+        return WAITING if self.progress == _WAITING else "Indexing is still running"
 
     def refresh(self, *, unlimited: bool = False) -> Future[None] | None:
         """A job that ends once the index matches the tree as it is now, or None if it already does."""
@@ -117,8 +130,15 @@ class Repository:
     def _fill_vectors(self, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:
         from vera.indexing.embedding import fill_vectors
 
-        with storage_errors():
-            fill_vectors(self.index, embedder, go_on)
+        started = time.perf_counter()
+        fill_vectors(self.index, embedder, go_on, self._keep_waiting)
+        log.debug("Made the missing vectors in %.3f s", time.perf_counter() - started)
+
+    def _keep_waiting(self) -> bool:
+        if self.progress != _WAITING:
+            log.warning("%s of %s.", WAITING, self.root)  # a warning reaches stderr even with the log off
+        self.progress = _WAITING
+        return not self._closed.is_set()
 
     @contextmanager
     def _reporting(self, task: str) -> Iterator[Callable[[int, int], bool]]:

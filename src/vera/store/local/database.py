@@ -1,11 +1,13 @@
 """The SQLite schema, connections, and what SQLite's and the system's errors mean for the index."""
 
 import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from vera.store.errors import CannotWrite, IndexDamaged
 
@@ -26,6 +28,8 @@ CREATE INDEX generated_files ON files (id) WHERE generated;
 CREATE TABLE outlines (id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE names (id INTEGER PRIMARY KEY, imported_words TEXT, packed BLOB);
 CREATE TABLE trigrams (id INTEGER PRIMARY KEY, of_names BLOB, of_text BLOB);
+-- Only of files that were read while the tree moved under calls.
+CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB);
 CREATE TABLE sites (id INTEGER, kind TEXT, line INTEGER, end INTEGER, value TEXT, subject TEXT);
 CREATE INDEX sites_by_file ON sites (id);
 CREATE TABLE segments (id INTEGER PRIMARY KEY AUTOINCREMENT, size INTEGER, files BLOB, last_keys BLOB);
@@ -33,10 +37,11 @@ CREATE TABLE blocks (id INTEGER PRIMARY KEY, dictionary BLOB, postings BLOB);
 -- Files that are gone, but still in a segment.
 CREATE TABLE deleted (id INTEGER PRIMARY KEY);
 """
-PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "sites")
+PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "texts", "sites")
 
-_REFUSALS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EMFILE)
-_SQLITE_REFUSALS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHM", "SQLITE_READONLY")
+# Only these are met with a rebuild. Any other refusal by the system would stop the rebuild too.
+_SYSTEM_DAMAGE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO)
+_SQLITE_REFUSALS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHM", "SQLITE_READONLY", "SQLITE_BUSY")
 
 
 class State(NamedTuple):
@@ -50,18 +55,30 @@ class State(NamedTuple):
 def storage_errors() -> Iterator[None]:
     try:
         yield
+    except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
+        raise  # a fault in Vera, which no rebuild would cure
     except sqlite3.Error as error:
         is_refusal = getattr(error, "sqlite_errorname", "").startswith(_SQLITE_REFUSALS)
         raise (CannotWrite if is_refusal else IndexDamaged)(str(error)) from error
     except OSError as error:
-        raise (CannotWrite if error.errno in _REFUSALS else IndexDamaged)(str(error)) from error
+        raise (IndexDamaged if error.errno in _SYSTEM_DAMAGE else CannotWrite)(str(error)) from error
 
 
 def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
-    uri = f"{(epoch / DATABASE_FILE).as_uri()}?mode={mode}"
-    connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
-    connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+    uri = f"{database_uri(epoch / DATABASE_FILE)}?mode={mode}"
+    try:
+        connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+    except sqlite3.OperationalError:
+        os.close(os.open(os.devnull, os.O_RDONLY))  # SQLite reports a lack of descriptors as it does a missing file
+        raise
     return connection
+
+
+def database_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a UNC path's server stays in the path."""
+    posix = path.as_posix()
+    return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), safe="/:")
 
 
 def connect_without_writing(epoch: Path) -> sqlite3.Connection:

@@ -1,9 +1,10 @@
-"""Where a repository's index lives, and the small files beside its epochs: the lock, the options and `current`."""
+"""Where a repository's index lives, and the small files beside its epochs: locks, options and markers."""
 
 import json
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,8 +14,12 @@ from vera.errors import VeraError
 from vera.files.git import Git, GitFailed
 from vera.records import IndexOptions
 from vera.settings import Settings
+from vera.store.errors import CannotWrite
+from vera.store.local.database import storage_errors
 
 FORMAT_FOLDER = "v1"
+MOVING_SECONDS = 60
+LOCK_WAIT_SECONDS = 0.5
 
 
 class IndexFolder:
@@ -51,13 +56,32 @@ class IndexFolder:
             raise VeraError(f"Cannot create the index in {outer}: {error.strerror}.", remedy) from None
 
     @contextmanager
-    def lock(self, name: str = "lock", timeout: float = -1) -> Iterator[None]:
-        """An OS lock, which dies with its process."""
-        from filelock import FileLock
+    def lock(self, keep_waiting: Callable[[], bool], name: str = "lock") -> Iterator[None]:
+        """An OS lock, which dies with its process. While another holds it, `keep_waiting` is asked now and then."""
+        from filelock import FileLock, Timeout
 
-        self.create()
-        with FileLock(self.path / name).acquire(timeout, poll_interval=0.01):
+        lock = FileLock(self.path / name)
+        while not lock.is_locked:
+            self.create()
+            with storage_errors(), suppress(Timeout):
+                lock.acquire(LOCK_WAIT_SECONDS, poll_interval=0.01)
+            if not lock.is_locked and not keep_waiting():
+                raise CannotWrite("another process holds its lock")
+        try:
             yield
+        finally:
+            lock.release()
+
+    def mark_moving(self) -> None:
+        """Tell every process that writes this index that a file has just changed under a call."""
+        with suppress(OSError):
+            (self.path / "moving").touch()
+
+    def is_moving(self) -> bool:
+        try:
+            return abs(time.time() - (self.path / "moving").stat().st_mtime) < MOVING_SECONDS
+        except OSError:
+            return False
 
     def options(self) -> IndexOptions:
         try:
@@ -66,6 +90,7 @@ class IndexFolder:
         except (OSError, ValueError, TypeError):
             return IndexOptions()
 
+    @storage_errors()
     def remember(self, options: IndexOptions) -> None:
         self.create()
         _replace_text(self.options_file, json.dumps(options._asdict()))

@@ -25,6 +25,7 @@ from vera.store.local.folder import IndexFolder
 from vera.store.local.revision import Revision
 from vera.store.local.snapshot import LocalSnapshot
 
+MAX_IDLE_CONNECTIONS = 2  # each holds descriptors, and macOS allows a process 256
 _NOT_REUSABLE = -1
 
 
@@ -50,6 +51,8 @@ class Index:
         connection.rollback()
         with self._guard:
             self._idle.append((identity, connection))
+            if len(self._idle) > MAX_IDLE_CONNECTIONS:
+                self._idle.pop(0)[1].close()
 
     @storage_errors()
     def start_epoch(self, seed: "Index | None" = None) -> None:
@@ -71,7 +74,7 @@ class Index:
         """The vectors are copied first, so that they hold only ids that the copy knows."""
         import shutil
 
-        with self.folder.lock(timeout=1), self.snapshot(verify=True) as snapshot:
+        with self.folder.lock(keep_waiting=lambda: False), self.snapshot(verify=True) as snapshot:
             for vectors in snapshot.version.epoch.glob("vectors-*"):
                 shutil.copyfile(vectors, epoch / vectors.name)
             snapshot.connection.backup(copy)

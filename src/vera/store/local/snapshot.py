@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
@@ -32,6 +33,7 @@ class LocalSnapshot:
         self.root = root
         self.revision = revision
         self.connection = connection
+        self.moved_paths: set[str] = set()  # of the files whose text had to come from the index
         self.version = Version(revision.epoch, revision.state.revision)
         self.file_count = sum(len(segment.file_ids) for segment in revision.segments) - len(revision.deleted)
 
@@ -61,14 +63,15 @@ class LocalSnapshot:
         return self._sorted(self.cached(LocalSnapshot._trigrams, "of_names").files_that_may_hold(fragment))
 
     def text(self, file: FileEntry) -> bytes:
-        """The index holds no text: it comes from the working tree."""
-        try:
+        """From the working tree. The index holds only the text of files that were read while the tree moved."""
+        with suppress(OSError):
             data, _ = read_bytes(self.root, file.path)
-        except OSError:
-            raise FileChanged(file.path) from None
-        if digest_of(data) != file.digest:
-            raise FileChanged(file.path)
-        return to_source(data, file.encoding)
+            if digest_of(data) == file.digest:
+                return to_source(data, file.encoding)
+        if not (rows := read_rows(self.connection, "SELECT text FROM texts WHERE id = ?", file.id)):
+            raise FileChanged(self.root, file.path)
+        self.moved_paths.add(file.path)
+        return bytes(rows[0][0])
 
     def outline(self, file: FileEntry) -> Outline:
         return self._record("outlines", file, unpack_outline)

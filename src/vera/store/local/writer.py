@@ -15,11 +15,11 @@ from vera.store.term_counts import TermCounts
 MAX_BUFFERED_POSTINGS = MAX_DOCUMENTS // 2
 MAX_FILES_OF_SMALL_UPDATE = 500
 # A large update waits so long for readers to leave, so that it can empty its log.
-LARGE_LOG_PATIENCE_MS = 2000
+LARGE_LOG_WAIT_MS = 2000
 
 
 class LocalWriter:
-    def __init__(self, epoch: Path) -> None:
+    def __init__(self, epoch: Path, *, keeps_texts: bool = False) -> None:
         self._epoch = epoch
         self._buffer: list[tuple[FileEntry, TermCounts]] = []  # for the next segment
         self._buffered_postings = self._change_count = 0
@@ -28,6 +28,8 @@ class LocalWriter:
             self._connection = connect(epoch)
             self._connection.execute("BEGIN IMMEDIATE")
             self._next_id = read_state(self._connection).next_id
+            if not keeps_texts:
+                self._connection.execute("DELETE FROM texts WHERE id > 0")
 
     @storage_errors()
     def put(self, file: ParsedFile) -> None:
@@ -43,6 +45,8 @@ class LocalWriter:
         execute("INSERT INTO outlines VALUES (?, ?)", (id, contents.outline))
         execute("INSERT INTO names VALUES (?, ?, ?)", (id, contents.imported_words, contents.names))
         execute("INSERT INTO trigrams VALUES (?, ?, ?)", (id, contents.name_trigrams, contents.text_trigrams))
+        if contents.text is not None:
+            execute("INSERT INTO texts VALUES (?, ?)", (id, contents.text))
         sites = [(id, *site) for site in contents.sites]
         self._connection.executemany("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", sites)
         self._buffer.append((entry, contents.terms))
@@ -78,11 +82,11 @@ class LocalWriter:
         execute("BEGIN IMMEDIATE")
 
     def close(self) -> None:
-        patience = LARGE_LOG_PATIENCE_MS if self._change_count > MAX_FILES_OF_SMALL_UPDATE else 0
+        wait_ms = LARGE_LOG_WAIT_MS if self._change_count > MAX_FILES_OF_SMALL_UPDATE else 0
         with suppress(IndexDamaged, CannotWrite), storage_errors():
             with closing(self._connection):
                 self._connection.rollback()
-                self._connection.execute(f"PRAGMA busy_timeout = {patience}")
+                self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
                 is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:  # else a reader's checkpoint will change the database file later
                 record_checksum(self._epoch)
