@@ -11,11 +11,11 @@ from harness import Project
 from tiny_model import build_tiny_model
 
 from vera import VeraError
-from vera.arguments import Filters, SearchArguments
+from vera.arguments import Filters
 from vera.files.source import split_lines
 from vera.settings import load_settings
 from vera.store.local import checksum, folder, index, segment_writer, vectors, writer
-from vera.tools.operations import TOOLS
+from vera.tools.dispatch import dispatch
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
@@ -37,7 +37,7 @@ def lay_out(project, files):
 
 
 def found(workspace):
-    answer = TOOLS["search_code"].run(workspace, SearchArguments(query="def", limit=9), Call())
+    answer = dispatch(workspace, "search_code", {"query": "def", "limit": 9}, Call())
     return {hit.file_path: hit.content + "\n" for hit in answer.hits}, sorted(hit.symbol_name for hit in answer.hits)
 
 
@@ -160,7 +160,7 @@ def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):
                 assert all(1 <= each.start <= each.line <= each.end <= file.lines for each in outline.symbols), (
                     file.path
                 )
-        hits = TOOLS["search_code"].run(workspace, SearchArguments(query="decoy", limit=200), Call()).hits
+        hits = dispatch(workspace, "search_code", {"query": "decoy", "limit": 200}, Call()).hits
     assert len(hits) > 50
     for hit in hits:
         lines = (project.root / hit.file_path).read_text(encoding="utf-8").split("\n")

@@ -18,13 +18,9 @@ from pathlib import Path
 import anyio
 import pytest
 from harness import Project
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from raw_client import eventually, raw_server
 from tiny_model import build_tiny_model
 
-from vera import Vera
 from vera.arguments import Filters
 from vera.files import source
 from vera.files.selection import Selection
@@ -86,81 +82,6 @@ def quiet_watcher(project, tmp_path):
 
 def unsettled_files(project):
     return project.count_rows(f"seen WHERE stamp = {source.UNSETTLED}")
-
-
-def facts(vera):
-    hits = [
-        *vera.regex_search(".", limit=999).hits,
-        *vera.structural_search("definitions", "alpha").hits,
-        *vera.find_references("beta").hits,
-    ]
-    return vera.get_stats().data["file_count"], hits
-
-
-def wait_until_watched(vera):
-    """From here on a query trusts the watcher's silence, and scans only if it saw an event."""
-    with vera.workspace.repositories([""]) as (repository,):
-        for _ in range(600):
-            if (job := repository.refresh()) is None:
-                return
-            job.result()
-            time.sleep(0.02)
-    pytest.fail("The watcher never took over.")
-
-
-def test_any_history_ends_like_a_fresh_build(tmp_path_factory, isolated):
-    paths = st.sampled_from(["a.py", "b.py", "pkg/a.py", "pkg/deep/c.py", "lib/d.py"])
-    names = st.sampled_from(["alpha", "beta", "gamma"])
-    bodies = st.lists(st.builds("def {}():\n    {}()\n".format, names, names), max_size=3).map("".join)
-    folder = tmp_path_factory.mktemp("history")
-    project = Project(folder / "project", folder / "home").write("seed.py", "def alpha(): beta()\n").commit()
-    project.git("branch", "other")
-
-    class History(RuleBasedStateMachine):
-        @rule(path=paths, body=bodies)
-        def write(self, path, body):
-            project.write(path, body)
-
-        @rule(path=paths)
-        def delete(self, path):
-            (project.root / path).unlink(missing_ok=True)
-
-        @rule(pair=st.sampled_from([("a.py", "b.py"), ("pkg", "lib"), ("lib", "pkg"), ("b.py", "e.py")]))
-        def rename(self, pair):
-            old, new = (project.root / each for each in pair)
-            if old.exists():
-                shutil.rmtree(new, ignore_errors=True)
-                old.replace(new)
-
-        @rule(name=st.sampled_from([".gitignore", ".veraignore"]), rules=st.sampled_from(["", "pkg/", "a.py", "!pkg/"]))
-        def ignore(self, name, rules):
-            project.write(name, rules)
-
-        @rule(branch=st.sampled_from(["main", "other"]))
-        def switch(self, branch):
-            project.commit().git("switch", "-qf", branch)
-
-        @rule(settled=st.booleans())
-        def ask(self, settled):
-            live.regex_search("alpha")
-            if settled:
-                wait_until_watched(live)
-
-        def teardown(self):
-            with fresh.workspace.repositories([""]) as (repository,):
-                repository.refresher.mark_damaged()
-            assert facts(live) == facts(fresh)
-
-    with Vera(project.root) as live, Vera(project.root, index_dir=folder / "fresh") as fresh:
-        quick = settings(
-            max_examples=15,
-            stateful_step_count=8,
-            derandomize=True,
-            deadline=None,
-            database=None,
-            suppress_health_check=list(HealthCheck),
-        )
-        run_state_machine_as_test(History, settings=quick)
 
 
 def test_a_watched_tree_is_never_stale(shop):

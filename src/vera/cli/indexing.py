@@ -14,22 +14,23 @@ from vera.indexing.changes import Changes
 from vera.records import IndexOptions
 from vera.render.text import one_line
 from vera.store.errors import CannotWrite, IndexDamaged
+from vera.workspace.group import RepositoryGroup
 from vera.workspace.repository import Repository
-from vera.workspace.workspace import Workspace
 
 
 def _indexing_command(name: str, summary: str, example: str) -> click.Command:
     def run(folder: str | None, repo: str | None, reset_options: bool, **flags: Any) -> None:
         workspace = open_workspace(long_lived=name == "watch")
-        with workspace.repositories([folder or repo or ""]) as (repository,):
+        with workspace.repositories([folder or repo or ""]) as repositories:
+            (repository,) = repositories
             try:
                 _remember(repository, reset_options, {name: value for name, value in flags.items() if value})
-                _build(workspace, repository)
+                _build(repositories)
             except (IndexDamaged, CannotWrite) as error:
                 remedy = "Check the disk, or set VERA_INDEX_DIR to a writable folder."
                 raise VeraError(f"The index cannot be written: {error}.", remedy) from None
             if name == "watch":
-                _watch(workspace, repository)
+                _watch(repositories)
 
     command = click.Command(
         name,
@@ -61,18 +62,18 @@ def _remember(repository: Repository, reset: bool, flags: dict[str, Any]) -> Non
         folder.remember((IndexOptions() if reset else folder.options())._replace(**flags))
 
 
-def _build(workspace: Workspace, repository: Repository) -> None:
+def _build(repositories: RepositoryGroup) -> None:
+    (repository,) = repositories
     applied: list[Changes] = []
     repository.on_update = applied.append
     started = time.perf_counter()
     with terminal_call() as call:
-        if not repository.index.folder.options().full_text_only:
-            workspace.models.embedder(0)
+        repositories.start_loading_model()
         with call.timing("refresh"):
-            (cause,) = workspace.refresh([repository], call, unlimited=True)
+            (cause,) = repositories.refresh(call, unlimited=True)
         if cause:
             raise VeraError(cause, "")
-        workspace.embedder([repository.root], call, to_the_end=True)
+        repositories.embedder(call, to_the_end=True)
     for notice in call.notices:
         click.echo(one_line(notice), err=True)
     with repository.index.snapshot() as snapshot:
@@ -89,7 +90,8 @@ def _build(workspace: Workspace, repository: Repository) -> None:
     click.echo(json.dumps(summary) if wants_json() else one_line(text.format(**summary)))
 
 
-def _watch(workspace: Workspace, repository: Repository) -> None:
+def _watch(repositories: RepositoryGroup) -> None:
+    (repository,) = repositories
     updated = threading.Event()
     as_json = wants_json()
 
@@ -107,7 +109,7 @@ def _watch(workspace: Workspace, repository: Repository) -> None:
         updated.wait(5)
         updated.clear()
         with terminal_call() as call:
-            call.notify(*workspace.refresh([repository], call, unlimited=True))
-            workspace.embedder([repository.root], call, to_the_end=True)
+            call.notify(*repositories.refresh(call, unlimited=True))
+            repositories.embedder(call, to_the_end=True)
         for notice in call.notices:
             click.echo(one_line(notice), err=True)

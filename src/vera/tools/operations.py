@@ -131,7 +131,7 @@ def get_stats(repositories: RepositoryGroup, arguments: StatsArguments, call: Ca
     from vera.render.stats import render_stats
     from vera.workspace.stats import gather_stats
 
-    stats = gather_stats(repositories.workspace, str(repositories.members[0].root), call)
+    stats = gather_stats(repositories, call)
     return Answer(stats, lambda _: render_stats(stats))
 
 

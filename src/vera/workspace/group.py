@@ -10,17 +10,16 @@ from typing import Any
 
 from vera.arguments import Filters
 from vera.errors import VeraError
-from vera.indexing.changes import Changes, find_changes
 from vera.models.embedder import Embedder
 from vera.models.provider import Models
 from vera.settings import Settings
-from vera.store.errors import CannotWrite, IndexDamaged
-from vera.store.local.snapshot import LocalSnapshot
+from vera.store.errors import CannotWrite
 from vera.store.view import View
 from vera.workspace.call import Call
 from vera.workspace.filters import filtered_view, unindexed_entries
 from vera.workspace.repository import Repository
 from vera.workspace.roots import short_names
+from vera.workspace.snapshots import open_snapshot
 
 # How long a call waits for background work that it can do without.
 UPDATE_WAIT_SECONDS = 3.0
@@ -48,21 +47,12 @@ class RepositoryGroup:
             causes = self.refresh(call, UPDATE_WAIT_SECONDS if reads_unindexed else math.inf)
         with ExitStack() as snapshots:
             views = []
-            try:
-                for name, repository, cause in zip(self._names(call), self, causes, strict=True):
-                    snapshot = snapshots.enter_context(repository.index.snapshot())
-                    pending = find_changes(snapshot, repository.refresher.select()) if cause else Changes([], [], {})
-                    call.pending_files += len(pending.to_read)
-                    if pending.to_read and not reads_unindexed:
-                        call.notify(f"Partial answer: {_how_far(snapshot, pending)} {cause}")
-                    unindexed = unindexed_entries(pending.to_read if reads_unindexed else (), self.settings.extensions)
-                    current = snapshot.without([*pending.to_read, *pending.removed])
-                    views.append(filtered_view(name, current, filters, unindexed))
-                yield views
-            except IndexDamaged:
-                for repository in self:
-                    repository.refresher.mark_damaged()
-                raise
+            for name, repository, cause in zip(self._names(call), self, causes, strict=True):
+                opening = open_snapshot(repository, call, cause, reads_unindexed=reads_unindexed)
+                snapshot, unindexed = snapshots.enter_context(opening)
+                entries = unindexed_entries(unindexed, self.settings.extensions)
+                views.append(filtered_view(name, snapshot, filters, entries))
+            yield views
 
     def refresh(self, call: Call, seconds: float = math.inf, *, unlimited: bool = False) -> list[str]:
         """For each repository, why its index is behind the tree after so many seconds, or "" if it is not."""
@@ -75,7 +65,7 @@ class RepositoryGroup:
                 is_done = job is None or _wait_for(job, repository, call, until)
                 while not is_done and job and not has_index() and not call.deadline.has_passed():
                     is_done = _wait_for(job, repository, call, time.monotonic() + 0.1)
-                causes.append("" if is_done else "Indexing is still running; ask again for a complete answer.")
+                causes.append("" if is_done else f"{repository.activity}; ask again for a complete answer.")
             except CannotWrite as error:
                 remedy = "Free some space, or set VERA_INDEX_DIR to a writable folder."
                 if not has_index():
@@ -118,11 +108,6 @@ class RepositoryGroup:
         folders = (f"{name} = {each.root}" for name, each in zip(names, self, strict=True))
         call.notices.insert(0, f"Repositories: {', '.join(folders)}")
         return names
-
-
-def _how_far(snapshot: LocalSnapshot, pending: Changes) -> str:
-    total = len(snapshot.stamps().keys() - pending.removed | set(pending.to_read))
-    return f"{total - len(pending.to_read):,} of {total:,} files of {snapshot.root.name} are indexed."
 
 
 def _wait_for(job: Future[None], repository: Repository, call: Call, until: float) -> bool:

@@ -8,16 +8,16 @@ from vera.arguments import Filters
 from vera.records import FileEntry
 from vera.store.local.vectors import embedded_chunk_count
 from vera.workspace.call import Call
-from vera.workspace.workspace import Workspace
+from vera.workspace.group import RepositoryGroup
 
 MAX_LISTED_FILES = 200
 
 
-def gather_stats(workspace: Workspace, repo: str, call: Call) -> dict[str, Any]:
-    filters = Filters(repo=repo, include_generated=True)
-    workspace.start_loading_model(filters)
-    with workspace.views(filters, call), workspace.repositories([repo]) as (repository,):
-        embedder = workspace.embedder([repository.root], call)
+def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
+    (repository,) = repositories
+    repositories.start_loading_model()
+    with repositories.views(Filters(include_generated=True), call):
+        embedder = repositories.embedder(call)
     folder, selection = repository.index.folder, repository.refresher.selection or repository.refresher.select()
     with repository.index.snapshot() as snapshot:
         files = snapshot.files()

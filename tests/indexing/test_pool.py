@@ -1,0 +1,51 @@
+"""Workers that die, and how many there are."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from vera.indexing import pool
+from vera.indexing.worker import Job, ParseOptions
+from vera.system.process import Worker
+
+
+@pytest.mark.parametrize(("kills", "problem"), [(1, ""), (2, "fallback")])
+def test_only_a_file_that_kills_two_workers_is_blamed(project, monkeypatch, kills, problem):
+    project.write("a.py", "def job(): pass\n")
+    start, starts = Worker.start, []
+
+    def start_and_kill(worker):
+        starts.append(start(worker))
+        if len(starts) <= kills:
+            worker.kill()
+        return starts[-1]
+
+    monkeypatch.setattr(Worker, "start", start_and_kill)
+    workers = pool.WorkerPool()
+    (file,) = workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 16)])
+    workers.shrink(keep=0)
+    assert file.contents.entry.problem == problem
+
+
+def test_builds_that_run_together_share_one_limit(project, monkeypatch):
+    busy, peaks, guard = set(), [], threading.Lock()
+
+    def call(worker, job, seconds):
+        with guard:
+            busy.add(worker)
+            peaks.append(len(busy))
+        time.sleep(0.01)
+        busy.remove(worker)
+        return job.paths
+
+    def build(workers):
+        with closing(workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 0)] * 20)) as files:
+            return len(list(files))
+
+    monkeypatch.setattr(Worker, "call", call)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(build, [pool.WorkerPool(), pool.WorkerPool()] * 2)) == [20] * 4
+    assert max(peaks) <= pool._SIZE
