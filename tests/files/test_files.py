@@ -1,6 +1,7 @@
 """Which files are indexed, why, and that the way a file was saved makes no difference."""
 
 import os
+import subprocess
 
 import pytest
 from harness import Project
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vera.files.explain import explain
-from vera.files.selection import Selection
+from vera.files.selection import MAX_FOLDER_DEPTH, Selection
 from vera.files.source import read_source
 from vera.records import IndexOptions
 
@@ -136,6 +137,11 @@ def test_submodules_and_nested_clones_are_indexed(project, tmp_path):
     assert explain(project.root, "nested/x.tmp", IndexOptions()).source == "nested/.gitignore"
 
 
+def test_a_nested_clone_that_was_added_without_gitmodules_is_indexed(project, tmp_path):
+    needles(Project(project.root / "added", tmp_path / "home"), "lib.py").commit()
+    assert why(project.commit(), "added/lib.py") == ("indexed", "included")
+
+
 def test_a_subfolder_keeps_its_parents_rules_and_git_scopes(project):
     needles(project, "pkg/old.py", "other.py").write(".gitignore", "*.tmp\n").commit()
     needles(project, "pkg/new.py", "pkg/x.tmp")
@@ -189,6 +195,25 @@ def test_ignore_files_saved_on_windows(project, encoding):
 def test_an_encoding_is_found_wherever_its_signs_are(project, encoding, text):
     project.write("a.py", text.encode(encoding))
     assert read_source(project.root, "a.py").decode() == text
+
+
+@pytest.mark.parametrize("text", ["# 删除过期的会话记录\n", "# Größe\n", "# да 🎉\n" * 99], ids=range(3))
+def test_a_stray_byte_garbles_nothing_else(project, text):
+    project.write("a.py", b"# \xa9 2020\n" + text.encode()).write("b.py", text.encode("utf-16"))
+    assert read_source(project.root, "a.py").decode() == "# \ufffd 2020\n" + text
+    found = [explain(project.root, path, IndexOptions()) for path in ("a.py", "b.py")]
+    assert [each.encoding for each in found] == ["utf-8", "utf-16"] and "read as utf-16" in found[1].details
+
+
+def test_folders_nested_past_the_limit_are_skipped_and_explained(project):
+    deepest, too_deep = "a/" * MAX_FOLDER_DEPTH + "x.py", "a/" * 1100 + "x.py"
+    try:
+        subprocess.run(["mkdir", "-p", os.path.dirname(too_deep)], cwd=project.root, check=True)
+        assert indexed(needles(project, deepest, too_deep)) == [deepest]
+        assert project.json("overview")["file_count"] == 1
+        assert why(project, too_deep) == ("excluded", "too_deep")
+    finally:
+        subprocess.run(["rm", "-rf", project.root / "a"], check=True)  # too deep for shutil
 
 
 def test_an_ascii_locale_garbles_no_name(project):

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from vera.files.selection import Exclusion, Selection
+from vera.files.selection import MAX_FOLDER_DEPTH, Exclusion, Selection
 from vera.files.source import read_bytes, to_source
 from vera.files.unwanted import content_exclusion
 from vera.records import IndexOptions
 from vera.system.encoding import detect_encoding
+from vera.system.platforms import real_path, spelt_as_on_disk
 
 _DETAILS = {
     "gitignore": "Git ignores it. Add `!` and its path to .veraignore to index it.",
@@ -21,6 +22,7 @@ _DETAILS = {
     "symlink": "It is, or lies behind, a symbolic link. Links are never followed.",
     "special_file": "It is not a regular file.",
     "too_large": "It is larger than 1 MiB.",
+    "too_deep": f"It lies more than {MAX_FOLDER_DEPTH} folders deep. Pass a folder nearer to it as repo.",
     "lock_file": "It is a lock file.",
     "secret": "It looks like it holds secrets.",
     "binary": "It is binary.",
@@ -37,6 +39,7 @@ class Explanation(NamedTuple):
     source: str | None = None
     line: int | None = None
     pattern: str | None = None
+    encoding: str | None = None
 
 
 def relative_path(root: Path, given: str) -> str | None:
@@ -53,6 +56,8 @@ def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
     if path is None:
         return Explanation(given, "outside_root", "outside_root", f"It is outside {root}. Pass its repository as repo.")
     selection = Selection(root, options)
+    if path not in selection.stamps:
+        path = "/".join(spelt_as_on_disk(root, Path(path).parts).relative_to(root).parts)
     decision = selection.decide(path)
     if isinstance(decision, Exclusion) and decision.reason == "symlink":
         return Explanation(path, "excluded", "symlink", _DETAILS["symlink"])
@@ -66,9 +71,11 @@ def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
         data, _ = read_bytes(root, path)
     except OSError:
         return Explanation(path, "excluded", "unreadable", _DETAILS["unreadable"])
-    if reason := content_exclusion(to_source(data, detect_encoding(data))):
+    encoding = detect_encoding(data)
+    if reason := content_exclusion(to_source(data, encoding)):
         return Explanation(path, "excluded", reason, _DETAILS[reason])
-    return Explanation(path, "indexed", "included", "No rule leaves it out.")
+    details = f"No rule leaves it out. It is read as {encoding}."
+    return Explanation(path, "indexed", "included", details, encoding=encoding)
 
 
 def _explain_folder(selection: Selection, path: str) -> Explanation:
@@ -94,4 +101,4 @@ def _explain_exclusion(selection: Selection, path: str, exclusion: Exclusion, de
 
 
 def _is_same(folder: Path, root: Path) -> bool:
-    return folder == root or os.path.realpath(folder) == str(root)
+    return folder == root or real_path(folder) == root

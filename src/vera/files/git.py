@@ -1,15 +1,18 @@
-"""Questions for git, asked so that a repository's own configuration can neither run a program nor reach a host."""
+"""Questions for git. None of them writes under `.git`."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from vera.errors import VeraError
-from vera.system import process
+from vera.files.git_command import GitFailed, git_environment, run_git
 
-_SAFE_CONFIG = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "core.untrackedCache": "false"}
-_SAFE_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+__all__ = ["Git", "GitFailed", "IgnoreRule", "is_linked_worktree"]
+
+_REPOSITORY_MODE = "160000"  # of a submodule, or of a nested clone that was added
 
 
 class IgnoreRule(NamedTuple):
@@ -22,8 +25,10 @@ class IgnoreRule(NamedTuple):
         return self.pattern.startswith("!")
 
 
-class GitFailed(Exception):
-    pass
+class Listing(NamedTuple):
+    tracked: list[str]
+    untracked: list[str]
+    repositories: list[str]  # inside this one, tracked or not
 
 
 class Git:
@@ -40,6 +45,22 @@ class Git:
     def list_files(self, *options: str) -> list[str]:
         return self._run("ls-files", "-z", *options).split("\0")[:-1]
 
+    def listing(self, *options: str) -> Listing:
+        """`options` say which untracked files to leave out."""
+        found = Listing([], [], [])
+        for entry in self.list_files("-t", "--stage", "--others", *options):
+            if entry[0] == "?":
+                (found.repositories if entry[-1] == "/" else found.untracked).append(entry[2:].rstrip("/"))
+            else:
+                is_repository = entry.startswith(_REPOSITORY_MODE, 2)
+                (found.repositories if is_repository else found.tracked).append(entry.partition("\t")[2])
+        return found
+
+    def nested(self, path: str) -> "Git | None":
+        """The repository that is checked out at a path, unless a link leads there."""
+        top = self.folder / path
+        return Git(top, top) if os.path.realpath(top) == str(top) and os.path.exists(top / ".git") else None
+
     def ignore_rules(self, paths: Iterable[str]) -> dict[str, IgnoreRule]:
         """The rule that ignores each of the ignored paths."""
         # The leading ./ keeps a name such as `:(top)x` from being read as pathspec magic.
@@ -49,23 +70,48 @@ class Git:
         return {path[2:]: IgnoreRule(file, int(line), rule) for file, line, rule, path in rows if rule[0] != "!"}
 
     def changed_files(self, revision: str | None, *, from_merge_base: bool) -> set[str]:
-        """Files that differ from a revision (default: the last commit), and untracked ones."""
+        """Files that differ from a revision (default: the last commit), and untracked ones, in submodules too.
+
+        A path that ends in a slash is a nested repository that is new as a whole.
+        """
         if self.top is None:
             raise VeraError(f"{self.folder} is not in a git repository.", "Leave out changed, since and base.")
         try:
-            untracked = self.list_files("--others", "--exclude-standard")
-            commit = self._commit("HEAD" if revision is None else revision)
-            if not commit and revision is None:
-                return {*untracked, *self.list_files()}
-            if not commit:
-                raise VeraError(f"Unknown git revision {revision!r}.", "Name a branch, tag or commit, such as HEAD~1.")
-            if from_merge_base and not (commit := self._run("merge-base", commit, "HEAD").strip()):
-                raise VeraError(f"{revision!r} shares no history with HEAD.", "Use since instead of base.")
-            options = ["--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty"]
-            differing = self._run("diff", *options, commit, "--", config=self._disabled_filters())
+            if revision is not None:
+                return self._changed_since(self.base_commit(revision, from_merge_base=from_merge_base))
+            if head := self._commit("HEAD"):
+                return self._changed_since(head)
+            return set(self.list_files("--cached", "--others", "--exclude-standard"))
         except GitFailed as failure:
             raise VeraError(f"git failed: {failure}.", "Check that `git status` works there.") from None
-        return {*untracked, *differing.split("\0")[:-1]}
+
+    def base_commit(self, revision: str, *, from_merge_base: bool) -> str:
+        """The commit that `since` or `base` compares the working tree with."""
+        if not (commit := self._commit(revision)):
+            argument = "base" if from_merge_base else "since"
+            remedy = f"{argument} takes one branch, tag or commit, such as HEAD~1, to compare the working tree with."
+            raise VeraError(f"Unknown git revision {revision!r}.", remedy)
+        if from_merge_base and not (commit := self._run("merge-base", commit, "HEAD").strip()):
+            raise VeraError(f"{revision!r} shares no history with HEAD.", "Use since instead of base.")
+        return commit
+
+    def diff(self, *options: str, commit: str = "") -> str:
+        """`git diff` of the working tree against a commit (default: the last one), without submodules."""
+        import shutil
+        from tempfile import TemporaryDirectory
+
+        assert self.top
+        plain = ["--relative", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"]
+        base = commit or self._commit("HEAD") or "--cached"
+        # Comparing with the working tree would run the clean filters.
+        filters = self._run("config", "-z", "--name-only", "--get-regexp", r"^filter\.").split("\0")[:-1]
+        config = dict.fromkeys(filters, "") | {"diff.autoRefreshIndex": "true", "core.splitIndex": "false"}
+        # It would also rewrite the index, which can collide with the user's own git, so it gets a copy.
+        with TemporaryDirectory() as folder:
+            with suppress(FileNotFoundError):
+                shutil.copy2(_git_folder(self.top) / "index", folder)
+            environment = git_environment(config) | {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+            return self._run("diff", *plain, *options, base, "--", environment=environment)
 
     def log(self, *options: str) -> str:
         """The output of `git log`. Empty where there is no history to read."""
@@ -89,53 +135,54 @@ class Git:
         return common.parent / self.folder.relative_to(self.top)
 
     def rule_files(self) -> list[Path]:
-        """Files outside the folder that decide what is listed in it."""
+        """Files, other than those in the folder, whose change or arrival can change what is listed in it."""
+        home = Path(os.path.expanduser("~"))
+        users = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
+        files = [Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"), users / "config"]
+        excludes = self._run("config", "--path", "core.excludesFile").strip()
+        files.append((self.top or self.folder) / (excludes or users / "ignore"))
+        above = [each for each in self.folder.parents if not self.top or each.is_relative_to(self.top)]
+        files += [each / ".git" / "HEAD" for each in above if each != self.top]  # as after `git init` there
         if self.top is None:
-            return []
+            return files
         private = _git_folder(self.top)
-        above = [each / ".gitignore" for each in self.folder.parents if each.is_relative_to(self.top)]
-        return [private / "index", (_common_folder(self.top) or private) / "info" / "exclude", *above]
+        common = _common_folder(self.top) or private
+        files += [private / "index", common / "config", common / "info" / "exclude"]
+        return files + [each / ".gitignore" for each in above]
+
+    def _changed_since(self, commit: str) -> set[str]:
+        changed = set(self.list_files("--others", "--exclude-standard"))
+        changed.update(self.diff("--name-only", "-z", "--no-renames", commit=commit).split("\0")[:-1])
+        for entry in self.list_files("--stage"):
+            path = entry.partition("\t")[2]
+            if entry.startswith(_REPOSITORY_MODE) and (inner := self.nested(path)):
+                recorded = self._run("rev-parse", "--verify", "--quiet", f"{commit}:./{path}").strip()
+                inside = inner._changed_since(recorded) if recorded and inner._commit(recorded) else {""}
+                changed.update(f"{path}/{each}" for each in inside)
+        return changed
 
     def _commit(self, revision: str) -> str:
-        if "\0" in revision:
+        """Empty unless the revision names one commit."""
+        try:
+            found = self._run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
+        except (GitFailed, ValueError):  # such as `HEAD@{999}`, or a NUL
             return ""
-        return self._run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
+        return found if re.fullmatch("[0-9a-f]+", found) else ""
 
-    def _disabled_filters(self) -> dict[str, str]:
-        """Comparing with the working tree would run the clean filters."""
-        return dict.fromkeys(
-            self._run("config", "-z", "--name-only", "--get-regexp", r"^filter\.").split("\0")[:-1], ""
-        )
+    def _run(self, *arguments: str, stdin: str = "", environment: Mapping[str, str] | None = None) -> str:
+        def run(git_folder: Path) -> str:
+            places = [f"--git-dir={git_folder}", f"--work-tree={self.top or self.folder}"]
+            return run_git(self.folder, [*places, *arguments], environment or git_environment(), stdin)
 
-    def _run(self, *arguments: str, stdin: str = "", config: Mapping[str, str] = {}) -> str:
         if self.top is not None:
-            return self._run_in(self.top / ".git", self.top, arguments, stdin, config)
+            return run(self.top / ".git")
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory() as empty:
             Path(empty, "objects").mkdir()
             Path(empty, "refs").mkdir()
             Path(empty, "HEAD").write_text("ref: refs/heads/main\n")
-            return self._run_in(Path(empty), self.folder, arguments, stdin, config)
-
-    def _run_in(
-        self, git_folder: Path, work_tree: Path, arguments: tuple[str, ...], stdin: str, config: Mapping[str, str]
-    ) -> str:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        settings = {**_SAFE_CONFIG, **config}
-        environment = inherited | _SAFE_ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(settings))}
-        for number, (key, value) in enumerate(settings.items()):
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        command = ["git", "-C", str(self.folder), f"--git-dir={git_folder}", f"--work-tree={work_tree}", *arguments]
-        try:
-            status, output, errors = process.run(command, os.fsencode(stdin), environment, seconds=60)
-        except FileNotFoundError:
-            raise VeraError("Vera needs git to read ignore rules, and found none.", "Put git on the PATH.") from None
-        except TimeoutError:
-            raise VeraError(f"git gave no answer in {self.folder}.", "Check that `git status` works there.") from None
-        if status not in (0, 1):  # 1 is git's "nothing found"
-            raise GitFailed(os.fsdecode(errors).strip().partition("\n")[0])
-        return os.fsdecode(output)
+            return run(Path(empty))
 
 
 def is_linked_worktree(top: Path) -> bool:

@@ -8,15 +8,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from vera.files.git import Git, GitFailed, IgnoreRule, is_linked_worktree
+from vera.files.git import Git, GitFailed, IgnoreRule, Listing, is_linked_worktree
 from vera.files.rules import RuleFile, Rules, git_cannot_read
 from vera.files.stamps import stamp_files
 from vera.files.unwanted import name_exclusion
 from vera.records import IndexOptions
+from vera.system.platforms import is_link
 
 log = logging.getLogger(__name__)
 
 BUILD_FOLDERS = frozenset({"node_modules", "target", "build", "dist", "__pycache__", ".venv", "venv", ".tox"})
+VIRTUAL_ENVIRONMENT_FILE = "pyvenv.cfg"
+MAX_FOLDER_DEPTH = 128
 
 TRACKED, UNTRACKED, IGNORED = "tracked", "untracked", "ignored"
 
@@ -41,8 +44,8 @@ class Selection:
         self._tracked_folders = folders_of([path for path, how in self._status.items() if how is TRACKED])
         self._excludes = Rules([RuleFile("--exclude", "", options.exclude)] if options.exclude else [])
         nested = [path for path in self._status if path.endswith(("/.veraignore", "/.gitignore"))]
-        self._vera_rules = Rules([RuleFile.read(root, path) for path in self._rule_files(".veraignore", nested)])
-        git_files = self._rule_files(".gitignore", nested)
+        self._vera_rules = Rules([RuleFile.read(root, path) for path in self._ignore_files(".veraignore", nested)])
+        git_files = self._ignore_files(".gitignore", nested)
         is_misread = any(git_cannot_read(root, path) for path in git_files)
         self._recoded_rules = Rules([RuleFile.read(root, path) for path in git_files if is_misread])
         self._has_rules = bool(self._excludes.files or self._vera_rules.files or self._recoded_rules.files)
@@ -88,39 +91,43 @@ class Selection:
         return self._git_rules([path]).get(path)
 
     def folders(self) -> set[str]:
-        """Every folder where a file to index is, or could appear."""
-        known = folders_of(list(self.stamps)) | {""}
+        """Every folder where a change could alter the selection."""
+        # A tracked file counts even in an ignored folder, and even if it is missing now.
+        tracked = {folder for folder in self._tracked_folders if not self._folder_exclusion(folder)}
+        known = folders_of(list(self.stamps)) | {"", *(each for each in tracked if os.path.isdir(self._prefix + each))}
         frontier = known
+        environments: set[str] = set()  # each is an ordinary folder once its pyvenv.cfg goes
         while frontier:
             below = [path for folder in frontier for path in self._subfolders(folder) if path not in known]
+            environments.update(filter(self._is_virtual_environment, below))
             open_folders = [path for path in below if not self._folder_exclusion(path)]
             ignored = {} if self._options.no_ignore else self._git_rules(open_folders)
             frontier = {path for path in open_folders if path not in ignored or self._is_brought_back(f"{path}/")}
             known = known | frontier
-        return known
+        return known | environments
+
+    def rule_files(self) -> set[Path]:
+        """Every file outside `folders` whose change could alter the selection."""
+        checkouts = [Git.around(self.root), *(git for prefix, git in self._checkouts.items() if prefix)]
+        return {file for git in checkouts for file in git.rule_files()}
 
     def _list_checkout(self, prefix: str, git: Git) -> None:
-        options = ["-t", "--cached", "--others", "--exclude=.vera/"]
-        options += [] if self._options.no_ignore else ["--exclude-standard"]
+        options = ["--exclude=.vera/"] if self._options.no_ignore else ["--exclude=.vera/", "--exclude-standard"]
         try:
-            listed = git.list_files(*options, *([] if self._options.no_default_excludes else ["-xnode_modules/"]))
-        except GitFailed:
-            listed = []
-        if not listed and git.top:  # a broken repository, or a folder that the one around it ignores
+            listing = git.listing(*options, *([] if self._options.no_default_excludes else ["-xnode_modules/"]))
+        except GitFailed as failure:
+            log.debug("git cannot list %s: %s", git.folder, failure)
+            listing = Listing([], [], [])
+        if not any(listing) and git.top:  # a broken repository, or a folder that the one around it ignores
             return self._list_checkout(prefix, Git(git.folder, None))
         self._checkouts[prefix] = git
-        self._status |= {prefix + entry[2:]: UNTRACKED if entry[0] == "?" else TRACKED for entry in listed}
-        nested = [entry[2:] for entry in listed if entry[-1] == "/"]
-        if git.top and os.path.exists(git.top / ".gitmodules"):
-            nested += [entry.partition("\t")[2] for entry in git.list_files("--stage") if entry.startswith("160000")]
-        for path in nested:
-            self._status.pop(prefix + path, None)
-            folder = (prefix + path).rstrip("/")
-            top = self.root / folder
-            if is_linked_worktree(top):
-                self._worktrees.add(folder)
-            elif os.path.realpath(top) == str(top) and os.path.exists(top / ".git"):
-                self._list_checkout(f"{folder}/", Git(top, top))
+        self._status |= {prefix + path: UNTRACKED for path in listing.untracked}
+        self._status |= {prefix + path: TRACKED for path in listing.tracked}
+        for path in listing.repositories:
+            if is_linked_worktree(git.folder / path):
+                self._worktrees.add(prefix + path)
+            elif nested := git.nested(path):
+                self._list_checkout(f"{prefix}{path}/", nested)
         return None
 
     def _list_ignored(self) -> None:
@@ -137,7 +144,7 @@ class Selection:
         rule = self._vera_rules.match(folder)
         return bool(rule and rule.is_negation) or any(each.startswith(folder) for each in self._negations)
 
-    def _rule_files(self, name: str, candidates: list[str]) -> list[str]:
+    def _ignore_files(self, name: str, candidates: list[str]) -> list[str]:
         if self._options.no_ignore:
             return []
         nested = [path for path in candidates if path.endswith(name)]
@@ -158,7 +165,7 @@ class Selection:
         folder, _, name = path.rpartition("/")
         if exclusion := self._folder_exclusion(folder) or (self._has_rules and self._rule_exclusion(path)):
             return exclusion
-        if not path.isascii() and re.search("[\ud800-\udfff]", path):
+        if _is_undecodable(name):
             return Exclusion("undecodable_name")
         return Exclusion(reason) if (reason := name_exclusion(name)) else None
 
@@ -181,23 +188,29 @@ class Selection:
 
     def _folder_exclusion(self, folder: str) -> Exclusion | None:
         if folder not in self._folder_exclusions:
+            if folder.count("/") >= MAX_FOLDER_DEPTH:
+                return Exclusion("too_deep")
             parent, _, name = folder.rpartition("/")
             self._folder_exclusions[folder] = self._folder_exclusion(parent) or self._own_exclusion(folder, name)
         return self._folder_exclusions[folder]
 
     def _own_exclusion(self, folder: str, name: str) -> Exclusion | None:
-        if name in (".git", ".vera", ".."):
+        if name.lower() in (".git", ".vera", ".."):
             return Exclusion("internal")
-        if os.path.islink(self._prefix + folder):
+        if _is_undecodable(name):
+            return Exclusion("undecodable_name")
+        if is_link(self._prefix + folder):
             return Exclusion("symlink")
         if folder in self._worktrees:
             return Exclusion("worktree")
         if self._options.no_default_excludes or folder in self._tracked_folders:
             return None
-        is_built = name in BUILD_FOLDERS or os.path.exists(f"{self._prefix}{folder}/pyvenv.cfg")
-        if is_built and not self._is_brought_back(f"{folder}/"):
+        if (name in BUILD_FOLDERS or self._is_virtual_environment(folder)) and not self._is_brought_back(f"{folder}/"):
             return Exclusion("default_exclude", IgnoreRule("default excludes", 0, f"{name}/"))
         return None
+
+    def _is_virtual_environment(self, folder: str) -> bool:
+        return os.path.exists(f"{self._prefix}{folder}/{VIRTUAL_ENVIRONMENT_FILE}")
 
     def _git_rules(self, paths: list[str]) -> dict[str, IgnoreRule]:
         rules = {}
@@ -216,6 +229,10 @@ class Selection:
                 return [f"{folder}/{each.name}".lstrip("/") for each in entries if each.is_dir(follow_symlinks=False)]
         except OSError:
             return []
+
+
+def _is_undecodable(name: str) -> bool:
+    return not name.isascii() and bool(re.search("[\ud800-\udfff]", name))
 
 
 def folders_of(paths: list[str]) -> set[str]:

@@ -19,12 +19,13 @@ _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", 
 
 def read_bytes(root: Path, path: str) -> tuple[bytes, int]:
     """The content, and the stamp that vouches for it. Raises `OSError`."""
+    named = os.lstat(f"{root}/{path}")  # as a scan asks: on Windows, an open file has another ctime
+    stamp = stamp_of(path, named) if _is_settled(named) else UNSETTLED
     descriptor = os.open(f"{root}/{path}", _READ_FLAGS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
             raise OSError(f"{path} is no longer a regular file within the size limit")
-        stamp = stamp_of(path, status) if _is_settled(status) else UNSETTLED
         return os.read(descriptor, status.st_size), stamp
     finally:
         os.close(descriptor)

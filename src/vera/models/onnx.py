@@ -19,6 +19,7 @@ from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.embedder import Vectors, well_formed
 from vera.settings import Service
+from vera.system.platforms import core_count
 
 _MAX_TOKENS = 512
 _TEXTS_A_RUN = 4  # Larger runs are no faster on a CPU, and keep a query waiting longer.
@@ -113,7 +114,7 @@ class _Transformer:
             self._session = onnxruntime.InferenceSession(self._file, options, [*gpus, "CPUExecutionProvider"])
         is_on_cpu = self._session.get_providers() == ["CPUExecutionProvider"]
         self._texts_a_run = 1 if quick_tokens else _TEXTS_A_RUN if is_on_cpu else 32
-        self._threads = min(os.cpu_count() or 1, _MAX_QUICK_THREADS) if quick_tokens and is_on_cpu else 1
+        self._threads = min(core_count(), _MAX_QUICK_THREADS) if quick_tokens and is_on_cpu else 1
         self._run_options = onnxruntime.RunOptions()
         self._running = threading.Semaphore(self._threads)
         atexit.register(self._stop)

@@ -12,6 +12,7 @@ from typing import Any
 from vera.errors import VeraError
 from vera.settings.validation import validated
 from vera.system.encoding import detect_encoding
+from vera.system.platforms import has_file_modes
 
 CONFIG_FILE = "config.toml"
 KEYS_FILE = "keys.toml"
@@ -59,6 +60,6 @@ def read_toml(path: Path) -> dict[str, Any]:
 def saved_key(path: Path, base_url: str) -> str:
     if not (key := read_toml(path).get(base_url)):
         return ""
-    if os.name == "posix" and path.stat().st_mode & 0o077:
+    if has_file_modes() and path.stat().st_mode & 0o077:
         raise VeraError(f"Other users can open {path}, which holds keys.", f"Run `chmod 600 {path}`.")
     return str(validated("embedding.api_key", key, f"The key for {base_url} in {path}", path.parent))

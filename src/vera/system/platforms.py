@@ -1,7 +1,63 @@
-"""What differs between Linux, macOS and Windows."""
+"""What differs between Linux, macOS and Windows. Each function reads `SYSTEM`, so tests run every branch anywhere."""
 
 import os
+import sys
+import unicodedata
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+SYSTEM: str = sys.platform
+_JUNCTION_TAG = 0xA0000003
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def watches_whole_trees() -> bool:
+    """Linux pays for each watched folder. Elsewhere that is slow (macOS), or keeps it from being renamed (Windows)."""
+    return SYSTEM in ("darwin", "win32")
+
+
+def reports_writes_to_folders() -> bool:
+    """Whether a watch also calls a folder modified when a file in it comes or goes."""
+    return SYSTEM == "win32"
+
+
+def has_file_modes() -> bool:
+    return SYSTEM != "win32"
+
+
+def is_link(path: str) -> bool:
+    """A symbolic link, or a Windows junction, which `os.path.islink` takes for a plain folder."""
+    if SYSTEM == "win32":
+        with suppress(OSError):
+            if getattr(os.lstat(path), "st_reparse_tag", 0) == _JUNCTION_TAG:
+                return True
+    return os.path.islink(path)
+
+
+def real_path(path: str | Path) -> Path:
+    """Without links, and spelt as on disk, so that one folder has one name. macOS's `realpath` keeps the typed case."""
+    resolved = Path(os.path.realpath(path))
+    return spelt_as_on_disk(Path(resolved.anchor), resolved.parts[1:]) if SYSTEM == "darwin" else resolved
+
+
+def spelt_as_on_disk(folder: Path, parts: tuple[str, ...]) -> Path:
+    """macOS and Windows open a name in any letter case, and macOS with its accents composed or not."""
+    for part in parts:
+        with suppress(OSError):
+            if part not in (names := os.listdir(folder)) and os.path.lexists(folder / part):
+                part = next((name for name in names if _folded(name) == _folded(part)), part)
+        folder /= part
+    return folder
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host after `file://`, so the server of a UNC path goes into the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

@@ -129,11 +129,15 @@ def serve(function: Callable[..., object]) -> NoReturn:
 def listen_to_parent(on_end: Callable[[], object]) -> queue.SimpleQueue[Any]:
     """What the parent sends on stdin. The pipe closes when the parent ends, however it ends."""
     messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    # On Windows, a library that touches descriptor 0 as it loads, such as numpy, hangs while a thread reads from it.
+    pipe = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def receive() -> None:
         try:
             while True:
-                messages.put(pickle.load(sys.stdin.buffer))
+                messages.put(pickle.load(pipe))
         finally:
             on_end()
 
