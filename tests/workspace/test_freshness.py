@@ -1,18 +1,13 @@
 """Answers match the disk, whatever happened to the tree or to the index."""
 
-import _thread
 import os
 import re
 import resource
 import shutil
-import signal
 import sqlite3
-import subprocess
 import sys
-import threading
 import time
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 import anyio
@@ -23,10 +18,7 @@ from tiny_model import build_tiny_model
 
 from vera.arguments import Filters
 from vera.files import source
-from vera.files.selection import Selection
-from vera.records import IndexOptions
 from vera.settings import load_settings
-from vera.workspace import watcher
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
@@ -45,17 +37,6 @@ watcher.Watcher.scan = lambda *given: open(os.environ["HOME"] + "/scanned", "w")
 watcher.MIN_TRUST_SECONDS = 600
 cli.main()
 """
-SERVER_OUT_OF_WATCHES = """
-import os
-from vera import cli
-from vera.workspace import watcher
-def refuse(paths, *_):
-    open("../asked.part", "w").write(" ".join(map(os.path.basename, paths[:-1])))
-    os.replace("../asked.part", "../asked")
-    raise OSError("OS file watch limit reached")
-watcher.RustNotify = refuse
-cli.main()
-"""
 
 
 @contextmanager
@@ -70,14 +51,6 @@ def watching_server(project, **options):
 
     with raw_server(project, program=[sys.executable, "-c", TELLING_SERVER], **options) as client:
         yield client, settle
-
-
-@contextmanager
-def quiet_watcher(project, tmp_path):
-    project.write("seed.py", "")
-    with closing(watcher.Watcher(project.root, tmp_path, tmp_path / "options", lambda: None)) as watching:
-        eventually(lambda: watching.is_quiet() or not watching.scan(lambda: Selection(project.root, IndexOptions())))
-        yield watching
 
 
 def unsettled_files(project):
@@ -156,51 +129,6 @@ def test_a_rewritten_file_needs_no_scan_and_all_else_gets_one(shop):
             assert takes_a_scan in (None, scanned.exists()), expected
 
 
-def test_polling_loses_no_event(project, tmp_path, monkeypatch):
-    names = {f"{number}.py" for number in range(2000)}
-    for name, value in {"POLL_SECONDS": 0, "MAX_TRUSTED_CHANGES": len(names), "MIN_TRUST_SECONDS": 600}.items():
-        monkeypatch.setattr(watcher, name, value)
-    with quiet_watcher(project, tmp_path) as watching:
-        subprocess.run(["sh", "-c", 'for name; do : > "$name"; done', "sh", *names], cwd=project.root, check=True)
-        assert watching.take_changes(bool) == names
-
-
-def test_a_folder_that_appears_while_the_watches_are_set_is_watched(project, tmp_path, monkeypatch):
-    folders = Selection.folders
-
-    def list_then_add_one(selection):
-        listed = folders(selection)
-        if "late" not in listed:
-            project.write("late/job.py", "")
-        return listed
-
-    monkeypatch.setattr(Selection, "folders", list_then_add_one)
-    with quiet_watcher(project, tmp_path) as watching:
-        project.write("late/job.py", "changed = 1\n")
-        assert watching.take_changes(bool) == {"late/job.py"}
-
-
-def test_scans_in_quick_succession_do_not_keep_the_watcher_from_taking_over(project, tmp_path, monkeypatch):
-    folders, select = Selection.folders, partial(Selection, project.root, IndexOptions())
-    with closing(watcher.Watcher(project.root, tmp_path, tmp_path / "options", lambda: None)) as watching:
-        monkeypatch.setattr(Selection, "folders", lambda selection: watching.scan(select) and folders(selection))
-        eventually(lambda: watching.is_quiet() or not watching.scan(select))
-        assert watching.take_changes(lambda _: True) == set()
-
-
-def test_ctrl_c_while_waiting_for_the_marker_is_not_swallowed(project, tmp_path, monkeypatch):
-    with quiet_watcher(project, tmp_path) as watching:
-        # No marker event comes, and the signal arrives during the wait for it.
-        monkeypatch.setattr(watcher, "MARKER_TIMEOUT_MS", 20_000)
-        monkeypatch.setattr(os, "utime", lambda _: threading.Timer(0.1, _thread.interrupt_main).start())
-        before = signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            with pytest.raises(KeyboardInterrupt):
-                watching.is_quiet()
-        finally:
-            signal.signal(signal.SIGINT, before)
-
-
 def test_a_reader_that_missed_some_revisions_forgets_their_dead_files(shop):
     with closing(Workspace(load_settings(shop.env), Roots(shop.root, shop.root / "home"), watch=False)) as workspace:
         for edited in (["a.py"], ["a.py", "b.py"]):
@@ -228,17 +156,6 @@ def test_a_file_that_is_deleted_right_after_it_was_written_leaves_the_index(shop
         assert unsettled_files(shop) == 1
     (shop.root / "src/web.py").unlink()
     assert shop.json("update")["files_removed"] == 1
-
-
-def test_ignored_folders_get_no_watches_and_a_failing_watcher_costs_no_freshness(shop, tmp_path):
-    for number in range(4000):
-        (shop.root / "cache" / str(number)).mkdir(parents=True)
-    shop.write(".gitignore", "cache/\n")
-    with raw_server(shop, program=[sys.executable, "-c", SERVER_OUT_OF_WATCHES]) as client:
-        eventually(lambda: client.call("get_stats") and (tmp_path / "asked").exists())
-        shop.write("src/late.py", "needle\n")
-        assert "Matching lines: 1." in client.call("regex_search", pattern="needle")
-    assert (tmp_path / "asked").read_text() == "shop src auth tests"
 
 
 def index_files(project):

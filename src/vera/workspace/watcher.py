@@ -1,68 +1,66 @@
 """Tells a long-lived process which paths have changed, if any, so that a query can skip scanning the tree.
 
-Events are only hints: whenever watching is in doubt, every query scans. To be sure that it has heard everything, a
-query touches a marker and waits for that event, which arrives after all earlier ones.
+Events are only hints: whenever one may have been missed, the next query scans, and the log says why.
 """
 
+import logging
 import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
-
 from vera.errors import VeraError
-from vera.files.git import Git, GitFailed
-from vera.files.selection import Selection
+from vera.files.git import GitFailed
+from vera.files.selection import VIRTUAL_ENVIRONMENT_FILE, Selection
 from vera.files.source import stamp_of
+from vera.workspace.listener import Listener
 
-POLL_SECONDS = 0.3
-MARKER_TIMEOUT_MS = 500
-ABANDONED_MARKER_SECONDS = 3600
-# Some changes send no event (network mounts, git's global ignore file), so silence is trusted only for so long.
+log = logging.getLogger(__name__)
+
+# Some changes send no event, such as another machine's on a network mount, so silence is trusted only for so long.
 MIN_TRUST_SECONDS = 10
 TRUST_PER_SCAN_SECOND = 300
-# The system may drop events from a burst.
+RETRY_SECONDS = 60
+# The system may drop events from a burst. Windows does so first, at about this many.
 MAX_TRUSTED_CHANGES = 100
 
 
 class Watcher:
     def __init__(self, root: Path, index_folder: Path, options_file: Path, on_change: Callable[[], object]) -> None:
-        self._root = root
-        self._marker = index_folder / f"marker-{os.urandom(4).hex()}"
-        self._rule_files = [options_file, *Git.around(root).rule_files()]
+        self._root, self._index_folder, self._options_file = root, index_folder, options_file
         self._on_change = on_change
         self._guard = threading.Lock()
         self._wake = threading.Event()
         self._is_closed = False
-        self._notifier: RustNotify | None = None
-        self._watched: set[str] = set()
-        # Reasons to doubt that the right folders are watched: how many have come up, and how many are settled.
-        self._doubts, self._settled_doubts = 1, 0
-        self._must_rewatch = False
+        self._listener: Listener | None = None
+        self._has_worked = False  # the listener, through a whole scan
         self._retry_at = 0.0
-        self._to_watch: tuple[Selection, int] | None = None  # with the doubts from before it
-        self._marker_seen = False
-        self._has_gap = True  # for a time since the last scan began, events went unheard
-        self._rule_stamps: list[int] = []
+        self._folders: set[str] = set()
+        self._rule_files: set[Path] = set()
+        self._rule_stamps: dict[Path, int] = {}
+        # The version goes up whenever other folders may need watching. A scan then verifies the watches for it.
+        self._layout_version, self._verified_version = 1, 0
+        self._to_verify: tuple[Selection, int] | None = None  # a scan, and the version at its start
+        self._reason_to_scan = "nothing is watched yet"  # empty if no event was missed since the last scan began
         self._trusted_until = 0.0
         self._changed: set[str] = set()
-        self._irrelevant: set[str] = set()
+        self._irrelevant: set[str] = set()  # files, such as logs, that start no refresh in the background
         threading.Thread(target=self._run, name="vera-watcher", daemon=True).start()
 
     def is_quiet(self) -> bool:
         """Whether the tree is certainly as the last look found it."""
         with self._guard:
-            return self._has_heard_everything() and not self._changed
+            return not self._why_scan() and not self._changed
 
     def take_changes(self, accept: Callable[[set[str]], bool]) -> set[str] | None:
         """The paths that had an event since the last look. None if they may not be all, or are not accepted."""
         with self._guard:
-            if not self._has_heard_everything() or len(self._changed) > MAX_TRUSTED_CHANGES:
-                return None
-            if not accept(self._changed):
+            reason = self._why_scan()
+            if not reason and not accept(self._changed):
+                reason = f"more than a rewrite happened among {sorted(self._changed)[:5]}"
+            if reason:
+                log.debug("Scanning %s: %s", self._root, reason)
                 return None
             changed, self._changed = self._changed, set()
             return changed
@@ -71,8 +69,8 @@ class Watcher:
         """Run a scan, and count changes from its start."""
         started = time.monotonic()
         with self._guard:
-            self._has_gap, self._trusted_until, doubts = False, 0.0, self._doubts
-            self._rule_stamps = self._stamp_rule_files()
+            self._check_rule_files()
+            self._reason_to_scan, self._trusted_until, version = "", 0.0, self._layout_version
             changed, self._changed = self._changed, set()
         selection = select()
         ended = time.monotonic()
@@ -80,128 +78,118 @@ class Watcher:
             self._trusted_until = ended + max(MIN_TRUST_SECONDS, TRUST_PER_SCAN_SECOND * (ended - started))
             left_out = (path for path in changed if path not in selection.stamps)
             self._irrelevant |= {path for path in left_out if os.path.isfile(self._root / path)}
-            if self._doubts > self._settled_doubts:
-                self._to_watch, self._irrelevant = (selection, doubts), set()
+            if self._layout_version > self._verified_version:
+                self._to_verify, self._irrelevant = (selection, version), set()
                 self._wake.set()
         return selection
 
     def close(self) -> None:
         self._is_closed = True
         self._wake.set()
-        with self._guard, suppress(OSError):
-            self._stop_watching()
-            self._marker.rmdir()
+        with self._guard:
+            self._stop_listening("the repository is closed")
 
-    def _has_heard_everything(self) -> bool:
-        if time.monotonic() > self._trusted_until or self._rule_stamps != self._stamp_rule_files():
-            self._has_gap = True
-            self._doubts += 1
-        if self._notifier:
-            self._await_marker()
-        return bool(self._notifier) and not self._has_gap and self._doubts == self._settled_doubts
+    def _why_scan(self) -> str:
+        """Empty if `_changed` holds every change since the last look."""
+        if time.monotonic() > self._trusted_until:
+            self._distrust("the last scan is old, or under way")
+        self._check_rule_files()
+        if self._listener and not self._listener.can_catch_up:
+            return "the index lies outside the watched tree"
+        try:
+            if self._listener and not self._listener.catch_up():
+                self._stop_listening("the watches were lost")
+        except TimeoutError:
+            self._stop_listening("the watches are silent; the system may have run out of them")
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+        self._collect_events()
+        is_verified = self._layout_version == self._verified_version
+        return self._reason_to_scan or ("" if is_verified else "the watches are not verified yet")
 
     def _run(self) -> None:
-        while not self._is_closed:
-            self._wake.wait(POLL_SECONDS)
+        while self._wake.wait() and not self._is_closed:
             self._wake.clear()
-            is_renewed = self._renew()
+            is_renewed = self._verify_watches()
             with self._guard:
-                changed = self._drain(wait=False) if self._notifier else set()
+                changed = self._collect_events()
             if (is_renewed or changed - self._irrelevant) and not self._is_closed:
                 self._on_change()
 
-    def _renew(self) -> bool:
-        """Watch the last scan's folders, and no ignored ones. True if a scan must cover the gap.
+    def _verify_watches(self) -> bool:
+        """Watch the last scan's folders, and no ignored ones. True if they changed, so that a scan must follow.
 
-        A folder may appear before the watches are set, so they are trusted only once a later scan needs no others.
+        A folder may appear while the watches are being set. So they are trusted only once a scan that began after
+        them finds the same folders.
         """
         with self._guard:
-            if self._to_watch is None or time.monotonic() < self._retry_at or not self._marker.parent.is_dir():
+            if self._to_verify is None or time.monotonic() < self._retry_at or not self._index_folder.is_dir():
                 return False
-            (selection, doubts), self._to_watch = self._to_watch, None
-            if doubts <= self._settled_doubts or doubts < self._doubts:
+            (selection, version), self._to_verify = self._to_verify, None
+            if version <= self._verified_version or version < self._layout_version:
                 return False
         try:
-            folders = selection.folders()
-            with self._guard:
-                if self._is_closed:
-                    return False
-                if self._notifier and folders == self._watched and not self._must_rewatch:
-                    self._settled_doubts = doubts
-                    return False
-                self._stop_watching()
-                self._place_marker()
-                # The marker comes last: if the system runs out of watches, it is the one that stays silent.
-                paths = [*(str(self._root / folder) for folder in sorted(folders)), str(self._marker)]
-                self._notifier = RustNotify(paths, False, False, 0, False, True)
-                self._watched, self._has_gap, self._must_rewatch = folders, True, False
-                return True
-        except (OSError, WatchfilesRustInternalError, GitFailed, VeraError) as error:
-            if not isinstance(error, FileNotFoundError):  # a folder has gone since the scan, which the next one mends
-                self._retry_at = time.monotonic() + MIN_TRUST_SECONDS
+            folders, rule_files = selection.folders(), {self._options_file, *selection.rule_files()}
+        except (OSError, GitFailed, VeraError) as error:
+            log.debug("Cannot tell what to watch in %s: %s", self._root, error)
             return False
+        with self._guard:
+            if self._is_closed:
+                return False
+            if (
+                self._listener
+                and not self._listener.has_ended
+                and (folders, rule_files) == (self._folders, self._rule_files)
+            ):
+                self._verified_version, self._has_worked = version, True
+                return False
+            self._stop_listening("the watches are new")
+            self._folders, self._rule_files = folders, rule_files
+            self._listener = Listener(self._root, folders, self._index_folder, self._wake.set)
+            self._has_worked = False
+            return True
 
-    def _place_marker(self) -> None:
-        for other in self._marker.parent.glob("marker-*"):
-            with suppress(OSError):
-                if other.stat().st_mtime < time.time() - ABANDONED_MARKER_SECONDS:
-                    other.rmdir()
-        self._marker.mkdir(exist_ok=True)
-
-    def _await_marker(self) -> None:
-        self._marker_seen = False
-        try:
-            os.utime(self._marker)
-        except OSError:
-            return self._stop_watching()
-        while self._notifier and not self._marker_seen:
-            if not self._drain(wait=True) and not self._marker_seen:
-                self._stop_watching()
-                self._retry_at = time.monotonic() + 6 * MIN_TRUST_SECONDS
-        return None
-
-    def _drain(self, *, wait: bool) -> set[str]:
-        """A wait that times out may lose an event, so the caller must then stop trusting the notifier."""
-        assert self._notifier
-        timeout_ms, stop_event = (MARKER_TIMEOUT_MS, None) if wait else (0, _NoWaiting())
-        try:
-            events = self._notifier.watch(0, 0, timeout_ms, stop_event)
-        except TimeoutError:
+    def _collect_events(self) -> set[str]:
+        """The paths that are news, where "" stands for any."""
+        if not self._listener:
             return set()
-        except (OSError, WatchfilesRustInternalError):  # such as a file name that is not UTF-8
-            self._stop_watching()
+        if self._listener.has_ended:
+            self._stop_listening("the watches were lost")
             return {""}
-        if events == "signal":  # the notifier has swallowed a Ctrl-C, and dropped its events
-            self._stop_watching()
-            raise KeyboardInterrupt
-        paths = set() if isinstance(events, str) else {path for _, path in events}
-        if str(self._marker) in paths:
-            self._marker_seen = True
-        changed = {path[len(str(self._root)) + 1 :].replace(os.sep, "/") for path in paths - {str(self._marker)}}
-        for path in changed:
-            self._must_rewatch |= path in self._watched  # a folder that was replaced has lost its watch
-            if path in self._watched or path.endswith("ignore") or os.path.isdir(self._root / path):
-                self._doubts += 1
+        heard = self._listener.take()
+        changed = {path for path in heard if path.rpartition("/")[0] in self._folders}
         self._changed |= changed
+        if changed & self._folders:  # a folder that was replaced has lost its watch
+            self._stop_listening("a folder was moved or deleted")
+        elif max(len(heard), len(self._changed)) > MAX_TRUSTED_CHANGES:
+            self._distrust("many files changed at once")
+        elif path := next(filter(self._changes_layout, changed), None):
+            self._distrust(f"{path} changed")
         return changed
 
-    def _stop_watching(self) -> None:
-        if self._notifier:
-            self._notifier.close()
-        self._notifier = None
-        self._doubts += 1
+    def _changes_layout(self, path: str) -> bool:
+        return path.endswith(("ignore", ".git", VIRTUAL_ENVIRONMENT_FILE)) or os.path.isdir(self._root / path)
 
-    def _stamp_rule_files(self) -> list[int]:
-        return [stamp_of("", os.stat(path)) if os.path.exists(path) else 0 for path in self._rule_files]
+    def _check_rule_files(self) -> None:
+        stamps = {path: _stamp(path) for path in self._rule_files}
+        if changed := [path for path, stamp in stamps.items() if self._rule_stamps.get(path) != stamp]:
+            self._distrust(f"{changed[0]} changed")
+        self._rule_stamps = stamps
+
+    def _stop_listening(self, reason: str) -> None:
+        if self._listener:
+            self._listener.close()
+            if self._listener.has_failed and not self._has_worked:  # the scans themselves may be what it fails on
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+        self._listener = None
+        self._distrust(reason)
+
+    def _distrust(self, reason: str) -> None:
+        self._reason_to_scan = self._reason_to_scan or reason
+        self._layout_version += 1
 
 
-class _NoWaiting:
-    """A stop event that raises, since the notifier's own ways of giving up drop an event that has just arrived."""
-
-    _looks_left = 2  # it looks twice before it hands events over
-
-    def is_set(self) -> bool:
-        if not self._looks_left:
-            raise TimeoutError
-        self._looks_left -= 1
-        return False
+def _stamp(path: Path) -> int:
+    try:
+        return stamp_of("", os.stat(path))
+    except OSError:
+        return 0
