@@ -1,10 +1,15 @@
 """The prefilters never lose a match, and no pattern runs away."""
 
+import random
+from contextlib import suppress
+
 import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vera.deadline import Deadline, Stopped
+from vera.errors import VeraError
 from vera.grep.matcher import LineMatcher
 from vera.store.trigrams import TrigramFilters, trigram_filter
 
@@ -29,13 +34,85 @@ def test_the_prefilters_never_lose_a_match(pattern, lines, ignore_case):
     source = "".join(f"{line}\n" for line in lines).encode()
     matcher = LineMatcher(pattern, ignore_case)
     expected = [number for number, line in enumerate(lines) if matcher.column(line.encode()) is not None]
-    assert [source.count(b"\n", 0, start) for start in matcher.matching_lines(source)] == expected
+    assert [source.count(b"\n", 0, start) for start in matcher.matching_lines(source, Deadline())] == expected
     filters = TrigramFilters([(1, trigram_filter(b"other")), (2, trigram_filter(source))])
     for clause in matcher.literals.clauses if expected else ():
         assert any(2 in filters.files_that_may_hold(literal) for literal in clause)
     if source.isascii() and "[:upper:]" not in pattern:
         reference = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
         assert expected == [number for number, line in enumerate(lines) if reference.search(line)]
+
+
+SAMPLE = ["foo", "a food", "<foo>", "b", "&", "café", "CAFÉ", "a.b", "aab", "éfoo ٣", "x[1]", "\u00a0", "]"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [  # as ripgrep 15 answers, and with -P where it refuses
+        (r"\<foo\>", ["foo", "<foo>"]),
+        (r"\b{start}foo", ["foo", "a food", "<foo>"]),
+        (r"^[a-z&&[^b]]+$", ["foo"]),
+        (r"^[\w--[a-e]]+$", ["foo", "CAFÉ"]),
+        (r"^[[a-b][.]]+$", ["b", "a.b", "aab"]),
+        (r"\w\x{e9}", ["café"]),
+        (r"(?i)f\u{e9}\b", ["café", "CAFÉ"]),
+        (r"(?<!x)\Qa.b\E", ["a.b"]),
+        (r"(?U)\bcaf\w+", ["café"]),
+        (r"(?-m)\Ab\z", ["b"]),
+        (r"^a++ab", ["aab"]),
+        (r"\s\d", ["éfoo ٣"]),
+        (r"^\s$", ["\u00a0"]),
+        (r"\b[[:alpha:]]+$", ["foo", "a food", "b", "a.b", "aab"]),
+        (r"\[[^[]*\]", ["x[1]"]),
+    ],
+)
+def test_ripgreps_syntax_gives_ripgreps_lines(pattern, lines):
+    source = "\n".join(SAMPLE).encode()
+    starts = LineMatcher(pattern, False).matching_lines(source, Deadline())
+    assert [SAMPLE[source.count(b"\n", 0, start)] for start in starts] == lines
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        (r"(?-u)\w", "(?-u)"),
+        ("a{2}+", "{2}+"),
+        ("(?i)[a-z--b]", "&& --"),
+        (r"\x{110000}", "no character"),
+        (r"\x{e9}\<a)b", "at position 9"),
+    ],
+)
+def test_a_refusal_names_its_cause(pattern, message):
+    with pytest.raises(VeraError) as refusal:
+        LineMatcher(pattern, False)
+    assert message in str(refusal.value)
+
+
+def test_any_text_is_a_pattern_or_gets_a_clear_error():
+    escapes = [f"\\{letter}" for letter in "QExpbgN1"]
+    pieces = [*"[]()^$|*+?{},.-&~:<>=!#\\ aé1P\0\n\ud800", *escapes, "(?", "(?x)", "(?i", "[:", ":]", "&&"]
+    chance, source, answered = random.Random(1), "\n".join(SAMPLE).encode(), 0
+    for _ in range(1500):
+        with suppress(VeraError):
+            matcher = LineMatcher("".join(chance.choices(pieces, k=chance.randint(1, 7))), chance.random() < 0.3)
+            expected = [line for line in SAMPLE if matcher.column(line.encode()) is not None]
+            starts = matcher.matching_lines(source, Deadline())
+            assert [SAMPLE[source.count(b"\n", 0, start)] for start in starts] == expected
+            answered += 1
+    assert 300 < answered < 1400
+
+
+@pytest.mark.parametrize("pattern", [r"(\w+\s?)+$", r"\b(\w|\w\w)+\b$"])
+def test_unicode_classes_do_not_backtrack(pattern):
+    assert LineMatcher(pattern, False).matching_lines(("é" * 5000 + "!").encode(), Deadline()) == []
+
+
+def test_the_backtracking_engine_stops_between_lines():
+    matcher, deadline = LineMatcher("(?=a)", False), Deadline(0)
+    assert matcher.matching_lines(b"a\n", deadline) == []
+    deadline.cancel()
+    with pytest.raises(Stopped):
+        matcher.matching_lines(b"a\n", deadline)
 
 
 def test_the_trigram_filter_rules_files_out():

@@ -20,11 +20,11 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
     hits: list[LineHit] = []
     total = generated_files = 0
     for searched, (view, file) in enumerate(candidates):
+        source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
+        starts = matcher.matching_lines(source, deadline)
         if deadline.has_passed():
             notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
             return Page(hits, arguments.offset, total, [notice], generated_files)
-        source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
-        starts = matcher.matching_lines(source)
         if not starts or (not file.encoding and _is_left_out(file, source, arguments)):
             continue
         if arguments.symbol_type:

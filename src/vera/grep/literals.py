@@ -7,10 +7,6 @@ from typing import Any, NamedTuple
 
 MIN_LITERAL_BYTES = 2
 
-# Syntax that Python's parser reads differently from the engines that run the pattern.
-_FOREIGN = re.compile(r"\[[^\]]*\[|\[\^?\][^\]]*\[|\{(?!\d+,?\d*\})[^{}]*\}|\(\?[a-zA-Z-]*[xV]|\(\*")
-_IGNORES_CASE = re.compile(r"\(\?[a-zA-Z]*i")
-
 
 class Literals(NamedTuple):
     """A matching line holds at least one literal of each clause. They are in lower case if `ignore_case` is set."""
@@ -23,14 +19,12 @@ class Literals(NamedTuple):
         return max(self.clauses, key=_selectivity, default=set())
 
 
-def required_literals(pattern: str, ignore_case: bool) -> Literals:
-    ignore_case = ignore_case or bool(_IGNORES_CASE.search(pattern))
-    if _FOREIGN.search(re.sub(r"\\.", "_", pattern)):
-        return Literals([], ignore_case)
+def required_literals(skeleton: str, ignore_case: bool) -> Literals:
+    """Syntax that Python's parser lacks gives no literals, so every file is read."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return Literals(_clauses(_parser.parse(pattern), ignore_case), ignore_case)
-    except (re.error, RecursionError, OverflowError):
+            return Literals(_clauses(_parser.parse(skeleton), ignore_case), ignore_case)
+    except (re.error, RecursionError, OverflowError, ValueError):
         return Literals([], ignore_case)
 
 
