@@ -89,7 +89,7 @@ class Git:
         """The commit that `since` or `base` compares the working tree with."""
         if not (commit := self._commit(revision)):
             argument = "base" if from_merge_base else "since"
-            remedy = f"{argument} takes one branch, tag or commit, such as HEAD~1, to compare the working tree with."
+            remedy = f"Name one branch, tag or commit, such as HEAD~1: {argument} compares the working tree with it."
             raise VeraError(f"Unknown git revision {revision!r}.", remedy)
         if from_merge_base and not (commit := self._run("merge-base", commit, "HEAD").strip()):
             raise VeraError(f"{revision!r} shares no history with HEAD.", "Use since instead of base.")

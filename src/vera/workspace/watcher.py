@@ -135,11 +135,8 @@ class Watcher:
         with self._guard:
             if self._is_closed:
                 return False
-            if (
-                self._listener
-                and not self._listener.has_ended
-                and (folders, rule_files) == (self._folders, self._rule_files)
-            ):
+            is_listening = self._listener and not self._listener.has_ended
+            if is_listening and (folders, rule_files) == (self._folders, self._rule_files):
                 self._verified_version, self._has_worked = version, True
                 return False
             self._stop_listening("the watches are new")
