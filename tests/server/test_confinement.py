@@ -2,7 +2,6 @@
 
 from dataclasses import fields
 
-import pytest
 from harness import Project
 from raw_client import raw_server
 
@@ -10,12 +9,12 @@ from vera.tools.operations import TOOLS
 from vera.tools.schemas import read_arguments
 
 
-@pytest.fixture
-def private(shop, tmp_path):
-    private = Project(tmp_path / "private", tmp_path / "home")
+def make_private(shop):
+    """A folder beside the project, which every source of a default repository names."""
+    private = Project(shop.root.with_name("private"), shop.root.parent)
     private.write("plan.py", "def plan(classified):\n    return plan(classified)\n").commit()
     (shop.root / "door").symlink_to(private.root)
-    shop.env |= {"CLAUDE_PROJECT_DIR": str(private.root), "HOME": str(tmp_path)}
+    shop.env |= {"CLAUDE_PROJECT_DIR": str(private.root), "HOME": str(shop.root.parent)}
     return private.root
 
 
@@ -51,14 +50,16 @@ def names_a_repository(tool, argument):
     )
 
 
-def test_without_confinement_each_tool_would_show_the_private_folder(shop, private):
+def test_without_confinement_each_tool_would_show_the_private_folder(shop):
+    make_private(shop)
     with raw_server(shop, "--repo", shop.root) as client:
         for name, tool in TOOLS.items():
             assert names_a_repository(tool, "repo")
             assert shows_private(client.call(name, repo="private", **ordinary_arguments(tool))), name
 
 
-def test_restrict_holds_for_every_tool_and_argument(shop, private):
+def test_restrict_holds_for_every_tool_and_argument(shop):
+    private = make_private(shop)
     with raw_server(shop, "--repo", shop.root, "--restrict", cwd=private, roots=[private.as_uri()]) as client:
         assert_confined(client, private)
         assert "web.py: indexed" in client.call("explain_path", path="web.py", repo="src")

@@ -9,23 +9,27 @@ import pytest
 from harness import VERA
 from raw_client import eventually, raw_server
 
-# A regex search that never ends by itself, and leaves marks of its start and its end.
+# A regex search that does not end until it is told to, and leaves marks of its start and its end.
 ENDLESS = """
-import os, time
+import time
 from pathlib import Path
 from vera import cli, deadline
 from vera.grep import lines
-from vera.server import handlers
+real_grep = lines.grep
 def grep(views, arguments, matcher, token):
-    Path.home().joinpath("started").touch()
+    mark = lambda event: Path.home() / f"{arguments.pattern} {event}"
+    mark("started").touch()
     if arguments.pattern == "slow":
         token.shorten(-deadline.GRACE_SECONDS)
     try:
-        while True:
+        while not mark("may end").exists():
             token.check()
             time.sleep(0.01)
-    finally:
-        Path.home().joinpath("stopped").touch()
+    except deadline.Stopped:
+        if token.is_cancelled:
+            mark("stopped").touch()
+        raise
+    return real_grep(views, arguments, matcher, token)
 lines.grep = grep
 cli.main()
 """
@@ -43,9 +47,9 @@ def test_a_cancelled_call_stops_and_a_timed_out_one_says_where_it_was(shop):
     home = Path(shop.env["HOME"])
     with raw_server(shop, program=[sys.executable, "-c", ENDLESS]) as client:
         client.send(id="x", method="tools/call", params={"name": "regex_search", "arguments": {"pattern": "x"}})
-        eventually((home / "started").exists)
+        eventually((home / "x started").exists)
         client.send(method="notifications/cancelled", params={"requestId": "x"})
-        eventually((home / "stopped").exists)
+        eventually((home / "x stopped").exists)
         expected = "Time ran out and the search was stopped. Narrow the call, as with path."
         assert client.call("regex_search", pattern="slow") == expected
 

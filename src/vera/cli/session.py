@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,15 +19,13 @@ from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
 
 
-def open_workspace(
-    *, long_lived: bool = False, served: Sequence[str] = (), project: str = "", restrict: bool = False
-) -> Workspace:
+def open_workspace(*, long_lived: bool = False, served: Sequence[str] = (), **roots_options: Any) -> Workspace:
     try:
         working_folder = Path.cwd()
     except OSError:
         raise VeraError("The working directory no longer exists.", "Change to another folder.") from None
     settings = replace(load_settings(os.environ), short_lived=not long_lived)
-    roots = Roots(working_folder, Path.home(), served, project=project, restrict=restrict)
+    roots = Roots(working_folder, Path.home(), served, **roots_options)
     return Workspace(settings, roots, watch=long_lived)
 
 
