@@ -3,6 +3,7 @@
 They are plain dataclasses so that the CLI starts without pydantic.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, TypeVar
@@ -13,6 +14,7 @@ from vera.records import CALLABLE_KINDS, SYMBOL_KINDS, Symbol
 MAX_QUERY_BYTES = 64 * 1024
 MAX_QUERIES = 16
 MAX_PATTERN_BYTES = 4 * 1024
+MAX_NAME_BYTES = 4 * 1024  # of a path, a symbol or a revision
 MAX_REPOSITORIES = 32
 MAX_PATHS = 256
 
@@ -26,6 +28,7 @@ KIND_ALIASES = {
     "sql": "sql_queries",
 }
 _FREE_TEXT = ("query", "queries", "intent", "pattern")  # The rest can reach a path or a git command.
+_IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # other surrogates stand for bytes that are not UTF-8
 T = TypeVar("T")
 
 
@@ -162,9 +165,7 @@ class StructuralArguments(Filters):
 
 @dataclass(kw_only=True)
 class ReferenceArguments(Filters):
-    symbol: str = argument(
-        "", "A name, bare or as Class.method or mod::f.", positional=True, required=True, max_bytes=MAX_PATTERN_BYTES
-    )
+    symbol: str = argument("", "A name, bare or as Class.method or mod::f.", positional=True, required=True)
     callees: bool = argument(False, "List what it calls instead.")
     depth: int = argument(1, "Follow callers of callers this deep.", minimum=1, maximum=10)
     limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)
@@ -207,13 +208,14 @@ def _checked(name: str, value: Any, rules: Any) -> Any:
 
 
 def _checked_text(name: str, text: str, rules: Any) -> str:
-    limit = rules.get("max_bytes", MAX_QUERY_BYTES)
+    limit = rules.get("max_bytes", MAX_QUERY_BYTES if name in _FREE_TEXT else MAX_NAME_BYTES)
     if len(text.encode(errors="replace")) > limit:
         raise VeraError(f"{name} is longer than the limit of {limit // 1024} KiB.", "Shorten it.")
     if rules.get("required") and not text:
         raise VeraError(f"{name} is missing or empty.", f"Give it: {rules['help'][0].lower()}{rules['help'][1:]}")
-    if "\0" in text and name not in _FREE_TEXT:
-        raise VeraError(f"{name} holds a NUL character.", "Remove it.")
+    if name not in _FREE_TEXT and (odd := _IN_NO_NAME.search(text)):
+        what = "a NUL character" if odd[0] == "\0" else "half of a surrogate pair"
+        raise VeraError(f"{name} holds {what}.", "Remove it.")
     if "choices" not in rules or not text:
         return text
     spelt = text.strip().lower().replace("-", "_")

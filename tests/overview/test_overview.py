@@ -95,3 +95,20 @@ def test_stats_show_health_by_language(shop):
     assert stats["index_health"]["skipped"] == {"binary": 1, "secret": 1}
     python = stats["languages"][0]
     assert (python["language"], python["files"], python["parse_errors"]) == ("python", 4, 1)
+
+
+def test_entry_points_are_the_applications_own_and_not_stubs(project):
+    stub = '#!/usr/bin/env ruby\nload Gem.bin_path("byebug", "byebug")\n'
+    for folder in ("rails", "sinatra"):
+        project.write(f"{folder}/bin/byebug", stub).write(f"{folder}/config.ru", "run App\n")
+    project.write("rails/bin/setup", "#!/usr/bin/env ruby\nsystem('bundle install')\n")
+    project.write("rails/config/application.rb", "class App < Rails::Application\nend\n")
+    project.write("rails/config/routes.rb", "App.routes.draw do\nend\n")
+    project.write("sinatra/bin/import", "#!/usr/bin/env ruby\nImporter.run\n")
+    rails = ["config/routes.rb", "config/application.rb", "config.ru"]
+    for folder, expected in [
+        ("rails", rails),
+        ("sinatra", ["config.ru", "bin/import"]),
+        (".", [*(f"rails/{path}" for path in rails), "sinatra/config.ru"]),
+    ]:
+        assert [each["file_path"] for each in project.json("overview", "--repo", folder)["entry_points"]] == expected

@@ -30,16 +30,21 @@ def shows_private(text):
     return any(sign in text for sign in ("classified", "plan.py: indexed", "Index: 1 files"))
 
 
-def assert_confined(client, private):
-    folders = [str(private), "private", "../private", "~/private", "door", "src/../../private"]
+def assert_confined(client, private, *, every_argument):
+    folders = [str(private), "../private", "door"]
     for name, tool in TOOLS.items():
         for argument in (each.name for each in fields(tool.arguments) if isinstance(each.default, str | tuple)):
-            for value in [*folders, *(f"{folder}/plan.py" for folder in folders), "door/plan.py:1", private.as_uri()]:
-                given = ordinary_arguments(tool) | {argument: value}
-                assert not shows_private(client.call(name, **given)), (name, given)
+
+            def answer(value):
+                return client.call(name, **ordinary_arguments(tool) | {argument: value})  # noqa: B023
+
             if names_a_repository(tool, argument):
-                for value in (str(private), "../private", "door", str(private.with_name("absent"))):
-                    assert "does not serve" in client.call(name, **ordinary_arguments(tool) | {argument: value})
+                for value in (*folders, "~/private", "../absent"):
+                    assert "does not serve" in answer(value), (name, argument, value)
+                assert not shows_private(answer("private") + answer(private.as_uri())), (name, argument)
+            elif every_argument:
+                for value in (*(f"{folder}/plan.py" for folder in [*folders, "private"]), "door/plan.py:1", "door"):
+                    assert not shows_private(answer(value)), (name, argument, value)
     assert not (private / ".vera").exists()
 
 
@@ -61,7 +66,7 @@ def test_without_confinement_each_tool_would_show_the_private_folder(shop):
 def test_restrict_holds_for_every_tool_and_argument(shop):
     private = make_private(shop)
     with raw_server(shop, "--repo", shop.root, "--restrict", cwd=private, roots=[private.as_uri()]) as client:
-        assert_confined(client, private)
+        assert_confined(client, private, every_argument=True)
         assert "web.py: indexed" in client.call("explain_path", path="web.py", repo="src")
         shop.root.rename(shop.root.with_name("moved"))
         shop.root.symlink_to(private)

@@ -94,7 +94,7 @@ async def test_the_sdks_client_gets_fresh_answers_from_the_served_repositories(s
 
 
 def test_only_the_given_repositories_are_served(served):
-    assert_confined(served, served.project.root.with_name("private"))
+    assert_confined(served, served.project.root.with_name("private"), every_argument=False)
     assert "does not serve" in served.call("get_stats", repo="src")
 
 

@@ -9,12 +9,12 @@ from vera.arguments import OverviewArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.explain import relative_path
-from vera.lookup.symbols import symbols_named
 from vera.overview.centrality import central_files
+from vera.overview.entry_points import entry_points
 from vera.overview.folders import file_weight, folder_map
 from vera.overview.manifests import read_manifests
 from vera.overview.readme import description
-from vera.records import CALLABLE_KINDS, FileEntry, Symbol
+from vera.records import FileEntry, Symbol
 from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -22,7 +22,6 @@ from vera.syntax.languages import languages
 MAX_GRAPH_FILES = 3000
 MAX_CENTRAL_FILES = 8
 MAX_CENTRAL_SYMBOLS = 4
-MAX_ENTRY_POINTS = 6
 MAX_NAMED_FILES = 8
 MAX_SIGNATURE_BYTES = 600
 
@@ -30,7 +29,6 @@ _NOT_THE_PRODUCT = re.compile(
     r"^(?:[^/]+/)?(?:examples?|samples?|bench(?:es|marks?)?|demos?|scripts)/|(?:^|/)(?:\.|migrations/|alembic/)"
 )
 _LINE_SUFFIX = re.compile(r":\d+(?:[-:]\d+)?$")
-_ENTRY_FILE = re.compile(r"(?:^|/)(?:__main__|main|manage|[aw]sgi|server|cli|Program)\.\w+$|^(?:bin|exe)/[^/]+$")
 _ENV_VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
 
 
@@ -105,7 +103,7 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
         "manifests": [manifest._asdict() for manifest in read_manifests(snapshot, files, folder, imported)],
         "folders": [row._asdict() for row in folder_map(files, folder, paths)],
         "top_files": [file.path for file in source if "/" not in file.path[len(folder) :]],
-        "entry_points": _entry_points(snapshot, source),
+        "entry_points": entry_points(snapshot, folder, source),
         "routes": dict(routes.most_common()),
         "env_variables": sorted({site.value for _, site in sites["env"] if _ENV_VARIABLE.fullmatch(site.value)}),
         "sql_statements": len(sites["sql"]),
@@ -139,13 +137,3 @@ def _central_files(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Dea
         }
         for file, symbols in central_files(snapshot, files, deadline)[:MAX_CENTRAL_FILES]
     ]
-
-
-def _entry_points(snapshot: Snapshot, source: Sequence[FileEntry]) -> list[dict[str, Any]]:
-    lines = {file.path: 1 for file in source if _ENTRY_FILE.search(file.path)}
-    paths = {file.path for file in source}
-    for file, symbol in symbols_named(snapshot, "main"):
-        if file.path in paths and symbol.kind in CALLABLE_KINDS:
-            lines[file.path] = symbol.line
-    nearest = sorted(lines, key=lambda path: (path.count("/"), path))[:MAX_ENTRY_POINTS]
-    return [{"file_path": path, "line": lines[path]} for path in nearest]

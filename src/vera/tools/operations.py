@@ -21,11 +21,9 @@ from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
 from vera.render.lists import render_definitions, render_matches, render_mentions
 from vera.render.text import one_line
-from vera.store.errors import IndexDamaged
 from vera.store.view import View
 from vera.workspace.call import Call
 from vera.workspace.group import RepositoryGroup
-from vera.workspace.workspace import Workspace
 
 
 def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
@@ -150,13 +148,6 @@ class Tool(NamedTuple):
     @property
     def description(self) -> str:
         return " ".join((self.operation.__doc__ or "").split())
-
-    def run(self, workspace: Workspace, arguments: Arguments, call: Call) -> Answer:
-        with workspace.repositories(arguments.repository_names) as repositories:
-            try:
-                return self.operation(repositories, arguments, call)
-            except IndexDamaged:
-                return self.operation(repositories, arguments, call)
 
 
 TOOLS = {

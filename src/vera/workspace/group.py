@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from vera.arguments import Filters
 from vera.errors import VeraError
@@ -32,7 +31,6 @@ class RepositoryGroup:
     members: Sequence[Repository]
     settings: Settings
     models: Models
-    workspace: Any
 
     def __iter__(self) -> Iterator[Repository]:
         return iter(self.members)

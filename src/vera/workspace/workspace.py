@@ -9,7 +9,6 @@ from pathlib import Path
 
 from vera.arguments import Filters
 from vera.indexing.pool import WorkerPool
-from vera.models.embedder import Embedder
 from vera.models.provider import Models
 from vera.settings import Settings
 from vera.store.view import View
@@ -49,7 +48,7 @@ class Workspace:
             self._users.update(roots)
             opened = [self._open[root] for root in roots]
         try:
-            yield RepositoryGroup(opened, self.settings, self.models, self)
+            yield RepositoryGroup(opened, self.settings, self.models)
         finally:
             self._release(roots)
 
@@ -58,17 +57,6 @@ class Workspace:
         """For reading an index without a tool, as benchmarks do."""
         with self.repositories(filters.repository_names) as repositories, repositories.views(filters, call) as views:
             yield views
-
-    def refresh(self, repositories: list[Repository], call: Call, *, unlimited: bool = False) -> list[str]:
-        return RepositoryGroup(repositories, self.settings, self.models, self).refresh(call, unlimited=unlimited)
-
-    def start_loading_model(self, filters: Filters) -> None:
-        with self.repositories(filters.repository_names) as repositories:
-            repositories.start_loading_model()
-
-    def embedder(self, roots: Sequence[Path], call: Call, *, to_the_end: bool = False) -> Embedder | None:
-        with self.repositories(list(map(str, roots))) as repositories:
-            return repositories.embedder(call, to_the_end=to_the_end)
 
     def wind_down(self) -> None:
         """Before a command exits: keep the part of a build, or the batch of vectors, that is under way."""
