@@ -1,17 +1,10 @@
-"""Edit and query one repository through three servers and the CLI, while killing them at random moments.
+"""The rounds of a soak: who asks what, who is killed, and what counts as a fault."""
 
-The first server is never killed (its workers are), so that its memory shows a leak. Needs Linux.
-"""
-
-import argparse
-import ctypes
 import os
 import random
 import re
-import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter
@@ -21,19 +14,20 @@ from statistics import median
 
 import psutil
 
+from benchmarks.soak.project import Project
 from benchmarks.speed.client import Failure, Server
-from benchmarks.speed.trees import git
-from benchmarks.speed.usage import disk_mb, memory_mb
+from benchmarks.speed.usage import MB, disk_mb
 
 SERVERS = 3
 CLI = SERVERS  # askers are numbered: the servers, then the CLI
-FILES = 200
-FOLDERS = 20
+ASKER_WEIGHTS = (3, 3, 3, 1)
+SWITCH_UNDER_A_CALL_SHARE = 0.01
+ROUNDS_PER_SAMPLE = 10
+NAMES_COMPARED = 20
 CALL_SECONDS = 120
 ORPHAN_SECONDS = 5
-PR_SET_CHILD_SUBREAPER = 36
-FAULTS = ("Stale answers", "Failed calls on surviving processes", "Orphans")
-STALE, FAILED, ORPHANS = FAULTS
+FAULTS = ("Stale answers", "Failed calls on surviving processes", "Orphans", "Answers unlike a fresh index's")
+STALE, FAILED, ORPHANS, UNLIKE = FAULTS
 # Each command, and the same question as a tool: its name, the argument that takes the name, and other arguments.
 QUESTIONS = {
     "search": ("search_code", "query", {}),
@@ -41,83 +35,7 @@ QUESTIONS = {
     "structural defs": ("structural_search", "query", {"kind": "definitions"}),
     "references": ("find_references", "symbol", {}),
 }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
-    parser.add_argument("--vera", type=Path, default=Path(sys.executable).with_name("vera"), help="the command to run")
-    parser.add_argument("--model", type=Path, help="folder of a static embedding model (default: no vectors)")
-    parser.add_argument("--rounds", type=int, default=1000)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    if options.rounds < 10 or not 0 <= options.kills <= options.rounds:
-        parser.error("use at least 10 rounds, and at most one kill a round")
-    # Whatever outlives its parent becomes a child of this process, so orphans can be told from strangers.
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with tempfile.TemporaryDirectory(prefix="vera-soak-") as folder:
-        soak = Soak(Path(folder), options.vera.absolute(), options.model, options.seed)
-        try:
-            soak.run(options.rounds, options.kills)
-        finally:
-            soak.stop()
-    print(soak.report())
-    sys.exit(any(soak.counts[fault] for fault in FAULTS))
-
-
-class Project:
-    """Files that each define and call one name of their own. `paths` is the truth that answers are held to."""
-
-    def __init__(self, root: Path, seed: int) -> None:
-        self.root = root
-        self.paths: dict[str, Path] = {}
-        self._chance = random.Random(seed)
-        for folder in [self._word() for _ in range(FOLDERS)] * (FILES // FOLDERS):
-            self._write(Path(folder, f"{self._word()}.py"))
-        for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
-            git(root, *step)
-
-    def change(self) -> tuple[str, list[str]]:
-        """Make one change. Returns its kind and the names whose answers it touches."""
-        name, path = self._chance.choice(list(self.paths.items()))
-        grow_or_shrink = "create" if len(self.paths) <= FILES else "delete"
-        kind = self._chance.choice([grow_or_shrink] * 2 + ["edit", "same-size edit", "rename", "folder rename"])
-        file, other = self.root / path, self._chance.choice(list(self.paths.values())).with_stem(self._word())
-        if kind == "create":
-            return kind, [self._write(other)]
-        if kind == "rename":
-            file.rename(self.root / other)
-            self.paths[name] = other
-            return kind, [name]
-        if kind == "folder rename":
-            folder = Path(self._word())
-            file.parent.rename(self.root / folder)
-            self.paths |= {each: folder / old.name for each, old in self.paths.items() if old.parent == path.parent}
-            return kind, [name]
-        del self.paths[name]
-        if kind == "delete":
-            file.unlink()
-            return kind, [name]
-        if kind == "edit":
-            return kind, [self._write(path), name]
-        before, new_name = file.stat(), self._word()
-        file.write_text(file.read_text().replace(name, new_name))
-        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-        self.paths[new_name] = path
-        return kind, [new_name, name]
-
-    def _write(self, path: Path) -> str:
-        name = self._word()
-        others = (f"def {self._word()}(items):\n    return sorted(items)\n" for _ in range(self._chance.randint(1, 20)))
-        functions = [f"def {name}(value):\n    return value\n", f"def {self._word()}():\n    return {name}(1)\n"]
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text("\n\n".join([*others, *functions]))
-        self.paths[name] = path
-        return name
-
-    def _word(self) -> str:
-        return "".join(self._chance.choices("bcdfghjklmnpqrtvwxz", k=10))
+_ABOUT_THE_INDEX_ITSELF = re.compile(r"[\d.]+ MB in .*|last changed .*")
 
 
 class Soak:
@@ -129,12 +47,13 @@ class Soak:
         self._log.touch()
         self._environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "VERA_HOME": str(folder / "home")}
         self._environment["VERA_MODEL"] = str(model.absolute()) if model else "none"
+        self._environment["VERA_RESCORER"] = "none"
         self._chance = random.Random(f"questions {seed}")
         self._servers: dict[int, Server] = {}
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
         self._killed: set[subprocess.Popen[bytes]] = set()
         self._last_seconds = dict.fromkeys(range(CLI + 1), 0.1)
-        self._levels: dict[str, list[float]] = {"Memory of the first server and its workers": [], "Index on disk": []}
+        self._levels: dict[str, list[float]] = {"Memory of the never-killed server": [], "Index on disk": []}
         self._change = "the start"
 
     def run(self, rounds: int, kills: int) -> None:
@@ -144,10 +63,14 @@ class Soak:
         memory, disk = self._levels.values()
         for number in range(rounds):
             self._round(number in with_kill)
-            memory.append(memory_mb(psutil.Process(self._processes[0].pid)))
-            disk.append(disk_mb(self._project.root / ".vera"))
+            if number % ROUNDS_PER_SAMPLE == 0:
+                memory.append(psutil.Process(self._processes[0].pid).memory_info().rss / MB)
+                disk.append(disk_mb(self._project.root / ".vera"))
+            if (number + 1) % (rounds // 10) == 0:
+                print(f"Round {number + 1:,}: {memory[-1]:.1f} MB", file=sys.stderr)
         for position, name in enumerate(self._project.paths):
             self._check(position % SERVERS, "structural defs", name)
+        self._compare_with_a_fresh_index()
 
     def stop(self) -> None:
         for server in self._servers.values():
@@ -163,17 +86,21 @@ class Soak:
     def report(self) -> str:
         rows = [f"| {name} | {count:,} |" for name, count in self.counts.items()]
         for name, values in self._levels.items():
-            tenth = len(values) // 10
-            early, late = median(values[tenth : 2 * tenth]), median(values[-tenth:])
-            rows.append(f"| {name}: second tenth of the run, last tenth | {early:,.1f} MB, {late:,.1f} MB |")
+            tenth, span = len(values) // 10, max(1, len(values) // 100)
+            early, late = median(values[tenth - span : tenth + span]), median(values[-2 * span :])
+            rows.append(f"| {name}: after a tenth of the rounds, and at the end | {early:,.1f} MB, {late:,.1f} MB |")
         return "\n".join(["| Measure | Result |", "| --- | ---: |", *rows])
 
     def _round(self, with_kill: bool) -> None:
-        asker, question = self._chance.randrange(CLI + 1), self._chance.choice(list(QUESTIONS))
+        (asker,) = self._chance.choices(range(CLI + 1), ASKER_WEIGHTS)
+        question = self._chance.choice(list(QUESTIONS))
+        if self._chance.random() < SWITCH_UNDER_A_CALL_SHARE:
+            self._ask_during_a_switch(asker, question)
         moment = self._chance.random() * self._last_seconds[asker]
         killer = threading.Timer(moment, self._kill, [asker, random.Random(self._chance.random())])
         kind, names = self._project.change()
         self.counts["Rounds"] += 1
+        self.counts["Branch switches"] += kind == "branch switch"
         self._change = f"round {self.counts['Rounds']} ({kind})"
         started = time.monotonic()
         if with_kill:
@@ -192,6 +119,32 @@ class Soak:
                     self._fault(FAILED, f"server {each} ended by itself")
                 self._servers[each].close()
                 self._start_server(each)
+
+    def _ask_during_a_switch(self, asker: int, question: str) -> None:
+        """Either branch's answer is right, so only a failure counts."""
+        name = self._chance.choice(list(self._project.paths))
+        switching = threading.Thread(target=self._project.switch_and_return)
+        switching.start()
+        while switching.is_alive():
+            self.counts["Calls during a branch switch"] += 1
+            try:
+                self._ask(asker, question, name)
+            except Failure as failure:
+                self._fault(FAILED, f"{question} {name}, during a branch switch: {failure}")
+
+    def _compare_with_a_fresh_index(self) -> None:
+        calls: list[tuple[str, dict[str, object]]] = [("get_overview", {}), ("get_stats", {})]
+        calls += [("search_code", {"query": "sort the items"}), ("structural_search", {"kind": "unused"})]
+        for name, path in list(self._project.paths.items())[-NAMES_COMPARED:]:
+            calls += [(tool, {argument: name, **others}) for tool, argument, others in QUESTIONS.values()]
+            calls += [("get_overview", {"path": str(path)}), ("explain_path", {"path": str(path)})]
+        environment = self._environment | {"VERA_INDEX_DIR": str(self._log.with_name("fresh"))}
+        with Server([self._vera, "mcp"], self._project.root, environment, self._log) as fresh:
+            for tool, arguments in calls:
+                got, expected = (each.call(tool, **arguments) for each in (self._servers[0], fresh))
+                self.counts["Answers compared with a fresh index's"] += 1
+                if _ABOUT_THE_INDEX_ITSELF.sub("", got) != _ABOUT_THE_INDEX_ITSELF.sub("", expected):
+                    self._fault(UNLIKE, f"{tool} {arguments}: expected\n{expected}\ngot\n{got}")
 
     def _kill(self, asker: int, chance: random.Random) -> None:
         """Mostly the process that is answering; else another server, or a worker."""
@@ -256,7 +209,3 @@ class Soak:
     def _fault(self, kind: str, details: str) -> None:
         self.counts[kind] += 1
         print(f"{kind}, after {self._change}: {details}", file=sys.stderr)
-
-
-if __name__ == "__main__":
-    main()
