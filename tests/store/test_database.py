@@ -3,20 +3,11 @@
 import errno
 import sqlite3
 from contextlib import closing
-from pathlib import PureWindowsPath
 
 import pytest
 
 from vera.store.errors import CannotWrite, IndexDamaged
-from vera.store.local.database import connect, database_uri, storage_errors
-
-
-@pytest.mark.parametrize(
-    ("path", "uri"),
-    [(r"C:\a b\index.db", "file:///C:/a%20b/index.db"), (r"\\host\share\index.db", "file:////host/share/index.db")],
-)
-def test_windows_paths_leave_the_uris_host_empty(path, uri):
-    assert database_uri(PureWindowsPath(path)) == uri
+from vera.store.local.database import connect, storage_errors
 
 
 def test_a_folders_name_stays_text_in_the_uri(tmp_path):

@@ -145,3 +145,12 @@ def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):
     assert library.count_rows("segments") == 2
     (library.root / "fleet/ship.py").unlink()
     assert found("search", "sail") == []
+
+
+def test_numpy_gives_the_cosines_that_simsimd_does(monkeypatch):
+    rows = np.random.default_rng(1).integers(-127, 128, (2500, 64), dtype=np.int8)
+    rows[7] = 0
+    expected = cosines._cosines(rows[:1], rows)
+    monkeypatch.setattr(cosines, "simsimd", None)
+    assert cosines._cosines(rows[:1], rows) == pytest.approx(expected, abs=1e-3)
+    assert expected[0] == pytest.approx(1, abs=1e-3)

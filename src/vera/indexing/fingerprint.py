@@ -10,8 +10,7 @@ from pathlib import Path
 import xxhash
 
 _SHAPING_CODE = ("syntax", "store", "indexing", "files", "system/encoding.py", "terms.py", "records.py")
-# Each package by the name it is imported by. Its distributions' names start with it, as the grammars' do.
-_SHAPING_PACKAGES = ("tree_sitter", "chardet")
+_SHAPING_PACKAGES = ("tree_sitter", "chardet", "pystemmer")  # by the start of the name, which takes in the grammars
 
 # Tokenising would cost a command more than its search. These err towards keeping a comment.
 _HASH_COMMENT = re.compile(rb"#(?<![^ \n]#)[^\n]*")
@@ -55,7 +54,7 @@ def _if_in_string(comment: re.Match[bytes]) -> bytes:
 @cache
 def _package_versions() -> list[str]:
     """From the names of their metadata folders, as importing `importlib.metadata` takes a tenth of a command's time."""
-    specs = filter(None, map(find_spec, _SHAPING_PACKAGES))
+    specs = filter(None, map(find_spec, ("tree_sitter", "tree_sitter_language_pack")))
     folders = {Path(spec.origin).parent.parent for spec in specs if spec.origin}
     names = (name.lower() for folder in folders for name in os.listdir(folder))
     return sorted(name for name in names if name.startswith(_SHAPING_PACKAGES) and name.endswith("-info"))

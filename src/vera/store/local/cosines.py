@@ -4,7 +4,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from vera.store.local.documents import Documents, ranges
@@ -14,9 +13,15 @@ from vera.store.local.vectors import Vectors, open_vectors, quantised
 from vera.store.protocols import Cosines, FileFilter
 from vera.store.term_counts import CHUNKS, FILES
 
+try:
+    import simsimd
+except ImportError:  # it has no wheel for some systems
+    simsimd = None  # type: ignore[assignment]
+
 MAX_SCANNED_CHUNKS = 200_000  # with more, only the chunks of the nearest files are scanned
 NEAREST_FILES = 300
 SAMPLED_ROWS = 2000
+ROWS_PER_BLOCK = 1024
 
 
 def cosines(snapshot: LocalSnapshot, model_key: str, vector: NDArray[np.float32], exhaustive: bool) -> Cosines:
@@ -77,5 +82,11 @@ def _sampled_rows(vectors: Vectors, chunks: Documents) -> NDArray[np.intp]:
 def _cosines(query: NDArray[np.int8], vectors: NDArray[np.int8]) -> NDArray[np.float32]:
     if not len(vectors) or not query.any() or vectors.shape[1] != query.shape[1]:
         return np.zeros(len(vectors), dtype=np.float32)
+    if simsimd is None:
+        length = np.linalg.norm(query[0].astype(np.float32))
+        blocks = (vectors[at : at + ROWS_PER_BLOCK].astype(np.float32) for at in range(0, len(vectors), ROWS_PER_BLOCK))
+        # The products are of whole numbers, so their sums are exact, and a row's place cannot change its score.
+        parts = [block @ query[0] / np.sqrt(np.einsum("ij,ij->i", block, block)).clip(min=1) for block in blocks]
+        return np.asarray(np.concatenate(parts) / length, dtype=np.float32)
     distances = simsimd.cdist(query, vectors, metric="cosine", out_dtype="float32")
     return np.asarray(1 - np.asarray(distances), dtype=np.float32).ravel()

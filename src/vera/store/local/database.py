@@ -5,11 +5,11 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from vera.store.errors import CannotWrite, IndexDamaged
+from vera.system.platforms import sqlite_uri
 
 DATABASE_FILE = "index.db"
 SCHEMA = """
@@ -65,7 +65,7 @@ def storage_errors() -> Iterator[None]:
 
 
 def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
-    uri = f"{database_uri(epoch / DATABASE_FILE)}?mode={mode}"
+    uri = f"{sqlite_uri(epoch / DATABASE_FILE)}?mode={mode}"
     try:
         connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
@@ -73,12 +73,6 @@ def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
         os.close(os.open(os.devnull, os.O_RDONLY))  # SQLite reports a lack of descriptors as it does a missing file
         raise
     return connection
-
-
-def database_uri(path: PurePath) -> str:
-    """SQLite refuses a host in a URI, so a UNC path's server stays in the path."""
-    posix = path.as_posix()
-    return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), safe="/:")
 
 
 def connect_without_writing(epoch: Path) -> sqlite3.Connection:
