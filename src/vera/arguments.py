@@ -27,7 +27,6 @@ KIND_ALIASES = {
     "routes": "route_handlers",
     "sql": "sql_queries",
 }
-_FREE_TEXT = ("query", "queries", "intent", "pattern")  # The rest can reach a path or a git command.
 _IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # other surrogates stand for bytes that are not UTF-8
 T = TypeVar("T")
 
@@ -35,8 +34,9 @@ T = TypeVar("T")
 def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
     """`flags` replace `--its-name` on the CLI.
 
-    Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_bytes`, `max_items`, `required`, `positional`
-    (on the CLI), `metavar`, `only` ("cli" or "mcp"), and `open` (the MCP schema leaves the choices out).
+    Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_items`, `required`, `positional` (on the CLI),
+    `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema leaves the choices out), and `max_bytes`, which marks
+    free text. Other text may reach a path or a git command, so it is checked as a name.
     """
     return field(default=default, metadata={"help": help, "flags": flags, **rules})
 
@@ -116,12 +116,19 @@ class Filters(GitScope):
 
 @dataclass(kw_only=True)
 class SearchArguments(Filters):
-    query: str = argument("", "A question, a symbol name, an error or a whole issue.", only="mcp")
+    query: str = argument(
+        "", "A question, a symbol name, an error or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES
+    )
     queries: Sequence[str] = argument(
-        (), "Several queries at once.", positional=True, metavar="QUERY...", max_items=MAX_QUERIES
+        (),
+        "Several queries at once.",
+        positional=True,
+        metavar="QUERY...",
+        max_items=MAX_QUERIES,
+        max_bytes=MAX_QUERY_BYTES,
     )
     like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
-    intent: str = argument("", "Your wider goal, to favour hits that serve it.")
+    intent: str = argument("", "Your wider goal, to favour hits that serve it.", max_bytes=MAX_QUERY_BYTES)
     limit: int = argument(5, "Hits to return.", "-n", "--limit", minimum=1)
     max_lines: int = argument(0, "Fill this many lines with the best regions, instead of limit.", minimum=0)
     deep: bool = argument(False, "Follow the top hits' symbols for a second round.")
@@ -132,7 +139,7 @@ class SearchArguments(Filters):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.queries = tuple(dict.fromkeys(text for text in (self.query, *self.queries) if text.strip()))
-        _checked("queries", self.queries, {"max_items": MAX_QUERIES})
+        _checked("queries", self.queries, self.__dataclass_fields__["queries"].metadata)
         if not self.queries and not self.like:
             raise VeraError("The query is empty.", "Give a question or a symbol name, such as 'retry on timeout'.")
 
@@ -197,7 +204,7 @@ def _checked(name: str, value: Any, rules: Any) -> Any:
     if isinstance(value, list | tuple):
         if len(value) > rules.get("max_items", len(value)):
             raise VeraError(f"{name} has {len(value)} items; the limit is {rules['max_items']}.", "Split the call.")
-        return tuple(_checked(name, item, {}) for item in value)
+        return tuple(_checked(name, item, rules) for item in value)
     if isinstance(value, str):
         return _checked_text(name, value, rules)
     if value < rules.get("minimum", value):
@@ -208,12 +215,12 @@ def _checked(name: str, value: Any, rules: Any) -> Any:
 
 
 def _checked_text(name: str, text: str, rules: Any) -> str:
-    limit = rules.get("max_bytes", MAX_QUERY_BYTES if name in _FREE_TEXT else MAX_NAME_BYTES)
+    limit = rules.get("max_bytes", MAX_NAME_BYTES)
     if len(text.encode(errors="replace")) > limit:
         raise VeraError(f"{name} is longer than the limit of {limit // 1024} KiB.", "Shorten it.")
     if rules.get("required") and not text:
         raise VeraError(f"{name} is missing or empty.", f"Give it: {rules['help'][0].lower()}{rules['help'][1:]}")
-    if name not in _FREE_TEXT and (odd := _IN_NO_NAME.search(text)):
+    if "max_bytes" not in rules and (odd := _IN_NO_NAME.search(text)):
         what = "a NUL character" if odd[0] == "\0" else "half of a surrogate pair"
         raise VeraError(f"{name} holds {what}.", "Remove it.")
     if "choices" not in rules or not text:

@@ -84,7 +84,13 @@ class Reader:
         shop.git("clone", "-q", ".", "../library")
 
     def follow(self, lines):
-        special = {"mcp": self.serve, "watch": self.watch, "doctor": self.doctor, "setup": self.choose}
+        special = {
+            "mcp": self.serve,
+            "serve": self.serve_http,
+            "watch": self.watch,
+            "doctor": self.doctor,
+            "setup": self.choose,
+        }
         for line in dict.fromkeys(map(self.rewritten, lines)):
             arguments = shlex.split(line)[1:]
             check = self.choose if line.endswith(".api_key") else special.get(arguments[0], self.run)
@@ -125,6 +131,12 @@ class Reader:
         with self.started(arguments) as server:
             assert "src/auth/session.py" in RawClient(server, None).call("search_code", query="expiry_cutoff")
             server.stdin.close()
+            assert server.wait(30) == 0
+
+    def serve_http(self, arguments):
+        with self.started([*arguments, "--port", "0"]) as server:
+            assert server.stderr.readline().startswith("Serving ")
+            server.terminate()
             assert server.wait(30) == 0
 
     def watch(self, arguments):

@@ -8,6 +8,9 @@ import pytest
 from harness import VERA, Project
 from raw_client import eventually, raw_server
 
+from vera.system import platforms
+from vera.workspace.roots import local_paths
+
 
 @pytest.fixture
 def other(tmp_path):
@@ -89,3 +92,17 @@ def test_folders_that_are_no_projects_are_never_indexed(shop, tmp_path):
             assert "md: indexed" in client.call("explain_path", path="README.md", repo=str(shop.root / folder))
     with raw_server(shop, cwd="/", env={"CLAUDE_PROJECT_DIR": str(shop.root)}) as client:
         assert "md: indexed" in client.call("explain_path", path="README.md")
+
+
+@pytest.mark.parametrize(
+    ("uri", "path"),
+    [
+        ("file:///c%3A/my%20app", "c:/my app"),
+        ("file://localhost/C:/app", "C:/app"),
+        ("file://server/share/app", "//server/share/app"),
+        ("C:\\app", "C:\\app"),
+    ],
+)
+def test_a_root_on_windows_is_a_drive_or_a_share(monkeypatch, uri, path):
+    monkeypatch.setattr(platforms, "SYSTEM", "win32")
+    assert path in local_paths(uri)

@@ -1,8 +1,9 @@
 """`vera serve`: the HTTP server."""
 
 import os
+import signal
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 
 import click
 
@@ -38,7 +39,8 @@ def command(
     workspace = open_workspace(long_lived=True, served=served, restrict=True, allowed=allow)
     roots = list(map(str, workspace.roots.access.served))
     listener = listen(host, port, has_token=bool(token))
-    with closing(workspace.models), workspace.repositories(roots) as repositories:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), closing(workspace.models), workspace.repositories(roots) as repositories:
         repositories.start_loading_model()
         for repository in repositories:
             repository.refresh(unlimited=True)

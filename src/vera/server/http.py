@@ -1,10 +1,8 @@
 """The MCP server over stateless Streamable HTTP, for a team or a remote agent."""
 
 import ipaddress
-import signal
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
@@ -14,7 +12,7 @@ from starlette.routing import Route
 from vera.errors import VeraError
 from vera.server.gate import HEALTH_PATH, Gate
 from vera.server.handlers import Handlers
-from vera.server.memory import limit_idle_memory
+from vera.system import platforms
 
 MAX_REQUEST_BYTES = 2 << 20  # the longest queries that a call may hold come to half of this
 SHUTDOWN_SECONDS = 20  # which is as long as a call can take
@@ -39,7 +37,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def serve(handlers: Handlers, version: str, listener: socket.socket, host_names: Sequence[str], token: str) -> None:
-    """Returns after SIGTERM or Ctrl-C, once the calls under way are answered."""
+    """On SIGTERM or Ctrl-C it answers the calls under way, and then passes the signal on to the earlier handler."""
     hosts = [f"{_in_url(name)}{port}" for name in (*_LOOPBACK_NAMES, *host_names) for port in ("", ":*")]
     origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
@@ -58,11 +56,8 @@ def serve(handlers: Handlers, version: str, listener: socket.socket, host_names:
         ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    limit_idle_memory()
-    # Once it has shut down, uvicorn raises the signal again, for the handler that it found.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    platforms.limit_idle_memory()
+    uvicorn.Server(config).run([listener])
 
 
 def _in_url(host: str) -> str:

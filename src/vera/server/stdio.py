@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from vera.server.client_roots import ClientRoots
 from vera.server.handlers import Handlers
-from vera.server.memory import limit_idle_memory
+from vera.system import platforms
 from vera.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -25,9 +25,9 @@ EXIT_SECONDS = 1.0
 def serve(workspace: Workspace, version: str) -> int:
     """The exit status."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if sys.platform == "win32":
+    if platforms.SYSTEM == "win32":
         import numpy  # noqa: F401 (it can hang if first imported while stdin is being read)
-    limit_idle_memory()
+    platforms.limit_idle_memory()
     try:
         anyio.run(_run, workspace, version)
     except Exception:

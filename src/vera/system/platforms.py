@@ -59,5 +59,15 @@ def sqlite_uri(path: PurePath) -> str:
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
+def limit_idle_memory() -> None:
+    """By default glibc keeps what each short-lived thread has freed, until a server's size doubles."""
+    import ctypes
+
+    trim_threshold, mmap_threshold = -1, -3
+    if SYSTEM == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(trim_threshold, 4_000_000)
+        mallopt(mmap_threshold, 1_000_000)
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from vera.arguments import Filters, GitScope
+from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.explain import relative_path
 from vera.files.git import Git
@@ -16,12 +17,14 @@ from vera.store.view import View
 from vera.syntax.languages import Language, detect_language, language_named, languages
 
 
-def filtered_view(name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry]) -> View:
+def filtered_view(
+    name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry], deadline: Deadline | None = None
+) -> View:
     """`waiting` are files that the snapshot lacks."""
     among = FileFilter(filters.include_generated)
     paths = None
     if filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"):
-        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters)
+        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline or Deadline())
         waiting = [file for file in passing if not file.encoding]
         paths = frozenset(file.path for file in passing if file.encoding)
     return View(name, snapshot, among._replace(paths=paths), list(filter(among.admits, waiting)))
@@ -38,10 +41,14 @@ def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> li
     ]
 
 
-def _passing(root: Path, name: str | None, files: list[FileEntry], filters: Filters) -> list[FileEntry]:
+def _passing(
+    root: Path, name: str | None, files: list[FileEntry], filters: Filters, deadline: Deadline
+) -> list[FileEntry]:
     if filters.path:
         paths = [file.path for file in files]
-        wanted = {path for given in filters.path for path in _paths_matching(root, name, given, paths)}
+        wanted = {
+            path for given in deadline.checked(filters.path) for path in _paths_matching(root, name, given, paths)
+        }
         files = [file for file in files if file.path in wanted]
     if filters.lang:
         language = language_named(filters.lang)

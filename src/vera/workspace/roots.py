@@ -8,10 +8,12 @@ from copy import copy
 from pathlib import Path
 
 from vera.errors import VeraError
+from vera.system import platforms
 from vera.workspace.access import SUBFOLDERS, Access
 
 _ASK_FOR_REPO = "Pass repo (--repo DIR) with the project's folder."
-_URI = re.compile(r"(?P<scheme>[a-z][a-z\d+.-]+):(?://(?P<host>[^/]*))?(?:/(?=\w(?::|%3A)))?(?P<path>.*)", re.I)
+_URI = re.compile(r"[a-z][a-z\d+.-]+:(?://[^/]*)?(?:/(?=\w(?::|%3A)))?(?P<path>.*)", re.IGNORECASE)
+_SHARE = re.compile(r"file://(?!localhost/)([^/:]+)/", re.IGNORECASE)
 
 
 class Roots:
@@ -30,7 +32,7 @@ class Roots:
         With `restrict`, only the served folders and what is `allowed` can be searched.
         """
         self._working_folder = working_folder
-        self._home = Path(os.path.realpath(home))
+        self._home = platforms.real_path(home)
         folders = [_readable(self._absolute(each, working_folder), each) for each in served if not _is_unexpanded(each)]
         if restrict and not folders:
             raise VeraError("--restrict needs the folders to serve.", "Add --repo DIR.")
@@ -46,13 +48,13 @@ class Roots:
     def with_client_roots(self, uris: Sequence[str]) -> "Roots":
         """Clients send URIs of this or another machine, bare paths, and variables that they failed to expand."""
         roots = copy(self)
-        roots._stated = [*self._stated, *self._usable(path for uri in uris for path in _local_paths(uri))]
+        roots._stated = [*self._stated, *self._usable(path for uri in uris for path in local_paths(uri))]
         roots._remote = [uri for uri in uris if "://" in uri and not uri.lower().startswith("file:")]
         return roots
 
     def resolve(self, given: str) -> Path:
         root = self._named(given) if given and not _is_unexpanded(given) else self.default()
-        root = Path(os.path.realpath(root))
+        root = platforms.real_path(root)
         self.access.check(root)  # first, so that no other error tells what exists
         if root == self._home:
             raise VeraError(f"{root} is the home folder, not a project.", _ASK_FOR_REPO)
@@ -68,7 +70,7 @@ class Roots:
             return self._stated[0]
         if self._remote:
             raise VeraError(f"The client's folder {self._remote[0]} is not on this machine.", _ASK_FOR_REPO)
-        start = Path(os.path.realpath(self._working_folder))
+        start = platforms.real_path(self._working_folder)
         for folder in self._folders_up_from(start):
             if os.path.exists(folder / ".git") or os.path.isdir(folder / ".vera"):
                 return folder
@@ -97,10 +99,10 @@ class Roots:
         return base if given == base.name and not os.path.isdir(base / given) else self._absolute(given, base)
 
     def _absolute(self, given: str, base: Path) -> Path:
-        return Path(os.path.realpath(base / re.sub(r"^~(?=$|[/\\])", lambda _: str(self._home), given)))
+        return platforms.real_path(base / re.sub(r"^~(?=$|[/\\])", lambda _: str(self._home), given))
 
     def _usable(self, paths: Iterable[str]) -> list[Path]:
-        folders = (Path(os.path.realpath(path)) for path in paths if os.path.isdir(path))
+        folders = (platforms.real_path(path) for path in paths if os.path.isdir(path))
         return [folder for folder in folders if folder not in (self._home, folder.parent)]
 
     def _folders_up_from(self, start: Path) -> list[Path]:
@@ -135,14 +137,14 @@ def _readable(folder: Path, given: str) -> Path:
     return folder
 
 
-def _local_paths(uri: str) -> list[str]:
+def local_paths(uri: str) -> list[str]:
     """What a client's root may mean here. On Windows, a file URI's host is a network share."""
     from urllib.parse import unquote
 
     parts = _URI.fullmatch(uri)
     path = parts["path"] if parts else uri
-    if parts and os.name == "nt" and parts["scheme"].lower() == "file" and parts["host"] not in (None, "", "localhost"):
-        path = f"//{parts['host']}{path}"
+    if platforms.SYSTEM == "win32" and (share := _SHARE.match(uri)):
+        path = f"//{share[1]}{path}"
     return [path, unquote(path)]
 
 

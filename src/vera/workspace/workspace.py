@@ -76,7 +76,10 @@ class Workspace:
 
     def _open_repository(self, location: Location) -> Repository:
         settings = replace(self.settings, index_dir=location.index_dir or self.settings.index_dir)
-        return Repository(location.root, settings, self._pool, self.models, watch=self._watch)
+        repository = Repository(location.root, settings, self._pool, self.models, watch=self._watch)
+        if location.options and not repository.index.folder.exists():
+            repository.index.folder.remember(location.options)
+        return repository
 
     def _release(self, roots: list[Path]) -> None:
         with self._guard:
