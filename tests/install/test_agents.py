@@ -212,6 +212,27 @@ def test_agents_are_found_by_program_or_moved_folder_and_status_tells_what_is_st
     ]
 
 
+def test_copilot_and_gemini_are_followed_to_their_moved_homes(user):
+    user.environment |= {"COPILOT_HOME": str(user.root / "c"), "GEMINI_CLI_HOME": str(user.root / "g")}
+    rows = json.loads(user.run("install", "--client", "copilot,gemini", "--mcp", "--rules", "--json").stdout)
+    assert {os.path.relpath(row["path"], user.root) for row in rows} == {
+        *("home/.agents/skills/vera/SKILL.md", "c/mcp-config.json"),
+        *("g/.agents/skills/vera/SKILL.md", "g/.gemini/settings.json", "g/.gemini/GEMINI.md"),
+    }
+
+
+def test_a_new_claude_md_does_not_hide_agents_md(user):
+    user.save("project/AGENTS.md", "Be kind.\n")
+    flags, created = ("--client", "claude", "--scope", "project", "--rules"), user.project / "CLAUDE.md"
+    user.run("install", *flags)
+    assert created.read_text().startswith("<!-- vera:begin -->\n@AGENTS.md\n")
+    created.write_text(f"Mine.\n\n{created.read_text()}")
+    assert "updated" not in user.run("install", *flags).stdout
+    user.run("remove", *flags)
+    assert created.read_text() == "Mine.\n"
+    assert "@AGENTS.md" not in user.run("install", *flags, "--dry-run").stdout  # it was the user who hid it
+
+
 def test_a_terminal_is_asked(user):
     (user.home / ".cursor").mkdir()
     before = user.disk()
@@ -236,6 +257,7 @@ def test_setup_offers_the_install(user):
     [
         ("zed", [".cursorrules", "AGENTS.md"], ".cursorrules"),
         ("zed", ["GEMINI.md"], "GEMINI.md"),
+        ("codex", ["AGENTS.override.md", "AGENTS.md"], "AGENTS.override.md"),
         ("junie", [], ".junie/guidelines.md"),
         ("cline", [".clinerules/style.md"], "AGENTS.md"),
     ],

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vera.install import json_edit
-from vera.install.clients import SCOPES, EntryShape, Machine, all_clients
+from vera.install.clients import SCOPES, EntryShape, Machine, all_clients, clients_named
+from vera.install.installer import Installer
 from vera.install.parts import BEGIN, END, RoutingSection, ServerEntry
+from vera.install.receipts import Receipts
 
 ROOT = Path(__file__).parents[2]
 JSON = ServerEntry(EntryShape("s"), ".json", ("/bin/vera",))
@@ -129,6 +131,25 @@ def test_any_layout_only_gains_text_and_keeps_its_comments(text):
 def test_each_platform_has_its_folders(platform, environ, folder):
     machine = Machine(Path("/h"), Path("/p"), environ, platform, ("vera",))
     assert machine.locate("{apps}/Code") == Path(folder, "Code")
+
+
+def test_the_packaged_claude_desktop_for_windows_gets_the_file_that_it_reads(tmp_path):
+    environ = {"APPDATA": str(tmp_path / "Roaming"), "LOCALAPPDATA": str(tmp_path / "Local [1]")}
+    installer = Installer(Machine(tmp_path, tmp_path, environ, "win32", ("vera",)), Receipts(tmp_path / "r"), True)
+
+    def chosen():
+        (outcome,) = installer.install(clients_named(["claude-desktop"]), ["global"], ["server"])
+        return outcome.target.path
+
+    usual = tmp_path / "Roaming/Claude/claude_desktop_config.json"
+    packaged = tmp_path / "Local [1]/Packages/Claude_abc/LocalCache/Roaming/Claude" / usual.name
+    assert chosen() == usual
+    packaged.parent.mkdir(parents=True)
+    assert chosen() == packaged
+    for path in (usual, packaged):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("{}")
+        assert chosen() == path
 
 
 def ready_files():

@@ -16,6 +16,7 @@ from vera.install.clients import SCOPES, Client, Machine, all_clients, clients_n
 from vera.install.installer import Installer, Outcome
 from vera.install.receipts import Receipts
 from vera.settings.storage import config_folder
+from vera.system import platforms
 from vera.workspace.roots import Roots
 
 
@@ -149,7 +150,7 @@ def _open(repo: str | None, scope: str, dry_run: bool) -> tuple[Installer, Seque
         if repo or scope == "project":
             raise
         scopes = ["global"]
-    machine = Machine(home, project, os.environ, sys.platform, _vera_command())
+    machine = Machine(home, project, os.environ, platforms.SYSTEM, _vera_command())
     return Installer(machine, Receipts(config_folder(os.environ) / "agent-receipts.json"), dry_run), scopes
 
 

@@ -4,12 +4,10 @@ import os
 import shutil
 import tomllib
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from vera.errors import unknown_name
@@ -36,6 +34,7 @@ class Client:
     programs: tuple[str, ...]
     paths: Mapping[str, Mapping[str, str | list[str]]]
     entry: EntryShape
+    imports: tuple[str, ...]
 
     def files(self, part: str, scope: str) -> list[str]:
         """The files that can hold a part, as the table writes them. Empty where the client has no place for it."""
@@ -71,10 +70,12 @@ class Machine:
     def _folder(self, name: str) -> Path:
         by_platform = _table()["folders"][name]
         *moved, usual = by_platform.get(self.platform, by_platform["default"])
-        variables = {variable: value for variable, value in self.environ.items() if value}
         for choice in moved:
-            with suppress(KeyError):
-                return Path(Template(choice).substitute(variables)).expanduser().absolute()
+            variable, _, rest = choice.removeprefix("$").partition("/")
+            if value := self.environ.get(variable):
+                base = Path(value).expanduser().absolute()
+                if folder := min(base.glob(rest), default=None) if "*" in rest else base / rest:
+                    return folder
         return self.locate(usual)
 
 
@@ -88,6 +89,7 @@ def all_clients() -> list[Client]:
             programs=tuple(row.get("programs", ())),
             paths={part: row.get(part, {}) for part in PARTS},
             entry=EntryShape(**row.get("entry", {})),
+            imports=tuple(row.get("imports", ())),
         )
         for name, row in _table()["clients"].items()
     ]

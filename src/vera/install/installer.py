@@ -142,10 +142,22 @@ class Installer:
         return targets.values()
 
     def _part(self, name: str, client: Client, scope: str, path: Path) -> Part:
-        if name != "server":
-            return Skill() if name == "skill" else RoutingSection()
+        if name == "skill":
+            return Skill()
+        if name == "rules":
+            files = [self.machine.project / file for file in client.imports if scope == "project"]
+            hidden = (os.path.relpath(file, path.parent) for file in files if _holds_instructions(file))
+            return RoutingSection(tuple(Path(file).as_posix() for file in hidden))
         # Desktop apps don't share the shell's PATH, but a project's files go to other machines.
         return ServerEntry(client.entry, path.suffix, self.machine.vera_command if scope == "global" else ("vera",))
+
+
+def _holds_instructions(path: Path) -> bool:
+    """Other than Vera's own."""
+    try:
+        return bool(RoutingSection().removed_from(user_files.decode(user_files.read(path)).text).strip())
+    except (OSError, ValueError):
+        return os.path.isfile(path)
 
 
 def _each(action: Callable[[Target], Outcome], targets: Iterable[Target]) -> list[Outcome]:

@@ -40,14 +40,20 @@ class Skill:
         return ""
 
 
+@dataclass(frozen=True)
 class RoutingSection:
     """The lines between Vera's markers in an instructions file."""
+
+    hidden: tuple[str, ...] = ()  # the user's files that the client skips because this one exists
 
     def is_in(self, text: str) -> bool:
         return self._around(text) is not None
 
     def added_to(self, text: str) -> str:
-        section = f"{BEGIN}\n{_resource('routing.md')}{END}"
+        is_own_file = not self.removed_from(text).strip()
+        inside = text.partition(BEGIN)[2].partition(END)[0]
+        imports = "".join(f"@{name}\n\n" for name in self.hidden if is_own_file or f"@{name}" in inside)
+        section = f"{BEGIN}\n{imports}{_resource('routing.md')}{END}"
         if around := self._around(text):
             return section.join(around)
         if not text:
