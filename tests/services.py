@@ -45,6 +45,7 @@ class StandIn:
         self.dialect, self.chat_answer, self.longest_text = "cohere", '["first", "second"]', None
         self.script, self.always, self.requests = [], None, []
         self.hub = {}  # model name -> folder
+        self.slow_file, self.slow_seconds = "", 0  # a hub file that arrives in small pieces, over so long
         self.gate, self.closed = threading.Event(), threading.Event()  # Requests wait while the gate is clear.
         self.gate.set()
         self.active = self.most_active = 0
@@ -198,8 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         while plan == TRICKLE and not stand_in.closed.wait(0.05):
             self.wfile.write(b" ")
-        if self.command != "HEAD":
-            self.wfile.write(content)
+        pieces = 20 if self.path.endswith(f"/{stand_in.slow_file}") else 1
+        for piece in range(pieces if self.command != "HEAD" else 0):
+            time.sleep(stand_in.slow_seconds / pieces if piece else 0)
+            self.wfile.write(content[len(content) * piece // pieces : len(content) * (piece + 1) // pieces])
 
     def log_message(self, *_):
         pass

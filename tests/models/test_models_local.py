@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import subprocess
 import sys
 import time
 
@@ -144,6 +145,19 @@ def test_a_silent_hub_is_waited_for_once_and_the_download_ends_with_its_server(s
     assert server._embedder._location._download.wait(10) == 0
 
 
+def test_a_slow_line_is_no_stall(tiny, hub, tmp_path):
+    hub.hub["owner/slow"] = shutil.copytree(tiny, tmp_path / "slow")
+    (tmp_path / "slow/model.safetensors").write_bytes(bytes(1 << 20))
+    (home := tmp_path / "download").mkdir()
+    hub.slow_file, hub.slow_seconds = "model.safetensors", 4
+    impatient = (
+        "from huggingface_hub import hf_hub_download; from vera.models import download as d;"
+        "d.STALL_SECONDS, d.HEARTBEAT_SECONDS = 3, 0.1; d.main('owner/slow', 'static', 'detached')"
+    )
+    subprocess.run([sys.executable, "-c", impatient], cwd=home, check=True)
+    assert (home / (home / "ready").read_text() / "model.safetensors").stat().st_size == 1 << 20
+
+
 def build_onnx(folder, tiny, scores=False):
     """A network that looks up the tiny model's vectors; with `scores`, one that sums their first axis."""
     from onnx import TensorProto, helper, numpy_helper, save
@@ -175,12 +189,19 @@ def build_onnx(folder, tiny, scores=False):
 
 
 @pytest.mark.parametrize(
-    ("pooling", "axis"), [("pooling_mode_mean_tokens", 1), ("pooling_mode_cls_token", 0), ("pooling_mode_lasttoken", 2)]
+    ("pooling", "axis"),
+    [
+        ({"pooling_mode_mean_tokens": True}, 1),
+        ({"pooling_mode_cls_token": True}, 0),
+        ({"pooling_mode_lasttoken": True}, 2),
+        ({"pooling_mode": "cls"}, 0),
+        ({"pooling_mode": ["lasttoken"]}, 2),
+    ],
 )
 def test_onnx_pools_as_the_model_says_and_ignores_padding(tiny, settings, tmp_path, pooling, axis):
     folder = build_onnx(tmp_path / "net", tiny)
     (folder / "1_Pooling").mkdir()
-    (folder / "1_Pooling/config.json").write_text(json.dumps({pooling: True}))
+    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
     embedder = Models(settings(VERA_ONNX_MODEL=folder)).embedder(1)
     padded, _ = embedder.embed_documents(["retry hue hue 2", "hue " * 900])
     [alone] = embedder.embed_queries(["retry hue  hue 2"], time.monotonic() + 30)

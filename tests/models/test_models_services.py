@@ -110,6 +110,43 @@ def test_only_the_text_that_is_too_long_is_shortened(service, models):
 
 
 @pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (400, {"error": {"message": "Requested 453357 tokens, max 300000 tokens per request"}}),
+        (400, {"error": {"message": "Invalid 'input[1]': maximum input length is 8192 tokens."}}),
+        (400, {"detail": "Request to model 'm' failed. The max allowed tokens per submitted batch is 120000."}),
+        (422, {"message": "Input validation error: `inputs` must have less than 512 tokens. Given: 600", "code": 422}),
+        (422, {"message": "batch size 64 > maximum allowed batch size 32", "code": 422}),
+        (400, [{"error": {"code": 400, "message": "requests: at most 100 requests can be in one batch"}}]),
+    ],
+    ids=["openai batch", "openai text", "voyage", "tei text", "tei batch", "gemini"],
+)
+def test_each_service_is_understood_when_it_asks_for_less(service, models, status, body):
+    service.script = [Answer(body, status)]
+    assert models("embedding").embedder(1).embed_documents(["retry", "colour"]).argmax(axis=1).tolist() == [0, 1]
+    assert [len(body["input"]) for body in service.bodies("/embeddings")] == [2, 1, 1]
+
+
+def test_an_index_of_zero_may_be_left_out(service, models):
+    service.script = [lambda reply: reply["data"][-1].pop("index")]
+    assert models("embedding").embedder(1).embed_documents(["retry", "colour"]).argmax(axis=1).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ({"content": None, "refusal": "No."}, "answered with no text"),
+        ({"content": None, "reasoning_content": 'So: ["first"]'}, "first"),
+        ({"content": [{"type": "thinking", "thinking": []}, {"type": "text", "text": '["first"]'}]}, "first"),
+    ],
+)
+def test_a_chat_reply_whose_content_is_no_string(service, models, message, expected):
+    service.script = [Answer({"choices": [{"message": message}]})]
+    queries, notice = models("completion").sub_queries("query", [], [], soon())
+    assert expected in (notice or queries)
+
+
+@pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (lambda reply: reply["data"].pop(), "1 results that are not one for each of 2"),
@@ -173,6 +210,7 @@ def test_which_reranker_serves_which_search(service, models):
         (Answer(status=307, headers={"Location": "/v1/moved/rerank"}), "answered 307"),
         (Answer(status=429, headers={"Retry-After": 600}), "answered 429"),
         (Answer(status=503, headers={"Retry-After": formatdate(time.time() + 7200, usegmt=True)}), "answered 503"),
+        (Answer({"error": {"message": "Over quota", "code": "insufficient_quota"}}, 429), "Add credit"),
         (Answer(b"<html>Sign in</html>"), "Invalid JSON"),
         (Answer(b"[" * 100_000), "unusable reply"),
         (Answer({"error": {"message": f"upstream refused {KEY}"}}), "upstream refused ***"),
@@ -189,10 +227,12 @@ def test_a_failure_that_retrying_cannot_mend_is_one_line_at_once(service, models
     assert notice.isprintable() and KEY[:8] not in notice
 
 
-def test_passing_failures_are_retried_after_the_time_asked(service, models):
+def test_passing_failures_are_retried_after_the_time_asked(service, models, caplog):
+    caplog.set_level("INFO", "vera")
     service.script = [Answer(status=429, headers={"retry-after-ms": 800}), HANG_UP]
     assert rerank(models("reranker")) == ([0.125, 0.875, 0.125], None)
     assert service.requests[1].time - service.requests[0].time >= 0.8
+    assert caplog.text.count("Retrying in") == 2 and KEY not in caplog.text
 
 
 def test_after_an_outage_calls_do_not_wait_again(service, models):

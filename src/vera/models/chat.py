@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
+from vera.errors import VeraError
 from vera.models.embedder import well_formed
 from vera.models.endpoint import Endpoint, Reply
 from vera.settings import Service
@@ -20,8 +21,19 @@ _INSTRUCTIONS = (
 )
 
 
+class _Part(Reply):
+    text: str = ""
+
+
 class _Message(Reply):
-    content: str
+    content: str | list[_Part] | None = None
+    # A server may take a reasoning model's whole reply for its thoughts, and leave `content` null.
+    reasoning: str | None = Field(None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
+
+    @property
+    def text(self) -> str:
+        content = "".join(part.text for part in self.content) if isinstance(self.content, list) else self.content
+        return content or self.reasoning or ""
 
 
 class _Choice(Reply):
@@ -41,7 +53,9 @@ class SubQueryWriter:
         prompt = well_formed(json.dumps(facts, ensure_ascii=False))
         # No temperature and no token limit: reasoning models reject the usual names of both.
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": prompt}]
-        answer = self._endpoint.post({"messages": messages}, _Completion, deadline).choices[0].message.content
+        answer = self._endpoint.post({"messages": messages}, _Completion, deadline).choices[0].message.text
+        if not answer:
+            raise VeraError("The chat model answered with no text.", "It may have declined, or run out of tokens.")
         written = [" ".join(well_formed(text).split())[:_MAX_SUB_QUERY_CHARS] for text in _listed(answer)]
         if not any(written):
             raise self._endpoint.bad_reply("no list of queries")

@@ -15,6 +15,7 @@ from vera.models.location import FAILED, HEARTBEAT_SECONDS, READY, RUNNING
 from vera.system.process import listen_to_parent
 
 STALL_SECONDS = 30
+CHUNK_BYTES = 16 << 10
 
 # The files that each layout needs, each from the first place that has it.
 _REQUIRED_FILES = {
@@ -53,6 +54,8 @@ def _download(name: str, revision: str | None, layout: str) -> Path:
     from huggingface_hub import constants, errors, hf_hub_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    # The watchdog sees only what reaches the disk. By default that comes in pieces of 10 MiB, or larger ones over Xet.
+    constants.DOWNLOAD_CHUNK_SIZE, constants.HF_HUB_DISABLE_XET = CHUNK_BYTES, True
     folder = Path(hf_hub_download(name, "config.json", revision=revision, cache_dir=Path.cwd())).parent
 
     def has(file: str) -> bool:

@@ -1,6 +1,7 @@
 """JSON over HTTP to a model service: deadlines, retries, checked replies, and errors that never show the key."""
 
 import json
+import logging
 import re
 import time
 from collections.abc import Mapping
@@ -15,11 +16,18 @@ from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.settings import OPTIONS, Service
 
+log = logging.getLogger(__name__)
+
 _ATTEMPTS, _RATE_LIMITED_ATTEMPTS = 3, 8
 _REST_SECONDS, _MAX_REST_SECONDS = 30, 3600
 _FAIR_SECONDS = 2  # A failure with less time than this says little about the service.
 _MAX_REPLY_BYTES = 256 << 20
-_TOO_LONG = re.compile(r"too (large|long|many tokens)|max_tokens_exceeded|context (length|size|window)|maximum.*tokens")
+_MAX_ERROR_CHARS = 2000
+# No service has a status of its own for this, and each has its own words.
+_TOO_LONG = re.compile(
+    r"too (large|long|many tokens)|max_tokens_exceeded|context (length|size|window)|\bmax(imum)?\b.*\btokens"
+    r"|less than \d+ (tokens|characters)|batch size|in one batch"
+)
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=5) + tenacity.wait_random(0, 0.25)
 
 
@@ -32,10 +40,10 @@ class Reply(BaseModel):
 class Indexed(Reply):
     """The result for the text at `index` of a request."""
 
-    index: int
+    index: int = 0  # Gemini leaves out a field that is 0
 
 
-Shape = TypeVar("Shape", bound=Reply)
+Shape = TypeVar("Shape", bound=BaseModel)
 Result = TypeVar("Result", bound=Indexed)
 
 
@@ -110,6 +118,7 @@ class Endpoint:
             retry=tenacity.retry_if_exception_type(_Transient),
             stop=is_over,
             wait=lambda state: max(_BACK_OFF(state), failure(state).retry_after),
+            before_sleep=lambda state: log.info("Retrying in %.1f s: %s", state.upcoming_sleep, failure(state)),
             reraise=True,
         )
         return retrying(self._attempt, body, deadline)
@@ -147,15 +156,15 @@ class Endpoint:
             problem = "refused the key" if self._service.api_key else "needs a key"
             return VeraError(f"{self._subject} {problem} ({status}).", self._how_to_set("api_key"))
         problem = f"{self._subject} answered {status}" + (f" ({self._safe(text)})." if text else ".")
-        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(text.lower())):
+        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(text[:_MAX_ERROR_CHARS].lower())):
             return InputTooLong(problem, "Raise the server's context or batch size, or send it shorter texts.")
+        if status == 402 or (status == 429 and b"insufficient_quota" in content):
+            return VeraError(problem, "Add credit to the account.")
         if status in (408, 429) or (status >= 500 and status != 501):
             error = _Transient(problem, "Try again later.")
             error.retry_after = _retry_after(response.headers)
             error.attempts = _RATE_LIMITED_ATTEMPTS if status == 429 else _ATTEMPTS
             return error
-        if status == 402:
-            return VeraError(problem, "Add credit to the account.")
         return VeraError(problem, f"Check {name}.base_url, which usually ends in /v1, and {name}.model_id.")
 
     def _how_to_set(self, field: str) -> str:
@@ -180,6 +189,8 @@ def _error_text(content: bytes, or_whole: bool) -> str:
         found = json.loads(content)
     except (ValueError, RecursionError):
         found = None
+    if isinstance(found, list) and found:  # Gemini's
+        found = found[0]
     while isinstance(found, dict):
         found = found.get("error") or found.get("message") or found.get("detail")
     if isinstance(found, str):
