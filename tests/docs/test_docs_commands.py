@@ -93,6 +93,8 @@ class Reader:
         }
         for line in dict.fromkeys(map(self.rewritten, lines)):
             arguments = shlex.split(line)[1:]
+            if arguments[0] in ("ask", "chat", "acp"):  # tests/agent runs these, with a model
+                continue
             check = self.choose if line.endswith(".api_key") else special.get(arguments[0], self.run)
             check(arguments)
 
