@@ -5,6 +5,7 @@ The first server is never killed (its workers are), so that its memory shows a l
 
 import argparse
 import ctypes
+import math
 import signal
 import sys
 import tempfile
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="folder of a static embedding model (default: no vectors)")
     parser.add_argument("--rounds", type=int, default=10_000, help="each makes one edit")
     parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start no round after so long")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     if options.rounds < 100 or not 0 <= options.kills <= options.rounds:
@@ -31,7 +33,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="vera-soak-") as folder:
         soak = Soak(Path(folder), options.vera.absolute(), options.model, options.seed)
         try:
-            soak.run(options.rounds, options.kills)
+            soak.run(options.rounds, options.kills, 60 * options.minutes)
         finally:
             soak.stop()
     print(soak.report())

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
@@ -56,12 +57,13 @@ class Soak:
         self._levels: dict[str, list[float]] = {"Memory of the never-killed server": [], "Index on disk": []}
         self._change = "the start"
 
-    def run(self, rounds: int, kills: int) -> None:
+    def run(self, rounds: int, kills: int, seconds: float) -> None:
+        until = time.monotonic() + seconds
         for asker in range(SERVERS):
             self._start_server(asker)
         with_kill = set(self._chance.sample(range(rounds), kills))
         memory, disk = self._levels.values()
-        for number in range(rounds):
+        for number in takewhile(lambda _: time.monotonic() < until, range(rounds)):
             self._round(number in with_kill)
             if number % ROUNDS_PER_SAMPLE == 0:
                 memory.append(psutil.Process(self._processes[0].pid).memory_info().rss / MB)
@@ -87,7 +89,7 @@ class Soak:
         rows = [f"| {name} | {count:,} |" for name, count in self.counts.items()]
         for name, values in self._levels.items():
             tenth, span = len(values) // 10, max(1, len(values) // 100)
-            early, late = median(values[tenth - span : tenth + span]), median(values[-2 * span :])
+            early, late = median(values[max(0, tenth - span) : tenth + span]), median(values[-2 * span :])
             rows.append(f"| {name}: after a tenth of the rounds, and at the end | {early:,.1f} MB, {late:,.1f} MB |")
         return "\n".join(["| Measure | Result |", "| --- | ---: |", *rows])
 

@@ -16,6 +16,7 @@ from vera.store.errors import CannotWrite
 from vera.store.view import View
 from vera.workspace.call import Call
 from vera.workspace.filters import filtered_view, unindexed_entries
+from vera.workspace.location import Location
 from vera.workspace.repository import Repository
 from vera.workspace.roots import short_names
 from vera.workspace.snapshots import open_snapshot
@@ -29,6 +30,7 @@ SLOW_VECTORS_WAIT_SECONDS = 2.0
 @dataclass(frozen=True)
 class RepositoryGroup:
     members: Sequence[Repository]
+    locations: Sequence[Location]  # one for each member
     settings: Settings
     models: Models
 
@@ -41,6 +43,7 @@ class RepositoryGroup:
 
         A tool that `reads_unindexed` files from disk itself is complete without the index, and hardly waits for it.
         """
+        call.notify(*(each.notice for each in self.locations))
         with call.timing("refresh"):
             causes = self.refresh(call, UPDATE_WAIT_SECONDS if reads_unindexed else math.inf)
         with ExitStack() as snapshots:
@@ -49,7 +52,7 @@ class RepositoryGroup:
                 opening = open_snapshot(repository, call, cause, reads_unindexed=reads_unindexed)
                 snapshot, unindexed = snapshots.enter_context(opening)
                 entries = unindexed_entries(unindexed, self.settings.extensions)
-                views.append(filtered_view(name, snapshot, filters, entries))
+                views.append(filtered_view(name, snapshot, filters, entries, call.deadline))
             yield views
 
     def refresh(self, call: Call, seconds: float = math.inf, *, unlimited: bool = False) -> list[str]:
@@ -102,8 +105,8 @@ class RepositoryGroup:
         """What paths start with in an answer from several repositories. The answer opens with the key."""
         if len(self.members) == 1:
             return [None]
-        names = short_names([each.root for each in self])
-        folders = (f"{name} = {each.root}" for name, each in zip(names, self, strict=True))
+        names = short_names([each.root.parent / (each.name or each.root.name) for each in self.locations])
+        folders = (f"{name} = {each.label or each.root}" for name, each in zip(names, self.locations, strict=True))
         call.notices.insert(0, f"Repositories: {', '.join(folders)}")
         return names
 

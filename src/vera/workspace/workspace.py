@@ -48,7 +48,7 @@ class Workspace:
             self._users.update(roots)
             opened = [self._open[root] for root in roots]
         try:
-            yield RepositoryGroup(opened, self.settings, self.models)
+            yield RepositoryGroup(opened, list(locations.values()), self.settings, self.models)
         finally:
             self._release(roots)
 

@@ -19,7 +19,7 @@ from vera.store.local.database import storage_errors
 
 FORMAT_FOLDER = "v1"
 MOVING_SECONDS = 60
-LOCK_WAIT_SECONDS = 0.5
+LOCK_WAIT_SECONDS = 1.0
 
 
 class IndexFolder:
