@@ -14,13 +14,13 @@ from vera import VeraError
 from vera.arguments import Filters
 from vera.files.source import split_lines
 from vera.settings import load_settings
-from vera.store.local import checksum, folder, index, segment_writer, vectors, writer
+from vera.store.local import checksum, folder, index, segment_writer, vector_file, vectors, writer
 from vera.tools.dispatch import dispatch
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
 
-WRITING_CODE = {module.__file__ for module in (checksum, folder, index, segment_writer, vectors, writer)}
+WRITING_CODE = {module.__file__ for module in (checksum, folder, index, segment_writer, vector_file, vectors, writer)}
 BEFORE = {"kept.py": "def kept(): pass\n", "edited.py": "def old(): kept()\n", "deleted.py": "def gone(): pass\n"}
 AFTER = {"kept.py": "def kept(): pass\n", "edited.py": "def new(): kept()\n", "added.py": "def added(): pass\n"}
 

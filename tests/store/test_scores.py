@@ -11,7 +11,7 @@ from tiny_model import build_tiny_model
 
 from vera import Vera
 from vera.arguments import Filters
-from vera.store.local import cosines, segment_writer, writer
+from vera.store.local import cosines, segment_writer, vector_file, writer
 from vera.store.protocols import FileFilter
 from vera.terms import terms
 from vera.workspace.call import Call
@@ -78,6 +78,7 @@ def test_an_updated_index_scores_exactly_as_a_fresh_one(library, tmp_path, monke
         monkeypatch.setattr(segment_writer, name, value)
     monkeypatch.setattr(writer, "MAX_BUFFERED_POSTINGS", 1500)
     monkeypatch.setattr(cosines, "SAMPLED_ROWS", 50)
+    monkeypatch.setattr(vector_file, "MAX_UNCOPIED_ROWS", 25)
     build_tiny_model(tmp_path / "model", [[word] for word in WORDS if word != "retry"] + [["retry", "old"]])
     monkeypatch.setenv("VERA_MODEL", str(tmp_path / "model"))
     chance, shapes = random.Random(1), set()
@@ -145,6 +146,18 @@ def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):
     assert library.count_rows("segments") == 2
     (library.root / "fleet/ship.py").unlink()
     assert found("search", "sail") == []
+
+
+def test_a_snapshot_keeps_its_files_though_a_later_one_reads_their_segment_first(library):
+    library.write("ballast.py", "".join(f"step_{number} = 1\n" for number in range(3000))).write("a.py", "needle\n")
+    with Vera(library.root) as vera, ExitStack() as stack:
+        earlier = snapshot_of(vera, stack)
+        (library.root / "a.py").unlink()
+        later = snapshot_of(vera, stack)
+        assert later.revision.segments == earlier.revision.segments
+        found = [[file.path for file in each.files_that_may_hold([{b"needle"}])] for each in (later, earlier, later)]
+        assert ["a.py" in paths for paths in found] == [False, True, False]
+        assert (earlier.file_at("a.py").lines, later.file_at("a.py"), later.file_at("\udcff")) == (1, None, None)
 
 
 def test_numpy_gives_the_cosines_that_simsimd_does(monkeypatch):

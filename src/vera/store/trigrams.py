@@ -37,6 +37,8 @@ class TrigramFilters:
         """Never misses a file, in any ASCII letter case."""
         rows = np.arange(len(self._ids))
         for value in set(_hashes(literal).tolist()):
+            if not len(rows):
+                break
             places = self._starts[rows] + ((value >> 3) & (self._sizes[rows] - 1))
             rows = rows[self._bytes[places] & (1 << (value & 7)) != 0]
         return set(self._ids[rows].tolist())

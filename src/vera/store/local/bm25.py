@@ -10,7 +10,6 @@ from vera.store.local.documents import Documents
 from vera.store.local.scores import ArrayScores
 from vera.store.local.snapshot import LocalSnapshot
 from vera.store.protocols import FileFilter, idf
-from vera.store.term_counts import LENGTH
 
 MAX_REMEMBERED_FREQUENCIES = 20_000
 
@@ -58,8 +57,8 @@ def _frequencies(snapshot: LocalSnapshot, unit: int) -> dict[tuple[str, str], in
 
 def _damping(snapshot: LocalSnapshot, documents: Documents, field: str, k1: float, b: float) -> NDArray[np.float32]:
     """For each document, the count at which a term earns half of what it can."""
-    lengths = np.zeros(documents.total, np.float32)
-    numbers, counts = documents.postings(snapshot, field, LENGTH)
-    lengths[numbers] = counts
-    mean_length = max(1, int(counts.sum(dtype=np.int64))) / documents.count
-    return lengths * np.float32(k1 * b / mean_length) + np.float32(k1 * (1 - b))
+    damping = documents.lengths(snapshot, field)
+    mean_length = max(1, damping.sum(dtype=np.float64, where=documents.alive)) / documents.count
+    damping *= np.float32(k1 * b / mean_length)
+    damping += np.float32(k1 * (1 - b))
+    return damping

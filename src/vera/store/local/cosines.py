@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,12 +30,15 @@ def cosines(snapshot: LocalSnapshot, model_key: str, vector: NDArray[np.float32]
     files, chunks = snapshot.cached(Documents, FILES), snapshot.cached(Documents, CHUNKS)
     is_full = exhaustive or chunks.count <= MAX_SCANNED_CHUNKS
     aside = ThreadPoolExecutor(1, "vera-scan")  # on another core, while the keywords are looked up
-    scan = aside.submit(_cosines, query, vectors.rows["vector"] if is_full else vectors.of_whole_files)
+    if is_full:
+        scan = aside.submit(_cosines, query, vectors.file.rows["vector"])
+    else:
+        scan = aside.submit(vectors.file.scan, vectors.first_rows[vectors.is_whole], partial(_cosines, query))
     aside.shutdown(wait=False)
     return Cosines(
         _CosineScores(snapshot, files, vectors, query, scan, is_full),
         _CosineScores(snapshot, chunks, vectors, query, scan, is_full),
-        np.sort(_cosines(query, vectors.rows["vector"][_sampled_rows(vectors, chunks)])),
+        np.sort(_cosines(query, vectors.file.rows["vector"][_sampled_rows(vectors, chunks)])),
     )
 
 
@@ -65,7 +69,7 @@ class _CosineScores(ArrayScores):
         is_whole = vectors.is_whole[places]
         rows = (vectors.first_rows[places] + offsets + (self.documents.unit == CHUNKS))[is_whole]
         scores[is_whole] = (
-            self.scan.result()[rows] if self.is_full else _cosines(self.query, vectors.rows["vector"][rows])
+            self.scan.result()[rows] if self.is_full else _cosines(self.query, vectors.file.rows["vector"][rows])
         )
         return scores
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from vera.store.errors import IndexDamaged
 from vera.store.local.segment_writer import file_table, to_pairs
 from vera.store.local.snapshot import LocalSnapshot
 from vera.store.protocols import FileFilter
-from vera.store.term_counts import CHUNKS, term_key
+from vera.store.term_counts import CHUNKS, LENGTH, term_key
 
 Postings = tuple[NDArray[np.intp], NDArray[np.uint32]]  # documents, and the term's count in each
 
@@ -30,7 +29,8 @@ class Documents:
         self.sizes = chunk_counts if unit == CHUNKS else np.ones_like(chunk_counts)  # each file's number of documents
         self.starts = np.append(0, self.sizes.cumsum())
         self.total, self.count = int(self.starts[-1]), int(self.sizes[self.live_files].sum())
-        self._segment_starts = self.starts[np.cumsum([0, *map(len, tables)])].tolist()
+        bounds = self.starts[np.cumsum([0, *map(len, tables)])].tolist()
+        self._segments = list(zip(snapshot.revision.segments, bounds, bounds[1:], strict=False))
 
     @cached_property
     def alive(self) -> NDArray[np.bool_]:
@@ -39,14 +39,9 @@ class Documents:
     def postings(self, snapshot: LocalSnapshot, field: str, term: str) -> Postings:
         """Of live documents only."""
         key, parts = term_key(self.unit, field, term), []
-        for segment, (start, end) in zip(snapshot.revision.segments, pairwise(self._segment_starts), strict=True):
+        for segment, start, end in self._segments:
             if numbers := segment.postings(snapshot.connection, key):
-                pairs = to_pairs(numbers)
-                documents = np.add.accumulate(pairs[:, 0], dtype=np.intp)
-                documents += start
-                if documents[-1] >= end:
-                    raise IndexDamaged("a posting list leads out of its segment")
-                parts.append((documents, pairs[:, 1]))
+                parts.append(_decoded(numbers, start, end))
         if not parts:
             return _NO_POSTINGS
         documents, counts = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
@@ -54,6 +49,16 @@ class Documents:
             return documents, counts
         alive = self.alive[documents]
         return documents[alive], counts[alive]
+
+    def lengths(self, snapshot: LocalSnapshot, field: str) -> NDArray[np.float32]:
+        """How many terms each document has in a field."""
+        for segment, start, end in self._segments:
+            if (self.unit, field) not in segment.lengths:
+                lengths = np.zeros(end - start, np.float32)
+                if numbers := segment.postings(snapshot.connection, term_key(self.unit, field, LENGTH)):
+                    np.put(lengths, *_decoded(numbers, 0, end - start))
+                segment.lengths[self.unit, field] = lengths
+        return np.concatenate([segment.lengths[self.unit, field] for segment, _, _ in self._segments])
 
     def places(self, files: Iterable[FileEntry]) -> NDArray[np.intp]:
         """Their numbers among the files."""
@@ -71,6 +76,16 @@ class Documents:
 
 
 _NO_POSTINGS: Postings = (np.zeros(0, np.intp), np.zeros(0, np.uint32))
+
+
+def _decoded(numbers: str, start: int, end: int) -> Postings:
+    """Of a segment whose documents have the numbers from `start` to `end`."""
+    pairs = to_pairs(numbers)
+    documents = np.add.accumulate(pairs[:, 0], dtype=np.intp)
+    documents += start
+    if documents[-1] >= end:
+        raise IndexDamaged("a posting list leads out of its segment")
+    return documents, pairs[:, 1]
 
 
 def ranges(starts: NDArray[np.intp] | int, sizes: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -4,11 +4,14 @@ import sqlite3
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vera.records import FileEntry
 from vera.store.local.database import State, read_rows
 from vera.store.local.segments import Segment, read_segments
+
+if TYPE_CHECKING:
+    from vera.store.local.vector_file import VectorFile
 
 # Unpacked, records take some forty times this.
 MAX_CACHED_PACKED_BYTES = 5_000_000
@@ -40,6 +43,7 @@ class Revision:
     deleted: set[int]  # the ids of files that are gone, but still in a segment
     entries: dict[int, FileEntry] = field(default_factory=dict)  # those read so far: a search needs a few hundred
     records: Records = field(default_factory=Records)
+    vector_files: "dict[Path, VectorFile]" = field(default_factory=dict)
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
@@ -52,7 +56,7 @@ class Revision:
 
     def _inherit(self, earlier: "Revision") -> None:
         """An id never changes its meaning, so all that was read holds, except of the files that are gone."""
-        self.entries, self.records = earlier.entries.copy(), earlier.records
+        self.entries, self.records, self.vector_files = earlier.entries.copy(), earlier.records, earlier.vector_files
         merged_away = _ids_only_in(earlier.segments, self.segments) - _ids_only_in(self.segments, earlier.segments)
         for id in merged_away | (self.deleted - earlier.deleted):
             self.entries.pop(id, None)

@@ -9,10 +9,17 @@ decodes in C. Nothing here needs numpy, so a command that only looks a name up d
 import sqlite3
 from bisect import bisect_left
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from vera.store.errors import IndexDamaged
 from vera.store.local.database import read_row, read_rows
 from vera.store.term_counts import KEY_BITS
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from vera.store.trigrams import TrigramFilters
 
 OFFSET_BITS = 64 - KEY_BITS
 OFFSET_MASK = (1 << OFFSET_BITS) - 1
@@ -28,6 +35,9 @@ class Segment:
         self.files = memoryview(files).cast("I")  # for each: its id, its number of chunks and a part of its digest
         self.file_ids = self.files[::3]
         self.last_keys = memoryview(last_keys).cast("Q")  # of each block
+        # What searches have read of it. Kept here, it outlasts an edit to any other segment.
+        self.lengths: dict[tuple[int, str], NDArray[np.float32]] = {}  # by unit and field
+        self.trigrams: dict[str, tuple[int, TrigramFilters]] = {}  # by column, with the revision that they were read in
         self._blocks: dict[int, tuple[bytes, bytes]] = {}
 
     def postings(self, connection: sqlite3.Connection, key: int) -> str:

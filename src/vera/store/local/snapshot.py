@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,8 +23,6 @@ from vera.store.term_counts import CHUNKS, FILES, term_key
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from vera.store.trigrams import TrigramFilters
 
 
 class LocalSnapshot:
@@ -44,7 +43,11 @@ class LocalSnapshot:
         return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE generated")
 
     def file_at(self, path: str) -> FileEntry | None:
-        return self.cached(LocalSnapshot._files_by_path).get(path)
+        if (LocalSnapshot._all_files, ()) in self.revision.cache:
+            return self.cached(LocalSnapshot._files_by_path).get(path)
+        with suppress(UnicodeEncodeError):  # no such name is indexed
+            return next(iter(self._selected("SELECT file FROM seen WHERE path = ? AND file", path)), None)
+        return None
 
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
         keys = [term_key(FILES, field, term) for term in terms]
@@ -56,11 +59,11 @@ class LocalSnapshot:
     def files_that_may_hold(self, clauses: Sequence[Collection[bytes]]) -> Sequence[FileEntry]:
         if not clauses:
             return self.files()
-        holding = self.cached(LocalSnapshot._trigrams, "of_text").files_that_may_hold
+        holding = partial(self._may_hold, "of_text")
         return self._sorted(set.intersection(*(set().union(*map(holding, clause)) for clause in clauses)))
 
     def files_that_may_define(self, fragment: bytes) -> list[FileEntry]:
-        return self._sorted(self.cached(LocalSnapshot._trigrams, "of_names").files_that_may_hold(fragment))
+        return self._sorted(self._may_hold("of_names", fragment))
 
     def text(self, file: FileEntry) -> bytes:
         """From the working tree. The index holds only the text of files that were read while the tree moved."""
@@ -154,8 +157,8 @@ class LocalSnapshot:
     def _sorted(self, ids: Iterable[int]) -> list[FileEntry]:
         return sorted(self.entries(ids).values(), key=attrgetter("path"))
 
-    def _selected(self, query: str) -> list[FileEntry]:
-        return self._sorted(row[0] for row in read_rows(self.connection, query))
+    def _selected(self, query: str, *parameters: object) -> list[FileEntry]:
+        return self._sorted(row[0] for row in read_rows(self.connection, query, *parameters))
 
     def _all_files(self) -> list[FileEntry]:
         return self._sorted(id for segment in self.revision.segments for id in segment.file_ids)
@@ -163,11 +166,19 @@ class LocalSnapshot:
     def _files_by_path(self) -> dict[str, FileEntry]:
         return {file.path: file for file in self.files()}
 
-    def _trigrams(self, column: str) -> "TrigramFilters":
+    def _may_hold(self, column: str, literal: bytes) -> set[int]:
         from vera.store.trigrams import TrigramFilters
 
-        with storage_errors():
-            return TrigramFilters(self.connection.execute(f"SELECT id, {column} FROM trigrams"))
+        ids: set[int] = set()
+        for segment in self.revision.segments:
+            known = segment.trigrams.get(column)
+            if known is None or known[0] > self.version.revision:  # a later revision may lack some of these files
+                query = f"SELECT id, {column} FROM trigrams WHERE id BETWEEN ? AND ?"
+                with storage_errors():
+                    rows = self.connection.execute(query, (segment.file_ids[0], segment.file_ids[-1]))
+                    known = segment.trigrams[column] = self.version.revision, TrigramFilters(rows)
+            ids |= known[1].files_that_may_hold(literal)
+        return ids
 
     def _text_index(self, unit: int) -> TextIndex:
         from vera.store.local.bm25 import LocalTextIndex
