@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["Answer", "Hit", "Vera", "VeraError"]
 
-_HOMES = {"Vera": "api", "VeraError": "errors", "Hit": "records", "Answer": "render.answer"}
+_MODULES = {"Vera": "api", "VeraError": "errors", "Hit": "records", "Answer": "render.answer"}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the CLI and the workers start quickly."""
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'vera' has no attribute {name!r}")
-    return getattr(import_module(f"vera.{_HOMES[name]}"), name)
+    return getattr(import_module(f"vera.{_MODULES[name]}"), name)

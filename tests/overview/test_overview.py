@@ -112,3 +112,12 @@ def test_entry_points_are_the_applications_own_and_not_stubs(project):
         (".", [*(f"rails/{path}" for path in rails), "sinatra/config.ru"]),
     ]:
         assert [each["file_path"] for each in project.json("overview", "--repo", folder)["entry_points"]] == expected
+
+
+def test_no_build_file_makes_the_map_slow(project):
+    project.write("build.gradle", "\n" * 900_000).write("Makefile", "CC:=gcc\nall:\ntest: all\n")
+    manifests = project.json("overview")["manifests"]
+    assert [(each["run"], each["test"]) for each in manifests] == [
+        (["gradle build"], ["gradle test"]),
+        (["make all"], ["make test"]),
+    ]

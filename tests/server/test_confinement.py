@@ -23,7 +23,7 @@ def ordinary_arguments(tool):
     declared = {each.name: each for each in fields(tool.arguments)}
     given = {name: "plan" for name, each in declared.items() if each.metadata.get("required") or name == "query"}
     given |= {name: declared[name].metadata["choices"][0] for name in given if "choices" in declared[name].metadata}
-    return given | ({"path": "plan.py"} if tool.takes_shown_path else {})
+    return given | ({"path": "plan.py"} if tool.name in ("get_overview", "explain_path") else {})
 
 
 def shows_private(text):

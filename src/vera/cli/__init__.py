@@ -40,9 +40,14 @@ class _LazyGroup(click.Group):
             from vera.errors import unknown_name
 
             raise click.UsageError(str(unknown_name("command", name, self.list_commands(context))))
-        if command and not any(each.name == "debug" for each in command.params):
-            debug_option(command)
-        return command
+        return command and _with_debug(command)
+
+
+def _with_debug(command: click.Command) -> click.Command:
+    if all(each.name != "debug" for each in command.params):
+        for each in (command, *getattr(command, "commands", {}).values()):
+            debug_option(each)
+    return command
 
 
 @click.group(

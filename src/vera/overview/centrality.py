@@ -18,7 +18,7 @@ DAMPING = 0.6
 ROUNDS = 20
 # Small helpers are named everywhere and explain little, so the size of a file or a symbol counts too.
 MAX_COUNTED_LINES = 2000
-TYPE_BULK = 2
+TYPE_WEIGHT = 2
 BASE_EDGE_COUNT = 3
 # Each file taken from a folder sets the next one back, so that one library of parts can't fill the list.
 CROWDING_EXPONENT = 1.5
@@ -38,7 +38,7 @@ def central_files(
 ) -> list[tuple[FileEntry, list[UsedSymbol]]]:
     """The most central first, each with its used symbols in the same order."""
     edges = _edges(snapshot, files, deadline)
-    rank, used = _page_rank(edges), _used_symbols(edges)
+    rank, used = _page_rank(edges, deadline), _used_symbols(edges)
 
     def importance(file: FileEntry) -> float:
         return rank[file] * math.sqrt(min(file.lines, MAX_COUNTED_LINES)) * math.log(BASE_EDGE_COUNT + len(edges[file]))
@@ -50,7 +50,7 @@ def central_files(
 def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -> _Edges:
     definers: dict[tuple[str, str], dict[FileEntry, Symbol]] = defaultdict(dict)
     for file in deadline.checked(files):
-        for symbol in _offered(snapshot.outline(file).symbols):
+        for symbol in _exported(snapshot.outline(file).symbols):
             definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
     supertypes = defaultdict(set)
     for file, site in snapshot.sites("supertype"):
@@ -61,11 +61,11 @@ def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -
         targets = (definers.get((family, name), {}) for name in sorted(_named(snapshot, file) | supertypes[file]))
         folders = _imported_folders(snapshot, file)
         edges[file] = [
-            (home, symbol, 1 / len(homes))
-            for homes in targets
-            if file not in homes and len(homes) <= MAX_DEFINERS
-            for home, symbol in homes.items()
-            if folders is None or home.folder in folders
+            (target, symbol, 1 / len(definitions))
+            for definitions in targets
+            if file not in definitions and len(definitions) <= MAX_DEFINERS
+            for target, symbol in definitions.items()
+            if folders is None or target.folder in folders
         ]
     return edges
 
@@ -79,7 +79,7 @@ def _imported_folders(snapshot: Snapshot, file: FileEntry) -> set[str] | None:
     return {file.folder} | {each.folder for module in modules for each in module.files[:1]}
 
 
-def _offered(symbols: list[Symbol]) -> list[Symbol]:
+def _exported(symbols: list[Symbol]) -> list[Symbol]:
     """What other files can name without a receiver of unknown type."""
     functions = {symbol.qualified_name for symbol in symbols if symbol.kind in CALLABLE_KINDS}
     return [
@@ -99,30 +99,30 @@ def _named(snapshot: Snapshot, file: FileEntry) -> set[str]:
     return distinctive | {re.split(r"\W+", each.name or each.module)[-1] for each in names.imports}
 
 
-def _page_rank(edges: _Edges) -> dict[FileEntry, float]:
+def _page_rank(edges: _Edges, deadline: Deadline) -> dict[FileEntry, float]:
     totals = {file: sum(weight for _, _, weight in targets) for file, targets in edges.items()}
     rank = dict.fromkeys(edges, 1.0)
-    for _ in range(ROUNDS):
+    for _ in deadline.checked(range(ROUNDS)):
         following = dict.fromkeys(edges, 1 - DAMPING)
         for file, targets in edges.items():
-            for home, _, weight in targets:
-                following[home] += DAMPING * rank[file] * weight / totals[file]
+            for target, _, weight in targets:
+                following[target] += DAMPING * rank[file] * weight / totals[file]
         rank = following
     return rank
 
 
 def _used_symbols(edges: _Edges) -> dict[FileEntry, list[UsedSymbol]]:
-    users = Counter((home, symbol) for targets in edges.values() for home, symbol, _ in targets)
+    users = Counter((target, symbol) for targets in edges.values() for target, symbol, _ in targets)
     by_file = defaultdict(list)
     for (file, symbol), count in users.items():
         by_file[file].append(UsedSymbol(symbol, count))
     for symbols in by_file.values():
-        symbols.sort(key=lambda each: (-each.users * _bulk(each.symbol), each.symbol))
+        symbols.sort(key=lambda each: (-each.users * _size_weight(each.symbol), each.symbol))
     return by_file
 
 
-def _bulk(symbol: Symbol) -> float:
-    return math.sqrt(symbol.end - symbol.line + 1) * (TYPE_BULK if symbol.kind in TYPE_KINDS else 1)
+def _size_weight(symbol: Symbol) -> float:
+    return math.sqrt(symbol.end - symbol.line + 1) * (TYPE_WEIGHT if symbol.kind in TYPE_KINDS else 1)
 
 
 def _spread_over_folders(ranked: list[FileEntry]) -> list[FileEntry]:

@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import re2
+
 from vera.records import FileEntry
 from vera.references import normalized
 from vera.store.protocols import Snapshot
@@ -57,7 +59,7 @@ def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Co
 
     def listed(field: str, with_values: bool = False) -> list[str]:
         if document is None:
-            return [found for pattern in row.get(field, ()) for found in re.findall(pattern, text, re.MULTILINE)]
+            return [found for pattern in row.get(field, ()) for found in re2.findall(f"(?m){pattern}", text)]
         return [found for key in row.get(field, ()) for found in _items(document, key, with_values)]
 
     def holds(condition: str) -> bool:
@@ -65,7 +67,7 @@ def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Co
             return os.path.lexists((snapshot.root / file.path).parent / condition[1:])
         if condition.startswith("/"):
             return any(os.path.lexists(snapshot.root / each / condition[1:]) for each in Path(file.path).parents)
-        return bool(re.search(condition, text, re.MULTILINE))
+        return bool(re2.search(f"(?m){condition}", text))
 
     def chosen(field: str) -> list[str]:
         return [value for condition, value in row.get(field, ()) if holds(condition)][:1]

@@ -1,7 +1,8 @@
 """Hits as fenced blocks. To fit a budget, bodies are shortened before a hit is dropped."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from vera.records import Hit, SearchHit
 from vera.render.budget import largest_count
@@ -18,7 +19,7 @@ def render_blocks(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
     blocks = [_block(hit, hit.content) for hit in hits]
     costs = [len(block) + len(SEPARATOR) for block in blocks]
     floors = [min(cost, cost - len(hit.content) + MIN_BODY_CHARS) for cost, hit in zip(costs, hits, strict=True)]
-    count = next((count for count in range(len(hits), 1, -1) if sum(floors[:count]) <= budget), min(1, len(hits)))
+    count = max(bisect_right(list(accumulate(floors)), budget), min(1, len(hits)))
     # Every hit gets its floor. Short hits then take what they need, and long ones share the rest.
     spare = budget - sum(floors[:count])
     for served, index in enumerate(sorted(range(count), key=lambda index: costs[index] - floors[index])):

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Mapping
 
-from vera.arguments import Arguments
+from vera.arguments import Arguments, ExplainArguments, OverviewArguments
 from vera.deadline import Stopped
 from vera.errors import VeraError, unknown_name
 from vera.render.answer import Answer
@@ -29,9 +29,9 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
         raise VeraError(f"limit is {limit}; the most is {call.max_hits:,}.", "Page with offset.")
     if lang := getattr(arguments, "lang", ""):
         language_named(lang)  # a misspelling should not wait for a build
-    if tool.takes_shown_path and not arguments.repo:
+    if isinstance(arguments, OverviewArguments | ExplainArguments) and not arguments.repo:
         roots = workspace.roots.with_client_roots(call.client_roots)
-        arguments.repo, arguments.path = roots.split(arguments.path)  # type: ignore[attr-defined]
+        arguments.repo, arguments.path = roots.split(arguments.path)  # as an answer from several shows it
     started = time.perf_counter()
     try:
         call.deadline.check()  # it may have waited for a thread

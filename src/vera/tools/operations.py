@@ -139,7 +139,6 @@ class Tool(NamedTuple):
     command: str
     summary: str
     examples: Sequence[str]
-    takes_shown_path: bool = False  # whether `path` may start with a repository's name, as in an answer from several
 
     @property
     def name(self) -> str:
@@ -187,16 +186,8 @@ TOOLS = {
             "overview",
             "Map a repository or folder, or outline a file.",
             ["", "src/auth/session.py"],
-            takes_shown_path=True,
         ),
-        Tool(
-            explain_path,
-            ExplainArguments,
-            "explain-path",
-            "Say why a file is or is not indexed.",
-            [".env"],
-            takes_shown_path=True,
-        ),
+        Tool(explain_path, ExplainArguments, "explain-path", "Say why a file is or is not indexed.", [".env"]),
         Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
     )
 }

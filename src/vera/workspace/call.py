@@ -11,7 +11,7 @@ from vera.errors import VeraError
 from vera.workspace.repository import Progress
 
 # With no deadline, the index is waited for, but the work of answering is still bounded.
-PATIENT_ANSWER_SECONDS = 120
+MAX_SEARCH_SECONDS = 120
 # What a call keeps back from waiting for the index, to answer from what is ready.
 ANSWER_SECONDS = 6
 
@@ -33,7 +33,7 @@ class Call:
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks
     timings: dict[str, float] = field(default_factory=dict)
-    stage: str = "queue"  # the last one that began
+    stage: str = "queue"
 
     def wait_until(self, seconds: float) -> float:
         """When to stop waiting for background work."""
@@ -44,7 +44,7 @@ class Call:
 
     @contextmanager
     def answering(self) -> Iterator[Deadline]:
-        self.deadline.shorten(PATIENT_ANSWER_SECONDS)
+        self.deadline.shorten(MAX_SEARCH_SECONDS)
         with self.timing("search"):
             yield self.deadline
 
@@ -53,6 +53,7 @@ class Call:
         self.stage, started = stage, time.perf_counter()
         try:
             yield
+            self.stage = "search"
         finally:
             self.timings[stage] = self.timings.get(stage, 0.0) + time.perf_counter() - started
 

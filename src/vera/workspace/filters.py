@@ -18,13 +18,13 @@ from vera.syntax.languages import Language, detect_language, language_named, lan
 
 
 def filtered_view(
-    name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry], deadline: Deadline | None = None
+    name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry], deadline: Deadline
 ) -> View:
     """`waiting` are files that the snapshot lacks."""
     among = FileFilter(filters.include_generated)
     paths = None
     if filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"):
-        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline or Deadline())
+        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline)
         waiting = [file for file in passing if not file.encoding]
         paths = frozenset(file.path for file in passing if file.encoding)
     return View(name, snapshot, among._replace(paths=paths), list(filter(among.admits, waiting)))
