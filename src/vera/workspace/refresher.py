@@ -144,16 +144,14 @@ class Refresher:
         version, watcher = self._version(), self._watcher
         rewritten = None
         if watcher is None or self.selection is None:
-            reason = "nothing has watched it"
+            log.debug("Scanning %s: nothing has watched it", self._index.root)
         elif known_changed:
-            reason = "a file changed under a call"
+            log.debug("Scanning %s: a file changed under a call", self._index.root)
         elif version != synced:
-            reason = "another process wrote the index, or the last update failed"
+            log.debug("Scanning %s: another process wrote the index, or an update failed", self._index.root)
         else:
-            rewritten = watcher.take_changes(self.selection.restamp)
-            reason = "the watcher's events don't tell all that changed"
+            rewritten = watcher.take_changes(self.selection.restamp)  # it logs its own reasons
         if self.selection is None or rewritten is None:
-            log.debug("Scanning %s: %s", self._index.root, reason)
             self.selection = watcher.scan(self.select) if watcher else self.select()
         with self._index.snapshot() as snapshot:
             return find_changes(snapshot, self.selection, rewritten, known_changed), version
