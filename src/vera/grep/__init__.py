@@ -1,1 +1,1 @@
-"""`regex_search`: `lines` reads the files that `literals` cannot rule out, and `matcher` finds their lines."""
+"""`regex_search`: `dialect` reads the pattern, `literals` rules files out, and `matcher` finds `lines` in the rest."""

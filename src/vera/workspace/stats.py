@@ -35,7 +35,7 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
             "index_health": {
                 "fresh": not call.pending_files,
                 "pending_files": call.pending_files,
-                "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.revision.state.updated)),
+                "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.updated)),
                 "parse_errors": sum(file.problem == "parse_error" for file in files),
                 "fallbacks": sum(file.problem == "fallback" for file in files),
                 "parse_error_files": [file.path for file in files if file.problem == "parse_error"][:MAX_LISTED_FILES],

@@ -34,6 +34,7 @@ class LocalSnapshot:
         self.connection = connection
         self.moved_paths: set[str] = set()  # of the files whose text had to come from the index
         self.version = Version(revision.epoch, revision.state.revision)
+        self.updated = revision.state.updated  # when a commit last changed it
         self.file_count = sum(len(segment.file_ids) for segment in revision.segments) - len(revision.deleted)
 
     def files(self) -> Sequence[FileEntry]:
