@@ -1,6 +1,7 @@
 """Which files are indexed, why, and that the way a file was saved makes no difference."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -144,7 +145,11 @@ def test_a_nested_clone_that_was_added_without_gitmodules_is_indexed(project, tm
 
 def test_a_subfolder_keeps_its_parents_rules_and_git_scopes(project):
     needles(project, "pkg/old.py", "other.py").write(".gitignore", "*.tmp\n").commit()
-    needles(project, "pkg/new.py", "pkg/x.tmp")
+    needles(project, "pkg/new.py", "pkg/x.tmp", "pkg/hid.py", "pkg/deep/b.tmp", "pkg/deep/hid.py", "pkg/deep/a.key2")
+    project.write(".veraignore", "/pkg/hid.py\n*.key2\n").write("pkg/.veraignore", "!deep/b.tmp\n")
+    assert set(Selection(project.root / "pkg/deep", IndexOptions()).stamps) == {"b.tmp", "hid.py"}
+    assert explain(project.root / "pkg", "hid.py", IndexOptions())[4:7] == ("../.veraignore", 1, "/pkg/hid.py")
+    shutil.rmtree(project.root / "pkg/deep")
     assert indexed(project, "--repo", "pkg") == ["new.py", "old.py"]
     assert indexed(project, "--repo", "pkg", "--changed") == ["new.py"]
 
@@ -212,6 +217,7 @@ def test_folders_nested_past_the_limit_are_skipped_and_explained(project):
         assert indexed(needles(project, deepest, too_deep)) == [deepest]
         assert project.json("overview")["file_count"] == 1
         assert why(project, too_deep) == ("excluded", "too_deep")
+        assert [why(project, start + "b/" * 2000)[0] for start in ("", "../")] == ["missing", "outside_root"]
     finally:
         subprocess.run(["rm", "-rf", project.root / "a"], check=True)  # too deep for shutil
 

@@ -101,4 +101,4 @@ def _explain_exclusion(selection: Selection, path: str, exclusion: Exclusion, de
 
 
 def _is_same(folder: Path, root: Path) -> bool:
-    return folder == root or real_path(folder) == root
+    return folder == root or (os.path.isdir(folder) and real_path(folder) == root)

@@ -148,7 +148,7 @@ class Git:
         private = _git_folder(self.top)
         common = _common_folder(self.top) or private
         files += [private / "index", common / "config", common / "info" / "exclude"]
-        return files + [each / ".gitignore" for each in above]
+        return files + [each / name for each in above for name in (".gitignore", ".veraignore")]
 
     def _changed_since(self, commit: str) -> set[str]:
         changed = set(self.list_files("--others", "--exclude-standard"))

@@ -48,7 +48,7 @@ def scope_of(path: str, category: str) -> str:
 def is_generated(path: str, source: bytes, category: str) -> bool:
     if _GENERATED_NAME.search(path):
         return True
-    if category == "docs" or path.lower().endswith(".txt"):  # prose may be saved a paragraph to the line
+    if category == "docs" or path.lower().endswith((".txt", ".ipynb")):  # paragraphs and images make long lines
         return False
     is_minified = len(source) > 10 * MINIFIED_LINE_BYTES and len(source) > MINIFIED_LINE_BYTES * source.count(b"\n")
     header = source[:HEADER_BYTES]

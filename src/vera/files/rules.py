@@ -13,25 +13,32 @@ _UP_TO_TRAILING_SPACES = re.compile(r"(?: *+(?:\\.?|[^ ]))*+", re.DOTALL)
 
 
 class RuleFile:
-    """Rules that hold below one folder. The last one that matches decides."""
+    """Rules that hold below one folder. The last one that matches decides.
 
-    def __init__(self, source: str, folder: str, lines: Iterable[str]) -> None:
-        self._folder = folder
+    `folder` leads from the root down to that folder or, for a file above the root, `to_root` from it to the root.
+    """
+
+    def __init__(self, source: str, folder: str, lines: Iterable[str], to_root: str = "") -> None:
+        self._folder, self._to_root = folder, to_root
         patterns = enumerate((_UP_TO_TRAILING_SPACES.findall(line)[0] for line in lines), 1)
         self._rules = [IgnoreRule(source, number, text) for number, text in patterns if text and text[0] != "#"]
         self._globs = GlobSet(
             (_as_bytes(rule.pattern.removeprefix("!").removesuffix("/")) for rule in self._rules), source
         )
-        self.negations = [folder + rule.pattern[1:].lstrip("/") for rule in self._rules if rule.is_negation]
+        negations = (rule.pattern[1:].lstrip("/") for rule in self._rules if rule.is_negation)
+        self.negations = [folder + negation.removeprefix(to_root) for negation in negations]
 
     @classmethod
     def read(cls, root: Path, path: str) -> "RuleFile":
-        return cls(path, path[: path.rfind("/") + 1], read_source(root, path).decode().split("\n"))
+        lines = read_source(root, path).decode().split("\n")
+        if levels_up := path.split("/").count(".."):
+            return cls(path, "", lines, to_root="/".join(root.parts[-levels_up:]) + "/")
+        return cls(path, path[: path.rfind("/") + 1], lines)
 
     def match(self, path: str, is_folder: bool) -> IgnoreRule | None:
         if not path.startswith(self._folder):
             return None
-        matching = sorted(self._globs.matches(_as_bytes(path[len(self._folder) :])), reverse=True)
+        matching = sorted(self._globs.matches(_as_bytes(self._to_root + path[len(self._folder) :])), reverse=True)
         rules = (self._rules[index] for index in matching)
         return next((rule for rule in rules if is_folder or not rule.pattern.endswith("/")), None)
 

@@ -148,9 +148,10 @@ class Selection:
         if self._options.no_ignore:
             return []
         nested = [path for path in candidates if path.endswith(name)]
-        at_root = [name] if os.path.isfile(self._prefix + name) else []
+        top = self._checkouts[""].top or self.root
+        outer = ["../" * levels + name for levels in range(len(self.root.parts) - len(top.parts), -1, -1)]
         inside = [path for path in nested if os.path.realpath(self._prefix + path) == str(self.root / path)]
-        return at_root + sorted(inside, key=len)
+        return [path for path in outer if os.path.isfile(self._prefix + path)] + sorted(inside, key=len)
 
     def _is_candidate(self, path: str) -> bool:
         if exclusion := self._path_exclusion(path):
