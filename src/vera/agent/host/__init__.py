@@ -1,0 +1,1 @@
+"""The resident process that owns live conversations and runs their tools."""

@@ -1,0 +1,115 @@
+"""Which paths the agent may touch unasked. A path is judged both as it was named and with its links resolved."""
+
+import glob
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from string import Template, ascii_letters
+
+from vera.agent.config import WORKSPACE_FILE
+from vera.agent.permissions.shell import possible_commands
+from vera.errors import VeraError
+from vera.files.globs import glob_matcher
+from vera.files.source import read_source
+from vera.files.unwanted import content_exclusion, name_exclusion
+
+_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg"}
+_GLOB_SET = re.compile(r"\[[!^]?+\]?+(?:\[[:=.][^\]/]*\]|[^\]/])*+\]")
+_MAX_MATCHES, _MAX_FOLDERS = 5000, 32
+
+
+def resolved(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+class Paths:
+    def __init__(self, root: Path, own: Iterable[Path], denied: Sequence[str], environ: Mapping[str, str]) -> None:
+        """`own` are Vera's folders for settings, caches and state."""
+        self.root = root
+        self._environ = {**environ, "PWD": str(root)}
+        self._own = [resolved(folder) for folder in [*own, root / WORKSPACE_FILE]]
+        self._git = resolved(root / ".git")
+        # Letter case is ignored, as it is by the usual file system of macOS.
+        self._denied = [glob_matcher(pattern.casefold().removeprefix("./"), []) for pattern in denied]
+
+    def named(self, text: str, folder: Path | None = None) -> Path:
+        if "\0" in text:
+            raise VeraError("A path cannot hold NUL.", "Leave it out.")
+        home = self._environ.get("HOME", "~")
+        return (folder or self.root) / os.path.expanduser(re.sub(r"^~(?=/|$)", lambda _: home, text))
+
+    def shown(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    def is_denied(self, path: Path) -> bool:
+        names = {self.shown(each).casefold().lstrip("/") for each in (Path(os.path.normpath(path)), resolved(path))}
+        return any(matches(name) for matches in self._denied for name in names)
+
+    def protection(self, path: Path, free: Iterable[Path] = ()) -> str:
+        """Why the path needs approval; empty if it needs none. `free` are folders that count as the workspace."""
+        real = resolved(path)
+        base = next(filter(real.is_relative_to, free), self.root)
+        if base == self.root and any(_is_under(real, folder) for folder in self._own):
+            return "is among Vera's settings"
+        if not real.is_relative_to(base):
+            return "is outside the workspace"
+        inside = [each.relative_to(base) for each in (path, real) if each.is_relative_to(base)]
+        parts = {part.casefold() for each in inside for part in each.parts}
+        if ".git" in parts or _is_under(real, self._git):
+            return "is under .git"
+        if ".vera" in parts:
+            return "is part of Vera's index"
+        is_secret = parts & _SECRET_FOLDERS or "secret" in (name_exclusion(path.name), name_exclusion(real.name))
+        if is_secret or content_exclusion(read_source(real.parent, real.name, "utf-8")) == "secret":
+            return "may hold secrets"
+        return ""
+
+    def in_command(self, command: str) -> Iterator[Path]:
+        """The paths that its words may name, from the root or from any folder that it enters."""
+        folders = [self.root]
+        for words in possible_commands(command):
+            words = [Template(word).safe_substitute(self._environ) for word in words]
+            # The program may lie anywhere: a rule or the classifier judges it by its name.
+            has_program = bool(words) and shutil.which(self.root / words[0]) is not None
+            named = [path for word in words[has_program:] for folder in folders for path in self._in_word(word, folder)]
+            yield from named
+            if words[:1] in (["cd"], ["pushd"]):
+                if all(word.startswith("-") for word in words[1:]):
+                    yield self.named("~")
+                # `cd link/..` goes to the link's parent, and a program's `link/..` to the target's.
+                entered = [Path(os.path.normpath(path)) for path in named]
+                yield from entered
+                folders = list(dict.fromkeys([*folders, *filter(os.path.isdir, entered + named)]))
+                if len(folders) > _MAX_FOLDERS:
+                    raise VeraError("The command enters too many folders to check.", "Split it.")
+
+    def _in_word(self, word: str, folder: Path) -> Iterator[Path]:
+        """A path may be the word, or part of it, as in `--out=x`, `-ox` and `HEAD:x`."""
+        pieces = [] if "://" in word and not word.startswith("file:") else re.split(r"[=:,@{}]", word)
+        after_flags = [word[2:], word.lstrip(f"-{ascii_letters}")] if re.match(r"-\w", word) else []
+        for text in dict.fromkeys([word, *pieces, *after_flags]):
+            if not text or text == os.devnull:
+                continue
+            path = self.named(text, folder)
+            # `process.env` or `api.key` is more often a pattern than a new file.
+            if os.path.lexists(path) or "/" in text or text.startswith("."):
+                yield path
+            if re.search(r"[*?\[]", text):
+                yield from self._matches(text, folder)
+
+    def _matches(self, text: str, folder: Path) -> list[Path]:
+        """At least what bash matches: it has sets that Python lacks, and before 5.2 its `.*` matches `..`."""
+        text = _GLOB_SET.sub("?", text)
+        upward = [self.named(re.sub(r"(?<![^/])\.[*?.]+(?=/)", "..", text), folder)]
+        pattern = str(self.named(text, Path(glob.escape(str(folder)))))
+        matches = list(map(Path, islice(glob.iglob(pattern), _MAX_MATCHES)))
+        if len(matches) == _MAX_MATCHES:
+            raise VeraError(f"{text[:80]} matches too many files to check.", "Narrow it.")
+        return matches + (upward if ".." in upward[0].parts else [])
+
+
+def _is_under(path: Path, folder: Path) -> bool:
+    return Path(str(path).casefold()).is_relative_to(str(folder).casefold())

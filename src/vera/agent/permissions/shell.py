@@ -1,0 +1,93 @@
+r"""Reads a shell command in two ways: strictly, to allow it, and loosely, to deny it.
+
+Allowing needs certainty about what the shell will run, so only a small grammar qualifies: literal words, joined by
+`&&`, `||`, `;`, `|` and new lines. A full parser is no help here, since it is a hole wherever it differs from the
+shell: tree-sitter's reads both `ls \ #x; rm y` and `ls`, new line, `\rm y` as one harmless command.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+MAX_COMMAND_CHARS = 30_000
+
+_WORD = r"""(?:[\w%+,./:=@^*?~\[\]-]|'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")++"""
+_DISCARD = r"(?:2>&1|[12]?>[ \t]*/dev/null)(?![^ \t\n;|&])"  # the two redirections that reach no file
+_SIMPLE = re.compile(
+    rf"[ \t\n]*(?P<words>{_WORD}(?:[ \t]+(?!{_DISCARD}){_WORD})*+)(?:[ \t]+{_DISCARD})*+[ \t]*(?:&&|\|\||[;|\n]|\Z)"
+)
+# With -v these take a variable's name, and bash runs what its subscript holds, even from inside quotes.
+_VARIABLE_BUILTINS = ("printf", "test", "[")
+_FOLDER_STACK = re.compile(r"(?:^|[=:])~[-+\d]")
+_SEPARATORS = "();|&`\n"
+_MAX_NESTING = 4
+
+
+class Simple(NamedTuple):
+    """One program and its arguments."""
+
+    text: str
+    words: list[str]
+
+
+class Rule(NamedTuple):
+    words: list[str]
+    takes_more: bool
+
+    def allows(self, words: Sequence[str]) -> bool:
+        return list(words[: len(self.words)] if self.takes_more else words) == self.words
+
+    def occurs_in(self, words: Sequence[str]) -> bool:
+        """In order, with anything between: `git push` also denies `sudo /usr/bin/git -C x push -f`."""
+        remaining = iter(words)
+        return all(any(wanted in (word, word.rpartition("/")[2]) for word in remaining) for wanted in self.words)
+
+
+def parse_rule(rule: str) -> Rule:
+    parts = simple_commands(rule)
+    if not parts or len(parts) > 1:
+        raise ValueError("a rule is one command in plain words, with an optional ` *` at its end")
+    words = parts[0].words
+    if any("*" in word for word in words[:-1]) or (words[-1].endswith("*") and words[-1] != "*"):
+        raise ValueError("in a rule, `*` stands alone as the last word")
+    return Rule(words[:-1], True) if words[-1] == "*" else Rule(words, False)
+
+
+def simple_commands(command: str) -> list[Simple] | None:
+    """All that the command runs, or None if it substitutes, redirects, expands or does anything else."""
+    command, parts, position = command.strip(" \t\n"), [], 0
+    while position < len(command):
+        if not (match := _SIMPLE.match(command, position)):
+            return None
+        words = shlex.split(match["words"])
+        sets_variable = words[0] in _VARIABLE_BUILTINS and any(word.startswith("-v") for word in words)
+        if sets_variable or any(_FOLDER_STACK.search(word) for word in words):
+            return None
+        parts.append(Simple(match["words"], words))
+        position = match.end()
+    return parts or None
+
+
+def possible_commands(command: str, depth: int = 0) -> Iterator[list[str]]:
+    """Every run of words that might be a command, in substitutions and in quoted text such as `sh -c`'s too."""
+    words: list[str] = []
+    for token in _tokens(command.replace("\\\n", "")):
+        if token and not token.strip(_SEPARATORS + "<>"):
+            if token.strip("<>&") or token in ("&", "&&"):  # a redirection does not end the command
+                yield words
+                words = []
+            continue
+        words.append(token)
+        if depth < _MAX_NESTING and re.search(r"[\s();|&`]", token):
+            yield from possible_commands(token, depth + 1)
+    yield words
+
+
+def _tokens(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=_SEPARATORS + "<>")
+    lexer.whitespace, lexer.commenters, lexer.whitespace_split = " \t", "", True
+    try:
+        return list(lexer)
+    except ValueError:  # a lone quote, as in a here-document
+        return _tokens(re.sub(r"""['"\\]""", "", command))

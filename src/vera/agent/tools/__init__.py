@@ -1,0 +1,1 @@
+"""The model's tools: Vera's seven, files, commands, delegation and extensions."""

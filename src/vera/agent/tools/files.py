@@ -1,0 +1,193 @@
+"""`read_file`, `edit_file` and `write_file`."""
+
+import asyncio
+import difflib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from vera.agent.citations import as_spans, digest
+from vera.agent.permissions.paths import resolved
+from vera.agent.permissions.policy import Access
+from vera.agent.records import Result, Seen
+from vera.agent.tools.base import Arguments, Plan, declare, output_room, shortened
+from vera.errors import VeraError
+from vera.install import user_files
+from vera.system.encoding import detect_encoding
+
+if TYPE_CHECKING:
+    from vera.agent.conversation import Conversation
+
+_LINE_CHARS = 2000
+_PATCH_CHARS = 20_000
+_FILE_TOOLS = ("read_file", "edit_file", "write_file")
+
+
+class _OnPath(Arguments):
+    path: str = Field(min_length=1, description="From the workspace's root, or absolute.")
+
+
+class ReadFile(_OnPath):
+    """Read a text file, with line numbers. Give start and end to read only the part that you need."""
+
+    start: int = Field(default=1, ge=0, description="First line, from 1.")
+    end: int = Field(default=0, ge=0, description="Last line.")
+
+
+class EditFile(_OnPath):
+    """Replace one passage of a file. `old` must occur exactly once: copy it without line numbers, and add
+    neighbouring lines until it is unique."""
+
+    old: str = Field(min_length=1, description="The exact text to replace.")
+    new: str = Field(description="What takes its place.")
+
+
+class WriteFile(_OnPath):
+    """Create a file, or replace the whole of one that you have read."""
+
+    content: str = Field(description="The file's whole text.")
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    name: str
+    data: bytes | None
+    saved: user_files.SavedText
+    last_digest: str  # of what the model last read or wrote
+
+    def require(self) -> bytes:
+        if self.data is None:
+            raise VeraError(f"There is no file {self.name}.", "Check the path.")
+        return self.data
+
+
+def _on_file(conversation: "Conversation", given: str, work: Callable[[_File], Result], *, writes: bool) -> Plan:
+    paths = conversation.setup.paths
+    named = paths.named(given)
+    path = resolved(named)
+    name = paths.shown(path)
+
+    def run() -> Result:
+        if resolved(named) != path:
+            raise VeraError(f"{given} has become a link to another place.", "Call again.")
+        results = [each for each in conversation.journal.all(Result) if each.name in _FILE_TOOLS]
+        digests = {seen.path: seen.digest for result in results for seen in result.seen}
+        try:
+            data = user_files.read(path)
+            return work(_File(path, name, data, _decode(data), digests.get(name, "")))
+        except UnicodeEncodeError as error:
+            problem = f"{name} is in {error.encoding}, which lacks {error.object[error.start]!r}."
+            raise VeraError(problem, "Use an escape or another character.") from None
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise VeraError(f"Cannot {'write' if writes else 'read'} {name}: {reason}.", "Check the path.") from None
+
+    return Plan(Access(named, writes), lambda: asyncio.to_thread(run))
+
+
+def _decode(data: bytes | None) -> user_files.SavedText:
+    """A legacy encoding is used only if it gives back the very bytes, so that no edit changes the rest."""
+    saved = user_files.decode(data)
+    if data and re.search("[\udc80-\udcff]", saved.text):
+        with suppress(UnicodeError):
+            encoding = detect_encoding(data)
+            legacy = replace(saved, encoding=encoding, text=data.decode(encoding).replace(saved.line_end, "\n"))
+            if legacy.encode(legacy.text) == data:
+                return legacy
+    return saved
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _read(file: _File, given: ReadFile, room: int) -> Result:
+    seen = Seen(path=file.name, digest=digest(file.require()))
+    lines = _lines(file.saved.text)
+    start, end = max(given.start, 1), min(given.end or len(lines), len(lines))
+    if not lines:
+        return Result(text=f"{file.name} is empty.", seen=[seen])
+    if start > end:
+        raise VeraError(f"{file.name} has lines 1 to {len(lines):,}.", "Give a start and an end among them, in order.")
+    shown: list[str] = []
+    for number in range(start, end + 1):
+        line = lines[number - 1].removesuffix("\r")
+        numbered = f"{number}: {line[:_LINE_CHARS]}{'…' if len(line) > _LINE_CHARS else ''}"
+        if (room := room - len(numbered) - 1) < 0 and shown:
+            break
+        shown.append(numbered)
+    last = start + len(shown) - 1
+    seen.lines = as_spans(range(start, last + 1))
+    more = [f"Next: start={last + 1}"] if last < end else []
+    return Result(text="\n".join([f"{file.name}:{start}-{last} of {len(lines)} lines", *shown, *more]), seen=[seen])
+
+
+def _edit(file: _File, given: EditFile) -> Result:
+    file.require()
+    _require_unchanged(file)
+    text = file.saved.text
+    # A file of mixed line ends keeps its `\r`, which the model is never shown.
+    pattern = re.compile(r"(?<!\r)\r?\n".join(map(re.escape, re.split(r"\r?\n", given.old))))
+    if not (match := pattern.search(text)):
+        raise VeraError(f"`old` does not occur in {file.name}.", "Read the passage, and copy it exactly.")
+    if again := pattern.search(text, match.start() + 1):
+        first, second = (text.count("\n", 0, each.start()) + 1 for each in (match, again))
+        problem = f"`old` occurs more than once in {file.name}, as at lines {first} and {second}."
+        raise VeraError(problem, "Add neighbouring lines until it is unique.")
+    line_end = "\r\n" if text[: text.find("\n", match.start()) + 1].endswith("\r\n") else "\n"
+    edited = text[: match.start()] + re.sub(r"\r?\n", line_end, given.new) + text[match.end() :]
+    line = text.count("\n", 0, match.start()) + 1
+    return _save(file, edited, f"Edited {file.name}:{line}.")
+
+
+def _write(file: _File, given: WriteFile) -> Result:
+    if file.data and not file.last_digest:
+        raise VeraError(f"{file.name} exists, and you have not read it.", "Read it first, or use edit_file.")
+    if file.data is not None:
+        _require_unchanged(file)
+    text = given.content.replace("\r\n", "\n") if file.data else given.content
+    return _save(file, text, f"Wrote {file.name} ({len(_lines(text)):,} lines).")
+
+
+def _require_unchanged(file: _File) -> None:
+    if file.last_digest and file.last_digest != digest(file.require()):
+        raise VeraError(f"{file.name} has changed since you read it.", "Read it again.")
+
+
+def _save(file: _File, text: str, summary: str) -> Result:
+    data = file.saved.encode(text)
+    user_files.require_writable(file.path)
+    user_files.replace(file.path, data, private=False)
+    changes = patch(file.name, file.saved.text, text)
+    return Result(
+        text=summary, seen=[Seen(path=file.name, digest=digest(data))], patch=shortened(changes, _PATCH_CHARS)
+    )
+
+
+def patch(name: str, before: str, after: str) -> str:
+    return "\n".join(difflib.unified_diff(_lines(before), _lines(after), f"a/{name}", f"b/{name}", lineterm=""))
+
+
+def _plan_read(conversation: "Conversation", given: ReadFile) -> Plan:
+    return _on_file(conversation, given.path, lambda file: _read(file, given, output_room(conversation)), writes=False)
+
+
+def _plan_edit(conversation: "Conversation", given: EditFile) -> Plan:
+    return _on_file(conversation, given.path, lambda file: _edit(file, given), writes=True)
+
+
+def _plan_write(conversation: "Conversation", given: WriteFile) -> Plan:
+    return _on_file(conversation, given.path, lambda file: _write(file, given), writes=True)
+
+
+TOOLS = [
+    declare("read_file", ReadFile, _plan_read),
+    declare("edit_file", EditFile, _plan_edit),
+    declare("write_file", WriteFile, _plan_write),
+]

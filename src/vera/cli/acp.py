@@ -1,0 +1,22 @@
+"""`vera acp`: Vera's own agent for an editor."""
+
+import click
+
+from vera.cli.agent_extra import agent_option, mode_option, model_option, require_agent
+
+
+@click.command("acp")
+@mode_option
+@agent_option
+@model_option
+def command(**chosen: str | None) -> None:
+    """Serve Vera's own agent to an editor, over the Agent Client Protocol on stdin and stdout."""
+    require_agent()
+    import asyncio
+
+    from vera.agent.clients.connection import Launcher
+
+    launcher = Launcher()
+    from vera.agent.clients.editor import serve
+
+    asyncio.run(serve(launcher, {name: value for name, value in chosen.items() if value}))

@@ -1,0 +1,91 @@
+"""Saved conversations: the format, kills, and the host's life.
+
+`conversation-1.jsonl` is version 1 of the format, as a kill left it. It must open in every release: never edit it.
+"""
+
+import random
+import signal
+import subprocess
+from pathlib import Path
+
+from agent.calls import is_alive, run
+from agent.conftest import AgentProject
+from harness import VERA
+
+from benchmarks.agent.drivers import end_host, host_pid, wait_until
+from vera.agent.journal import Journal
+from vera.agent.records import Reply, Result, Unknown, User
+from vera.agent.request import history
+
+SAVED = Path(__file__).with_name("conversation-1.jsonl").read_text()
+
+
+def save(work, name, text):
+    work.folder(name).mkdir(parents=True, exist_ok=True)
+    text = text.replace("WORKSPACE", str(work.root)).replace('"saved"', f'"{name}"')
+    (work.folder(name) / "conversation.jsonl").write_text(text)
+
+
+def test_version_1_opens_with_later_additions_and_a_torn_last_line(work, model):
+    later = SAVED.replace('"was_queued"', '"mood": 1, "was_queued"') + '{"type": "later"}\n{"type": "result", "te'
+    save(work, "later", later)
+    work.turn(message="Go on.", options=["--resume", "later"])
+    assert [(message["role"], (message["content"] or "")[:31]) for message in model.requests[0]["messages"][1:]] == [
+        ("user", "The user wants a rename."),
+        ("user", "Store."),
+        ("assistant", ""),
+        ("tool", "1: # Shop"),
+        ("tool", "Error: The call was interrupted"),
+        ("user", "In capitals."),
+        ("user", "Go on."),
+    ]
+    assert "Mode: readonly" in model.requests[0]["messages"][0]["content"]
+
+    save(work, "newer", SAVED.replace('"version": 1', '"version": 2'))
+    assert "Upgrade Vera" in work.error("chat", "--resume", "newer", "--print", "x")
+    save(work, "elsewhere", SAVED.replace("WORKSPACE", "/elsewhere"))
+    assert "belongs to /elsewhere" in work.error("chat", "--resume", "elsewhere", "--print", "x")
+
+
+def test_a_file_cut_or_damaged_anywhere_keeps_its_whole_lines_and_pairs_each_call(work):
+    seeded, start = random.Random(3), SAVED.index('{"type": "reply"')
+    for _ in range(200):
+        text = SAVED[: seeded.randrange(start, len(SAVED) + 1)]
+        damage = seeded.randrange(start - 1, len(text))
+        save(work, "cut", text[:damage] + text[damage:].replace('"type"', "\0", seeded.randrange(2)))
+        for message in ("first", "second"):
+            journal = Journal.open(work.home / "state", "cut")
+            journal.append(User(text=message))
+            journal.close()
+        assert len(journal.records) - len(journal.all(Unknown)) >= text.count("\n") + 1
+        messages = history(journal.records)
+        assert [each.text for each in messages[-2:]] == ["first", "second"]
+        calls = [call.id for each in messages if isinstance(each, Reply) for call in each.calls]
+        assert calls == [each.call_id for each in messages if isinstance(each, Result)]
+
+
+def test_kills_of_the_client_and_the_host_end_the_commands_and_lose_nothing(tmp_path, model):
+    work = AgentProject(tmp_path / "project", tmp_path / "home", model).write("waits.sh", "echo $$ > pid; sleep 100")
+    work.configure('[permissions]\nallow_commands = ["sh *", "echo *"]\n[limits]\nidle_seconds = 60')
+    pid = work.root / "pid"
+    try:
+        for options in ([], ["--resume"]):
+            model.will([run("echo kept"), run("sh waits.sh")])
+            command = [*VERA, "chat", "--print", "Wait.", *options]
+            with subprocess.Popen(command, cwd=work.root, env=work.env, stderr=subprocess.PIPE, text=True) as client:
+                wait_until(lambda: pid.exists() and pid.read_text())
+                (socket,) = work.home.glob("state/*.sock")
+                assert [path.stat().st_mode & 0o777 for path in (socket, socket.parent)] == [0o600, 0o700]
+                if options:
+                    end_host(work.home, signal.SIGKILL)
+                    assert "The conversation is saved" in client.stderr.read()
+                client.kill()
+            wait_until(lambda: not is_alive(pid))
+            pid.unlink()
+        work.configure("[limits]\nidle_seconds = 1")
+        work.turn(options=["--resume"])
+        assert [result[:15] for result in model.results()] == ["kept", "Error: The call"] * 2
+        wait_until(lambda: not host_pid(work.home))
+        assert not list(work.home.glob("state/*.sock"))
+    finally:
+        end_host(work.home)
