@@ -143,3 +143,9 @@ def test_a_pattern_that_backtracks_without_end_is_refused(project):
     project.write("a.md", "a" * 5000 + "!\n")
     assert "nested repetition" in project.error("grep", r"(?=a)(a|aa)+\1$")
     assert "repeats more than" in project.error("grep", r"((a{1000}){1000}){1000}")
+
+
+def test_each_hit_of_a_long_file_names_its_own_symbol(project):
+    project.write("a.py", "class Big:\n" + "".join(f"    def m{n}(self):\n        return {n}\n\n" for n in range(100)))
+    hits = project.json("grep", "return", "--type", "method", "--limit", 100)
+    assert [hit["symbol_name"] for hit in hits] == [f"m{n}" for n in range(100)]

@@ -1,6 +1,7 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from vera.arguments import RegexArguments
 from vera.deadline import Deadline
@@ -9,9 +10,11 @@ from vera.files.source import read_source, split_lines
 from vera.files.unwanted import content_exclusion
 from vera.grep.matcher import LineMatcher
 from vera.lookup.order import files_in_order
-from vera.records import FileEntry, LineHit, Page, Symbol
+from vera.records import FileEntry, LineHit, Outline, Page, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
+
+LINES_PER_BLOCK = 64
 
 
 def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page[LineHit]:
@@ -28,16 +31,16 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
         if not starts or (not file.encoding and _is_left_out(file, source, arguments)):
             continue
         if arguments.symbol_type:
-            symbols = (_symbol_at(view, file, number) for number in _line_numbers(source, starts))
+            symbols = map(_symbol_finder(view, file), _line_numbers(source, starts))
             starts = [at for at, symbol in zip(starts, symbols, strict=True) if arguments.wants_symbol(symbol)]
         if view.hides_as_generated(file):
             generated_files += bool(starts)
             continue
         if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
-            lines = split_lines(source)
+            lines, symbol_at = split_lines(source), _symbol_finder(view, file)
             for number in _line_numbers(source, on_page):
                 start, end = max(1, number - context), min(len(lines), number + context)
-                symbol, column = _symbol_at(view, file, number), (matcher.column(lines[number - 1]) or 0) + 1
+                symbol, column = symbol_at(number), (matcher.column(lines[number - 1]) or 0) + 1
                 hits.append(LineHit.of(view.name, file, lines, start, end, symbol, line=number, column=column))
         total += len(starts)
     return Page(hits, arguments.offset, total, generated_files=generated_files)
@@ -53,8 +56,13 @@ def _is_left_out(file: FileEntry, source: bytes, arguments: RegexArguments) -> b
     return is_hidden or bool(content_exclusion(source))
 
 
-def _symbol_at(view: View, file: FileEntry, line: int) -> Symbol | None:
-    return view.snapshot.outline(file).symbol_at(line) if file.encoding else None
+def _symbol_finder(view: View, file: FileEntry) -> Callable[[int], Symbol | None]:
+    """It looks only among the symbols near a line, as asking the whole outline for each would take quadratic time."""
+    near: dict[int, list[Symbol]] = defaultdict(list)
+    for symbol in view.snapshot.outline(file).symbols if file.encoding else ():
+        for block in range(symbol.start // LINES_PER_BLOCK, symbol.end // LINES_PER_BLOCK + 1):
+            near[block].append(symbol)
+    return lambda line: Outline(near[line // LINES_PER_BLOCK], []).symbol_at(line)
 
 
 def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:
