@@ -1,14 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv is several times quicker where there is one. Neither compiles the packages: Python caches what it really imports.
+INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --no-compile)
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check
+.PHONY: demo test check wheels
 
 demo: .venv/installed
 	$(BIN)/vera search "replace a worker that dies" --path src --limit 2
 	$(BIN)/vera references is_linked_worktree
 
 test: .venv/installed-dev
-	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
 check: .venv/installed-dev
@@ -17,13 +19,21 @@ check: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# Fails if an installation on one of these systems would need a compiler. It needs uv.
+SYSTEMS := x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-msvc x86_64-manylinux_2_28 aarch64-manylinux_2_28
+wheels:
+	for system in $(SYSTEMS); do for python in 3.11 3.13; do \
+		uv pip compile --quiet pyproject.toml --extra agent --only-binary :all: \
+			--python-platform $$system --python-version $$python > /dev/null || exit; \
+	done; done
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) --quiet --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(INSTALL) --quiet --editable '.[dev]'
 	touch $@ .venv/installed

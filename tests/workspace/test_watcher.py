@@ -43,7 +43,7 @@ def watching(project, index_folder=None, on_change=lambda: None):
         yield watched, settle
 
 
-@pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
+@pytest.mark.parametrize("system", ["linux", "darwin", "win32"] if sys.platform == "linux" else [sys.platform])
 def test_changes_that_are_easy_to_miss(project, tmp_path, monkeypatch, system):
     monkeypatch.setattr(platforms, "SYSTEM", system)
     root, inner = project.root, Project(project.root / "inner", tmp_path / "home")
