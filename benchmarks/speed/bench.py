@@ -90,6 +90,7 @@ class Bench:
             "HOME": str(self.state / "home"),
             "HF_HUB_OFFLINE": "1",
             "VERA_MODEL": str(self.model),
+            "VERA_RESCORER": "none",  # Semble has no second stage
             "VERA_HOME": str(self.state / "vera" / "home"),
             "VERA_INDEX_DIR": str(self.state / "vera"),
             "SEMBLE_MODEL_NAME": str(self.model),

@@ -108,7 +108,7 @@ def edit(bench: Bench, samples: Samples) -> None:
 
 
 def edit_run(bench: Bench, samples: Samples) -> None:
-    """So many edits, one right after another, that some are filed in tantivy and start a merge there."""
+    """So many edits, one right after another, that some of them start a large merge."""
     with bench.warm_server("vera") as server:
         time.sleep(SETTLING_SECONDS)
         for name, path in islice(cycle(bench.tree.functions.items()), RUN_OF_EDITS // 2):

@@ -90,10 +90,11 @@ class Tree:
 
     @property
     def patterns(self) -> list[str]:
-        """Each holds a literal."""
+        """Most hold a rare literal. The last three hold a common one, or none."""
         names = iter(self.functions)
         shapes = ["{0}", r"\b{0}\(", r"{0:.6}\w+", "{0}|{1}", "(?i){0}"] * 2
-        return [*(shape.format(next(names), next(names)) for shape in shapes), "TODO|FIXME", r"return\s+-?\d+;"]
+        rare = [shape.format(next(names), next(names)) for shape in shapes]
+        return [*rare, "TODO|FIXME", r"return\s+-?\d+;", r"return \w+;", r"\b\d{4,}\b"]
 
 
 @contextmanager

@@ -34,6 +34,8 @@ class LineMatcher:
         self._flags = "(?i)" if ignore_case else ""
         self.literals = required_literals(spelling.skeleton, may_ignore_case)
         self._rarest = self.literals.rarest
+        branches = set(pattern.encode(errors="surrogatepass").split(b"|"))
+        self._is_plain_text = branches == self._rarest and not may_ignore_case and "\n" not in pattern
         self._on_ascii = self._compile_linear(spelling.ascii)
         # Taking the rest of the line along makes it one match a line.
         self._to_line_end = self._on_ascii and self._compile_linear(f"(?:{spelling.ascii}).*")
@@ -44,6 +46,8 @@ class LineMatcher:
         """The offsets at which they start. Some may be missing once the deadline has passed."""
         if self._finders and not any(finder.search(source) for finder in self._finders):
             return []
+        if self._is_plain_text:  # a call to RE2 for each line would take most of the time where many match
+            return sorted({start for literal in self._rarest for start, _ in _lines_holding(source, literal)})
         if not self._to_line_end:
             return self._confirmed(source, self._lines_with_literal(source), deadline)
         starts = self._scan(source)
