@@ -180,6 +180,8 @@ class Soak:
                 self._fault(FAILED, f"{asked}: {failure}")
             return
         self.counts["Answers checked"] += 1
+        if "index was damaged" in answer:
+            self._fault(FAILED, f"{asked}: a sound index was rebuilt")
         blocks = re.findall(r"(?ms)^```([\w/.]+)(.*?)^```$", answer)
         # A search also returns the nearest other code, which need only exist.
         found = {Path(path) for path, text in blocks if question != "search" or name in text}

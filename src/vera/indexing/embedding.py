@@ -11,8 +11,8 @@ from vera.models.embedder import Embedder
 from vera.records import FileEntry
 from vera.store.errors import FileChanged
 from vera.store.local.index import Index
+from vera.store.local.snapshot import LocalSnapshot
 from vera.store.local.vectors import VectorWriter
-from vera.store.protocols import Snapshot
 
 
 def fill_vectors(
@@ -32,9 +32,11 @@ def fill_vectors(
                     break
 
 
-def _texts(snapshot: Snapshot, files: Iterable[tuple[FileEntry, int]]) -> Iterator[tuple[tuple[FileEntry, int], str]]:
+def _texts(
+    snapshot: LocalSnapshot, files: Iterable[tuple[FileEntry, int]]
+) -> Iterator[tuple[tuple[FileEntry, int], str]]:
     """Stops at a file that has changed since it was indexed; the run after the next update goes on from there."""
     with suppress(FileChanged):
         for file, done in files:
-            texts = embedding_texts(file.path, split_lines(snapshot.text(file)), snapshot.outline(file))
+            texts = embedding_texts(file.path, split_lines(snapshot.text(file)), snapshot.uncached_outline(file))
             yield from (((file, number), text) for number, text in enumerate(texts[done:], done))

@@ -120,6 +120,10 @@ class LocalSnapshot:
         revision = replace(self.revision, deleted=self.revision.deleted | ids, cache={})
         return LocalSnapshot(self.root, revision, self.connection)
 
+    def uncached_outline(self, file: FileEntry) -> Outline:
+        """For a pass over all files, which would fill the cache with what no query has asked for."""
+        return unpack_outline(self._packed("outlines", file))
+
     def stamps(self, paths: Collection[str] | None = None) -> dict[str, int]:
         """Of these files, or of all."""
         among = "" if paths is None else f"WHERE path IN ({', '.join('?' * len(paths))})"
@@ -190,6 +194,9 @@ class LocalSnapshot:
         records = self.revision.records
         record: T | None = records.get((table, file.id))
         if record is None:
-            (packed,) = read_row(self.connection, f"SELECT packed FROM {table} WHERE id = ?", file.id)
+            packed = self._packed(table, file)
             records.keep((table, file.id), record := unpack(packed), len(packed))
         return record
+
+    def _packed(self, table: str, file: FileEntry) -> bytes:
+        return bytes(read_row(self.connection, f"SELECT packed FROM {table} WHERE id = ?", file.id)[0])
