@@ -17,11 +17,11 @@ import jedi
 import parso.cache
 from jedi.api.classes import Name
 
-NOT_SAMPLED = re.compile(r"(^|/)(tests?|docs?|docs_src|examples?|benchmarks?)/")
+NOT_SAMPLED = re.compile(r"(^|/)(tests?|docs?|docs_src|examples?|benchmarks?|migrations)/")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
+def ask_jedi(root: Path, count: int, seed: int, members: bool) -> dict[str, Any]:
     parso.cache._CACHED_SIZE_TRIGGER = 100_000  # jedi fails on a file that parso has evicted
     tracked = subprocess.check_output(["git", "ls-files", "*.py"], cwd=root, text=True).splitlines()
     texts = {path: (root / path).read_text(errors="replace") for path in tracked if not (root / path).is_symlink()}
@@ -32,29 +32,34 @@ def ask_jedi(root: Path, count: int, seed: int) -> dict[str, Any]:
     def script(path: str) -> jedi.Script:
         return jedi.Script(_unquoted(texts[path]), path=root / path, project=project, environment=environment)
 
-    def references(home: str, name: str, lines: list[int]) -> Iterator[tuple[str, int]]:
+    def references(home: str, name: str, lines: list[int]) -> Iterator[tuple[str, str, int]]:
         aliases = {alias for text in texts.values() for alias in re.findall(rf"\b{name} as (\w+)", text)}
         for spelling in {name, *aliases}:
             for path in (path for path, text in texts.items() if re.search(rf"{spelling}\b", text)):
                 for word in script(path)._module_node.get_used_names().get(spelling, ()):
                     is_declared = (word.get_definition() or word).type in ("funcdef", "classdef", "param")
-                    if is_declared or (path == home and word.line in lines and word.is_definition()):
+                    declared_at = lines[:1] if members else lines  # a field's later assignments are uses
+                    if is_declared or (path == home and word.line in declared_at and word.is_definition()):
                         continue
                     script(path)._inference_state.inferred_element_counts.clear()
                     found = script(path).goto(*word.start_pos, follow_imports=True)
                     if any(each.type == "statement" for each in found):
                         found += _on_the_class(script(path), word)
                     if any(e.module_path == root / home and e.line in lines and e.type != "param" for e in found):
-                        yield path, word.line
+                        yield "references", path, word.line
+                    elif all((each.line, each.column) == word.start_pos for each in found):
+                        yield "unresolved", path, word.line
 
     symbols: dict[tuple[str, str], list[int]] = {}
     for path in (path for path in texts if not NOT_SAMPLED.search(path)):
-        for name, line in _definitions(ast.parse(texts[path]).body, ""):
+        body = ast.parse(texts[path]).body
+        for name, line in _members(body) if members else _definitions(body, ""):
             symbols.setdefault((path, name), []).append(line)
     samples = []
     for path, name in random.Random(seed).sample(sorted(symbols), count):
         found = sorted(set(references(path, name.rpartition(".")[2], symbols[path, name])))
-        samples.append({"path": path, "name": name, "references": found})
+        lists = {key: [each[1:] for each in found if each[0] == key] for key in ("references", "unresolved")}
+        samples.append({"path": path, "name": name, **lists})
     return {"files": list(texts), "symbols": samples}
 
 
@@ -87,6 +92,15 @@ def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, int]]:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Name) and not target.id.endswith("__"):
                 yield target.id, node.lineno
+
+
+def _members(body: list[ast.stmt]) -> Iterator[tuple[str, int]]:
+    """The methods of top-level classes, what their bodies assign, and what their methods assign to `self`."""
+    for owner in (node for node in body if isinstance(node, ast.ClassDef)):
+        named = [(name, line) for name, line in _definitions(owner.body, "") if "." not in name]
+        assigned = (n for n in ast.walk(owner) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+        named += sorted((node.attr, node.lineno) for node in assigned if ast.unparse(node.value) == "self")
+        yield from ((f"{owner.name}.{name}", line) for name, line in named)
 
 
 def _unquoted(text: str) -> str:

@@ -1,4 +1,4 @@
-// References by the TypeScript language service: node typescript_oracle.js TYPESCRIPT ROOT COUNT SEED
+// References by the TypeScript language service: node typescript_oracle.js TYPESCRIPT ROOT COUNT SEED symbols|members
 //
 // No dependency is installed or built, so each workspace package's name is mapped to its sources. Left out are
 // references in doc comments, and names that declare something, such as an implementation of the sampled method.
@@ -6,7 +6,7 @@ const { execFileSync } = require("node:child_process");
 const { createHash } = require("node:crypto");
 const path = require("node:path");
 
-const [typescript, root, count, seed] = process.argv.slice(2);
+const [typescript, root, count, seed, sampled] = process.argv.slice(2);
 const ts = require(typescript);
 const NOT_SAMPLED = /(^|\/)(tests?|__tests__|docs?|examples?|www|website|scripts)\/|\.(test|spec|d|config)\./;
 
@@ -38,11 +38,11 @@ const service = ts.createLanguageService({
     literals.map((literal) => ts.resolveModuleName(literal.text, file, optionsFor(file), ts.sys)),
 });
 const program = service.getProgram();
-program.getTypeChecker();
+const checker = program.getTypeChecker();
 
 const symbols = new Map();
 for (const file of files.filter((file) => /\.tsx?$/.test(file) && !NOT_SAMPLED.test(file))) {
-  for (const [name, node] of definitions(program.getSourceFile(path.join(root, file)))) {
+  for (const [name, node] of (sampled === "members" ? members : definitions)(program.getSourceFile(path.join(root, file)))) {
     const key = createHash("sha256").update(`${seed} ${file} ${name}`).digest("hex");
     symbols.set(key, [...(symbols.get(key) ?? []), { file, name, node }]);
   }
@@ -50,7 +50,8 @@ for (const file of files.filter((file) => /\.tsx?$/.test(file) && !NOT_SAMPLED.t
 const samples = [...symbols.keys()].sort().slice(0, Number(count)).map((key) => {
   const declarations = symbols.get(key);
   const { file, name } = declarations[0];
-  return { path: file, name, references: declarations.flatMap(({ node }) => [...references(node)]) };
+  const found = declarations.flatMap(({ node }) => [...references(node)]);
+  return { path: file, name, references: found, unresolved: [...unresolved(declarations[0].node.text)] };
 });
 process.stdout.write(JSON.stringify({ files, symbols: samples }));
 
@@ -91,6 +92,29 @@ function* definitions(source) {
   }
 }
 
+// The fields and methods of top-level classes, interfaces and object types.
+function* members(source) {
+  for (const statement of source.statements.filter((each) => each.name && !ts.isEnumDeclaration(each))) {
+    const isObjectType = ts.isTypeAliasDeclaration(statement) && ts.isTypeLiteralNode(statement.type);
+    for (const { name } of (isObjectType ? statement.type.members : statement.members) ?? []) {
+      if (name && ts.isIdentifier(name)) yield [`${statement.name.text}.${name.text}`, name];
+    }
+  }
+}
+
+// The words with this spelling that have no symbol, such as a member of a value whose type comes from a dependency.
+function* unresolved(name) {
+  for (const file of files) {
+    const source = program.getSourceFile(path.join(root, file));
+    for (const { index } of source.text.matchAll(new RegExp(`\\b${name}\\b`, "g"))) {
+      const node = ts.getTouchingPropertyName(source, index);
+      if (ts.isIdentifier(node) && !checker.getSymbolAtLocation(node)?.declarations?.length) {
+        yield [file, source.getLineAndCharacterOfPosition(index).line + 1];
+      }
+    }
+  }
+}
+
 function* references(name) {
   for (const found of service.getReferencesAtPosition(name.getSourceFile().fileName, name.getStart()) ?? []) {
     const source = program.getSourceFile(found.fileName);
@@ -105,5 +129,6 @@ function* references(name) {
 function declares(node) {
   const { parent } = node;
   const refers = [ts.isImportOrExportSpecifier, ts.isImportClause, ts.isShorthandPropertyAssignment, ts.isBindingElement];
+  if (sampled === "members") refers.push(ts.isPropertyAssignment, ts.isJsxAttribute);
   return ts.isDeclarationName(node) && !refers.some((is) => is(parent));
 }

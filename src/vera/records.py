@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 CALLABLE_KINDS = frozenset({"function", "method"})
 TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "interface"})
-VALUE_KINDS = frozenset({"constant", "variable"})
+VALUE_KINDS = frozenset({"constant", "variable", "field"})
 NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
 SYMBOL_KINDS = CALLABLE_KINDS | NAMESPACE_KINDS | VALUE_KINDS | {"block"}
 
@@ -43,7 +43,7 @@ class Chunk(NamedTuple):
 class Site(NamedTuple):
     """A place that structural search lists, or a fact that one is worked out from."""
 
-    kind: str  # "supertype", or one of those that `syntax/sites.py` makes
+    kind: str  # "supertype", "package", or one of those that `syntax/sites.py` makes
     line: int
     end: int
     value: str  # the supertype, the variable, the statement, or a packed record
@@ -91,8 +91,9 @@ class Outline(NamedTuple):
     chunks: list[Chunk]
 
     def symbol_at(self, line: int) -> Symbol | None:
-        """The innermost definition that holds a line."""
-        return next((symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end), None)
+        """The innermost definition that holds a line. A field holds none: `self.x = f()` is a line of its method."""
+        around = (symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end)
+        return next((symbol for symbol in around if symbol.kind != "field"), None)
 
 
 class IndexOptions(NamedTuple):

@@ -1,4 +1,8 @@
-"""Which lines refer to which definition, and how surely, in the marked project of `references.txt`."""
+"""Which lines refer to which definition, and how surely, in the one project that the `.txt` files here make up.
+
+The references of a name are exactly the lines marked «name» (certain) or «?name» (not certain), and its implementations
+are those marked «impl:name».
+"""
 
 import re
 from collections import defaultdict
@@ -7,10 +11,12 @@ from pathlib import Path
 from harness import Project
 
 MARK = re.compile(r" *«(\??)([^»]+)»")
+FILES = ("references.txt", "fields.txt", "templates.txt", "manifests.txt", "types.txt")
 
 
 def marked_project():
-    text = Path(__file__).with_name("references.txt").read_text(encoding="utf-8")
+    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in FILES)
+    text = "".join(each[each.index("--- ") :] for each in texts)
     expected = defaultdict(dict)
     parts = re.split(r"(?m)^--- (.+)\n", text)
     for path, content in zip(parts[1::2], parts[2::2], strict=True):
@@ -22,7 +28,7 @@ def marked_project():
 
 def listed(answer):
     found, path, is_certain = {}, "", True
-    for line in answer.partition("Found no references")[0].split("\n"):
+    for line in re.split("Found no references|Mentions in config", answer)[0].split("\n"):
         is_certain &= not line.startswith("Not certain")
         path = line[3:] if line.startswith("```") else path
         if number := re.match(r"\d+(?=: )", line):
@@ -30,10 +36,16 @@ def listed(answer):
     return found
 
 
+async def ask(agent, name):
+    if name.startswith("impl:"):
+        return await agent.call("structural_search", kind="impls", query=name.removeprefix("impl:"))
+    return await agent.call("find_references", symbol=name)
+
+
 async def test_each_name_has_exactly_the_marked_references(tmp_path):
     files, expected = marked_project()
     project = Project(tmp_path / "project", tmp_path / "home").add(files)
     project.text("index")
     async with project.server() as agent:
-        found = {name: listed(await agent.call("find_references", symbol=name)) for name in expected}
+        found = {name: listed(await ask(agent, name)) for name in expected}
     assert found == expected

@@ -6,7 +6,23 @@ it refers to.
 
 from vera.references.find import References, references
 from vera.references.hits import ReferenceHit
+from vera.references.homes import homes_meant
 from vera.references.resolve.modules import modules_of, normalized
+from vera.references.resolve.resolution import Place
+from vera.references.resolve.resolver import Resolver
+from vera.references.subject import definitions_meant, definitions_named
 from vera.references.unused import list_unused
 
-__all__ = ["ReferenceHit", "References", "list_unused", "modules_of", "normalized", "references"]
+__all__ = [
+    "Place",
+    "ReferenceHit",
+    "References",
+    "Resolver",
+    "definitions_meant",
+    "definitions_named",
+    "homes_meant",
+    "list_unused",
+    "modules_of",
+    "normalized",
+    "references",
+]

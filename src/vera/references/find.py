@@ -13,8 +13,9 @@ from vera.lookup.symbols import files_using
 from vera.records import LineHit, Page
 from vera.references.call_tree import CallTree, Link, tests_among
 from vera.references.hits import CalleeDefinition, ReferenceHit
-from vera.references.occurrences import is_known_to_all
+from vera.references.strings import mentions_in_strings
 from vera.references.subject import definitions_meant
+from vera.references.targets import is_known_to_all
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
 
@@ -27,7 +28,7 @@ class References(NamedTuple):
     certain_count: int
     unread_files: int  # left uncounted, once the page was full
     tests: list[tuple[str, str]]  # the file and name of each that a tree reaches
-    mentions: list[LineHit]  # in comments, strings and other text, where nothing else was found
+    mentions: list[LineHit]  # in config files and strings; in any text where nothing else was found
     similar: list[str]
 
 
@@ -51,9 +52,19 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
         certain_count=sum(link.use.is_certain for link in links),
         unread_files=tree.unread_files,
         tests=tests_among(links) if tree.is_tree and not arguments.callees else [],
-        mentions=[] if links or arguments.callees else mentions(views, last_name(query), deadline),
+        mentions=[] if arguments.callees else _mentions(views, query, definitions, links, deadline),
         similar=[] if definitions or links else similar_names(views, query),
     )
+
+
+def _mentions(
+    views: Sequence[View], query: str, definitions: Sequence[Definition], links: Sequence[Link], deadline: Deadline
+) -> list[LineHit]:
+    name = last_name(definitions[0].symbol.name if definitions else query)
+    known = {(link.view.name, link.file.path, link.use.line) for link in links}
+    known |= {(each.view.name, each.file.path, each.symbol.line) for each in definitions}
+    in_strings = mentions_in_strings(views, name, known, deadline)
+    return in_strings if links or in_strings else mentions(views, name, deadline)
 
 
 def _families(definitions: Sequence[Definition]) -> set[str]:

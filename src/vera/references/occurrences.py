@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,9 +11,12 @@ from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
 from vera.records import NAMESPACE_KINDS, FileEntry, Import
 from vera.references.resolve.code import Code
+from vera.references.resolve.components import component_of
+from vera.references.resolve.conventions import other_names
 from vera.references.resolve.resolution import Place, Resolution, certainly
 from vera.references.resolve.resolver import Resolver
 from vera.references.resolve.scopes import DEFAULT_EXPORT
+from vera.references.resolve.stated_types import as_variable
 from vera.references.targets import Targets, Verdict
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
@@ -41,15 +44,33 @@ class Occurrences:
         self._name = name
         self._key = (name, qualifier, *places)
         self._targets = Targets(resolver, name, places, qualifier)
-        self._is_known_to_all = all(is_known_to_all(each.file.language) for each in places)
         self._spellings: dict[str, set[str]] = defaultdict(lambda: {name})
         self._aliases = {name}
         self._default_exporters: set[str] = set()
+        self._registered: set[str] = set()  # the names that templates know a target by
+        self._accessors = {
+            accessor: used_in
+            for file, symbol in places[:MAX_ALIASES]
+            for accessor, used_in in other_names(symbol, languages()[file.language].family)
+            if accessor != name
+        }
 
     def files(self) -> list[FileEntry]:
         """The files that spell the name, or that import a target as a module's default."""
         found = {file.path: file for file in self._using(self._name)}
+        for accessor, used_in in self._accessors.items():
+            for file in self._using(accessor):
+                if not used_in or file.language in used_in:
+                    found[file.path] = file
+                    self._spellings[file.path].add(accessor)
+        if self._targets.has_labels:  # the index counts a label as text
+            holding = self._snapshot.files_that_may_hold([[self._name.encode(errors="replace")]])
+            found |= {
+                file.path: file for file in self._reachable(holding) if languages()[file.language].category == "code"
+            }
         for target in self._targets.free[:MAX_ALIASES]:
+            if any(alias.startswith("<") for alias in self._scopes.bindings(target.file)):
+                found[target.file.path] = target.file
             found |= {file.path: file for file in self._importers_of_default(target.file)}
         return list(found.values())
 
@@ -62,6 +83,10 @@ class Occurrences:
                 continue
             if entry.alias == DEFAULT_EXPORT:
                 further += self._importers_of_default(file)
+            elif entry.alias.startswith("<"):
+                if self._is_a_target(file, entry):
+                    self._registered.add(entry.alias.strip("<>"))
+                    further += self._users_of_alias(entry.alias.strip("<>"))
             elif self._may_be_a_target(self._scopes.imported(file, entry)):
                 spellings.add(entry.alias)
                 further += self._users_of_alias(entry.alias, file)
@@ -80,7 +105,10 @@ class Occurrences:
 
     def each_in(self, file: FileEntry) -> Iterator[Use]:
         code = self._resolver.table.code(file)
-        return (use for name in sorted(self._spellings[file.path]) for use in self._uses(code, name))
+        for name in sorted(self._spellings[file.path]):
+            yield from self._uses(code, name)
+        if self._targets.has_labels and file.problem != "fallback":
+            yield from self._labels(code)
 
     @cached_property
     def _remembered(self) -> dict[Hashable, list[Use]]:
@@ -90,11 +118,30 @@ class Occurrences:
             searches.clear()
         return searches.setdefault(self._key, {})
 
+    @cached_property
+    def _declarations(self) -> set[tuple[str, int]]:
+        """A field that is declared by assigning it reads as code, but is no use of itself."""
+        fields = (each for each in self._targets.places if each.symbol.kind == "field")
+        return {(file.path, as_variable(self._resolver.table.code(file), symbol).offset) for file, symbol in fields}
+
+    def _labels(self, code: Code) -> Iterator[Use]:
+        labels, name = self._resolver.labels, self._name
+        shorthands = (each for each in code.uses(name) if labels.is_shorthand(code, each, name))
+        for offset in self._resolver.table.deadline.checked([*labels.find(code, name), *shorthands]):
+            resolved = labels.resolve(code, offset, name)
+            if verdict := self._targets.label_verdict(resolved):
+                is_certain = verdict is Verdict.CERTAIN
+                yield Use(code.line(offset), offset, "use", is_certain, self._target(resolved) if is_certain else None)
+
+    def _target(self, resolved: Resolution) -> Place | None:
+        return next((each for each in resolved.places if each in self._targets.places), None)
+
     def _uses(self, code: Code, name: str) -> Iterator[Use]:
-        offsets = list(code.uses(name))
-        is_uniform = len(offsets) > 1 and self._resolver.is_the_same_throughout(code, name)
+        offsets = [each for each in code.uses(name) if (code.file.path, each) not in self._declarations]
+        is_uniform = len(offsets) > 1 and not code.language.template_tags and name not in self._registered
+        is_uniform = is_uniform and self._resolver.is_the_same_throughout(code, name)
         of_bare_name = None
-        for offset in offsets:
+        for offset in self._resolver.table.deadline.checked(offsets):
             entry = code.import_around(offset, name)
             if is_uniform and entry is None and code.receiver_end(offset) is None:
                 verdict, target = of_bare_name = of_bare_name or self._judge(code, offset, name, None)
@@ -105,6 +152,12 @@ class Occurrences:
                 yield Use(code.line(offset), offset, kind, verdict is Verdict.CERTAIN, target)
 
     def _judge(self, code: Code, offset: int, name: str, entry: Import | None) -> tuple[Verdict, Place | None]:
+        if (
+            name in self._registered
+            and code.is_call(offset, name)
+            and (code.is_inert(offset) or code.receiver_end(offset) is None)
+        ):
+            return Verdict.CERTAIN, None
         if entry is None or not entry.module:
             resolved = self._resolver.resolve(code, offset, name)
         elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
@@ -114,7 +167,10 @@ class Occurrences:
         resolved = self._scopes.or_default(resolved)
         verdict = self._targets.verdict(resolved, code, offset)
         if verdict is Verdict.CERTAIN and resolved.is_certain:
-            return verdict, next((each for each in resolved.places if each in self._targets.places), None)
+            return verdict, self._target(resolved)
+        if name in self._accessors:
+            is_member = code.receiver_end(offset) is not None or code.language.implicit_self
+            return verdict if is_member and not resolved.variable else Verdict.OTHER, None
         if name != self._name and not self._may_be_alias(code, offset, name, resolved):
             return Verdict.OTHER, None
         return verdict, None
@@ -133,20 +189,25 @@ class Occurrences:
         return certainly([each for each in resolved.places if each.symbol.kind in NAMESPACE_KINDS])
 
     def _using(self, name: str) -> list[FileEntry]:
-        snapshot, families = self._snapshot, self._targets.families
-        unparsed = snapshot.cached(_unparsed_files)
-        files = files_using(snapshot, name) + unparsed
-        return [file for file in files if self._is_known_to_all or languages()[file.language].family in families]
+        return self._reachable(files_using(self._snapshot, name) + self._snapshot.cached(_unparsed_files))
+
+    def _reachable(self, files: Iterable[FileEntry]) -> list[FileEntry]:
+        """Those in a language that can name a target."""
+        if self._targets.is_known_to_all:
+            return list(files)
+        rows = languages().values()
+        names = {row.name for row in rows if row.family in self._targets.families or row.template_tags}
+        return [file for file in files if file.language in names]
 
     def _may_be_a_target(self, resolved: Resolution) -> bool:
         places = self._targets.places
         return not places or not resolved.is_certain or not places.isdisjoint(resolved.places)
 
-    def _users_of_alias(self, alias: str, file: FileEntry) -> list[FileEntry]:
+    def _users_of_alias(self, alias: str, file: FileEntry | None = None) -> list[FileEntry]:
         if alias in self._aliases or len(self._aliases) > MAX_ALIASES or not self._targets.places:
             return []
         self._aliases.add(alias)
-        users = [each for each in self._using(alias) if each.path != file.path]
+        users = [each for each in self._using(alias) if each != file]
         for user in users:
             self._spellings[user.path].add(alias)
         return users
@@ -154,7 +215,10 @@ class Occurrences:
     def _importers_of_default(self, home: FileEntry) -> list[FileEntry]:
         """They may give it any name, so they are found by the module's."""
         exports = self._scopes.bindings(home).get(DEFAULT_EXPORT, ())
-        if home.path in self._default_exporters or not any(self._is_a_target(home, each) for each in exports):
+        is_default = component_of(home) in self._targets.places or any(
+            self._is_a_target(home, each) for each in exports
+        )
+        if home.path in self._default_exporters or not is_default:
             return []
         self._default_exporters.add(home.path)
         importers: list[FileEntry] = []
@@ -180,12 +244,6 @@ class Occurrences:
     def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
         resolved = self._scopes.or_default(self._scopes.imported(file, entry))
         return resolved.is_certain and not self._targets.places.isdisjoint(resolved.places)
-
-
-def is_known_to_all(language: str) -> bool:
-    """A table, a message type or a style is named from the code of any language."""
-    row = languages()[language]
-    return row.declarative or row.category != "code"
 
 
 def _rank(use: Use) -> tuple[bool, int, int]:

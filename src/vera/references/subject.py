@@ -7,7 +7,9 @@ from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions
 from vera.lookup.names import last_name, split_name
 from vera.lookup.symbols import files_using
+from vera.records import Outline, Symbol
 from vera.references.resolve.code import Code
+from vera.references.resolve.components import components_named
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -20,14 +22,24 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
     path, name = path.removeprefix("./"), name.lstrip(":")
     if line := _LINES.fullmatch(name):
         return _in_file(path, _around_line(views, path, int(line[1])))
-    in_file = _in_file(path, find_definitions(views, name, deadline)) if name else []
+    in_file = _in_file(path, definitions_named(views, name, deadline)) if name else []
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
-    found = found or find_definitions(views, query, deadline)
+    found = found or definitions_named(views, query, deadline)
     parts = split_name(query)
     if found and _is_another_name(views, parts[-1], found[0]):
         return []
     found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
     return [each for each in found if each.symbol.kind != "block"] or found
+
+
+def definitions_named(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
+    """A component's file is one too, unless a class beside it is its other half."""
+    found = find_definitions(views, query, deadline)
+    name, folders = query.strip(), {each.file.folder for each in found if each.symbol.kind == "class"}
+    components = [Definition(view, *each) for view in views for each in components_named(view.snapshot, name)]
+    if components := [each for each in components if each.file.folder not in folders]:
+        return components + [each for each in found if last_name(each.symbol.name) == name]
+    return found
 
 
 def _in_file(path: str, definitions: Sequence[Definition]) -> list[Definition]:
@@ -42,8 +54,15 @@ def _around_line(views: Sequence[View], path: str, line: int) -> list[Definition
         Definition(view, file, symbol)
         for view in views
         for file in view.snapshot.files()
-        if file.path.endswith(name) and (symbol := view.snapshot.outline(file).symbol_at(line))
+        if file.path.endswith(name) and (symbol := _symbol_on(view.snapshot.outline(file), line))
     ]
+
+
+def _symbol_on(outline: Outline, line: int) -> Symbol | None:
+    """The field that a line declares, or else the definition around it."""
+    around = outline.symbol_at(line)
+    fields = (each for each in outline.symbols if each.kind == "field" and each.line == line)
+    return around if around and around.line == line else next(fields, around)
 
 
 def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:

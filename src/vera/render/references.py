@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate, groupby
 
 from vera.arguments import ReferenceArguments
+from vera.records import LineHit
 from vera.references import ReferenceHit, References
 from vera.render.answer import Answer, answer_with_page, footer
 from vera.render.budget import MIN_HIT_CHARS, as_many_as_fit
@@ -17,6 +18,8 @@ MAX_TEST_NAMES = 4
 MAX_SYMBOL_CHARS = 200
 RESERVED_CHARS = 200
 TESTS_SHARE_OF_BUDGET = 0.25
+STRINGS_SHARE_OF_BUDGET = 0.15
+IN_STRINGS = "Mentions in config or strings (not counted as references):"
 ROLES = {"entry": "an entry point", "override": "an override", "test": "a test", "decorated": "decorated"}
 HOW_NAMES_MATCH = (
     "Names match whole, in code only, and through import aliases; uses that belong to another symbol are left out. "
@@ -29,9 +32,11 @@ def answer_with_references(found: References, arguments: ReferenceArguments) -> 
         head = _head(found, arguments)
         lists_tests = arguments.depth > 1 and not arguments.callees
         tests = _tests(found.tests, int(budget * TESTS_SHARE_OF_BUDGET)) if lists_tests else ""
-        room = max(MIN_HIT_CHARS, budget - len(head) - len(tests) - RESERVED_CHARS)
+        strings = _in_strings(found.mentions, int(budget * STRINGS_SHARE_OF_BUDGET))
+        room = max(MIN_HIT_CHARS, budget - len(head) - len(tests) - len(strings) - RESERVED_CHARS)
         body, shown = as_many_as_fit(found.page.hits, room, partial(_body, arguments))
-        return _lines(head, body, tests, footer(_total(found, arguments), found.page, shown))
+        is_last_page = found.page.offset + shown >= found.page.total
+        return _lines(head, body, tests, strings * is_last_page, footer(_total(found, arguments), found.page, shown))
 
     return answer_with_page(found.page, text, if_empty="" if found.page.total else _nothing(found, arguments))
 
@@ -116,6 +121,12 @@ def _caller(hit: ReferenceHit) -> str:
     place = f"{shown_path(hit)}:{hit.line}"
     text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"
     return text if hit.certain else f"maybe {text}"
+
+
+def _in_strings(mentions: Sequence[LineHit], budget: int) -> str:
+    return (
+        _lines(IN_STRINGS, as_many_as_fit(mentions, budget, partial(by_file, describe=own_line))[0]) if mentions else ""
+    )
 
 
 def _tests(tests: Sequence[tuple[str, str]], budget: int) -> str:

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.lookup.definitions import Definition, find_definitions, similar_names
+from vera.lookup.definitions import Definition, similar_names
 from vera.lookup.pages import count_generated, page_of
 from vera.records import Hit, Page
+from vera.references import definitions_named
 from vera.store.view import View
 
 
 def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    named = [each for each in find_definitions(views, arguments.query, deadline) if arguments.wants_symbol(each.symbol)]
+    named = [
+        each for each in definitions_named(views, arguments.query, deadline) if arguments.wants_symbol(each.symbol)
+    ]
     found = [each for each in named if each.view.admits(each.file)]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
     openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
+from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using, symbols_named
-from vera.records import Hit, Page, Site
+from vera.records import NAMESPACE_KINDS, Hit, Page, Site
+from vera.references import Place, Resolver, definitions_meant
 from vera.store.view import View
 from vera.structure.sites import FoundSite, in_order, page_of_sites, sites_of_kind
 from vera.syntax.languages import languages
@@ -21,11 +23,22 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     by_supertype: _BySupertype = {}
     for each in sites_of_kind(views, "supertype"):
         by_supertype.setdefault(each.site.value, []).append(each)
-    name = last_name(_TYPE_ARGUMENTS.sub("", arguments.query.strip()))
+    query = _TYPE_ARGUMENTS.sub("", arguments.query.strip())
+    name = last_name(query)
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
-    direct = in_order([*direct, *_through_aliases(views, name, by_supertype, deadline)])
-    direct = direct or in_order([each for view in views for each in deadline.checked(_by_method_names(view, name))])
+    direct += _through_aliases(views, name, by_supertype, deadline)
+    resolvers = {view.name: Resolver(view.snapshot, deadline) for view in views}
+    meant = [each for each in definitions_meant(views, query, deadline) if each.symbol.kind in NAMESPACE_KINDS]
+    if query != name:
+        direct = [each for each in direct if _extends_one_of(each, meant, resolvers[each.view.name])]
+    by_subtype = {_subtype(each): each for each in direct}
+    for interface in meant:
+        language = languages()[interface.file.language]
+        if language.embedding or (language.structural_types and not direct):
+            for found in _implicit(interface, resolvers[interface.view.name]):
+                direct += [found] if by_subtype.setdefault(_subtype(found), found) is found else []
+    direct = in_order(direct)
     return page_of_sites([*direct, *_descendants(direct, by_supertype, deadline)], arguments)
 
 
@@ -39,27 +52,19 @@ def _through_aliases(
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
 
 
-def _by_method_names(view: View, name: str) -> Iterator[FoundSite]:
+def _extends_one_of(found: FoundSite, meant: Sequence[Definition], resolver: Resolver) -> bool:
+    """In doubt it does."""
+    supertype = resolver.types.supertype(found.file, found.site)
+    places = {Place(each.file, each.symbol) for each in meant if each.view is found.view}
+    return not supertype.is_certain or not places or not places.isdisjoint(supertype.places)
+
+
+def _implicit(interface: Definition, resolver: Resolver) -> Iterator[FoundSite]:
     """Where an interface need not be named, the types that have a method for each of its own."""
-    snapshot = view.snapshot
-    for home, interface in symbols_named(snapshot, name):
-        language = languages()[home.language]
-        if interface.kind != "interface" or not language.structural_types:
-            continue
-        members = (each for each in snapshot.outline(home).symbols if each.owner == interface.qualified_name)
-        owners = [
-            {
-                (file.folder, symbol.owner)
-                for file, symbol in symbols_named(snapshot, method)
-                if symbol.name == method and languages()[file.language].family == language.family
-            }
-            for method in {each.name for each in members if each.kind == "method"}
-        ]
-        for folder, owner in set.intersection(*owners) if owners else ():
-            for file, symbol in symbols_named(snapshot, owner):
-                if file.folder == folder and symbol.name == owner and symbol.kind != "interface":
-                    site = Site("supertype", symbol.line, symbol.line, name, owner)
-                    yield FoundSite(view, file, site, via="its method names")
+    view, home, symbol = interface
+    for file, subtype in resolver.subtypes.implementers(Place(home, symbol)):
+        site = Site("supertype", subtype.line, subtype.line, symbol.name, subtype.name)
+        yield FoundSite(view, file, site, via="its method names")
 
 
 def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: Deadline) -> Iterator[FoundSite]:
@@ -78,6 +83,10 @@ def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: 
                 seen.add(_place(child))
                 queue.append(child)
                 yield child._replace(via=name)
+
+
+def _subtype(found: FoundSite) -> tuple[str | None, str, str]:
+    return found.view.name, found.file.folder, found.site.subject
 
 
 def _place(found: FoundSite) -> tuple[str | None, str, int]:

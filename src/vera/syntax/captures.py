@@ -14,8 +14,10 @@ from tree_sitter_language_pack import get_language
 
 from vera.records import SYMBOL_KINDS
 from vera.syntax import frameworks
+from vera.syntax.embedded import SPACES, embedded_code
 from vera.syntax.languages import Language, languages
 from vera.syntax.query_files import QueryPart, query_parts
+from vera.syntax.spelling import spelled
 
 Match = dict[str, list[Node]]
 
@@ -23,7 +25,8 @@ LEADING_CAPTURES = frozenset(
     {f"definition.{kind}" for kind in SYMBOL_KINDS}
     | {"scope", "entry", "override", "test", "decorator", "modifier"}
     | {"comment", "string", "code", "ignore", "call", "inject"}
-    | {"import", "import.module", "import.all", "local", "locals", "outer", "field", "supertype"}
+    | {"import", "import.module", "import.all", "local", "locals", "outer"}
+    | {"field", "field.assigned", "supertype", "package"}
     | frameworks.LEADING_CAPTURES
 )
 COMPANION_CAPTURES = frozenset(
@@ -32,10 +35,10 @@ COMPANION_CAPTURES = frozenset(
 MAX_INJECTION_DEPTH = 4
 MAX_HEREDOC_BYTES = 20_000
 MAX_GAP_BYTES = 1000
+MAX_TYPE_LENGTH = 100
 _QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
 _HEREDOC_OPENER = re.compile(r"""<<[<~-]?["']?(\w+)""")
 _INDENT = re.compile(rb"[ \t]*")
-_ALL_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Captures:
@@ -48,12 +51,17 @@ class Captures:
         self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate(map(len, BytesIO(source + b"\n")), initial=0))
         self._parsed_text = source
+        self.markup: list[int] = []  # start, end, start, end... of what surrounds the code of a template or a notebook
+        if language.embedded or language.notebook:
+            self._parsed_text, spans = embedded_code(source, language)
+            self.markup = [0, *(offset for span in spans for offset in span), len(source)]
         for pattern in language.blank:
             self._parsed_text = re.sub(
-                pattern.encode(), lambda found: found[0].translate(_ALL_SPACES), self._parsed_text, flags=re.MULTILINE
+                pattern.encode(), lambda found: found[0].translate(SPACES), self._parsed_text, flags=re.MULTILINE
             )
         self.has_errors = self._collect(language, None)
         self._collect_injections(language)
+        self.has_errors &= not language.fragments
 
     def nodes(self, capture: str) -> list[Node]:
         return [node for _, match in self.matches[capture] for node in match[capture]]
@@ -68,6 +76,20 @@ class Captures:
     def value(self, match: Match, capture: str) -> str:
         """The unquoted text of a capture, or "" where the match lacks it."""
         return self.unquoted(nodes[0]) if (nodes := match.get(capture)) else ""
+
+    def spelled(self, number: int, match: Match, capture: str) -> str:
+        """Its value by the template that the pattern sets under the capture's name."""
+        return spelled(self.value(match, capture), self.settings[number].get(capture))
+
+    def stated_type(self, number: int, match: Match) -> str:
+        """The members of a type that is written out between braces are fields of their own."""
+        if "type" not in match:
+            return ""
+        head, brace, rest = self.spelled(number, match, "type").partition("{")
+        return (f"{head}{{}}{rest.rpartition('}')[2]}" if brace else head)[:MAX_TYPE_LENGTH]
+
+    def is_markup(self, offset: int) -> bool:
+        return bisect_right(self.markup, offset) % 2 == 1
 
     def unquoted(self, node: Node) -> str:
         text = self.text(node).strip()
@@ -116,7 +138,7 @@ class Captures:
         earlier_comments = len(self.matches["comment"])
         root_for_sites = None
         for part in query_parts(language.name):
-            if part.trigger and not part.trigger.search(self.source, root.start_byte, root.end_byte):
+            if part.trigger and not part.trigger.search(self.source, *(root.byte_range if ranges else ())):
                 continue
             if part.finds_sites and not root_for_sites:
                 comments = [
@@ -145,7 +167,8 @@ class Captures:
         if not (pattern := self.settings[number].get("scan")):
             yield match
             return
-        for hit in re.compile(pattern.encode()).finditer(self.source, *match["_text"][0].byte_range):
+        span = match["_text"][0].byte_range if "_text" in match else (0, len(self.source))
+        for hit in re.compile(pattern.encode()).finditer(self.source, *span):
             groups = (name for name, text in hit.groupdict().items() if text)
             yield match | {name.replace("_", "."): [cast(Node, _Span(*hit.span(name)))] for name in groups}
 
@@ -158,7 +181,7 @@ def _without_comments_among_arguments(source: bytes, comments: list[Node]) -> by
         if text[max(0, start - MAX_GAP_BYTES) : start].rstrip().endswith((b"(", b",")):
             parent = comment.parent
             if parent and source.startswith(b"(", parent.start_byte):
-                text[start:end] = source[start:end].translate(_ALL_SPACES)
+                text[start:end] = source[start:end].translate(SPACES)
     return bytes(text)
 
 

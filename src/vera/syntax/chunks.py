@@ -12,9 +12,12 @@ MIN_WORD_BYTES = 12
 
 
 def cut_chunks(lines: list[bytes], symbols: list[Symbol]) -> list[Chunk]:
-    """`symbols` are in source order, outer ones first."""
-    regions = [Chunk(start, end, symbol) for start, end, symbol in _regions(len(lines), symbols)]
-    return [piece for region in _merged(regions, lines, symbols) for piece in _split(region, lines)]
+    """`symbols` are in source order, outer ones first. Fields have no say."""
+    indexes = [index for index, symbol in enumerate(symbols) if symbol.kind != "field"]
+    cutting = [symbols[index] for index in indexes]
+    regions = [Chunk(start, end, symbol) for start, end, symbol in _regions(len(lines), cutting)]
+    pieces = (piece for region in _merged(regions, lines, cutting) for piece in _split(region, lines))
+    return [Chunk(start, end, indexes[symbol] if symbol >= 0 else -1) for start, end, symbol in pieces]
 
 
 def _regions(line_count: int, symbols: list[Symbol]) -> list[tuple[int, int, int]]:

@@ -38,7 +38,7 @@ def find_extents(captures: Captures) -> list[Extent]:
         if "name" not in match or (offset := (name_node := match["name"][0]).start_byte) in by_name_offset:
             continue
         name = " ".join(captures.unquoted(name_node).split())[:MAX_NAME_LENGTH]
-        if not name or (kinds[capture] in VALUE_KINDS and offset in imported):
+        if not name or captures.is_markup(offset) or (kinds[capture] in VALUE_KINDS and offset in imported):
             continue
         node, settings = match[capture][0], captures.settings[number]
         end = max((match.get("end") or [node])[-1].end_byte, name_node.end_byte)
@@ -52,9 +52,8 @@ def find_extents(captures: Captures) -> list[Extent]:
     return _join_clauses(extents, clause_parents) if clause_parents else extents
 
 
-def build_symbols(captures: Captures, extents: list[Extent]) -> list[tuple[Extent, Symbol]]:
+def build_symbols(captures: Captures, extents: list[Extent], preamble: "Preamble") -> list[tuple[Extent, Symbol]]:
     roles = {node.start_byte: role for role in ("entry", "override", "test") for node in captures.nodes(role)}
-    preamble = _Preamble(captures, extents)
     symbols = []
     enclosing: list[tuple[Extent, str]] = []
     for extent in extents:
@@ -107,7 +106,7 @@ def _join_clauses(extents: list[Extent], parents: dict[int, int]) -> list[Extent
     return joined
 
 
-class _Preamble:
+class Preamble:
     """Comments and decorators that stand directly before a definition."""
 
     def __init__(self, captures: Captures, extents: list[Extent]) -> None:
@@ -127,12 +126,18 @@ class _Preamble:
 
     def of(self, extent: Extent) -> tuple[int, bool]:
         """The definition's first line, and whether it is decorated."""
-        # Words such as `export` may stand between a preamble and the definition's node.
-        first = self._run_before.get(extent.start)
-        if first is None:
-            first = self._run_before.get(self._captures.line_opening(extent.start), extent.start)
+        first = self._start(extent.start)
         decorated = bisect_left(self._decorators, first) < bisect_left(self._decorators, extent.name_node.start_byte)
         return self._captures.line(first), decorated
+
+    def first_line(self, offset: int) -> int:
+        return self._captures.line(self._start(offset))
+
+    def _start(self, offset: int) -> int:
+        """Words such as `export` may stand between a preamble and the definition's node."""
+        if offset in self._run_before:
+            return self._run_before[offset]
+        return self._run_before.get(self._captures.line_opening(offset), offset)
 
 
 def _signature_end(captures: Captures, extent: Extent, line: int) -> int:

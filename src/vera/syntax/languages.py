@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vera.errors import unknown_name
 
 FOLDER = Path(__file__).parent
+_NOT_INHERITED = ("extensions", "filenames", "shebangs", "aliases", "claims", "pattern_language")
 
 
 class Language(NamedTuple):
@@ -18,27 +19,41 @@ class Language(NamedTuple):
     name: str
     title: str = "Text"
     category: str = "code"
+    bases: Sequence[str] = ()
     grammar: str = ""
     queries: Sequence[str] = ()
     sections: str = ""
     extensions: Sequence[str] = ()
     filenames: Sequence[str] = ()
+    folders: Sequence[str] = ()
     shebangs: Sequence[str] = ()
     aliases: Sequence[str] = ()
     claims: Mapping[str, str] = {}
     blank: Sequence[str] = ()
+    embedded: Sequence[Mapping[str, str]] = ()
+    prelude: str = ""
+    notebook: bool = False
+    fragments: bool = False
+    template_tags: bool = False
+    component: bool = False
     family: str = ""
     word_characters: str = ""
     member_operators: Sequence[str] = (".",)
     self_names: Sequence[str] = ()
     super_names: Sequence[str] = ("super",)
     visibility: str = "global"
+    strict_imports: bool = False
     index_files: Sequence[str] = ()
-    manifests: Mapping[str, str] = {}
+    manifests: Sequence[str] = ()
+    namespace_separator: str = ""
     implicit_self: bool = False
     ignore_case: bool = False
     structural_types: bool = False
     static_modules: bool = False
+    separate_fields: bool = False
+    typed_literals: bool = False
+    object_literals: bool = False
+    embedding: bool = False
     declarative: bool = False
     pattern_language: str = ""
 
@@ -53,8 +68,11 @@ def languages() -> dict[str, Language]:
     rows = tomllib.loads((FOLDER / "languages.toml").read_text(encoding="utf-8"))
     table = {PLAIN_TEXT.name: PLAIN_TEXT}
     for name, row in rows.items():
-        parsed = {} if "sections" in row else {"grammar": name, "queries": [name]}
-        table[name] = Language(name, **{"family": name} | parsed | row)
+        inherited = {"family": name} | ({} if "sections" in row else {"grammar": name, "queries": [name]})
+        for base in row.get("bases", ()):
+            inherited |= {key: value for key, value in rows[base].items() if key not in _NOT_INHERITED}
+        rows[name] = inherited | row
+        table[name] = Language(name, **rows[name])
     return table
 
 
@@ -78,6 +96,8 @@ def detect_language(path: str, source: bytes, user_extensions: Mapping[str, str]
     rows = languages().values()
     if filename in _by_filename():
         return _by_filename()[filename]
+    if double := _by_extension().get(".".join(filename.split(".")[1:][-2:]) if filename.count(".") > 1 else ""):
+        return double
     for row in _claimants(extension):
         if _has(source, row.claims[extension]):
             return row
@@ -85,6 +105,9 @@ def detect_language(path: str, source: bytes, user_extensions: Mapping[str, str]
         return _by_extension()[extension]
     for pattern, row in _by_name_pattern().items():
         if fnmatchcase(filename, pattern) and _has(source, row.claims.get("*", "")):
+            return row
+    for row in _claimants("*"):
+        if not set(row.folders).isdisjoint(path.lower().split("/")[:-1]) and _has(source, row.claims["*"]):
             return row
     return next((row for program in _shebang_programs(source) for row in rows if program in row.shebangs), PLAIN_TEXT)
 

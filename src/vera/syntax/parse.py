@@ -1,10 +1,13 @@
 """One file's text to its symbols and facts. A grammar may crash or hang, so the product calls this only in workers."""
 
 import re
+from heapq import merge
+from operator import attrgetter
 
-from vera.records import Names, Parsed, Symbol
+from vera.records import Names, Parsed, Site, Symbol
 from vera.syntax.captures import Captures
-from vera.syntax.definitions import MAX_NAME_LENGTH, build_symbols, find_extents
+from vera.syntax.definitions import MAX_NAME_LENGTH, Preamble, build_symbols, find_extents
+from vera.syntax.fields import field_symbols, find_fields
 from vera.syntax.languages import Language
 from vera.syntax.names import find_names
 from vera.syntax.sites import find_sites
@@ -12,28 +15,34 @@ from vera.syntax.supertypes import find_supertypes
 
 
 def parse(source: bytes, language: Language) -> Parsed:
+    sections = _sections(source, language.sections) if language.sections else []
     if not language.grammar:
-        symbols = _sections(source, language.sections) if language.sections else []
-        return Parsed(symbols, [], Names({}, [], [], [], [0, len(source)]), [], [], has_errors=False)
+        return Parsed(sections, [], Names({}, [], [], [], [0, len(source)]), [], [], has_errors=False)
     captures = Captures(source, language)
     extents = find_extents(captures)
-    defined = build_symbols(captures, extents)
-    names = find_names(captures, [extent.name_node for extent, _ in defined])
+    preamble = Preamble(captures, extents)
+    defined, fields = build_symbols(captures, extents, preamble), find_fields(captures)
+    own_fields = sorted(field_symbols(captures, fields, defined, preamble), key=attrgetter("line"))
+    symbols = list(merge((symbol for _, symbol in defined), own_fields, key=attrgetter("line")))
+    names = find_names(captures, [extent.name_node for extent, _ in defined], fields)
     comments = sorted({node.byte_range for node in captures.nodes("comment")})
     sites = {*find_sites(captures, extents), *find_supertypes(captures, extents)}
+    for node in captures.nodes("package"):
+        line = captures.line(node.start_byte)
+        sites.add(Site("package", line, line, captures.text(node), ""))
     return Parsed(
-        symbols=[symbol for _, symbol in defined],
+        symbols=sections if language.sections else symbols,
         sites=sorted(sites, key=lambda site: (site.line, site)),
         names=names,
         comments=comments,
-        phrases=_phrases(source, names.inert, {start for start, _ in comments}),
+        phrases=_phrases(source, names.inert, {*captures.markup, *(start for start, _ in comments)}),
         has_errors=captures.has_errors,
     )
 
 
-def _phrases(source: bytes, inert: list[int], comment_starts: set[int]) -> list[bytes]:
+def _phrases(source: bytes, inert: list[int], other_starts: set[int]) -> list[bytes]:
     spans = zip(inert[::2], inert[1::2], strict=True)
-    return [text for start, end in spans if start not in comment_starts and b" " in (text := source[start:end])]
+    return [text for start, end in spans if start not in other_starts and b" " in (text := source[start:end])]
 
 
 def _sections(source: bytes, pattern: str) -> list[Symbol]:

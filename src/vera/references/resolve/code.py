@@ -2,25 +2,33 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
+from operator import attrgetter
+from typing import TypeVar
 
 from vera.files.source import MAX_CHARACTER_BYTES, line_span
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
+from vera.references.resolve.brackets import Brackets
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
 MAX_BRACKET_BYTES = 4000
 MAX_WORD_BYTES = 200
+# After so many searches of a file's text, a table of its words is cheaper.
+MAX_SEARCHES = 200
+
+T = TypeVar("T")
 
 _SPACE = b" \t\n"
-_COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
-_OPEN_BRACE = re.compile(rb"\{(?:[^{}()\[\];]*,)?\s*\Z")
-_UNPACKED = re.compile(rb"[\w$]+\s*(?:[,}]|=[^{};\n]*[,}])")
+COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
+_OPEN_TAG = re.compile(rb"(?:\{[{%]|[$*]\{)[^{}]*\Z")
 _BETWEEN_NAME_AND_TYPE = re.compile(rb"[?*&:]? [*&]?")
 _MAX_BYTES_BETWEEN_NAME_AND_TYPE = 3
+_WORD = re.compile(rb"\w+")
 _PARENTHESIS = re.compile(rb"[()]")
 _TYPE_ARGUMENTS = re.compile(rb"(?:::)?<(?:[^<>()\n]|<[^<>()\n]*>)*>\Z")
 
@@ -37,18 +45,20 @@ class Code:
         self._operators = tuple(each.encode() for each in self.language.member_operators)
         self._before_a_member = b"\n \t" + bytes(each[-1] for each in self._operators)
         self._last_offset_and_line = (0, 1)
-        self._variables: dict[str, list[Local]] = {}
+        self._searches = 0
 
     def uses(self, name: str) -> Iterator[int]:
         """The offsets of a whole word outside comments, strings and the names of definitions."""
-        for found in _pattern(name, self.language.ignore_case).finditer(self.source):
-            start, end = found.span()
+        word = name.encode(errors="replace")
+        for start in self._occurrences(word):
+            end = start + len(word)
             if start and self._continues_word(start - 1) and not self._ends_operator(start):
                 continue
             if not self._continues_word(end) and not self.is_inert(start):
                 yield start
         # A call may be written otherwise than its name, as the tag `todo-row` is.
-        yield from (each for each in self.names.calls.get(name, ()) if not self.source.startswith(name.encode(), each))
+        calls = self.names.calls.get(name, ())
+        yield from (each for each in calls if not self.source.startswith(word, each) or self.is_inert(each))
 
     def is_inert(self, offset: int) -> bool:
         """In a file that could not be parsed, any word may be code."""
@@ -84,16 +94,29 @@ class Code:
         return symbol if symbol and symbol.kind in CALLABLE_KINDS else None
 
     def variables(self, name: str) -> list[Local]:
-        if (found := self._variables.get(name)) is None:
-            found = self._variables[name] = [each for each in self.names.locals if each.name == name]
-        return found
+        return self._variables.get(name, [])
 
-    def is_unpacked(self, offset: int) -> bool:
-        """Whether a variable is declared between braces, as in `{ a, b } = value`."""
-        return bool(
-            _UNPACKED.match(self.source, offset)
-            and _OPEN_BRACE.search(self.source, max(0, offset - MAX_BRACKET_BYTES), offset)
+    def fields(self, name: str) -> list[Local]:
+        return self._fields.get(name, [])
+
+    def members(self, owner: Symbol) -> list[Symbol]:
+        return self._members.get(owner.qualified_name, [])
+
+    def is_in_template_tag(self, offset: int) -> bool:
+        return self.language.template_tags and bool(
+            _OPEN_TAG.search(self.source, max(0, offset - MAX_BRACKET_BYTES), offset)
         )
+
+    def inert_start(self, offset: int) -> int:
+        """Where the comment, string or label starts that holds an offset."""
+        return self.names.inert[bisect_right(self.names.inert, offset) - 1]
+
+    def previous_code(self, offset: int) -> int:
+        """The end of what comes before an offset, without white space and comments."""
+        end = self._skip_line_break(offset)
+        while end > 1 and self.source[end - 1] in _SPACE:
+            end -= 1
+        return end
 
     def is_type_named_as_its_variable(self, offset: int, name: str) -> bool:
         """Whether a word is the stated type of a variable with the same name, as in `Store Store` or `store *store`."""
@@ -102,11 +125,7 @@ class Code:
         near = self.source[max(0, offset - reach) : offset + len(word) + reach]
         if near.count(word) < 2:
             return False
-        declared_at = (
-            each.offset
-            for each in (*self.variables(name), *self.names.fields)
-            if each.name == name and name in each.type
-        )
+        declared_at = (each.offset for each in (*self.variables(name), *self.fields(name)) if name in each.type)
         return any(
             _BETWEEN_NAME_AND_TYPE.fullmatch(self.source, min(offset, other) + len(word), max(offset, other))
             for other in declared_at
@@ -192,7 +211,13 @@ class Code:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        return sorted(self._snapshot.outline(self.file).symbols, key=lambda symbol: symbol.start)
+        """Those that can hold code, so no fields."""
+        symbols = (each for each in self._snapshot.outline(self.file).symbols if each.kind != "field")
+        return sorted(symbols, key=lambda symbol: symbol.start)
+
+    @cached_property
+    def brackets(self) -> Brackets:
+        return Brackets(self.source, self.is_inert)
 
     @cached_property
     def imports_by_offset(self) -> dict[int, Import]:
@@ -210,6 +235,31 @@ class Code:
     def _symbol_starts(self) -> list[int]:
         return [symbol.start for symbol in self.symbols]
 
+    @cached_property
+    def _variables(self) -> dict[str, list[Local]]:
+        return grouped(self.names.locals, attrgetter("name"))
+
+    @cached_property
+    def _fields(self) -> dict[str, list[Local]]:
+        return grouped(self.names.fields, attrgetter("name"))
+
+    @cached_property
+    def _members(self) -> dict[str, list[Symbol]]:
+        return grouped(self._snapshot.outline(self.file).symbols, attrgetter("owner"))
+
+    @cached_property
+    def _words(self) -> dict[bytes, list[int]]:
+        offsets = defaultdict(list)
+        for found in _WORD.finditer(self.source):
+            offsets[found[0]].append(found.start())
+        return offsets
+
+    def _occurrences(self, word: bytes) -> Iterable[int]:
+        self._searches += 1
+        if self._searches > MAX_SEARCHES and _WORD.fullmatch(word) and not self.language.ignore_case:
+            return self._words.get(word, ())
+        return (found.start() for found in _pattern(word, self.language.ignore_case).finditer(self.source))
+
     def _continues_word(self, offset: int) -> bool:
         pair = self.source[offset : offset + 2]
         if not pair or pair[0] not in self._word_bytes or pair == b"!=":
@@ -223,6 +273,9 @@ class Code:
 
     def _ends_operator(self, offset: int) -> bool:
         """A sign that may end a name, as in `valid?`, is an operator or a quote where it comes before one."""
+        is_after_escape = self.language.notebook and self.is_inert(offset - 1)  # the `n` of a line break
+        if is_after_escape or self.source.endswith(self._operators, 0, offset):
+            return True
         return "-" not in self.language.word_characters and self.source[offset - 1] in b"!?'"
 
     def _skip_line_break(self, offset: int) -> int:
@@ -231,9 +284,16 @@ class Code:
         while end and self.source[end - 1] in _SPACE:
             end -= 1
             span = bisect_right(self.names.inert, end - 1) if self.source[end] == ord("\n") else 0
-            if span % 2 and self.source.startswith(_COMMENT_OPENERS, self.names.inert[span - 1]):
+            if span % 2 and self.source.startswith(COMMENT_OPENERS, self.names.inert[span - 1]):
                 end = self.names.inert[span - 1]
         return end if self.source.find(b"\n", end, offset) >= 0 else offset
+
+
+def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
 
 
 @cache
@@ -242,5 +302,5 @@ def _word_bytes(extra: str) -> bytes:
 
 
 @lru_cache(256)
-def _pattern(name: str, ignore_case: bool) -> re.Pattern[bytes]:
-    return re.compile(re.escape(name.encode(errors="replace")), re.IGNORECASE if ignore_case else 0)
+def _pattern(word: bytes, ignore_case: bool) -> re.Pattern[bytes]:
+    return re.compile(re.escape(word), re.IGNORECASE if ignore_case else 0)

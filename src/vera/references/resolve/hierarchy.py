@@ -7,15 +7,18 @@ from typing import NamedTuple
 from vera.lookup.names import last_name, split_name
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Site, Symbol
 from vera.references.resolve.code import Code
+from vera.references.resolve.components import classes_behind, component_of
+from vera.references.resolve.conventions import forwarders
 from vera.references.resolve.modules import closeness
 from vera.references.resolve.resolution import FOREIGN_NAME, UNKNOWN, Place, Resolution, certainly
 from vera.references.resolve.scopes import Scopes
+from vera.references.resolve.stated_types import aliased_type, as_variable, type_paths
 from vera.references.resolve.symbol_table import SymbolTable
 from vera.syntax.languages import languages
 
 MAX_ANCESTORS = 60
 ABSTRACT_KINDS = ("interface", "trait", "type_alias")
-_QUALIFIERS = r"\b(?:\w{1,80}(?:\.|::|\\)){1,12}"
+_QUALIFIERS = r"\\?\b(?:\w{1,80}(?:\.|::|\\)){1,12}"
 
 
 class Ancestry(NamedTuple):
@@ -50,7 +53,7 @@ class Hierarchy:
         if parent := self._table.parent(place):
             return certainly([Place(place.file, parent)])
         if not place.symbol.owner:
-            return UNKNOWN
+            return self._of_template(place.file)
         name = last_name(place.symbol.owner)
         resolved = self._scopes.at_top(place.file, name)
         if resolved.is_certain and resolved.places:
@@ -62,6 +65,8 @@ class Hierarchy:
         return certainly([Place(place.file, stand_in)])
 
     def enclosing_type(self, code: Code, offset: int) -> Resolution:
+        if (of_template := self._of_template(code.file)).places:
+            return of_template
         symbol = code.symbol_at(offset)
         return self._table.memoized(self._type_around, Place(code.file, symbol)) if symbol else UNKNOWN
 
@@ -81,13 +86,25 @@ class Hierarchy:
                 line += [new for new in supertype.places if new not in line][: MAX_ANCESTORS - len(line)]
         return Ancestry(line, is_open)
 
+    def has_the_rest_from_a_library(self, place: Place) -> bool:
+        """Whether a member that a class and its known ancestors lack can only be a library supertype's."""
+        types = self.ancestors(place).types
+        supertypes = [supertype for each in types for supertype in self._supertypes(each)]
+        if place.symbol.kind not in ("class", "struct") or not any(each.foreign for each in supertypes):
+            return False
+        is_known = all(each.foreign or (each.is_certain and each.places) for each in supertypes)
+        is_known &= all(each.symbol.kind in NAMESPACE_KINDS for each in types)
+        return is_known and not any(self.member_of(place, name).places for name in forwarders())
+
     def is_abstract(self, place: Place) -> bool:
         """Whether a type only describes what others implement."""
-        sites = (site for _, site in self._stated_supertypes(place))
+        sites = (site for _, site in self.stated_supertypes(place))
         return place.symbol.kind in ABSTRACT_KINDS or any(site.value.lower() == "protocol" for site in sites)
 
     def type_named(self, code: Code, offset: int, path: str) -> Resolution:
         """What a bare or qualified name means where a type is expected."""
+        if (separator := code.language.namespace_separator) and separator in path:
+            return self._scopes.in_namespace(code.file, path)
         first, *rest = split_name(path)
         nested = [each for each in self._scopes.nested(code, offset, first) if each.symbol.kind in NAMESPACE_KINDS]
         resolved = certainly(nested) if nested else self._scopes.at_top(code.file, first)
@@ -97,12 +114,17 @@ class Hierarchy:
             for name in rest:
                 resolved = self.member(resolved, name, code.file)
         resolved = self._scopes.or_default(resolved)
-        return resolved._replace(places=tuple(each for each in resolved.places if each.symbol.kind != "method"))
+        return resolved._replace(
+            places=tuple(each for each in resolved.places if each.symbol.kind not in ("method", "field"))
+        )
+
+    def supertype(self, file: FileEntry, site: Site) -> Resolution:
+        return self._table.memoized(self._supertype, file, site)
 
     def _supertypes(self, place: Place) -> list[Resolution]:
-        return [self._table.memoized(self._supertype, file, site) for file, site in self._stated_supertypes(place)]
+        return [self.supertype(file, site) for file, site in self.stated_supertypes(place)]
 
-    def _stated_supertypes(self, place: Place) -> Iterator[tuple[FileEntry, Site]]:
+    def stated_supertypes(self, place: Place) -> Iterator[tuple[FileEntry, Site]]:
         name = last_name(place.symbol.name)
         for file, site in self._table.supertype_sites(name):
             twins = [each for each in self._table.in_file(name, file) if each.symbol.kind in NAMESPACE_KINDS]
@@ -123,6 +145,12 @@ class Hierarchy:
         qualified = re.search(rf"{_QUALIFIERS}{re.escape(site.value)}\b", text)
         return self.type_named(code, start, qualified[0] if qualified else site.value)
 
+    def _of_template(self, file: FileEntry) -> Resolution:
+        language = languages()[file.language]
+        has_class = language.template_tags or (language.component and language.implicit_self)
+        places = classes_behind(self._table.snapshot, file) if has_class else []
+        return certainly(places) if places else UNKNOWN
+
     def _type_around(self, place: Place) -> Resolution:
         while place.symbol.kind not in NAMESPACE_KINDS:
             symbol, parent = place.symbol, self._table.parent(place)
@@ -136,27 +164,51 @@ class Hierarchy:
         return certainly([place])
 
     def _find_member(self, place: Place, name: str) -> Resolution:
-        if (own := self._own_member(place, name)) and own.places:
+        own = self._own_member(place, name)
+        if own and own.places and not self._is_only_assigned(own.places[0]):
             return own
         inherited = (self.member(supertype, name, place.file) for supertype in self._supertypes(place))
-        # What looks like a field of its own may be the use of an inherited property.
         found = (each for each in inherited if each.is_certain and (each.places or (each.variable and not own)))
-        return next(found, own or UNKNOWN)
+        # What looks like a field of its own may be the use of an inherited one.
+        if (first := next(found, None)) and own and own.places:
+            return certainly([*first.places, *own.places])
+        return first or own or self._member_by_another_name(place, name)
+
+    def _is_only_assigned(self, place: Place) -> bool:
+        if place.symbol.kind != "field":
+            return False
+        code = self._table.code(place.file)
+        return code.function_at(code.line_start(place.symbol.line)) is not None and not code.is_inert(
+            as_variable(code, place.symbol).offset
+        )
 
     def _own_member(self, place: Place, name: str) -> Resolution | None:
         file, symbol = place
         owner = last_name(symbol.name)
-        here = [each for each in self._table.in_file(name, file) if last_name(each.symbol.owner) == owner]
+        is_component = symbol.line == 1 and place == component_of(file)
+        here = self._table.owned_in_file(name, file).get("" if is_component else owner, [])
         inside = [each for each in here if symbol.start <= each.symbol.line <= symbol.end]
         if members := inside or [each for each in here if self._table.parent(each) in (symbol, None)]:
             return certainly(members)
-        code = self._table.code(file)
-        fields = [each for each in code.names.fields if each.name == name]
-        if fields := [each for each in fields if symbol.start <= code.line(each.offset) <= symbol.end]:
-            return Resolution(is_certain=True, variable=(file, next((each for each in fields if each.type), fields[0])))
-        elsewhere = [each for each in self._table.named(name, file) if last_name(each.symbol.owner) == owner]
-        members = [each for each in elsewhere if _is_among(place, self.owner(each).places)]
+        members = [each for each in self._table.owned(name, owner, file) if _is_among(place, self.owner(each).places)]
         return certainly(members) if members else None
+
+    def _member_by_another_name(self, place: Place, name: str) -> Resolution:
+        """An embedded type, a trait's method under an alias, or a member of the types that an alias stands for."""
+        file, symbol = place
+        if languages()[file.language].embedding:
+            embedded = (self.supertype(*each) for each in self.stated_supertypes(place) if each[1].value == name)
+            return next((each for each in embedded if each.places), UNKNOWN)
+        if symbol.kind == "type_alias":
+            code = self._table.code(file)
+            paths, _ = type_paths(aliased_type(code, symbol))
+            types = [self.type_named(code, code.line_start(symbol.line), path) for path in paths]
+            found = (each for named in types if named.is_certain for each in self.member(named, name, file).places)
+            return certainly(places) if (places := list(found)) else UNKNOWN
+        for entry in self._scopes.bindings(file).get(name, ()):
+            if not entry.module and symbol.start <= self._table.code(file).line(entry.offset) <= symbol.end:
+                return self.member(self.inherited_by(place), entry.name, file)
+        return UNKNOWN
 
 
 def _is_among(place: Place, types: Sequence[Place]) -> bool:

@@ -1,19 +1,25 @@
-"""Which files an import names, judged by paths and package manifests alone."""
+"""Which files an import names, judged by manifests, declared packages and paths."""
 
+import fnmatch
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from vera.records import FileEntry
+from vera.references.resolve.manifests import Alias, Manifests, expanded, folder_and_above, joined
+from vera.references.resolve.packages import DeclaredPackages
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import Language, languages
 
 MAX_ENTRIES = 12
 # Words that start a path inside the project without naming a folder.
 ROOT_WORDS = frozenset({"crate", "self", "super", "package", "@", "~", "#", "$lib"})
+CRATE_ROOTS = ("lib", "main")
+_BUILT = re.compile(r"(?<![^/])(?:dist|build|out|lib)/(?:(?:esm?|cjs|types|src)/)?(?!.*\b(?:dist|src)/)")
 _RELATIVE = re.compile(r"(\.+)([^/]*)")
 
 
@@ -34,14 +40,14 @@ class Modules:
         self._files: dict[str, list[FileEntry]] = defaultdict(list)  # by the path that imports them
         self._folders: dict[str, list[FileEntry]] = defaultdict(list)
         self._folders_with_index: set[str] = set()
-        self._packages: dict[str, str] = {}  # each one's folder
         self._known: dict[tuple[str, str], Module] = {}
-        manifests = {name: pattern for row in family.values() for name, pattern in row.manifests.items()}
+        patterns = {pattern for row in family.values() for pattern in row.manifests}
+        is_manifest = re.compile("|".join(map(fnmatch.translate, patterns)) or r"(?!)").match
+        manifests = []
         for file in snapshot.files():
             folder, _, name = file.path.rpartition("/")
-            if name in manifests and (found := re.search(manifests[name].encode(), snapshot.text(file))):
-                package = found[1].decode()
-                self._packages[package] = self._packages[package.replace("-", "_")] = folder
+            if is_manifest(name):
+                manifests.append(file)
             if file.language not in family:
                 continue
             stem = name.rpartition(".")[0].removesuffix(".d") or name
@@ -50,6 +56,8 @@ class Modules:
             if stem in family[file.language].index_files:
                 self._files[folder].append(file)
                 self._folders_with_index.add(folder)
+        self.declared = DeclaredPackages(snapshot, family)
+        self._manifests = Manifests(snapshot, manifests)
         self._by_last_part: dict[str, set[str]] = defaultdict(set)
         for path in {*self._files, *self._folders}:
             while path and path not in (paths := self._by_last_part[normalized(path.rpartition("/")[2])]):
@@ -79,22 +87,76 @@ class Modules:
         """The words that an import of a file may end in: its stem or folder, or its package's name."""
         names = [_import_path(file).rpartition("/")[2]]
         if _is_index(file):
-            names += [name for name, home in self._packages.items() if file.folder in _entry_folders(home)]
+            names += [
+                name for name, each in self._manifests.packages.items() if file.folder in _entry_folders(each.folder)
+            ]
+        names += self._aliases_by_target.get(_import_path(file), ())
         return [name for name in names if name]
 
+    @cached_property
+    def _aliases_by_target(self) -> dict[str, list[str]]:
+        by_target = defaultdict(list)
+        for name, targets in self._manifests.all_aliases():
+            if "*" not in name and (module := self._first(targets)):
+                by_target[_import_path(module.files[0])].append(name)
+            for target in map(self._without_extension, targets):
+                if "*" in target and not target.endswith("/*"):  # only part of the file's name is in the import
+                    for path in self._files:
+                        by_target[path] += map(posixpath.basename, expanded([Alias(target, ["*"])], path))
+        return by_target
+
     def _find(self, folder: str, module: str, language: Language) -> Module:
-        stem, _, extension = module.rpartition(".")
-        if extension in self._extensions and ("/" in module or language.visibility == "global"):
-            module = stem
+        if not module.startswith(".") and (aliased := self._first(self._manifests.aliased(folder, module))):
+            return aliased
+        written = module
+        if "/" in module or language.visibility == "global":
+            module = self._without_extension(module)
         if dots := _RELATIVE.fullmatch(module):
             module = "./" + "../" * (len(dots[1]) - 1) + dots[2].replace(".", "/")
         if module.startswith(("./", "../")):
-            return self._at(_joined(folder, module))
+            return self._at(joined(folder, module))
         parts = [part for part in re.split("/" if "/" in module else r"::|[.\\]", module) if part]
+        if files := self.declared.files(tuple(parts)):
+            return Module(files)
+        if self.declared.is_foreign(tuple(parts)) and (language.namespace_separator or parts[0].islower()):
+            return Module(is_foreign=True)
+        if parts[:1] == ["crate"] and (inner := self._in_crate(folder, parts[1:])):
+            return inner
+        return self._by_manifest(folder, written, parts, language) or self._by_ending(folder, module, parts, language)
+
+    def _by_manifest(self, folder: str, module: str, parts: list[str], language: Language) -> Module | None:
+        """In a package of the project, or in one that it only depends on."""
         for count in range(len(parts), 0, -1):
-            if (home := self._packages.get("/".join(parts[:count]))) is not None:
-                return self._in_package(home, parts[count:], language)
-        return self._by_ending(folder, module, parts, language)
+            name = "/".join(parts[:count])
+            dependency = self._manifests.dependency(folder, name)
+            if package := self._manifests.packages.get(dependency or name):
+                rest = module[len(name) + 1 :] if "/" in module else "/".join(parts[count:])
+                exported = self._first(expanded(package.exports, rest))
+                inside = exported or self._in_package(package.folder, parts[count:], language)
+                return inside._replace(folder=package.folder) if exported else inside
+            # In Rust a module of the crate hides a dependency of its name.
+            if dependency and not (language.static_modules and normalized(name) in self._by_last_part):
+                return Module(is_foreign=True)
+        return None
+
+    def _in_crate(self, folder: str, parts: list[str]) -> Module | None:
+        for root in folder_and_above(folder):
+            if any(posixpath.join(root, stem) in self._files for stem in CRATE_ROOTS):
+                files = self._files.get(joined(root, "/".join(parts)))
+                return Module(tuple(files)) if files else None
+        return None
+
+    def _first(self, paths: Iterable[str]) -> Module | None:
+        """The first that exists. What a build writes is looked for among its sources."""
+        for path in map(self._without_extension, paths):
+            for each in (_BUILT.sub("src/", path), path) if "dist/" in path else (path, _BUILT.sub("src/", path)):
+                if files := self._files.get(each):
+                    return Module(tuple(files))
+        return None
+
+    def _without_extension(self, path: str) -> str:
+        stem, _, extension = path.rpartition(".")
+        return stem.removesuffix(".d") if extension in self._extensions else path
 
     def _by_ending(self, folder: str, module: str, parts: list[str], language: Language) -> Module:
         """Source roots are unknown, so an absolute import may name any path that ends like it. The closest wins."""
@@ -114,7 +176,7 @@ class Modules:
 
     def _in_package(self, home: str, parts: Sequence[str], language: Language) -> Module:
         if language.visibility == "folder":
-            return self._at(_joined(home, "/".join(parts)))
+            return self._at(joined(home, "/".join(parts)))
         inside = [path for path in self._ending_in(parts) if is_within(path, home)] if parts else []
         paths = sorted(inside, key=len) or ([] if parts else _entry_folders(home))
         return Module(next((tuple(self._files[path]) for path in paths if path in self._files), ()), home)
@@ -143,7 +205,9 @@ class Modules:
     def _may_be_alias(self, parts: Sequence[str], language: Language) -> bool:
         """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
         if language.manifests:
-            return (language.visibility == "file" and normalized(parts[-1]) in self._by_last_part) or not self._packages
+            return (
+                language.visibility == "file" and normalized(parts[-1]) in self._by_last_part
+            ) or not self._manifests.packages
         return any(self._may_start(path, 1, language) for path in self._by_last_part.get(normalized(parts[0]), ()))
 
 
@@ -174,9 +238,4 @@ def _import_path(file: FileEntry) -> str:
 
 
 def _entry_folders(package_folder: str) -> list[str]:
-    return [_joined(package_folder, "src"), package_folder]
-
-
-def _joined(folder: str, path: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, path))
-    return "" if joined == "." else joined
+    return [joined(package_folder, "src"), package_folder]

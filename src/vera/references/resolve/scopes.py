@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vera.lookup.names import last_name
+from vera.lookup.names import last_name, split_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Symbol
 from vera.references.resolve.code import Code
+from vera.references.resolve.components import component_of
 from vera.references.resolve.modules import Module, Modules, is_within, modules_of
 from vera.references.resolve.resolution import FOREIGN_NAME, UNKNOWN, Place, Resolution, any_of, certainly
 from vera.references.resolve.symbol_table import SymbolTable
@@ -26,9 +27,10 @@ class Scopes:
 
     def nested(self, code: Code, offset: int, name: str) -> list[Place]:
         """The definitions of a name inside what encloses an offset, the innermost ones."""
-        owned = [each for each in self._table.in_file(name, code.file) if each.symbol.owner]
-        if not owned or not (around := code.symbol_at(offset)):
+        by_owner = self._table.owned_in_file(name, code.file)
+        if not any(by_owner) or not (around := code.symbol_at(offset)):
             return []
+        owned = (each for owner in set(split_name(around.qualified_name)) for each in by_owner.get(owner, ()))
         visible = [each for each in owned if self._is_visible_in(each, around, code, offset)]
         depth = max((len(each.symbol.owner) for each in visible), default=0)
         return [each for each in visible if len(each.symbol.owner) == depth]
@@ -55,7 +57,10 @@ class Scopes:
 
     def default_of(self, module: Module) -> Resolution | None:
         """What a module stands for when it is imported under any name."""
-        return next(filter(None, (self._export(file, DEFAULT_EXPORT) for file in module.files[:MAX_TWIN_FILES])), None)
+        files = module.files[:MAX_TWIN_FILES]
+        if component := next(filter(None, map(component_of, files)), None):
+            return certainly([component])
+        return next(filter(None, (self._export(file, DEFAULT_EXPORT) for file in files)), None)
 
     def or_default(self, resolved: Resolution) -> Resolution:
         """A module that is called or extended stands for its default."""
@@ -70,13 +75,29 @@ class Scopes:
     def by_path(self, file: FileEntry, module: str, name: str) -> Resolution:
         return self.in_module(self.module(file, module), name, file, last_name(module))
 
+    def in_namespace(self, file: FileEntry, path: str) -> Resolution:
+        """A qualified name starts at the root, at a name that the file imports, or in the file's own namespace."""
+        separator = languages()[file.language].namespace_separator
+        first, *rest, name = path.split(separator)
+        if not first:
+            start = []
+        elif entries := self.bindings(file).get(first):
+            start = [entries[0].module, entries[0].name]
+        else:
+            start = [*self.modules(file).declared.of_file.get(file.path, ()), first]
+        if namespace := separator.join(filter(None, start + rest)):
+            return self.by_path(file, namespace, name)
+        declared = self.modules(file).declared.of_file
+        places = [each for each in self._table.free(name, file) if each.file.path not in declared]
+        return certainly(places) if places else FOREIGN_NAME
+
     def in_module(self, module: Module, name: str, user: FileEntry, module_name: str = "") -> Resolution:
         if module.is_foreign:
             return FOREIGN_NAME
         files: Sequence[FileEntry] = module.files
         if len(files) > MAX_TWIN_FILES:
-            defining = dict.fromkeys(each.file for each in self._table.named(name, user))
-            files = [file for file in defining if file in module.files]
+            defining = {each.file.path for each in self._table.named(name, user)}
+            files = [file for file in files if file.path in defining]
         if found := [resolved for file in files if (resolved := self._export(file, name))]:
             return any_of(found)
         if (module.files or module.folder) and (inner := self.modules(user).inside(module, name)):
@@ -124,9 +145,14 @@ class Scopes:
             return starred or (UNKNOWN if self._table.named(name, file) else FOREIGN_NAME)
         if language.visibility == "global" and free[0].file.path == free[-1].file.path:
             return certainly(free)
+        if language.strict_imports and "*" not in self.bindings(file) and not self._table.in_file(name, file):
+            return FOREIGN_NAME
         folder = file.folder
         if language.visibility == "folder" and (beside := [each for each in free if each.file.folder == folder]):
             return certainly(beside)
+        packages = self.modules(file).declared.of_file
+        if (own := packages.get(file.path)) and (mates := [e for e in free if packages.get(e.file.path) == own]):
+            return certainly([each for each in mates if each.file.folder == folder] or mates)
         if starred := self._through_stars(file, name):
             return starred
         if language.visibility == "folder" and language.implicit_self:
@@ -175,6 +201,8 @@ class Scopes:
     def _is_held_by_module(self, place: Place) -> bool:
         """Also a function of the table or object that a file hands out."""
         parent = self._table.parent(place)
+        if place.symbol.kind == "field":
+            return False
         return parent is None or parent.kind in ("module", "variable", "constant")
 
     def _is_visible_in(self, place: Place, around: Symbol, code: Code, offset: int) -> bool:
@@ -183,6 +211,8 @@ class Scopes:
             return False
         if not self._table.is_member(place) or code.language.implicit_self:
             return True
+        if place.symbol.kind == "field" and not code.variables(place.symbol.name) and code.line(offset) >= around.line:
+            return False  # a type's body sees its fields only where they are its variables
         # Members see each other in a type's body, and in a method's decorators, but not in a method.
         is_in_body = around.kind not in CALLABLE_KINDS or code.line(offset) < around.line
         is_direct = owner in (around.qualified_name, around.owner)

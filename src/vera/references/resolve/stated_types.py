@@ -1,6 +1,8 @@
 """Types and values read from the text of a declaration, in the few shapes that most languages share."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Collection
 from functools import lru_cache
 
 from vera.lookup.names import last_name
@@ -13,14 +15,25 @@ _NO_BOUND = re.compile(
 _QUALIFIERS = re.compile(r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|null|nil|None|undefined")
 # These have the members of what they hold.
 _TRANSPARENT = re.compile(
-    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Promise|Box|Rc|Arc|\w+_ptr)[<\[]"
+    r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Promise|Awaited|Omit|Pick|NonNullable|PropsWithChildren|Mapped|Box|Rc|Arc|\w+_ptr)[<\[]"
 )
-_TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
-_RETURNED_AFTER_MARK = re.compile(rb"(?:\s*->|[ \t]*:)[ \t]*+(?!(?!impl |dyn )\w+ [\w\"'(\[{])((?:[^{=;:#\n]|::)+)")
+_TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|\\?[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
+_RETURNED_AFTER_MARK = re.compile(
+    rb"(?:\s*->|[ \t]*:)[ \t]*+(?!return\b|(?!impl |dyn )\w+ [\w\"'(\[])((?:[^{=;:#\n]|::)+)"
+)
 _RETURNED_WITHOUT_MARK = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*\{")
-_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *=) *(?:(?:await|new|try) +|&)*")
-_CHAIN_STEP = re.compile(rb"(?:\s*(?:\??\.|::|->))?[\w$]+(?:<[^<>()\n]*>)?")
-_STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#)")
+_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *(?:\|\|)?=) *(?:(?:await|new|try) +|&)*")
+_CHAIN_STEP = re.compile(rb"(?:\s*(?:[?&!]?\.|::|->))?[\w$@]+(?:!(?=[(\s]))?(?:<[^<>()\n]*>)?|\[[\w-]+\]")
+_STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#|\\n|-?%>)")
+_COLLECTION = re.compile(
+    r"(?:\w+(?:\.|::)|&(?:mut )?|readonly )*(?:\w*(?:[lL]ist|[sS]et|Array|Collection|Sequence|Iter\w+)"
+    r"|\w*(?:Enumerable|Queryable)|Vec\w*|vector|Option|Stream|Generator)[<\[]|(?:&|&mut )?\[|.*\[\](?: \| \w+)?\Z"
+)
+_LOOP = re.compile(rb"(?P<is_range> :?= range )| (?:in|of) &?")
+_CALLBACK = re.compile(rb"\??\.(\w+)(?:\((?:async )?[(|]?| ?(?:do|\{) ?\|?)\s*\Z")
+_WRITTEN_OUT = re.compile(r"""\{.*\}|\{.*|(?<=, )(["'])\w+\1(?: \| (["'])\w+\2)*(?=>)""", re.DOTALL)
+MAX_HEAD_BYTES = 200
+MAX_BOUND_DISTANCE = 20_000
 
 
 @lru_cache(4096)
@@ -28,7 +41,7 @@ def type_paths(text: str) -> tuple[list[str], list[str]]:
     """The names in a type: those that it is, and those in its brackets."""
     outer: list[str] = []
     inner: list[str] = []
-    if "=>" in text or "{" in text:
+    if "=>" in (text := _WRITTEN_OUT.sub("", text)):
         return outer, inner
     depth = 1 if "[]" in text else 0
     for token in _TOKEN.findall(_TRANSPARENT.sub("", text)):
@@ -46,6 +59,27 @@ def has_no_bound(name: str) -> bool:
     return bool(_NO_BOUND.fullmatch(name))
 
 
+def is_a_collection(text: str) -> bool:
+    return bool(_COLLECTION.match(_TRANSPARENT.sub("", text.strip()).removesuffix(">")))
+
+
+def bound_of(code: Code, offset: int, name: str) -> str:
+    """What the nearest head before a use of a type parameter demands of it, as in `<S: Speak>` or `where S: Speak`."""
+    if not name[0].isupper() or not name.isidentifier():
+        return ""
+    function = code.function_at(offset)
+    end = max(offset, code.line_start(function.signature_end + 1) if function else 0)
+    pattern = rb"(?:<|, |\bwhere\s+|,\n\s+)%b(?: ?: | extends )((?:[\w.:? +&']|<[^<>]*>)+)" % name.encode()
+    bounds = re.compile(pattern).findall(code.source, max(0, end - MAX_BOUND_DISTANCE), end)
+    return re.sub(r"<.*?>", "", bounds[-1].decode(errors="replace")) if bounds else ""
+
+
+def aliased_type(code: Code, symbol: Symbol) -> str:
+    """What follows the `=` of a type alias."""
+    text = code.source[code.line_start(symbol.line) : code.line_start(symbol.end + 1)].decode(errors="replace")
+    return re.sub(r"\A[^=<]*(?:<.*?>\s*)?(?:=|\Z)|//.*|#.*", "", text)
+
+
 def returned_types(code: Code, symbol: Symbol) -> tuple[list[str], bool]:
     """What a function says it returns, and whether that is surely a type, or just the words around its head."""
     line_start = code.line_start(symbol.line)
@@ -61,11 +95,16 @@ def returned_types(code: Code, symbol: Symbol) -> tuple[list[str], bool]:
 
 def as_variable(code: Code, symbol: Symbol) -> Local:
     """The declaration of a constant or a variable that the outline lists."""
+    start, end = code.line_start(symbol.line), code.line_start(symbol.line + 1)
+    fields = code.fields(symbol.name)
+    position = bisect_left(fields, (start,))
+    if position < len(fields) and fields[position].offset < end:
+        return fields[position]
     word = symbol.name.encode()
-    offset = code.source.find(word, code.line_start(symbol.line))
+    offset = code.source.find(word, start)
     if code.is_type_named_as_its_variable(offset, symbol.name):
         offset = code.source.find(word, offset + 1)
-    declared = (each for each in [*code.variables(symbol.name), *code.names.fields] if each.offset == offset)
+    declared = (each for each in code.variables(symbol.name) if each.offset == offset)
     return next(declared, Local(offset, symbol.name, type=""))
 
 
@@ -74,11 +113,26 @@ def assigned_end(code: Code, variable: Local) -> int | None:
     assignment = _ASSIGNMENT.match(code.source, variable.offset + len(variable.name.encode()))
     if not assignment or code.source.endswith((b",", b", "), 0, variable.offset):
         return None
-    end = assignment.end()
+    end = chain_end(code, assignment.end())
+    return end if end and _STATEMENT_END.match(code.source, end) else None
+
+
+def iterated_end(code: Code, variable: Local, visits: Collection[str]) -> int | None:
+    """The end of the collection whose elements a variable takes, in a loop or as a callback's first parameter."""
+    if loop := _LOOP.match(code.source, variable.offset + len(variable.name.encode())):
+        is_second = code.source.endswith((b",", b", "), 0, variable.offset)
+        return chain_end(code, loop.end()) if is_second == bool(loop["is_range"]) else None
+    callback = _CALLBACK.search(code.source, max(0, variable.offset - MAX_HEAD_BYTES), variable.offset)
+    return code.receiver_end(callback.start(1)) if callback and callback[1].decode() in visits else None
+
+
+def chain_end(code: Code, start: int) -> int | None:
+    """The end of the names, calls and indexes that follow each other from an offset."""
+    end = start
     while step := _CHAIN_STEP.match(code.source, end):
         end = step.end()
         if code.source.startswith(b"(", end):
             if (closing := code.closing_parenthesis(end)) is None:
                 return None
             end = closing
-    return end if end > assignment.end() and _STATEMENT_END.match(code.source, end) else None
+    return end if end > start else None

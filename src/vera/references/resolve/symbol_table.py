@@ -1,19 +1,23 @@
 """What one query has learnt of a repository: its files' code, its definitions by name, and their supertypes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from itertools import chain
 
 from vera.deadline import Deadline
 from vera.lookup.names import last_name
 from vera.lookup.symbols import symbols_named
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
-from vera.references.resolve.code import Code
+from vera.references.resolve.code import Code, grouped
+from vera.references.resolve.components import components_named
 from vera.references.resolve.resolution import UNKNOWN, Place, Resolution
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
 MAX_OPEN_FILES = 1000
 MAX_NESTED_LOOKUPS = 24
+MAX_ON_ONE_LINE = 4
 
 
 class SymbolTable:
@@ -25,6 +29,8 @@ class SymbolTable:
         self._free: dict[tuple[str, str], tuple[Place, ...]] = {}
         self._defining_files: dict[tuple[str, str], set[str]] = {}
         self._places_by_file: dict[str, dict[str, list[Place]]] = {}
+        self._by_owner: dict[tuple[str, str], dict[str, list[Place]]] = {}
+        self._by_owner_in_file: dict[tuple[str, str], dict[str, list[Place]]] = {}
         self._answers: dict[Hashable, Resolution] = {}
         self._open_lookups = 0
 
@@ -46,22 +52,33 @@ class SymbolTable:
             if len(self._codes) >= MAX_OPEN_FILES:
                 self._codes.clear()
                 self._places_by_file.clear()
+                self._by_owner_in_file.clear()
                 self._answers.clear()
             code = self._codes[file.path] = Code(self.snapshot, file)
         return code
 
     def named(self, name: str, user: FileEntry) -> tuple[Place, ...]:
         """The definitions of a name in the languages that a file can refer to."""
-        language = languages()[user.language]
-        if (places := self._definitions.get((name, language.family))) is None:
-            places = self._definitions[name, language.family] = tuple(
-                Place(file, symbol)
-                for file, symbol in self.deadline.checked(symbols_named(self.snapshot, name))
-                if languages()[file.language].family == language.family
-                and (language.ignore_case or symbol.name == name or last_name(symbol.name) == name)
+        return self.in_family(name, languages()[user.language].family)
+
+    def in_family(self, name: str, family: str) -> tuple[Place, ...]:
+        if (places := self._definitions.get((name, family))) is None:
+            defined = (Place(*each) for each in self.deadline.checked(symbols_named(self.snapshot, name)))
+            places = self._definitions[name, family] = tuple(
+                place
+                for place in chain(defined, components_named(self.snapshot, name))
+                if (language := languages()[place.file.language]).family == family
+                and (language.ignore_case or place.symbol.name == name or last_name(place.symbol.name) == name)
             )
-            self._defining_files[name, language.family] = {each.file.path for each in places}
+            self._defining_files[name, family] = {each.file.path for each in places}
         return places
+
+    def owned(self, name: str, owner: str, user: FileEntry) -> list[Place]:
+        """Those of them whose owner's name ends in `owner`."""
+        key = (name, languages()[user.language].family)
+        if key not in self._by_owner:
+            self._by_owner[key] = grouped(self.named(name, user), _owner_name)
+        return self._by_owner[key].get(owner, [])
 
     def free(self, name: str, user: FileEntry) -> tuple[Place, ...]:
         """Those of them that belong to no type and to no function."""
@@ -82,6 +99,17 @@ class SymbolTable:
                 places[fold(last_name(symbol.name))].append(Place(file, symbol))
         return places.get(fold(name), [])
 
+    def owned_in_file(self, name: str, file: FileEntry) -> dict[str, list[Place]]:
+        """By the last part of their owner's name."""
+        if (places := self._by_owner_in_file.get((name, file.path))) is None:
+            places = self._by_owner_in_file[name, file.path] = grouped(self.in_file(name, file), _owner_name)
+        return places
+
+    def on_line(self, name: str, file: FileEntry, line: int) -> list[Symbol]:
+        places = self.in_file(name, file)
+        first = bisect_left(places, line, key=lambda place: place.symbol.line)
+        return [each.symbol for each in places[first : first + MAX_ON_ONE_LINE] if each.symbol.line == line]
+
     def parent(self, place: Place) -> Symbol | None:
         """The definition in the same file that owns another."""
         symbol = place.symbol
@@ -94,8 +122,12 @@ class SymbolTable:
 
     def is_member(self, place: Place) -> bool:
         """Whether it belongs to a type or an object, rather than to a module or a function."""
+        if place.symbol.kind == "field":
+            return True
         if not place.symbol.owner:
-            return place.symbol.kind == "method"
+            language = languages()[place.file.language]
+            is_of_component = language.component and language.implicit_self and place.symbol.kind == "variable"
+            return place.symbol.kind == "method" or is_of_component
         parent = self.parent(place)
         if parent and parent.kind == "module":
             return False
@@ -103,12 +135,16 @@ class SymbolTable:
 
     def is_nested(self, place: Place) -> bool:
         """Whether it is a function's own."""
-        parent = self.parent(place) if place.symbol.kind != "method" else None
+        parent = self.parent(place) if place.symbol.kind not in ("method", "field") else None
         return bool(parent and parent.kind in CALLABLE_KINDS)
 
     def supertype_sites(self, name: str) -> list[tuple[FileEntry, Site]]:
         """Where types of this name state their supertypes."""
         return self.snapshot.cached(_supertypes_by_subtype).get(name, [])
+
+
+def _owner_name(place: Place) -> str:
+    return last_name(place.symbol.owner)
 
 
 def _supertypes_by_subtype(snapshot: Snapshot) -> dict[str, list[tuple[FileEntry, Site]]]:

@@ -58,8 +58,15 @@
 
 ; Variables
 (parameter_declaration declarator: (identifier) @local)
+(parameter_declaration type: [(type_identifier) (struct_specifier !body)] @type declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])
+(declaration type: [(type_identifier) (struct_specifier !body)] @type declarator: [
+  (identifier) @local
+  (_ !parameters !size declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])])
 (pointer_declarator declarator: [(identifier) @local (field_identifier) @ignore])
 (declaration declarator: (identifier) @local @ignore)
 (init_declarator declarator: (identifier) @local)
 (init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)] value: [(string_literal) (concatenated_string)] @value)
-(field_declaration declarator: (field_identifier) @ignore)
+(field_declaration type: (_) @type declarator: [
+  (field_identifier) @field
+  (_ !parameters declarator: [(field_identifier) @field (_ !parameters declarator: (field_identifier) @field)])
+  (_ declarator: (parenthesized_declarator (_ declarator: (field_identifier) @field)))])

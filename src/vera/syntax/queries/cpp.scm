@@ -69,7 +69,6 @@
   (#any-of? @_factory "make_unique" "make_shared"))
 (reference_declarator (identifier) @local)
 (for_range_loop type: (_) @type declarator: [(identifier) @local (_ (identifier) @local)])
-(field_declaration_list (_ type: [(type_identifier) (qualified_identifier) (template_type)] @type
-  declarator: [(field_identifier) @field (_ !parameters (field_identifier) @field)]))
+(field_declaration_list (_ type: (_) @type declarator: (reference_declarator (field_identifier) @field)))
 
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @supertype)

@@ -68,7 +68,8 @@
 (declaration_pattern type: (_) @type name: (identifier) @local)
 (declaration_expression name: (identifier) @local)
 (catch_declaration type: (_) @type name: (identifier) @local)
-(field_declaration (variable_declaration type: (_) @type (variable_declarator name: (identifier) @field @ignore)))
+(field_declaration (variable_declaration type: (_) @type (variable_declarator name: (identifier) @field)))
+(record_declaration (parameter_list (parameter type: (_) @type name: (identifier) @field)))
 (variable_declarator name: (identifier) @local
   [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (binary_expression)] @value
   (#match? @value "^[$@]*\""))

@@ -51,7 +51,7 @@
 (formal_parameter . (type_identifier) @type name: (identifier) @local)
 (initialized_variable_definition name: (identifier) @local)
 (initialized_variable_definition (type_identifier) @type name: (identifier) @local)
-(declaration (type_identifier) @type (initialized_identifier_list (_ . (identifier) @field)))
+(declaration (type_identifier)? @type (initialized_identifier_list (_ . (identifier) @field)))
 
 (superclass (type_identifier) @supertype)
 (mixins (type_identifier) @supertype)

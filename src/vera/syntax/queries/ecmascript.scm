@@ -95,8 +95,8 @@
 (array_pattern (identifier) @local)
 (rest_pattern (identifier) @local)
 (assignment_pattern left: (identifier) @local)
-(assignment_expression left: (_ object: (this) property: (_) @field)
-  right: [(_ constructor: [(identifier) (member_expression)] @type) (identifier) @value])
+(assignment_expression left: (_ object: (this) property: (_) @field.assigned)
+  right: [(_ constructor: [(identifier) (member_expression)] @type) (identifier) @value (_)])
 
 ;; only if require\(|await import\(
 (variable_declarator name: (identifier) @alias value: [
@@ -124,3 +124,27 @@
 (assignment_expression left: (_ object: (_) @name property: (_) @_prototype)
   right: (_ function: (_) @_function arguments: (_ . (_ object: (_) @supertype property: (_) @_prototype)))
   (#eq? @_function "Object.create") (#eq? @_prototype "prototype"))
+
+;; only if module\.exports\s*=\s*\{
+(assignment_expression left: (member_expression) @_exports right: (object (pair key: (_) @alias value: (identifier) @import))
+  (#eq? @_exports "module.exports") (#not-eq? @alias @import))
+
+;; only if @(?:Component|Directive|Pipe|customElement)\(|customElements\.define\(|\.(?:component|directive)\(
+; Angular's inline templates, and the names that templates know a class by
+(decorator (_ arguments: (_ (object (pair key: (_) @_key value: [(template_string) (string)] @inject))))
+  (#eq? @_key "template") (#set! language "html") (#set! fragment "true"))
+(_ (decorator (_ function: (_) @_decorator arguments: (_ . [(string) @_text (object (pair key: (_) @_key value: (string) @_text))])))
+  [(class_declaration name: (_) @import) name: (_) @import]
+  (#any-of? @_decorator "Component" "Directive" "Pipe" "customElement") (#any-of? @_key "selector" "name")
+  (#set! scan "(?:[\"'\\[]|, ?)(?P<alias>[\\w-]+)(?![\\w-]*\\[)") (#set! alias "<{name}>"))
+(call_expression function: (_) @_define arguments: (_ . (string) @alias . (identifier) @import)
+  (#eq? @_define "customElements.define") (#set! alias "<{name}>"))
+(call_expression function: (_ property: (_) @_register) arguments: (_ . (string) @alias . (identifier) @import)
+  (#eq? @_register "component") (#set! alias "<{Name}>"))
+(call_expression function: (_ property: (_) @_register) arguments: (_ . (string) @alias . (identifier) @import)
+  (#eq? @_register "directive") (#set! alias "<v{Name}>"))
+
+;; only if (?:pg|mysql|sqlite)Table\(|Schema(?:<\w+>)?\(|\.define\(
+; The columns of Drizzle, Mongoose and Sequelize
+(variable_declarator value: (_ [function: (_) constructor: (_)] @_table arguments: (_ . (string)? . (object (pair key: (property_identifier) @field))))
+  (#match? @_table "^((pg|mysql|sqlite)Table|(mongoose\\.)?Schema|sequelize\\.define)$"))

@@ -70,3 +70,10 @@
 (_ target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))
 (_ target: (identifier) @_keyword (arguments . (alias) @supertype @name .) (#eq? @_keyword "defimpl"))
 (_ target: (identifier) @_keyword (arguments . [(alias) (atom)] @supertype) (#any-of? @_keyword "behaviour" "use")) @site
+
+;; only if defstruct|schema
+(_ target: (identifier) @_keyword (arguments [(list (keywords (_ key: (_) @_text))) (keywords (_ key: (_) @_text))])
+  (#eq? @_keyword "defstruct") (#set! scan "(?P<field>\\w+):"))
+(_ target: (identifier) @_keyword (arguments (list (atom) @field)) (#eq? @_keyword "defstruct"))
+(_ target: (identifier) @_keyword (arguments . (atom) @field . (alias)? @type)
+  (#match? @_keyword "^(field|belongs_to|has_(one|many)|many_to_many|embeds_(one|many))$"))

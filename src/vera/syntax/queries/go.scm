@@ -19,7 +19,6 @@
 (comment) @comment
 [(interpreted_string_literal) (raw_string_literal) (rune_literal)] @string
 [(package_clause) (label_name)] @ignore
-(field_declaration name: (_) @ignore)
 ; The keys of a map literal are expressions; those of a struct literal are labels.
 (composite_literal type: [(type_identifier) (qualified_type) (generic_type) (struct_type)]
   body: (literal_value (keyed_element key: (literal_element (identifier) @ignore))))
@@ -43,6 +42,7 @@
 [(function_declaration) (method_declaration) (func_literal) (function_type) (method_elem) (block)
   (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)] @locals
 (parameter_declaration (identifier) @local type: (_) @type)
+(type_parameter_declaration (identifier) @local type: (_) @type)
 (variadic_parameter_declaration name: (_) @local)
 (var_spec (identifier) @local type: (_) @type (#not-eq? @local "_"))
 (var_spec (identifier) @local value: (expression_list . [

@@ -7,8 +7,22 @@
   (#not-match? @_tag "(?i)\\stype\\s*=\\s*(?![\"']?(module|[\"']|\\w+/(x-)?(javascript|ecmascript|babel|jsx)))[\"']?\\w")
   (#set! language "javascript"))
 (attribute (attribute_name) @_event (quoted_attribute_value (attribute_value) @inject)
-  (#match? @_event "^(?i:on[a-z]+$|[(\\[*@:]|(v|x|ng)-)") (#set! language "javascript") (#set! fragment "true"))
+  (#match? @_event "^(?i:on[a-z]+$|[(\\[@:]|(v|x|ng)-)") (#set! language "javascript") (#set! fragment "true"))
+; Angular's `*ngFor="let a of b"` is no JavaScript.
+(attribute (attribute_name) @_directive (quoted_attribute_value (attribute_value) @code) (#match? @_directive "^\\*"))
 
-;; only if \{\{|@(?:if|for|switch) \(
-([(text) (attribute_value)] @_text (#set! scan "(?:\\{\\{|@(?:if|for|switch|else if) (?=\\())(?P<code>[^{}]*)"))
-([(text) (attribute_value)] @_text (#set! scan "(?P<string>'[^'{}\n]*'|\"[^\"{}\n]*\")|\\b(?P<call>\\w+)\\((?=[^{}]{0,200}\\}\\})"))
+;; only if <\w+-\w|\s[\[*]?[a-z]+[A-Z]\w*[\]=\s>]
+; A custom element or an Angular directive stands for the class that is registered under its name.
+([(start_tag (tag_name) @call) (self_closing_tag (tag_name) @call)] (#match? @call "-"))
+((attribute_name) @_text (#set! scan "(?<![\\w(.-])(?!ng[A-Z])(?P<call>[a-z]+[A-Z]\\w*)"))
+
+;; only if \{[{%#]|[$*]\{|@(?:if|for|switch|let|defer) 
+; The tags of Django, Jinja, Twig, Liquid, Handlebars, Go, Angular and Thymeleaf
+((document) @_text (#set! scan "(?s)<!--.*?(?:-->|\\Z)|(?P<comment>\\{#[^\n{]*?#\\}|\\{#\\s.*?(?:#\\}|\\Z)|\\{\\{-? ?(?:/\\*|!).*?(?:\\}\\}|\\Z)|\\{%-? *(?:comment|verbatim|raw)\\b.*?(?:\\{%-? *end(?:comment|verbatim|raw)|\\Z))|\\{%-? *(?:block|load|end\\w+)\\b|(?:\\{\\{|\\{%|(?<=[\"' (|=\\[>])[$*]\\{|@(?:if|for|switch|case|defer|else if) ?(?=\\()|@let(?= \\w+ =))(?P<code>(?<=@let)[^{};]*|[^{}]*)"))
+((document) @_text (#set! scan "(?P<string>'[^'{}\n]*'|\"[^\"{}\n]*\")(?=[^{}]{0,300}[%}]\\})"))
+; Functions, filters and the tags of a library
+((document) @_text (#set! scan "(?:(?<!\\|)\\| ?|\\{%-? *(?!(?:if|el(?:if|se)|for|with|block|load|include|extends|set|url|end\\w+)\\b)|\\b(?=\\w++\\())(?P<call>[^\\W\\d]\\w*+)(?=[^{}]{0,300}[%}]\\})"))
+
+;; only if ="[^"|]*\| ?\w
+(attribute (attribute_name) @_binding (quoted_attribute_value) @_text (#match? @_binding "^[\\[*]")
+  (#set! scan "(?<!\\|)\\| ?(?P<call>\\w+)"))

@@ -26,7 +26,7 @@
 [(line_comment) (block_comment)] @comment
 [(string_literal) (character_literal)] @string
 (string_interpolation) @code
-(package_declaration) @ignore
+(package_declaration [(identifier) (scoped_identifier)] @package) @ignore
 (element_value_pair key: (identifier) @ignore)
 (labeled_statement . (identifier) @ignore)
 (break_statement (identifier) @ignore)
@@ -60,7 +60,7 @@
 (resource type: (_) @type name: (identifier) @local (#not-eq? @type "var"))
 (resource name: (identifier) @local)
 (instanceof_expression right: (_) @type name: (identifier) @local)
-(field_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @field @ignore))
+(field_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @field))
 (record_declaration parameters: (formal_parameters (formal_parameter type: (_) @type name: (identifier) @field)))
 (variable_declarator name: (identifier) @local value: [(string_literal) (binary_expression) (method_invocation) (object_creation_expression)] @value
   (#match? @value "^(String\\.format\\(\\s*|new StringBuilder\\(\\s*)?\""))

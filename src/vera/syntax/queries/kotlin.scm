@@ -24,7 +24,7 @@
 [(line_comment) (multiline_comment)] @comment
 [(string_literal) (character_literal)] @string
 [(interpolated_identifier) (interpolated_expression)] @code
-(package_header (identifier) @ignore)
+(package_header (identifier) @ignore @package)
 (label) @ignore
 (value_argument . (simple_identifier) @ignore . "=")
 
@@ -40,7 +40,8 @@
 (import_header (identifier) @import.all (wildcard_import))
 ((import_header) @_text (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.(?P<import>\\w+)\\b(?![.])(?:[ ]+as[ ]+(?P<alias>\\w+))?"))
 (parameter (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)
-(class_parameter (simple_identifier) @field @ignore [(user_type) @type (nullable_type (user_type) @type)])
+(class_parameter (binding_pattern_kind) (simple_identifier) @field [(user_type) @type (nullable_type (user_type) @type) (function_type)])
+(class_parameter . (simple_identifier) @ignore @local [(user_type) @type (nullable_type (user_type) @type)]?)
 (catch_block (simple_identifier) @local)
 (lambda_parameters (variable_declaration (simple_identifier) @local))
 (multi_variable_declaration (variable_declaration (simple_identifier) @local))

@@ -20,7 +20,7 @@
 [(string) (encapsed_string) (heredoc) (nowdoc) (shell_command_expression) (text)] @string
 (encapsed_string [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
 (heredoc_body [(member_call_expression) (member_access_expression) (scoped_call_expression)] @code)
-(namespace_definition name: (_) @ignore)
+(namespace_definition name: (_) @ignore @package)
 (argument name: (name) @ignore)
 ; The method in a callable such as `[Mailer::class, 'deliver']`
 (array_creation_expression . (array_element_initializer . [(class_constant_access_expression) (variable_name)] @_target .)
@@ -39,10 +39,12 @@
 ; Imports and variables
 (namespace_use_clause (qualified_name (namespace_name) @module (name) @import) alias: (name)? @alias)
 (namespace_use_declaration (namespace_name) @module (namespace_use_group (namespace_use_clause . (name) @import alias: (name)? @alias)))
+(namespace_use_declaration (namespace_use_clause . (name) @import.module alias: (name) @alias))
+(use_as_clause . [(name) @import (_ (name) @import .)] (name) @alias @ignore .)
 (simple_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name) @local)
 (assignment_expression left: (variable_name) @local right: (object_creation_expression [(name) (qualified_name)] @type))
-(property_promotion_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name (name) @field))
-(property_declaration type: [(named_type) @type (optional_type (named_type) @type)] (property_element name: (variable_name (name) @field)))
+(property_promotion_parameter type: (_)? @type name: (variable_name (name) @field) @local)
+(property_declaration type: (_)? @type (property_element name: (variable_name (name) @field)))
 (assignment_expression left: (variable_name) @local right: [(string) (encapsed_string) (heredoc) (nowdoc) (binary_expression)] @value
   (#match? @value "^[\"'<]"))
 (const_element . (name) @local [(string) (encapsed_string) (heredoc) (nowdoc)] @value)
@@ -53,3 +55,9 @@
 (enum_declaration (class_interface_clause (_) @supertype))
 (anonymous_class [(base_clause (_) @supertype @name) (class_interface_clause (_) @supertype @name)])
 (use_declaration [(name) (qualified_name)] @supertype) @site
+
+;; only if Schema::
+; Laravel's columns
+((scoped_call_expression scope: (_) @_schema arguments: (arguments . (argument) @owner . (argument) @_text))
+  (#match? @_schema "Schema$") (#set! owner "{Model}")
+  (#set! scan "\\$\\w+->(?!drop|rename|index|unique|primary|foreign\\(|\\w*[mM]orphs|fullText)\\w+\\(\\s*[\"'](?P<field>\\w+)[\"'](?![^;]*->change\\()"))

@@ -7,7 +7,7 @@
 [(comment) (document_comment)] @comment
 (string) @string
 [(key) (attribute_specifier)] @ignore
-(model_field field_name: (_) @ignore)
+(model_field field_name: (_) @field (field_type) @type)
 (model_single_attribute label: (_) @ignore)
 
 (apply_function name: (identifier) @call)

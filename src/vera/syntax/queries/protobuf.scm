@@ -6,10 +6,10 @@
 
 (comment) @comment
 [(string) (syntax) (package)] @string
-(field (identifier) @ignore)
-(map_field (identifier) @ignore)
+(field (type) @type . (identifier) @field)
+(map_field (identifier) @field)
 (oneof (identifier) @ignore)
-(oneof_field (identifier) @ignore)
+(oneof_field (type) @type . (identifier) @field)
 (block_lit (identifier) @ignore)
 
 (import path: (string) @import.all)

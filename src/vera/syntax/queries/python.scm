@@ -75,12 +75,14 @@
 (as_pattern . (_ function: (_) @type) alias: (as_pattern_target (identifier) @local)
   (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
 (except_clause (as_pattern . [(identifier) (attribute)] @type alias: (as_pattern_target (identifier) @local)))
-(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field)]
+(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field.assigned)]
   type: (type) @type (#eq? @_self "self"))
-(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field)]
+(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field.assigned)]
   right: (_ function: (_) @type) (#eq? @_self "self") (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
-(assignment left: (_ object: (identifier) @_self attribute: (identifier) @field) right: (identifier) @value
-  (#eq? @_self "self"))
+(assignment left: [
+    (_ object: (identifier) @_self attribute: (identifier) @field.assigned)
+    (pattern_list (_ object: (identifier) @_self attribute: (identifier) @field.assigned))]
+  right: [(identifier) @value (_)] (#any-of? @_self "self" "cls"))
 (assignment left: (identifier) @local right: [
   (string) @value
   (concatenated_string) @value
@@ -90,6 +92,39 @@
 (assignment left: (identifier) @local)
 (class_definition body: (_ (assignment left: (identifier) @field type: (type)? @type)))
 (class_definition body: (_ (assignment left: (identifier) @field right: (_ function: (_) @type)))
-  (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
+  (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$") (#not-match? @type "(ForeignKey|OneToOneField|ManyToManyField)$"))
 
 (class_definition superclasses: (argument_list [(identifier) @supertype (attribute) @supertype (subscript value: (_) @supertype)]))
+
+;; only if ForeignKey|OneToOneField|ManyToManyField|[rR]elationship\(
+; Django's relations, and what each adds to the other model
+(class_definition name: (_) @type body: (_ (assignment right: (call function: (_) @_relation
+    arguments: (_ . [(identifier) @owner (attribute) @owner (string) @owner (_ name: (_) @_to value: (_) @owner)]
+      (_ name: (_) @_key value: (string (string_content) @field))))))
+  (#match? @_relation "(ForeignKey|ManyToManyField)$") (#eq? @_to "to") (#eq? @_key "related_name") (#match? @field "^\\w+$")
+  (#set! type "{name}[]"))
+(class_definition name: (_) @type body: (_ (assignment right: (call function: (_) @_relation
+    arguments: (_ . [(identifier) (attribute) (string)] @owner (_ name: (_) @_key value: (string (string_content) @field))))))
+  (#match? @_relation "(OneToOneField|relationship)$") (#any-of? @_key "related_name" "backref") (#match? @field "^\\w+$"))
+(class_definition name: (_) @type @name body: (_ (assignment right: (call function: (_) @field
+    arguments: (_ . [(identifier) (attribute) (string)] @owner) @_arguments)))
+  (#match? @field "^(models\\.)?(ForeignKey|ManyToManyField)$") (#not-match? @_arguments "related_name")
+  (#set! name "{lower}_set") (#set! type "{name}[]"))
+(class_definition name: (_) @type @name body: (_ (assignment right: (call function: (_) @field
+    arguments: (_ . [(identifier) (attribute) (string)] @owner) @_arguments)))
+  (#match? @field "OneToOneField$") (#not-match? @_arguments "related_name") (#set! name "{lower}"))
+(assignment left: (identifier) @field !type right: (call function: (_) @_relation
+    arguments: (_ . [(identifier) @type (attribute) @type (string) @type (_ name: (_) @_to value: (_) @type)]))
+  (#match? @_relation "(ForeignKey|OneToOneField)$") (#eq? @_to "to"))
+(assignment left: (identifier) @field !type right: (call function: (_) @_relation
+    arguments: (_ . [(identifier) @type (attribute) @type (string) @type (_ name: (_) @_to value: (_) @type)]))
+  (#match? @_relation "(ManyToManyField|relationship)$") (#eq? @_to "to") (#set! type "{name}[]"))
+(call function: (_) @_relation arguments: (_ . (string (string_content) @code))
+  (#match? @_relation "(ForeignKey|OneToOneField|ManyToManyField|relationship)$") (#match? @code "^(\\w+\\.)?[A-Z]\\w*$"))
+
+;; only if @register\.
+; The name that templates know a filter or a tag by
+(decorated_definition (decorator (call function: (_) @_register
+    arguments: (_ [(string) @alias (_ name: (_) @_key value: (string) @alias)])))
+  definition: (_ name: (_) @import)
+  (#match? @_register "^register\\.(filter|\\w*tag)$") (#eq? @_key "name") (#match? @alias "^.\\w+.$") (#set! alias "<{name}>"))

@@ -27,9 +27,13 @@
 (pair key: (hash_key_symbol) @ignore value: (_))
 
 ; Calls
-(call method: [(identifier) (constant)] @call)
 (call receiver: [(constant) @call (_ name: (constant) @call)] method: (identifier) @_new (#eq? @_new "new"))
 (body_statement (identifier) @call)
+; `lamp.level = 3` calls only `level=`, and `lamp.level += 1` calls `level` too.
+(assignment left: (call method: (identifier) @call @string) (#set! suffix "="))
+(left_assignment_list (call method: (identifier) @call @string) (#set! suffix "="))
+(operator_assignment left: (call method: (identifier) @call) (#set! suffix "="))
+(call method: [(identifier) (constant)] @call)
 
 ; Imports and variables
 (_ method: (identifier) @_loader arguments: (_ . (string) @import.all .)
@@ -40,7 +44,8 @@
 (left_assignment_list (identifier) @local)
 (exception_variable (identifier) @local)
 (assignment left: (identifier) @local)
-(assignment left: [(identifier) @local (instance_variable) @field]
+[(assignment left: (instance_variable) @field.assigned) (operator_assignment left: (instance_variable) @field.assigned)]
+(assignment left: [(identifier) @local (instance_variable) @field.assigned]
   right: (_ receiver: [(constant) (scope_resolution)] @type method: (identifier) @_new) (#eq? @_new "new"))
 (assignment left: [(identifier) (constant)] @local
   right: [(string) @value (heredoc_beginning) @value (_ receiver: [(string) (heredoc_beginning)] @value)])
@@ -49,5 +54,37 @@
 (superclass [(constant) @supertype (scope_resolution) @supertype (_ object: (_) @supertype)])
 (body_statement (_ !receiver method: (identifier) @_mixin arguments: (_ [(constant) (scope_resolution)] @supertype)) @site
   (#any-of? @_mixin "include" "prepend" "extend"))
+(module name: (_) @name body: (_ (module name: (constant) @supertype) @site) (#eq? @supertype "ClassMethods"))
 (assignment left: (constant) @name
   right: (_ receiver: (constant) @_class arguments: (_ . [(constant) (scope_resolution)] @supertype)) (#eq? @_class "Class"))
+
+;; only if \b(?:belongs_to|has_(?:one|many|and_belongs_to_many))
+; Active Record's associations. Each names its model, unless `class_name` does.
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @field (pair key: (_) @_key value: (_) @type))
+  (#any-of? @_macro "belongs_to" "has_one") (#match? @_key "class_name"))
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @field (pair key: (_) @_key value: (_) @type))
+  (#any-of? @_macro "has_many" "has_and_belongs_to_many") (#match? @_key "class_name") (#set! type "{name}[]"))
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @field @type @call) @_arguments
+  (#any-of? @_macro "belongs_to" "has_one") (#not-match? @_arguments "class_name|polymorphic|source")
+  (#set! type "{Name}") (#set! call "{Name}"))
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @field @type @call) @_arguments
+  (#any-of? @_macro "has_many" "has_and_belongs_to_many") (#not-match? @_arguments "class_name|source")
+  (#set! type "{Model}[]") (#set! call "{Model}"))
+(call !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @field) (#match? @_macro "^(belongs_to$|has_(one|many|and_))"))
+(pair key: (_) @_key value: (string (string_content) @code) (#match? @_key "class_name"))
+
+;; only if \b(?:attribute|class_attribute|[cm]attr_\w+|delegate|def_delegators|store_accessor|enum|field|has_rich_text|alias_attribute)[ (]+[:\w]|(?:Struct\.new|Data\.define)\(
+; Macros that make accessors
+(call !receiver method: (identifier) @_macro arguments: (_ . [(simple_symbol) @field (pair key: (hash_key_symbol) @field)])
+  (#any-of? @_macro "attribute" "enum" "field" "has_rich_text" "alias_attribute"))
+(call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @field)
+  (#match? @_macro "^(class_attribute|[cm]attr_(reader|writer|accessor))$"))
+(call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @field @code) (#eq? @_macro "delegate"))
+(call !receiver method: (identifier) @_macro arguments: (_ . (_) (simple_symbol) @field) (#any-of? @_macro "store_accessor" "def_delegators"))
+(call receiver: (constant) @_factory arguments: (_ (simple_symbol) @field) (#any-of? @_factory "Struct" "Data"))
+
+;; only if ActiveRecord::Schema
+; The columns of `db/schema.rb`
+(call method: (identifier) @_create arguments: (_ . (_) @owner)
+  block: (_ body: (_ (call method: (identifier) @_column arguments: (_ . [(string) (simple_symbol)] @field))))
+  (#eq? @_create "create_table") (#not-match? @_column "index|constraint") (#set! owner "{Model}"))

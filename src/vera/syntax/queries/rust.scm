@@ -61,6 +61,9 @@
 (use_list [
   (scoped_identifier path: (_) @module name: (identifier) @import)
   (use_as_clause path: (scoped_identifier path: (_) @module name: (identifier) @import) alias: (identifier) @alias)])
+(scoped_use_list path: (_) @import.module list: (use_list (use_as_clause path: (self) alias: (_) @alias)))
+(scoped_use_list path: (scoped_identifier path: (_) @module name: (identifier) @import) list: (use_list (self)))
+(extern_crate_declaration name: (_) @import.module alias: (_) @alias)
 (use_wildcard (_) @import.all)
 
 ; Variables
@@ -76,10 +79,11 @@
 (const_item name: (identifier) @local value: [(string_literal) (raw_string_literal)] @value)
 (static_item name: (identifier) @local value: [(string_literal) (raw_string_literal)] @value)
 (closure_parameters (identifier) @local)
+(shorthand_field_identifier) @local
 (for_expression pattern: (identifier) @local)
 ((tuple_pattern (identifier) @local) (#match? @local "^[a-z_]"))
 ((tuple_struct_pattern type: (_) (identifier) @local) (#match? @local "^[a-z_]"))
-(field_declaration name: (field_identifier) @field @ignore type: (_) @type)
+(field_declaration name: (field_identifier) @field type: (_) @type)
 
 ; Trait implementations and supertraits
 ((impl_item trait: (_) @supertype type: [
@@ -95,3 +99,8 @@
 ((macro_invocation macro: (_) @_macro (token_tree [(string_literal) (raw_string_literal)] @_text))
   (#match? @_macro "(^|::)(format(_args)?|e?print(ln)?|write(ln)?|panic|unreachable|(debug_)?assert\\w*|trace|debug|info|warn|error|bail|anyhow|ensure)$")
   (#set! scan "\\{\\{|\\{(?P<code>[A-Z][A-Z0-9_]+)[:}]"))
+
+;; only if #\[(?:serde|validate|arg|clap|schemars|builder|cfg_attr)\(
+; An attribute names a function or a module in a string.
+((attribute arguments: (_) @_text)
+  (#set! scan "\\b(?:default|default_value_t|getter|function|custom|skip_serializing_if|(?:\\w+_)?with|(?:try_)?from|into|remote)\\s*=\\s*\"(?P<code>[\\w:]+)\""))

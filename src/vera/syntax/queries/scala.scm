@@ -24,7 +24,7 @@
 [(comment) (block_comment)] @comment
 [(string) (interpolated_string) (character_literal)] @string
 (interpolation) @code
-(package_identifier) @ignore
+(package_identifier) @ignore @package
 (arguments (assignment_expression left: (identifier) @ignore))
 
 ; Calls
@@ -41,7 +41,7 @@
   (namespace_selectors [(identifier) @import (_ name: (identifier) @import alias: (identifier) @alias)])]
   (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.")) @_text
 (parameter name: (identifier) @local type: (_) @type)
-(class_parameter name: (identifier) @field @ignore type: (_) @type)
+(class_parameter name: (identifier) @field type: (_) @type)
 (binding name: (identifier) @local)
 (lambda_expression parameters: (identifier) @local)
 (val_definition pattern: (identifier) @local value: (string)? @value)

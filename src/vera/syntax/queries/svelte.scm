@@ -7,4 +7,5 @@
 (render_expr (snippet_name) @call @code)
 ([(start_tag (tag_name) @call @code) (self_closing_tag (tag_name) @call @code)] (#match? @call "^[A-Z]"))
 ((attribute_name) @code (#match? @code "^(use|transition|in|out|animate):"))
+(attribute . (attribute_name) @_text . (#set! scan "(?:bind|class|style):(?P<code>\\w+)"))
 ([(raw_text_expr) (raw_text_each) (raw_text_await)] @inject (#set! language "javascript") (#set! fragment "true"))

@@ -27,12 +27,12 @@
   (abstract_method_signature) (type_alias_declaration) (interface_declaration) (class_declaration) (abstract_class_declaration)] @locals
 (required_parameter pattern: (identifier) @local type: (_ (_) @type)?)
 (optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_ (_) @type))
+(formal_parameters (_ [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_ (_) @type)?))
 (variable_declarator name: (identifier) @local [type: (_ (_) @type) value: (as_expression (_) (_) @type)])
 (type_parameter name: (_) @local)
-(public_field_definition name: (_) @field @ignore type: (_ (_) @type)?)
+(public_field_definition name: (_) @field type: (_ (_) @type)?)
 (public_field_definition name: (_) @field !type value: (_ constructor: [(identifier) (member_expression)] @type))
-(property_signature name: (_) @field @ignore type: (_ (_) @type)?)
+(property_signature name: (_) @field type: (_ (_) @type)?)
 
 (extends_clause value: [(identifier) @supertype (member_expression) @supertype
   (call_expression arguments: (_ [(identifier) (member_expression)] @supertype))])

@@ -29,4 +29,4 @@
 (Statement (_ variable_type_function: (IDENTIFIER) @local (ErrorUnionExpr) @type . "="))
 (PtrListPayload variable: (IDENTIFIER) @local)
 (PtrPayload variable: (IDENTIFIER) @local)
-(ContainerField field_member: (IDENTIFIER) @field @ignore . (PrefixTypeOp)* . (ErrorUnionExpr) @type)
+(ContainerField field_member: (IDENTIFIER) @field . (PrefixTypeOp)* . (ErrorUnionExpr) @type)

@@ -1,0 +1,77 @@
+"""The tables of `conventions.toml`, which explains their fields."""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vera.records import VALUE_KINDS, Symbol
+from vera.syntax.languages import languages
+from vera.syntax.spelling import respelled
+
+
+class Accessor(NamedTuple):
+    kinds: str
+    used: Sequence[str]
+    defined: str = "{name}"
+    used_in: Sequence[str] = ()
+
+    def serves(self, symbol: Symbol) -> bool:
+        return symbol.kind in VALUE_KINDS if self.kinds == "value" else symbol.kind == self.kinds
+
+
+class Members(NamedTuple):
+    """Of collections, or of a mapper's models."""
+
+    keeps: Collection[str] = ()
+    picks: Collection[str] = ()
+    visits: Collection[str] = ()
+    queries: Collection[str] = ()
+    takes: Mapping[str, str] = {}
+    schema: str = ""
+
+    def has(self, name: str) -> bool:
+        return name in self.keeps or name in self.picks or name in self.queries or name in self.takes
+
+
+def other_names(symbol: Symbol, family: str) -> Iterator[tuple[str, Sequence[str]]]:
+    """Each with the languages that have it, if those are not the whole family."""
+    for rule in _accessors(family):
+        for template in rule.used if rule.serves(symbol) else ():
+            yield from ((name, rule.used_in) for name in respelled(symbol.name, rule.defined, template)[:1])
+
+
+@lru_cache(4096)
+def origins(word: str, language: str) -> list[tuple[str, Accessor]]:
+    """The names of the definitions that a word may be another name of."""
+    rules = (rule for rule in _accessors(languages()[language].family) if language in (rule.used_in or [language]))
+    return [(name, rule) for rule in rules for used in rule.used for name in respelled(word, used, rule.defined)]
+
+
+@cache
+def collections() -> Members:
+    return Members(**_tables()["collections"])
+
+
+@cache
+def mapper(family: str) -> Members:
+    return Members(**_tables()["mappers"].get(family, {}))
+
+
+def forwarders() -> list[str]:
+    return list(_tables()["forwarders"])
+
+
+def library_methods(interface: str) -> list[str]:
+    return list(_tables()["interfaces"].get(interface, ()))
+
+
+@cache
+def _accessors(family: str) -> list[Accessor]:
+    return [Accessor(**row) for row in _tables()["accessors"].get(family, ())]
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("conventions.toml").read_text(encoding="utf-8"))
