@@ -47,8 +47,11 @@ def ask_jedi(root: Path, count: int, seed: int, members: bool) -> dict[str, Any]
                         found += _on_the_class(script(path), word)
                     if any(e.module_path == root / home and e.line in lines and e.type != "param" for e in found):
                         yield "references", path, word.line
-                    elif all((each.line, each.column) == word.start_pos for each in found):
+                    elif _is_beyond_jedi(word, found, root):
                         yield "unresolved", path, word.line
+        for path, text in texts.items():  # Django's `author__name__startswith=`
+            lookups = re.finditer(rf"\b(?:\w+__{name}(?:__\w+)?|{name}__\w+)=", text)
+            yield from (("unresolved", path, text.count("\n", 0, each.start()) + 1) for each in lookups)
 
     symbols: dict[tuple[str, str], list[int]] = {}
     for path in (path for path in texts if not NOT_SAMPLED.search(path)):
@@ -69,6 +72,13 @@ def _source_roots(root: Path, paths: list[str]) -> list[Path]:
         (root / path).parent for path in paths if path.endswith("/__init__.py") and not NOT_SAMPLED.search(path)
     }
     return sorted({root, *(each.parent for each in packages if packages.isdisjoint(each.parents))})
+
+
+def _is_beyond_jedi(word: Any, found: list[Any], root: Path) -> bool:
+    """It finds nothing but the word itself, or the word is a keyword that only a library's `**kwargs` takes."""
+    others = [each for each in found if (each.line, each.column) != word.start_pos]
+    is_keyword = word.parent.type == "argument" and word.get_next_leaf() == "="
+    return not others or (is_keyword and not any(e.module_path and e.module_path.is_relative_to(root) for e in others))
 
 
 def _on_the_class(script: jedi.Script, word: Any) -> list[Any]:

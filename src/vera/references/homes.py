@@ -3,6 +3,7 @@
 from vera.lookup.names import last_name
 from vera.records import FileEntry
 from vera.references.resolve.resolver import Resolver
+from vera.syntax.languages import languages
 
 
 def homes_meant(resolver: Resolver, file: FileEntry, name: str) -> set[FileEntry]:
@@ -11,6 +12,8 @@ def homes_meant(resolver: Resolver, file: FileEntry, name: str) -> set[FileEntry
     entry = next((each for each in names.imports if each.module and last_name(each.name) == name), None)
     if entry:
         resolved = scopes.imported(file, entry)
+        if not resolved.is_certain and languages()[file.language].visibility == "file":
+            return set()
     elif name in names.calls and name not in scopes.bindings(file):
         resolved = resolver.resolve(resolver.table.code(file), names.calls[name][0], name)
     else:

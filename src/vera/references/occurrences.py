@@ -122,7 +122,8 @@ class Occurrences:
     def _declarations(self) -> set[tuple[str, int]]:
         """A field that is declared by assigning it reads as code, but is no use of itself."""
         fields = (each for each in self._targets.places if each.symbol.kind == "field")
-        return {(file.path, as_variable(self._resolver.table.code(file), symbol).offset) for file, symbol in fields}
+        offsets = [(file.path, as_variable(self._resolver.table.code(file), symbol).offset) for file, symbol in fields]
+        return {(path, offset + colon) for path, offset in offsets for colon in (0, 1)}
 
     def _labels(self, code: Code) -> Iterator[Use]:
         labels, name = self._resolver.labels, self._name

@@ -35,6 +35,9 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
 def definitions_named(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
     """A component's file is one too, unless a class beside it is its other half."""
     found = find_definitions(views, query, deadline)
+    # A qualifier may be a file's name too, but `Memo.Pinned` is not every `Pinned` in `memo.go`.
+    if len(parts := split_name(query.strip())) > 1:
+        found = [each for each in found if split_name(each.symbol.qualified_name)[-2:] == parts[-2:]] or found
     name, folders = query.strip(), {each.file.folder for each in found if each.symbol.kind == "class"}
     components = [Definition(view, *each) for view in views for each in components_named(view.snapshot, name)]
     if components := [each for each in components if each.file.folder not in folders]:

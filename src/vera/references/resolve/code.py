@@ -156,6 +156,7 @@ class Code:
     def word_before(self, end: int) -> tuple[int, str]:
         before = self.source[max(0, end - MAX_WORD_BYTES) : end]
         word = before[len(before.rstrip(self._word_bytes)) :]
+        word = word if "-" in self.language.word_characters else word.lstrip(b"!?")
         return end - len(word), word.decode(errors="replace")
 
     def receiver_end(self, offset: int) -> int | None:

@@ -10,7 +10,7 @@ from vera.references.resolve.code import Code
 from vera.references.resolve.conventions import origins
 from vera.references.resolve.hierarchy import Hierarchy
 from vera.references.resolve.labels import Labels
-from vera.references.resolve.resolution import INHERITED, UNKNOWN, Resolution
+from vera.references.resolve.resolution import INHERITED, UNKNOWN, Resolution, element_of
 from vera.references.resolve.scopes import Scopes
 from vera.references.resolve.stated_types import has_no_bound
 from vera.references.resolve.subtypes import Subtypes
@@ -20,6 +20,7 @@ from vera.references.resolve.variables import Variables
 from vera.store.protocols import Snapshot
 
 _QUALIFIERS = re.compile(rb"[\w\\]*\\\Z")
+_SYMBOL = re.compile(rb"[\s(\[&]:\Z")
 _AS_TRAIT = re.compile(rb"<([\w:]+)(?:<[^<>]*>)? as ([\w:]+)(?:<[^<>]*>)?>\Z")
 
 
@@ -42,6 +43,8 @@ class Resolver:
             path = _QUALIFIERS.search(code.source, max(0, offset - MAX_RECEIVER_BYTES), offset)
             return self.scopes.in_namespace(code.file, path[0].decode() + name) if path else UNKNOWN
         end = code.receiver_end(offset)
+        if end is None and code.language.implicit_self and _SYMBOL.search(code.source, max(0, offset - 2), offset):
+            return self._symbol(code, offset, name)
         resolved = self._bare(code, offset, name) if end is None else self._of_receiver(code, end, name)
         return self._fitting(resolved, code, offset, name)
 
@@ -72,6 +75,17 @@ class Resolver:
         # `Trait::method(&value)` is a call through the trait too.
         is_dispatched = receiver.is_instance or any(each.symbol.kind == "trait" for each in receiver.places)
         return resolved._replace(receivers=receiver.places) if is_dispatched else resolved
+
+    def _symbol(self, code: Code, offset: int, name: str) -> Resolution:
+        """In `users.map(&:name)` it names a member of the receiver, and in `delegate :name` one of something else."""
+        opening = code.brackets.opening(offset)
+        start, method = code.word_before(opening or 0)
+        if method and (end := code.receiver_end(start)) is not None:
+            receiver = element_of(self.values.before(code, end))
+            return self.member(receiver, name, code)._replace(receivers=receiver.places)
+        resolved = self._bare(code, offset, name)
+        is_declared_here = any(each.offset == offset - 1 for each in code.fields(name))
+        return UNKNOWN if is_declared_here or resolved.variable or resolved.foreign == "inherited" else resolved
 
     def _inherited(self, receiver: Resolution) -> Resolution | None:
         is_library = (

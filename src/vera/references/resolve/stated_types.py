@@ -88,7 +88,8 @@ def returned_types(code: Code, symbol: Symbol) -> tuple[list[str], bool]:
     closing = code.closing_parenthesis(opening) if min(name, opening) >= 0 else None
     if closing and (marked := _RETURNED_AFTER_MARK.match(code.source, closing)):
         return [marked[1].decode()], True
-    before = code.source[line_start : max(name, line_start)].split()[-1:]
+    words = code.source[line_start : max(name, line_start)].split()[-1:]
+    before = [word for word in words if not word.endswith(b")")]  # which would be a receiver's type
     after = _RETURNED_WITHOUT_MARK.match(code.source, closing) if closing else None
     return [each.decode() for each in (*before, *(after.groups() if after else ()))], False
 
