@@ -97,6 +97,7 @@ class Project:
         kept = ("PATH", "SYSTEMROOT", "TMPDIR", "LD_LIBRARY_PATH")
         self.env = {name: os.environ[name] for name in kept if name in os.environ}
         self.env |= {"HOME": str(home), "VERA_HOME": str(home / "vera"), "VERA_MODEL": "none", "LANG": "C.UTF-8"}
+        self.env["USERPROFILE"] = str(home)
         self.env["VERA_RESCORER"] = "none"  # also where a test turns a model on
 
     def write(self, path, content):

@@ -14,6 +14,7 @@ import click
 from vera.cli.options import wants_timing
 from vera.errors import VeraError
 from vera.settings import load_settings
+from vera.system import platforms
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
@@ -24,6 +25,8 @@ def open_workspace(*, long_lived: bool = False, served: Sequence[str] = (), **ro
         working_folder = Path.cwd()
     except OSError:
         raise VeraError("The working directory no longer exists.", "Change to another folder.") from None
+    if long_lived:
+        platforms.limit_idle_memory()
     settings = replace(load_settings(os.environ), short_lived=not long_lived)
     roots = Roots(working_folder, Path.home(), served, **roots_options)
     return Workspace(settings, roots, watch=long_lived)

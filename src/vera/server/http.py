@@ -1,5 +1,6 @@
 """The MCP server over stateless Streamable HTTP, for a team or a remote agent."""
 
+import gc
 import ipaddress
 import socket
 from collections.abc import Sequence
@@ -12,7 +13,6 @@ from starlette.routing import Route
 from vera.errors import VeraError
 from vera.server.gate import HEALTH_PATH, Gate
 from vera.server.handlers import Handlers
-from vera.system import platforms
 
 MAX_REQUEST_BYTES = 2 << 20  # the longest queries that a call may hold come to half of this
 SHUTDOWN_SECONDS = 20  # which is as long as a call can take
@@ -56,7 +56,7 @@ def serve(handlers: Handlers, version: str, listener: socket.socket, host_names:
         ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    platforms.limit_idle_memory()
+    gc.set_threshold(5_000)  # the SDK leaves reference cycles behind each request
     uvicorn.Server(config).run([listener])
 
 

@@ -27,7 +27,6 @@ def serve(workspace: Workspace, version: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if platforms.SYSTEM == "win32":
         import numpy  # noqa: F401 (it can hang if first imported while stdin is being read)
-    platforms.limit_idle_memory()
     try:
         anyio.run(_run, workspace, version)
     except Exception:

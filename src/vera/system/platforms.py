@@ -63,10 +63,11 @@ def limit_idle_memory() -> None:
     """By default glibc keeps what each short-lived thread has freed, until a server's size doubles."""
     import ctypes
 
-    trim_threshold, mmap_threshold = -1, -3
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
     if SYSTEM == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(trim_threshold, 4_000_000)
         mallopt(mmap_threshold, 1_000_000)
+        mallopt(arena_max, 1)  # so that one thread reuses what another freed
 
 
 def _folded(name: str) -> str:

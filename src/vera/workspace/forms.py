@@ -1,6 +1,7 @@
 """The forms that `repo` can take besides a folder. A form's module is imported only when a call uses it."""
 
 import re
+from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple
 
@@ -19,11 +20,18 @@ class Form(NamedTuple):
 FORMS: tuple[Form, ...] = ()
 
 
-def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline) -> Location:
-    for form in FORMS:
-        if re.match(form.prefix, given, re.IGNORECASE):
-            for need in form.needs:
-                roots.access.check(need)
-            location: Location = import_module(form.module).locate(given, roots, settings, deadline)
-            return location
-    return Location(roots.resolve(given))
+def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline, first: Location | None = None) -> Location:
+    form = next((form for form in FORMS if re.match(form.prefix, given, re.IGNORECASE)), None)
+    if form is None:
+        return Location(roots.resolve(given))
+    for need in form.needs:
+        roots.access.check(need)
+    roots = roots.with_default(first.root) if first and not first.label else roots
+    location: Location = import_module(form.module).locate(given, roots, settings, deadline)
+    return location
+
+
+def locate_all(names: Sequence[str], roots: Roots, settings: Settings, deadline: Deadline) -> list[Location]:
+    """A form that depends on a repository, as `dep:` does, means the first one named, if that is a folder."""
+    first = locate(names[0], roots, settings, deadline)
+    return [first, *(locate(name, roots, settings, deadline, first) for name in names[1:])]

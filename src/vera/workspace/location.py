@@ -1,5 +1,6 @@
 """Where a named repository's code is, and how to index it."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,3 +14,8 @@ class Location(NamedTuple):
     index_dir: Path | None = None  # keeps the index out of the root
     options: IndexOptions | None = None  # to index it with
     notice: str = ""
+
+    @property
+    def key(self) -> Hashable:
+        """What tells one index from another: packages can share a root."""
+        return self.root, self.index_dir

@@ -52,6 +52,11 @@ class Roots:
         roots._remote = [uri for uri in uris if "://" in uri and not uri.lower().startswith("file:")]
         return roots
 
+    def with_default(self, root: Path) -> "Roots":
+        roots = copy(self)
+        roots._stated = [root, *self._stated]
+        return roots
+
     def resolve(self, given: str) -> Path:
         root = self._named(given) if given and not _is_unexpanded(given) else self.default()
         root = platforms.real_path(root)

@@ -2,10 +2,9 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from vera.arguments import Filters
 from vera.indexing.pool import WorkerPool
@@ -13,7 +12,7 @@ from vera.models.provider import Models
 from vera.settings import Settings
 from vera.store.view import View
 from vera.workspace.call import Call
-from vera.workspace.forms import locate
+from vera.workspace.forms import locate_all
 from vera.workspace.group import RepositoryGroup
 from vera.workspace.location import Location
 from vera.workspace.repository import Repository
@@ -30,27 +29,23 @@ class Workspace:
         self._watch = watch
         self._pool = WorkerPool()
         self._guard = threading.Lock()
-        self._open: dict[Path, Repository] = {}  # least recently used first
-        self._users: Counter[Path] = Counter()
+        self._open: dict[Hashable, Repository] = {}  # least recently used first
+        self._users: Counter[Hashable] = Counter()
 
     @contextmanager
     def repositories(self, names: Sequence[str], call: Call | None = None) -> Iterator[RepositoryGroup]:
         """The repositories that these names mean, kept open for the length of the block."""
         call = call or Call()
         with call.timing("resolve"):
-            known = self.roots.with_client_roots(call.client_roots)
-            located = (locate(name, known, self.settings, call.deadline) for name in names)
-            locations = {location.root: location for location in located}
-        roots = list(locations)
+            roots = self.roots.with_client_roots(call.client_roots)
+            locations = {each.key: each for each in locate_all(names, roots, self.settings, call.deadline)}
         with self._guard:
-            for root, location in locations.items():
-                self._open[root] = self._open.pop(root) if root in self._open else self._open_repository(location)
-            self._users.update(roots)
-            opened = [self._open[root] for root in roots]
+            opened = [self._open_repository(location) for location in locations.values()]
+            self._users.update(list(locations))
         try:
             yield RepositoryGroup(opened, list(locations.values()), self.settings, self.models)
         finally:
-            self._release(roots)
+            self._release(list(locations))
 
     @contextmanager
     def views(self, filters: Filters, call: Call) -> Iterator[list[View]]:
@@ -75,17 +70,22 @@ class Workspace:
         self.models.close()
 
     def _open_repository(self, location: Location) -> Repository:
-        settings = replace(self.settings, index_dir=location.index_dir or self.settings.index_dir)
-        repository = Repository(location.root, settings, self._pool, self.models, watch=self._watch)
-        if location.options and not repository.index.folder.exists():
+        if location.key in self._open:
+            repository = self._open.pop(location.key)
+        else:
+            settings = replace(self.settings, index_dir=location.index_dir or self.settings.index_dir)
+            repository = Repository(location.root, settings, self._pool, self.models, watch=self._watch)
+        self._open[location.key] = repository
+        # On every call, since the index may have been pruned from the cache.
+        if location.options and repository.index.folder.options() != location.options:
             repository.index.folder.remember(location.options)
         return repository
 
-    def _release(self, roots: list[Path]) -> None:
+    def _release(self, keys: list[Hashable]) -> None:
         with self._guard:
-            self._users.subtract(roots)
-            kept = max(MAX_IDLE_REPOSITORIES, len(roots))
-            idle = [root for root in list(self._open)[:-kept] if not self._users[root] and not self._open[root].is_busy]
-            closing = [self._open.pop(root) for root in idle]
+            self._users -= Counter(keys)
+            kept = max(MAX_IDLE_REPOSITORIES, len(keys))
+            idle = [key for key in list(self._open)[:-kept] if not self._users[key] and not self._open[key].is_busy]
+            closing = [self._open.pop(key) for key in idle]
         for repository in closing:
             repository.close()
