@@ -46,6 +46,8 @@ def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> l
         for file, symbol in deadline.checked(symbols_named(view.snapshot, spelling))
         if spelling == query or _is_qualified_by(qualifiers, file, symbol)
     }.values()
+    if not candidates and query.startswith("#"):  # not JavaScript's private name, so Ruby's sign for a method
+        return find_definitions(views, query.lstrip("#"), deadline)
     exact = [
         each
         for each in candidates

@@ -5,7 +5,7 @@ import re
 from vera.records import FileEntry, Symbol
 from vera.syntax.languages import languages
 
-_NAME_SEPARATOR = re.compile(r"::|->|[.#\\]|(?<=\w):(?=\w)")
+_NAME_SEPARATOR = re.compile(r"::|->|[.\\]|(?<=\w)#|(?<=\w):(?=\w)")
 
 
 def spelling(file: FileEntry, symbol: Symbol) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vera.deadline import Deadline
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
-from vera.references import modules_of
+from vera.references import Resolver, homes_meant
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 from vera.terms import split_identifier
@@ -56,27 +56,18 @@ def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -
     for file, site in snapshot.sites("supertype"):
         supertypes[file].add(site.value)
     edges: _Edges = {}
+    resolver = Resolver(snapshot, deadline)
     for file in deadline.checked(files):
         family = languages()[file.language].family
-        targets = (definers.get((family, name), {}) for name in sorted(_named(snapshot, file) | supertypes[file]))
-        folders = _imported_folders(snapshot, file)
-        edges[file] = [
-            (target, symbol, 1 / len(definitions))
-            for definitions in targets
-            if file not in definitions and len(definitions) <= MAX_DEFINERS
-            for target, symbol in definitions.items()
-            if folders is None or target.folder in folders
-        ]
+        edges[file] = []
+        for name in sorted(_named(snapshot, file) | supertypes[file]):
+            definitions = definers.get((family, name), {})
+            if not definitions or file in definitions:
+                continue
+            targets = sorted(homes_meant(resolver, file, name) & definitions.keys(), key=lambda each: each.path)
+            if len(targets) <= MAX_DEFINERS:
+                edges[file] += [(target, definitions[target], 1 / len(targets)) for target in targets]
     return edges
-
-
-def _imported_folders(snapshot: Snapshot, file: FileEntry) -> set[str] | None:
-    """Where a package is a folder that is imported by its path, a file can name only its own and those it imports."""
-    language = languages()[file.language]
-    if language.visibility != "folder" or language.implicit_self:
-        return None
-    modules = (modules_of(snapshot, language).find(file, each.module) for each in snapshot.names(file).imports)
-    return {file.folder} | {each.folder for module in modules for each in module.files[:1]}
 
 
 def _exported(symbols: list[Symbol]) -> list[Symbol]:
