@@ -27,7 +27,7 @@ def filtered_view(
         passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline)
         waiting = [file for file in passing if not file.encoding]
         paths = frozenset(file.path for file in passing if file.encoding)
-    return View(name, snapshot, among._replace(paths=paths), list(filter(among.admits, waiting)))
+    return View(name, snapshot, among._replace(paths=paths), tuple(filter(among.admits, waiting)))
 
 
 def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:
