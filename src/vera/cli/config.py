@@ -13,7 +13,7 @@ from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError
 from vera.settings import NO_MODEL, OPTIONS, Settings, load_settings
 from vera.settings.loading import environment_values
-from vera.settings.options import SERVICES, alternatives, option_for
+from vera.settings.options import alternatives, option_for
 from vera.settings.storage import CONFIG_FILE
 from vera.settings.validation import parse_text
 
@@ -120,11 +120,11 @@ def _in_force(settings: Settings) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, option in OPTIONS.items():
         table, _, key = name.rpartition(".")
-        value = getattr(getattr(settings, table) if table in SERVICES else settings, key)
+        value = getattr(getattr(settings, table, settings), key)
         if option.kind == "key":
             value = "(hidden)" if value else None
-        elif option.kind != "text":  # An empty prefix is a choice; any other empty value is unset.
-            value = value or None
+        elif value == "" and option.kind != "text":  # An empty prefix is a choice; any other empty value is unset.
+            value = None
         values[name] = str(value) if isinstance(value, Path) else value
     return values | {f"extensions.{suffix}": language for suffix, language in settings.extensions.items()}
 

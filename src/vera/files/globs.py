@@ -60,6 +60,11 @@ def glob_matcher(glob: str, paths: Sequence[str]) -> Callable[[str], bool]:
     return lambda path: bool(compiled.matches(path))
 
 
+def escaped(name: str) -> str:
+    """A glob that matches only this name."""
+    return re.sub(r"[\\*?\[ ]", r"\\\g<0>", name)
+
+
 def _expand_braces(glob: str) -> list[str]:
     globs = [glob]
     while braces := re.search(r"\{([^{}]*)\}", globs[0]):
@@ -73,18 +78,18 @@ def _expand_braces(glob: str) -> list[str]:
 def _translate(token: re.Match[str]) -> str:
     """A malformed glob matches nothing, as in git."""
     if literal := token["literal"]:
-        return _SEPARATOR if literal[-1] == "/" else _escaped(literal[-1])
+        return _SEPARATOR if literal[-1] == "/" else _code_point(literal[-1])
     if not token["set"]:
         return _WILDCARDS[str(token.lastgroup)]
     members = ""
     for name, low, high in re.findall(_MEMBER, token["members"], re.DOTALL):
         if not low and name not in _CLASSES:
             return _NOTHING
-        members += _escaped(low[-1]) if low else _CLASSES[name]
+        members += _code_point(low[-1]) if low else _CLASSES[name]
         if high and high[-1] > low[-1]:  # of a backward range, such as the `r-i` in `[user-id]`, only the start counts
-            members += f"-{_escaped(high[-1])}"
+            members += f"-{_code_point(high[-1])}"
     return f"[^{_SEPARATOR}{members}]" if token["not"] else f"[{members}]"
 
 
-def _escaped(character: str) -> str:
+def _code_point(character: str) -> str:
     return rf"\x{{{ord(character):x}}}"

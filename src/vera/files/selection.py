@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 BUILD_FOLDERS = frozenset({"node_modules", "target", "build", "dist", "__pycache__", ".venv", "venv", ".tox"})
 VIRTUAL_ENVIRONMENT_FILE = "pyvenv.cfg"
 MAX_FOLDER_DEPTH = 128
+MAX_COMMAND_LINE_CHARS = 16_000  # half of what Windows allows
 
 TRACKED, UNTRACKED, IGNORED = "tracked", "untracked", "ignored"
 
@@ -40,7 +41,8 @@ class Selection:
         self._worktrees: set[str] = set()
         self._status: dict[str, str] = {}
         self._folder_exclusions: dict[str, Exclusion | None] = {"": None}
-        self._list_checkout("", Git.around(root))
+        takes_everything = options.no_ignore and options.no_default_excludes  # so what git tracks makes no difference
+        self._list_checkout("", Git(root, None) if takes_everything else Git.around(root))
         self._tracked_folders = folders_of([path for path, how in self._status.items() if how is TRACKED])
         self._excludes = Rules([RuleFile("--exclude", "", options.exclude)] if options.exclude else [])
         nested = [path for path in self._status if path.endswith(("/.veraignore", "/.gitignore"))]
@@ -100,7 +102,7 @@ class Selection:
         while frontier:
             below = [path for folder in frontier for path in self._subfolders(folder) if path not in known]
             environments.update(filter(self._is_virtual_environment, below))
-            open_folders = [path for path in below if not self._folder_exclusion(path)]
+            open_folders = [path for path in below if not (self._folder_exclusion(path) or self._is_excluded(path))]
             ignored = {} if self._options.no_ignore else self._git_rules(open_folders)
             frontier = {path for path in open_folders if path not in ignored or self._is_brought_back(f"{path}/")}
             known = known | frontier
@@ -112,9 +114,14 @@ class Selection:
         return {file for git in checkouts for file in git.rule_files()}
 
     def _list_checkout(self, prefix: str, git: Git) -> None:
-        options = ["--exclude=.vera/"] if self._options.no_ignore else ["--exclude=.vera/", "--exclude-standard"]
+        options = ["--exclude=.vera/"] + ([] if self._options.no_default_excludes else ["--exclude=node_modules/"])
+        if not self._options.no_ignore:
+            options.append("--exclude-standard")
+        elif not prefix and not git.top and len("".join(self._options.exclude)) < MAX_COMMAND_LINE_CHARS:
+            # A dependency may be a small part of its folder, so git should not walk the rest.
+            options = [f"--exclude={pattern}" for pattern in self._options.exclude] + options
         try:
-            listing = git.listing(*options, *([] if self._options.no_default_excludes else ["-xnode_modules/"]))
+            listing = git.listing(*options)
         except GitFailed as failure:
             log.debug("git cannot list %s: %s", git.folder, failure)
             listing = Listing([], [], [])
@@ -139,6 +146,10 @@ class Selection:
                 elif self._is_brought_back(prefix + entry):
                     for path in git.list_files("--others", "--", f":(literal){entry}"):
                         self._status.setdefault(prefix + path, IGNORED)
+
+    def _is_excluded(self, folder: str) -> bool:
+        rule = self._excludes.match(f"{folder}/")
+        return bool(rule and not rule.is_negation)
 
     def _is_brought_back(self, folder: str) -> bool:
         rule = self._vera_rules.match(folder)

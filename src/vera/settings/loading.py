@@ -12,7 +12,7 @@ from vera.errors import VeraError
 from vera.settings.options import JEV_PROVIDERS, OPTIONS, SERVICES, alternatives, option_for
 from vera.settings.storage import CONFIG_FILE, KEYS_FILE, config_folder, home_folders, read_toml, saved_key
 from vera.settings.validation import parse_text, validated
-from vera.settings.values import Service, Settings
+from vera.settings.values import CloneLimits, Service, Settings
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
@@ -33,6 +33,7 @@ def settings_from(values: Mapping[str, Any], environ: Mapping[str, str]) -> Sett
         rescorer=values.get("rescorer", defaults.rescorer),
         max_output_chars=values.get("retrieval.max_output_chars", defaults.max_output_chars),
         extensions=_table(values, "extensions"),
+        clones=CloneLimits(**_table(values, "clones")),
         **services,
     )
 

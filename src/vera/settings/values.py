@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 DEFAULT_MODEL = "minishlab/potion-code-16M-v2"
 DEFAULT_RESCORER = "Xenova/all-MiniLM-L6-v2"
@@ -32,6 +33,12 @@ class Service:
         return bool(self.base_url or self.onnx_model)
 
 
+class CloneLimits(NamedTuple):
+    refresh_seconds: int = 900
+    max_megabytes: int = 2048
+    max_seconds: int = 300
+
+
 @dataclass(frozen=True)
 class Settings:
     config_dir: Path
@@ -45,5 +52,6 @@ class Settings:
     reranker: Service = field(default=Service("reranker"))
     jev: Service = field(default=Service("jev", candidates=100))
     completion: Service = field(default=Service("completion"))
+    clones: CloneLimits = field(default=CloneLimits())
     # Set by a command that answers once and exits: a model download outlives it, and its notices are kept on disk.
     short_lived: bool = False

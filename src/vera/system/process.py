@@ -14,12 +14,14 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO, Any, NoReturn
 
+from vera.system import platforms
+
 log = logging.getLogger(__name__)
 
 _LONGEST_CALL_SECONDS = 86_400
 
 Process = subprocess.Popen[bytes]
-_Stream = int | IO[bytes] | None
+Stream = int | IO[bytes] | None
 
 
 def python_command(module: str, *arguments: str) -> list[str]:
@@ -30,9 +32,9 @@ def python_command(module: str, *arguments: str) -> list[str]:
 def start(
     command: Sequence[str],
     *,
-    stdin: _Stream = PIPE,
-    stdout: _Stream = PIPE,
-    stderr: _Stream = DEVNULL,
+    stdin: Stream = PIPE,
+    stdout: Stream = PIPE,
+    stderr: Stream = DEVNULL,
     cwd: Path | None = None,
     env: Mapping[str, str] = os.environ,
 ) -> Process:
@@ -66,6 +68,14 @@ def stop(process: Process) -> None:
     """Kill it if it still runs, and release its pipes."""
     with suppress(OSError), process:
         process.kill()
+
+
+def kill_with_children(process: Process) -> None:
+    """For a program such as git, which leaves the work to others."""
+    if process.poll() is None:
+        with suppress(OSError):
+            platforms.kill_tree(process.pid)
+        process.wait()
 
 
 class WorkerDied(Exception):

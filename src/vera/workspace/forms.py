@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vera.deadline import Deadline
 from vera.settings import Settings
+from vera.workspace.access import FOLDERS
 from vera.workspace.location import Location
 from vera.workspace.roots import Roots
 
@@ -17,7 +18,11 @@ class Form(NamedTuple):
     module: str  # with a function `locate(given, roots, settings, deadline) -> Location`
 
 
-FORMS: tuple[Form, ...] = ()
+FORMS = (
+    Form("dep:", ("deps",), "vera.workspace.dependencies"),
+    Form("file:", ("urls", FOLDERS), "vera.workspace.clones"),  # it reaches any folder
+    Form(r"[a-z][a-z\d+.-]+://|[\w.-]+@(?:[\w.-]+|\[.*\]):", ("urls",), "vera.workspace.clones"),
+)
 
 
 def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline, first: Location | None = None) -> Location:
