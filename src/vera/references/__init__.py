@@ -5,6 +5,9 @@ it refers to.
 """
 
 from vera.references.find import References, references
+from vera.references.frameworks import env_reads, routes, routes_served_by, sql_statements
+from vera.references.frameworks.records import Route
+from vera.references.frameworks.urls import routes_for_url
 from vera.references.hits import ReferenceHit
 from vera.references.homes import homes_meant
 from vera.references.resolve.modules import modules_of, normalized
@@ -18,11 +21,17 @@ __all__ = [
     "ReferenceHit",
     "References",
     "Resolver",
+    "Route",
     "definitions_meant",
     "definitions_named",
+    "env_reads",
     "homes_meant",
     "list_unused",
     "modules_of",
     "normalized",
     "references",
+    "routes",
+    "routes_for_url",
+    "routes_served_by",
+    "sql_statements",
 ]

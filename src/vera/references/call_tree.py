@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling, split_name
 from vera.lookup.order import file_order
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
-from vera.references.callees import callees_of
+from vera.records import CALLABLE_KINDS, Symbol
+from vera.references.callees import Callees
+from vera.references.frameworks.handlers import is_inline
+from vera.references.frameworks.web import Web
+from vera.references.links import Link
 from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
@@ -19,22 +21,11 @@ from vera.store.view import View
 MAX_FOLLOWED_SYMBOLS = 400
 # Far from the symbol, a uncertain use of a name with more definitions than this is noise.
 MAX_NAMESAKES = 3
+MAX_SEARCHES_OF_A_NAME = 20
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 4_000_000
 OUT_OF_TIME = "Partial answer: time ran out before every file was read. Qualify the name or set path."
 _CONSTRUCTOR = re.compile(r"_*(?:init|construct|constructor|post_init)_*")
-_TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
-
-
-class Link(NamedTuple):
-    view: View
-    file: FileEntry
-    use: Use
-    depth: int = 1
-    via: str = ""  # the symbol that it uses, or that calls it
-    parent: int | None = None  # the position of the link that it was reached from
-    callee: str = ""
-    definitions: Sequence[Place] = ()  # of the callee
 
 
 class CallTree:
@@ -49,6 +40,9 @@ class CallTree:
         self._deadline = deadline
         self._arguments = arguments
         self._resolvers = {view.name: Resolver(view.snapshot, deadline) for view in views}
+        self._webs = {name: Web(resolver) for name, resolver in self._resolvers.items()}
+        self._callees = {view.name: Callees(view, self.resolver(view), self._webs[view.name]) for view in views}
+        self._certain_uses: dict[tuple[str | None, str, str], dict[tuple[str, str], list[Link]]] = {}
 
     def resolver(self, view: View) -> Resolver:
         return self._resolvers[view.name]
@@ -63,9 +57,11 @@ class CallTree:
             owners = {(each.view.name, each.file.path, each.symbol.owner): each for each in definitions}
             links = [link for each in owners.values() for link in self._constructions(each)] + own
             links.sort(key=lambda link: (not link.use.is_certain, file_order(link.view, link.file), link.use.line))
+        links = self._with_routes(links, definitions)
         if not self.is_tree:
             return links
-        return self._tree(self._callers_among(links, query), definitions, self._callers_of, _caller)
+        first = self._callers_among(links + [link for each in definitions for link in self._requests_to(each)], query)
+        return self._tree(first, definitions, self.callers_of, self._caller)
 
     def callees(self, definitions: Sequence[Definition]) -> list[Link]:
         if self.is_tree:
@@ -130,27 +126,82 @@ class CallTree:
     def _pruned(self, links: list[Link]) -> list[Link]:
         """Those that pass the filters, and those that lead to them."""
         kept: set[int | None] = set()
-        for position in reversed(range(len(links))):
+        for position in self._deadline.checked(reversed(range(len(links)))):
             if position in kept or self._is_wanted(links[position]):
                 kept |= {position, links[position].parent}
         positions = [position for position in range(len(links)) if position in kept]
         moved: dict[int | None, int] = {old: new for new, old in enumerate(positions)}
         return [links[old]._replace(parent=moved.get(links[old].parent)) for old in positions]
 
-    def _callers_of(self, definition: Definition) -> list[Link]:
-        view, file, symbol = definition
+    def callers_of(self, definition: Definition) -> list[Link]:
+        """One link for each symbol that uses a definition, or sends a request that it handles."""
+        symbol = definition.symbol
         if _is_constructor(symbol):
             return self._callers_among(self._constructions(definition), symbol.qualified_name)
-        table, name = self.resolver(view).table, spelling(file, symbol)
-        overloads = [
-            each
-            for each in table.named(name, file)
-            if each.file.path == file.path and each.symbol.owner == symbol.owner
-        ]
+        links = [] if is_inline(symbol) else self._with_routes(self._sure_uses(definition), [definition])
+        return self._callers_among(links + self._requests_to(definition), symbol.qualified_name)
+
+    def _sure_uses(self, definition: Definition) -> list[Link]:
+        """The certain ones, and the calls of a name that has few definitions."""
+        view, file, symbol = definition
+        name = spelling(file, symbol)
+        namesakes = self.resolver(view).table.named(name, file)
+        if len(namesakes) > MAX_SEARCHES_OF_A_NAME:
+            return self._uses_by_target(view, name, namesakes).get((file.path, symbol.qualified_name), [])
+        overloads = [each for each in namesakes if each.file.path == file.path and each.symbol.owner == symbol.owner]
         links = self._uses(name, [Definition(view, *each) for each in overloads]) if overloads else []
-        is_distinct = len(table.named(name, file)) <= MAX_NAMESAKES
-        links = [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
-        return self._callers_among(links, symbol.qualified_name)
+        is_distinct = len(namesakes) <= MAX_NAMESAKES
+        return [link for link in links if link.use.is_certain or (is_distinct and link.use.kind == "call")]
+
+    def _uses_by_target(self, view: View, name: str, namesakes: Sequence[Place]) -> dict[tuple[str, str], list[Link]]:
+        """One search serves them all, where one for each would grow with the square of their number."""
+        key = (view.name, name, namesakes[0].file.language)
+        if key not in self._certain_uses:
+            found = self._certain_uses[key] = {}
+            search = Occurrences(self.resolver(view), name, namesakes)
+            for file in sorted(search.files(), key=lambda file: file_order(view, file)):
+                search.follow_aliases(file)
+                for use in () if self._is_out_of_time() else search.each_in(file):
+                    if use.target:
+                        target = (use.target.file.path, use.target.symbol.qualified_name)
+                        found.setdefault(target, []).append(Link(view, file, use))
+        return self._certain_uses[key]
+
+    def _with_routes(self, links: list[Link], definitions: Sequence[Definition]) -> list[Link]:
+        """A route refers to its handler, also where it names that in a string or by convention."""
+        by_line: dict[tuple[str | None, str, int], Link] = {}
+        for view, file, symbol in definitions:
+            for route in self._webs[view.name].handlers.routes_naming(Place(file, symbol)):
+                offset = self.resolver(view).table.code(route.file).line_start(route.line)
+                link = Link(
+                    view, route.file, Use(route.line, offset, "use", True, Place(file, symbol)), route=route.title
+                )
+                if self.is_tree or self._is_wanted(link):
+                    by_line.setdefault((view.name, route.file.path, route.line), link)
+        others = [each for each in links if (each.view.name, each.file.path, each.use.line) not in by_line]
+        return [*by_line.values(), *others]
+
+    def _requests_to(self, definition: Definition) -> list[Link]:
+        view, file, symbol = definition
+        links = []
+        for request in [] if self._is_out_of_time() else self._webs[view.name].requests_to(Place(file, symbol)):
+            line = self.resolver(view).table.code(request.file).line(request.offset)
+            use = Use(line, request.offset, "call", request.is_certain, target=None)
+            links.append(Link(view, request.file, use, route=request.route.title))
+        return sorted(links, key=lambda link: (not link.use.is_certain, file_order(view, link.file), link.use.line))
+
+    def _caller(self, link: Link) -> Definition | None:
+        symbol = link.test_or_symbol
+        inline = self._inline_handler(link)
+        if inline and (symbol is None or symbol.line <= inline.line):
+            return Definition(link.view, link.file, inline)
+        if symbol is None or symbol.role == "test" or symbol.kind in ("block", "module"):
+            return None
+        return Definition(link.view, link.file, symbol)
+
+    def _inline_handler(self, link: Link) -> Symbol | None:
+        place = self._webs[link.view.name].handlers.inline_at(link.file, link.use.offset)
+        return place.symbol if place else None
 
     def _constructions(self, constructor: Definition) -> list[Link]:
         """A constructor's callers name its type."""
@@ -161,8 +212,8 @@ class CallTree:
     def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
         """One link for each enclosing symbol. An import or an export leads nowhere."""
         first: dict[object, Link] = {}
-        for link in links:
-            symbol = _enclosing_symbol(link)
+        for link in self._deadline.checked(sorted(links, key=lambda link: not link.use.is_certain)):
+            symbol = self._inline_handler(link) or link.symbol
             listed = self.resolver(link.view).table.code(link.file).imports_by_offset
             if link.use.kind == "call" or (link.use.kind == "use" and link.use.offset not in listed):
                 key = (link.view.name, link.file.path, symbol.qualified_name if symbol else "")
@@ -175,8 +226,8 @@ class CallTree:
     def _calls_in(self, definition: Definition) -> list[Link]:
         view, file, symbol = definition
         return [
-            Link(view, file, use, via=symbol.qualified_name, callee=name, definitions=places)
-            for name, use, places in callees_of(definition, self.resolver(view))
+            Link(view, file, use, via=symbol.qualified_name, callee=name, definitions=places, route=route)
+            for name, use, places, route in self._callees[view.name].of(Place(file, symbol))
         ]
 
     def _is_out_of_time(self) -> bool:
@@ -187,45 +238,13 @@ class CallTree:
     def _is_wanted(self, link: Link) -> bool:
         if not link.view.admits(link.file):
             return False
-        return not self._arguments.symbol_type or self._arguments.wants_symbol(_enclosing_symbol(link))
-
-
-def tests_among(links: Sequence[Link]) -> list[tuple[str, str]]:
-    """The files and names of the tests among some links. A test that is only a callback has no name."""
-    found = set()
-    for link in links:
-        symbol = _test_or_symbol(link)
-        path = link.view.shown_path(link.file)
-        if symbol and symbol.role == "test":
-            found.add((path, symbol.name))
-        elif link.file.scope == "tests" and _TEST_FILE.search(link.file.path):
-            found.add((path, ""))
-    return sorted(found)
-
-
-def _caller(link: Link) -> Definition | None:
-    symbol = _test_or_symbol(link)
-    if symbol is None or symbol.role == "test" or symbol.kind in ("block", "module"):
-        return None
-    return Definition(link.view, link.file, symbol)
-
-
-def _test_or_symbol(link: Link) -> Symbol | None:
-    """The test that a link is part of, or else its enclosing symbol."""
-    symbols = link.view.snapshot.outline(link.file).symbols
-    around = [each for each in symbols if each.start <= link.use.line <= each.end]
-    tests = [each for each in around if each.role == "test" and each.kind not in TYPE_KINDS]
-    return (tests or around)[-1] if around else None
+        return not self._arguments.symbol_type or self._arguments.wants_symbol(link.symbol)
 
 
 def _callee(link: Link) -> Definition | None:
     is_one = len({(each.file.path, each.symbol.qualified_name) for each in link.definitions}) == 1
     place = link.definitions[-1] if is_one else None
     return Definition(link.view, *place) if place and place.symbol.kind in CALLABLE_KINDS else None
-
-
-def _enclosing_symbol(link: Link) -> Symbol | None:
-    return link.view.snapshot.outline(link.file).symbol_at(link.use.line)
 
 
 def _is_constructor(symbol: Symbol) -> bool:

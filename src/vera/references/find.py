@@ -11,8 +11,9 @@ from vera.lookup.names import last_name, split_name
 from vera.lookup.pages import page_of
 from vera.lookup.symbols import files_using
 from vera.records import LineHit, Page
-from vera.references.call_tree import CallTree, Link, tests_among
+from vera.references.call_tree import CallTree
 from vera.references.hits import CalleeDefinition, ReferenceHit
+from vera.references.links import Link, tests_among
 from vera.references.strings import mentions_in_strings
 from vera.references.subject import definitions_meant
 from vera.references.targets import is_known_to_all
@@ -96,7 +97,7 @@ def _hit(tree: CallTree, link: Link, is_ambiguous: bool) -> ReferenceHit:
     code = tree.resolver(view).table.code(file)
     before = code.source[code.line_start(use.line) : use.offset]
     fields: dict[str, Any] = {"line": use.line, "column": len(before.decode(errors="replace")) + 1}
-    fields |= {"kind": use.kind, "certain": use.is_certain}
+    fields |= {"kind": use.kind, "certain": use.is_certain, "route": link.route or None}
     if link.callee:
         fields["callee"] = link.callee
         fields["definitions"] = [

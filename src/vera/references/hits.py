@@ -20,6 +20,7 @@ class ReferenceHit(LineHit):
     callee: str | None = None
     definitions: Sequence[CalleeDefinition] | None = None  # that the callee is, or may be
     refers_to: str | None = None  # which of several definitions is used, where that is certain
+    route: str | None = None  # "METHOD /path", where an HTTP request or a route makes the link
     depth: int | None = None  # this and the rest are set in a tree
     via: str | None = None  # the symbol that it uses, or that calls it
     parent: int | None = None  # the position of the hit that it was reached from

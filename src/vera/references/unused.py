@@ -1,22 +1,22 @@
 """Symbols that nothing refers to. In doubt a symbol counts as used, since the list is read as "safe to delete"."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
-from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
 from vera.lookup.symbols import files_using
 from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
+from vera.references.frameworks.conventions import Conventions
 from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
+from vera.references.text_uses import TextUses
 from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -29,11 +29,9 @@ BLIND_SPOTS = (
     "Not seen: callers outside the repository (a library's public API), reflection, and names built at run time. "
     "Entry points, overrides, tests and decorated handlers are left out, and a use in a test counts."
 )
-# Frameworks load these files, and read their names, by convention.
-_LOADED_FILE = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|seeds?|seeders)/|[./](?:config|stories|d)\.\w+$")
+MAX_SUBTYPES = 20
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|[/_.])(?:settings|conf|config)(?:/\w+)?\.\w+$")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
-_PREFIX_STRING = re.compile(rb"""["'`](_*[^\W_]\w{0,40}_)["'{$#%]""")
 _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
@@ -64,7 +62,7 @@ def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:
     """Tests, vendored code and declarative files only where a filter asks for them."""
     language = languages()[file.language]
     is_wanted = (file.scope == "source" or arguments.scope) and (not language.declarative or arguments.lang)
-    return bool(is_wanted) and language.category == "code" and not _LOADED_FILE.search(file.path)
+    return bool(is_wanted) and language.category == "code"
 
 
 class _Liveness:
@@ -73,6 +71,11 @@ class _Liveness:
         self._others = others
         self._resolver = Resolver(view.snapshot, deadline)
         self._table = self._resolver.table
+        self._conventions = Conventions(self._resolver)
+        self._members: dict[str, dict[str, list[Symbol]]] = {}
+        self._loaded_by_name: dict[Place, bool] = {}
+        self._all_unused: dict[object, bool] = {}
+        self._texts = TextUses(self._table)
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
         """A file's symbols without a reference, each with `UNUSED` or the reason why it may be used all the same."""
@@ -89,15 +92,17 @@ class _Liveness:
         overloads: dict[str, list[Place]] = {}
         for symbol in self._snapshot.outline(file).symbols:
             overloads.setdefault(symbol.qualified_name, []).append(Place(file, symbol))
-        dead: list[Symbol] = []
-        for places in overloads.values():
+        dead_until = 0  # what a dead definition holds goes with it
+        for places in (
+            [] if self._conventions.is_loaded_whole(file) else self._table.deadline.checked(overloads.values())
+        ):
             symbol = places[0].symbol
-            if any(outer.start <= symbol.line <= outer.end and symbol.owner for outer in dead):
+            if symbol.owner and symbol.line <= dead_until:
                 continue
             if any(map(self._needs_no_caller, places)) or self._is_used(places):
                 continue
             if (verdict := self._verdict(places[0])) == UNUSED:
-                dead.append(symbol)
+                dead_until = max(dead_until, symbol.end)
             if verdict:
                 yield symbol, verdict
 
@@ -105,8 +110,10 @@ class _Liveness:
         file, symbol = place
         name = last_name(symbol.name)
         is_a_word = re.fullmatch(rf"(?!_$)[\w{re.escape(languages()[file.language].word_characters)}]+", name)
-        if symbol.role or symbol.kind in ("block", "module") or not is_a_word:
+        if symbol.role or symbol.kind in ("block", "module", "field") or not is_a_word:
             return True
+        if symbol.name.startswith("#"):  # private to its class, so its file's text decides
+            return self._table.code(file).source.count(symbol.name.encode()) > 1
         if symbol.kind == "method" and name == last_name(symbol.owner):  # a constructor goes with its type
             return True
         if (parent := self._table.parent(place)) and (parent.kind, parent.role) == ("module", "entry"):
@@ -135,72 +142,94 @@ class _Liveness:
         """Of a symbol without a reference. Empty if it is there for something else's sake."""
         symbol = place.symbol
         name = last_name(symbol.name)
-        if name in self._handlers or (symbol.kind in TYPE_KINDS and self._holds_a_handler(place)):
+        if self._conventions.uses(place) or self._conventions.is_handed_on(place):
+            return ""
+        if symbol.kind in TYPE_KINDS and self._holds_a_handler(place):
             return ""
         if self._table.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
             if symbol.kind in VALUE_KINDS:  # a setting or an enum's member, often read without its name
                 return ""
-            for owner in self._resolver.types.owner(place).places:
-                ancestors, is_open = self._resolver.types.ancestors(owner)
-                if any(self._resolver.types.member_of(each, name).is_certain for each in ancestors[1:]):
-                    return ""
-                if is_open or self._only_serves_an_interface(place):
-                    return INHERITED
-                if _ACCESSOR.fullmatch(name) and owner.symbol.role == "decorated":
-                    return ""
+            if (verdict := self._verdict_by_owner(place)) is not None:
+                return verdict
         accessor = _ACCESSOR.fullmatch(name) if symbol.kind == "method" else None
         spellings = [name, accessor[1].lower() + accessor[2]] if accessor else [name]
-        is_named = self._may_be_spelt_out(place) or any(self._is_named_in_text(each, place) for each in spellings)
+        is_named = self._texts.may_build(name, place.file) or any(self._texts.names(each, place) for each in spellings)
         return IN_TEXT if is_named else UNUSED
 
-    def _only_serves_an_interface(self, place: Place) -> bool:
-        """Where interfaces go undeclared, a type in use with several methods, none of them called, fulfils one."""
-        file, symbol = place
-        if not languages()[file.language].structural_types:
-            return False
-        methods = [Place(file, each) for each in self._snapshot.outline(file).symbols if each.owner == symbol.owner]
-        methods = [each for each in methods if each.symbol.kind == "method" and each.symbol.name[0].isupper()]
-        return len(methods) > 1 and place in methods and not any(self._is_used([each]) for each in methods)
+    def _verdict_by_owner(self, member: Place) -> str | None:
+        types, name = self._resolver.types, last_name(member.symbol.name)
+        for owner in types.owner(member).places:
+            if owner.symbol.kind in VALUE_KINDS and not owner.symbol.start <= member.symbol.line <= owner.symbol.end:
+                return INHERITED  # it replaces a method of some object
+            ancestors, is_open = types.ancestors(owner)
+            # A mixin's member may answer to another supertype of the types that mix it in.
+            relatives = [types.ancestors(each) for each in self._direct_subtypes(owner)]
+            others = ancestors[1:] + [each for line, _ in relatives for each in line[1:] if each not in ancestors]
+            if any(types.member_of(each, name).is_certain for each in others):
+                return ""
+            if is_open or any(each.is_open for each in relatives) or self._only_serves_an_interface(member):
+                return INHERITED
+            if _ACCESSOR.fullmatch(name) and owner.symbol.role == "decorated":
+                return ""
+            if any(self._texts.may_build(name, each.file) for each in others) or self._is_loaded_by_name(owner):
+                return IN_TEXT
+        return None
 
-    def _may_be_spelt_out(self, place: Place) -> bool:
-        """Whether its file builds names from a string with its prefix, as in `"on_" + event`."""
-        name, source = place.symbol.name, self._table.code(place.file).source
-        return any(name.startswith(prefix.decode()) for prefix in _PREFIX_STRING.findall(source))
+    def _direct_subtypes(self, owner: Place) -> list[Place]:
+        sites = self._snapshot.cached(_sites_by_supertype).get(last_name(owner.symbol.name), [])[:MAX_SUBTYPES]
+        return [each for file, subtype in sites for each in self._table.in_file(last_name(subtype), file)]
+
+    def _is_loaded_by_name(self, owner: Place) -> bool:
+        """Whatever loads a type from a setting also knows which members to call."""
+        if owner not in self._loaded_by_name:
+            is_named = owner.symbol.kind in TYPE_KINDS and self._texts.names(last_name(owner.symbol.name), owner)
+            self._loaded_by_name[owner] = is_named and not self._is_used([owner])
+        return self._loaded_by_name[owner]
+
+    def _only_serves_an_interface(self, place: Place) -> bool:
+        """Where interfaces go undeclared, methods that are never called together fulfil a library's.
+
+        They are all those of one type, or those of one name in several types.
+        """
+        file, symbol = place
+        if not languages()[file.language].structural_types or not symbol.name[0].isupper():
+            return False
+        if (file, symbol.owner) not in self._all_unused:
+            own = [Place(file, each) for each in self._members_of(file, symbol.owner) if each.name[0].isupper()]
+            self._all_unused[file, symbol.owner] = self._are_uncalled_methods(own, at_least=2)
+        if symbol.name not in self._all_unused:
+            namesakes = self._table.named(symbol.name, file)
+            self._all_unused[symbol.name] = self._are_uncalled_methods(namesakes, at_least=3)
+        return self._all_unused[file, symbol.owner] or self._all_unused[symbol.name]
+
+    def _are_uncalled_methods(self, places: Sequence[Place], at_least: int) -> bool:
+        methods = [each for each in places if each.symbol.kind == "method"]
+        used = (each for each in methods if self._is_used([each]))
+        return len(methods) >= at_least and next(used, None) is None
 
     def _holds_a_handler(self, place: Place) -> bool:
         file, symbol = place
-        members = (each for each in self._snapshot.outline(file).symbols if each.owner == symbol.qualified_name)
+        members = self._members_of(file, symbol.qualified_name)
         return any(each.role in ("decorated", "test") or each.name.lower() == "main" for each in members)
 
     def _is_private(self, place: Place) -> bool:
         code, line = self._table.code(place.file), place.symbol.line
         return bool(_PRIVATE.search(code.source, code.line_start(line), code.line_start(line + 1)))
 
-    def _is_named_in_text(self, name: str, place: Place) -> bool:
-        """In another language's file, or as a string of its own or the end of a dotted one."""
-        spelt = re.escape(name.encode())
-        as_word = re.compile(rb"%b(?<![\w-]%b)(?![\w-])" % (spelt, spelt))
-        as_string = re.compile(rb"""%b(?:(?<=["'.:#@]%b)["']|(?<=[ (\[]:%b)\b)""" % (spelt, spelt, spelt))
-        family = languages()[place.file.language].family
-        for file in files_mentioning(self._snapshot, name):
-            language = languages()[file.language]
-            if file.scope in ("docs", "runtime") or file.generated:
-                continue
-            code = self._table.code(file)
-            is_foreign = language.family != family or language.category != "code"
-            for found in (as_word if is_foreign else as_string).finditer(code.source):
-                if (
-                    file.path != place.file.path
-                    or not place.symbol.start <= code.line(found.start()) <= place.symbol.end
-                ):
-                    return True
-        return False
-
-    @cached_property
-    def _handlers(self) -> set[str]:
-        """Routes may name theirs in a string."""
-        return {last_name(site.subject) for _, site in self._snapshot.sites("route")}
+    def _members_of(self, file: FileEntry, owner: str) -> list[Symbol]:
+        if file.path not in self._members:
+            self._members = {file.path: defaultdict(list)}
+            for symbol in self._snapshot.outline(file).symbols:
+                self._members[file.path][symbol.owner].append(symbol)
+        return self._members[file.path][owner]
 
 
 def _verdicts_by_path(snapshot: Snapshot) -> dict[str, list[tuple[Symbol, str]]]:
     return {}
+
+
+def _sites_by_supertype(snapshot: Snapshot) -> dict[str, list[tuple[FileEntry, str]]]:
+    found = defaultdict(list)
+    for file, site in snapshot.sites("supertype"):
+        found[site.value].append((file, site.subject))
+    return found

@@ -96,6 +96,8 @@ def _callee(hit: ReferenceHit) -> str:
     places = hit.definitions or ()
     shown = [f"{short_name(each['name'])} {label(each['file_path'])}:{each['line']}" for each in places]
     text = " or ".join(shown[:MAX_SHOWN_DEFINITIONS]) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
+    if hit.route and not text.startswith(hit.route):  # inline code is named after its route
+        text = f"{text}  [{hit.route}]" if text else hit.route
     return text if hit.certain else f"maybe {text}"
 
 
@@ -120,6 +122,7 @@ def _caller(hit: ReferenceHit) -> str:
     """Outside any symbol, the line itself says what the caller is, such as a route."""
     place = f"{shown_path(hit)}:{hit.line}"
     text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"
+    text += f"  [{hit.route}]" if hit.route else ""
     return text if hit.certain else f"maybe {text}"
 
 

@@ -1,4 +1,4 @@
-"""Lists of what was found at index time: env reads, routes and SQL."""
+"""Lists of env reads and SQL, and what they share with the list of subtypes."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,9 @@ from vera.deadline import Deadline
 from vera.lookup.order import file_order
 from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page, Site
+from vera.references import env_reads, sql_statements
 from vera.store.view import View
-from vera.structure.hits import EnvHit, RouteHit, SqlHit, SubtypeHit
-
-_PARAMETER = re.compile(r"[:{<\[(*]")
+from vera.structure.hits import EnvHit, SqlHit, SubtypeHit
 
 
 class FoundSite(NamedTuple):
@@ -23,23 +22,16 @@ class FoundSite(NamedTuple):
 
 
 def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    reads = sites_of_kind(views, "env")
+    reads = in_order([FoundSite(view, *each) for view in views for each in env_reads(view.snapshot, deadline)])
     wanted = arguments.query.strip().lower()
     exact = [each for each in reads if each.site.value.lower() == wanted] if wanted else []
     return page_of_sites(exact or [each for each in reads if wanted in each.site.value.lower()], arguments)
 
 
-def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    words = arguments.query.lower().split()
-    routes = sites_of_kind(views, "route")
-    found = [each for each in routes if all(word in each.site.value.lower() for word in words)]
-    found = found or _routes_serving(words, routes)
-    described = ((each, f"{each.site.value} {each.site.subject} {each.file.path}".lower()) for each in routes)
-    return page_of_sites(found or [each for each, text in described if all(word in text for word in words)], arguments)
-
-
 def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    statements = sites_of_kind(views, "sql")
+    statements = in_order(
+        [FoundSite(view, *each) for view in views for each in sql_statements(view.snapshot, deadline)]
+    )
     wanted = " ".join(arguments.query.lower().split())
     holding = [each for each in statements if wanted in each.site.value.lower()]
     word = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)", re.IGNORECASE)
@@ -62,34 +54,10 @@ def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Pag
     return page_of(shown, arguments, _hit, generated_files=count_generated(found))
 
 
-def _routes_serving(words: list[str], routes: list[FoundSite]) -> list[FoundSite]:
-    """Those that fit most of a real URL. They are matched at its end, since a router may be mounted under a prefix."""
-    if not words:
-        return []
-    *methods, url = words
-    steps = re.split(r"[?#]", url)[0].strip("/").split("/")
-
-    def fit(route: FoundSite) -> tuple[int, int]:
-        """How many of its fixed steps match, and how many steps it has."""
-        method, _, path = route.site.value.lower().partition(" ")
-        parts = path.strip("/").split("/")
-        if len(parts) > len(steps) or (methods and method not in (*methods, "any")):
-            return 0, 0
-        pairs = zip(reversed(parts), reversed(steps), strict=False)
-        fixed = [part == step for part, step in pairs if not _PARAMETER.search(part)]
-        return (len(fixed), len(parts)) if all(fixed) else (0, 0)
-
-    best = max(map(fit, routes), default=(0, 0))
-    return [each for each in routes if best[0] and fit(each) == best]
-
-
 def _hit(found: FoundSite) -> Hit:
     view, file, site, via = found
     place = view.name, file, view.lines(file), site.line, site.end, view.snapshot.outline(file).symbol_at(site.line)
     match site.kind:
-        case "route":
-            method, _, route = site.value.partition(" ")
-            return RouteHit.of(*place, line=site.line, method=method, route=route, handler=site.subject)
         case "env":
             return EnvHit.of(*place, line=site.line, variable=site.value)
         case "sql":

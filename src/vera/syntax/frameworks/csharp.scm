@@ -5,6 +5,13 @@
 (element_access_expression expression: (invocation_expression) @_reader subscript: (bracketed_argument_list (argument) @env)
   (#match? @_reader "GetEnvironmentVariables\\(\\)$"))
 
+;; only if [cC]onfig\w*(?:\["[A-Z]|\.GetValue<)
+; A key of the configuration in upper case is a variable's name.
+(element_access_expression expression: (_) @_source subscript: (_ (_ (string_literal) @env))
+  (#match? @_source "(?i)config(uration)?$") (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
+(invocation_expression function: (_) @_reader arguments: (_ . (_ (string_literal) @env))
+  (#match? @_reader "(?i)config(uration)?\\.GetValue<") (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
+
 ; SQL: Dapper, EF Core and ADO.NET
 ;; only if <sql>|FromSql|ExecuteSql|(?i:SqlQuery)|Command(?:Text|\()
 (invocation_expression function: (_ name: (_) @site) arguments: (_ . (_ (_) @sql.any .))
@@ -23,44 +30,29 @@
 
 ; Routes by attribute. One attribute gives the method, and any gives a part of the path.
 ;; only if [\[,]\s*(?:(?:[\w.]+\.)?Http[A-Z]|Route\b)
-(method_declaration (attribute_list (attribute name: (identifier) @method (attribute_argument_list) @_text) @route) name: (identifier) @handler
-  (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)$")
-  (#set! scan "\\(\"~?(?P<path>/[^\"]*)") (#set! absolute "true"))
 (method_declaration (attribute_list (attribute name: [(identifier) @method (qualified_name name: (_) @method)]
     (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
-  (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$"))
+  (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$") (#set! absolute "true"))
 ((method_declaration (attribute_list (attribute name: (identifier) @_name) @route) name: (identifier) @handler) @_method
   (#eq? @_name "Route") (#not-match? @_method "[\\[,]\\s*Http(Get|Post|Put|Patch|Delete|Head|Options)\\b"))
 (method_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
-  (#eq? @_name "Route")) @route.group
-; `[controller]` stands for the class's name without its suffix.
-(class_declaration (attribute_list) @_text
-  (#set! scan "Route\\(\"(?P<path>[^\"]*)\\[controller\\]\"")) @route.group
-(class_declaration (attribute_list) @_attributes name: (identifier) @_text body: (_) @route.group
-  (#match? @_attributes "Route\\(\"[^\"]*\\[controller\\]\"") (#set! scan "(?P<path>\\w+?)(?:Controller)?\\Z"))
+  (#eq? @_name "Route") (#set! member "true") (#set! absolute "true")) @route.group
 (class_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#any-of? @_name "Route" "RoutePrefix")) @route.group
 
 ; Routes by call: minimal APIs
-;; only if \.Map(?:Get|Post|Put|Patch|Delete|Methods|HealthChecks|Hub|\w*Route|\(\s*")
-(invocation_expression function: (_ expression: (_) @name name: (identifier) @method @site)
+;; only if \.Map(?:Get|Post|Put|Patch|Delete|Methods|HealthChecks|Hub|Group|\w*Route|\(\s*")
+(invocation_expression function: (_ expression: (_) @router name: (identifier) @method @site)
   arguments: (_ . (argument) @path . (argument) @handler .)
   (#match? @method "^Map(Get|Post|Put|Patch|Delete)$")) @route
-(invocation_expression function: (_ expression: (_) @name name: (identifier) @site)
+(invocation_expression function: (_ expression: (_) @router name: (identifier) @site)
   arguments: (_ . (argument (string_literal) @path) . (argument)? @method . (argument) @handler .)
   (#any-of? @site "Map" "MapMethods") (#match? @path "^\"/")) @route
-(invocation_expression function: (_ expression: (_) @name name: (_) @site)
+(invocation_expression function: (_ expression: (_) @router name: (_) @site)
   arguments: (_ . (argument (string_literal) @path))
   (#match? @site "^Map(HealthChecks$|Hub<)")) @route
 (invocation_expression function: (_ name: (identifier) @site)
   arguments: (_ . (argument) . (argument (string_literal) @path))
   (#any-of? @site "MapControllerRoute" "MapRoute" "MapHttpRoute")) @route
-(invocation_expression function: (_ name: (identifier) @_name) arguments: (_ . (argument) @path)
-  (#eq? @_name "MapGroup")) @route.group
-(variable_declarator name: (identifier) @name [
-    (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))
-    (_ function: (_ expression:
-      (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))))
-    (_ function: (_ expression: (_ function: (_ expression:
-      (_ function: (_ expression: (_) @owner name: (identifier) @_name) arguments: (_ (argument) @path))))))]
-  (#eq? @_name "MapGroup")) @route.group
+(invocation_expression function: (_ expression: (_) @router name: (identifier) @_name) arguments: (_ . (argument) @path)
+  (#eq? @_name "MapGroup")) @route.router

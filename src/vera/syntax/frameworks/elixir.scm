@@ -14,7 +14,8 @@
 ; Routes: Phoenix and Plug.Router
 ;; only if \b(?:get|post|put|patch|delete|head|options|resources|forward|live|match)[ (]\s*[":]
 (_ target: (identifier) @method (arguments . (string) @path . (alias) @handler . (atom)? @handler)
-  (#match? @method "^(get|post|put|patch|delete|head|options|resources|forward)$")) @route
+  (#match? @method "^(get|post|put|patch|delete|head|options|forward)$")) @route
+(_ target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler) (#eq? @_keyword "resources")) @route.resource
 (_ target: (identifier) @_keyword (arguments . (string) @path . (alias) @handler . (atom)? @handler)
   (#eq? @_keyword "live") (#set! method "GET")) @route
 (_ target: (identifier) @_keyword (arguments . (atom) @method . (string) @path . (alias) @handler . (atom) @handler)
@@ -23,6 +24,6 @@
   (#match? @method "^(get|post|put|patch|delete|head|options|match)$")) @route
 (_ target: (identifier) @method (arguments . (string) @path . (keywords (pair key: (keyword) @_key value: (_) @handler)))
   (#match? @method "^(get|post|put|patch|delete|head|options|match|forward)$") (#match? @_key "^(to|do):")) @route
+(_ target: (identifier) @_keyword (arguments . (string) @path . (alias) @module) (do_block) @route.group (#eq? @_keyword "scope"))
 (_ target: (identifier) @_keyword (arguments . [(string) @path (keywords . (pair value: (string) @path))]) (do_block) @route.group
-  (#any-of? @_keyword "scope" "resources"))
-(_ target: (identifier) @_keyword (do_block (call) @route.group) (#eq? @_keyword "resources") (#set! path ":id"))
+  (#eq? @_keyword "scope"))

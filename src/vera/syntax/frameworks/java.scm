@@ -12,6 +12,9 @@
 (method_invocation object: (identifier) name: (identifier) @site arguments: (argument_list . (string_literal) @env)
   (#any-of? @site "get" "getOrDefault") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
+;; only if @Value\(
+(annotation name: (identifier) @_name arguments: (_) @_text (#eq? @_name "Value") (#set! scan "\\$\\{(?P<env>[A-Z][A-Z0-9_]+)[:}]"))
+
 ; SQL
 ;; only if <sql>|@Query|create\w*Query|execute(?:Query|\w*Update)|prepare(?:Statement|Call|dQuery)|queryFor|execSQL|rawQuery
 (method_invocation name: (identifier) @site arguments: (argument_list . (_) @sql.any)
@@ -48,23 +51,26 @@
     (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
     (element_value_array_initializer) @path
     (element_value_pair key: (identifier) @_key
-      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer) @path])]))
+      value: [(string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path (element_value_array_initializer) @path])]))
   (#match? @_name "(^|\\.)(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options|WebServlet|ServerEndpoint)$")
-  (#match? @_key "^(value|path|uris?|urlPatterns)$")) @route.group
+  (#match? @_key "^(value|path|uris?|urlPatterns)$") (#set! member "true")) @route.group
 (class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list [
     (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
     (element_value_array_initializer) @path
     (element_value_pair key: (identifier) @_key
-      value: [(string_literal) @path (identifier) @path (field_access) @path (element_value_array_initializer) @path])])))
+      value: [(string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path (element_value_array_initializer) @path])])))
   body: (_) @route.group
   (#any-of? @_name "RequestMapping" "Path") (#match? @_key "^(value|path)$"))
 (class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
   body: (_) @route.group
   (#eq? @_name "Controller") (#match? @path "^\"/"))
-(interface_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
+(interface_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . [(string_literal) (identifier) (field_access)] @path)))
   body: (_) @route.group
   (#any-of? @_name "RequestMapping" "Path"))
 (interface_declaration (modifiers (_ name: (identifier) @_name)) (#match? @_name "Client$")) @unlisted
+
+;; only if @ApplicationPath
+(annotation name: (identifier) @_name arguments: (_ . (_) @path) (#eq? @_name "ApplicationPath")) @route.base
 
 ; Routes by call: Javalin, Spark, Helidon, Spring's router functions, Vert.x and the JDK's server
 ;; only if "[/{]|[jJ]avalin|[sS]park|[rR]outer|createContext
@@ -73,7 +79,7 @@
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|any)$") (#match? @path "^\"/")
   (#not-match? @_router "^[\\w.]*(?i:client|cache|map|handlers|routes|template|http|store|registry)\\w*(\\(\\))?$")) @route
 (method_invocation object: (_) @_router name: (identifier) @method @site
-  arguments: (argument_list . [(string_literal) (identifier) (field_access)] @path .
+  arguments: (argument_list . [(string_literal) (identifier) (field_access) (binary_expression)] @path .
     [(lambda_expression) (method_reference) (identifier) (field_access) (object_creation_expression) (method_invocation)] @handler)
   (#match? @method "^((?i:get|post|put|patch|delete|head|options)|ws|sse|createContext)$")
   (#match? @_router "^((this\\.)?(app|\\w*[sS]erver|\\w*[rR]outer|routing|rules|javalin|\\w+\\.routes)$|(Spark|Javalin|RouterFunctions)\\b|route\\(\\))")) @route

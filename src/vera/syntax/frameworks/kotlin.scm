@@ -6,6 +6,9 @@
 (indexing_expression . (simple_identifier) @_reader (indexing_suffix (string_literal) @env)
   (#eq? @_reader "env") (#match? @env "^\"[A-Z][A-Z0-9_]*\"$"))
 
+;; only if @Value\(
+((constructor_invocation (user_type) @_name (value_arguments) @_text) (#eq? @_name "Value") (#set! scan "\\$\\{(?P<env>[A-Z][A-Z0-9_]+)[:}]"))
+
 ; SQL
 ;; only if <sql>|createNativeQuery|execute(?:Query|Update)|prepare(?:Statement|Call)|queryFor|execSQL|rawQuery
 (call_expression . [(simple_identifier) @site (navigation_expression (navigation_suffix (simple_identifier) @site))]
@@ -32,13 +35,13 @@
 (modifiers (annotation (constructor_invocation (user_type) @_name (value_arguments) @path))
   (#match? @_name "Mapping$") (#match? @path "^\\((\\s*\"[^\"]*\"\\s*,?){2,}\\s*\\)$")) @route.group
 (modifiers (annotation (constructor_invocation (user_type) @_name
-    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path] .) @_argument)))
+    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path (simple_identifier) @path (navigation_expression) @path (additive_expression) @path] .) @_argument)))
   (#match? @_name "^(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options)$")
-  (#match? @_argument "^([\"\\[]|(value|path|uris?)\\s*=)")) @route.group
+  (#match? @_argument "^([\"\\[]|[\\w.]+\\s*($|\\+)|(value|path|uris?)\\s*=)") (#set! member "true")) @route.group
 (class_declaration (modifiers (annotation (constructor_invocation (user_type) @_name
-    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path] .) @_argument))))
+    (value_arguments (value_argument [(string_literal) @path (collection_literal) @path (simple_identifier) @path (navigation_expression) @path (additive_expression) @path] .) @_argument))))
   (class_body) @route.group
-  (#any-of? @_name "RequestMapping" "Path" "Controller") (#match? @_argument "^([\"\\[]|(value|path)\\s*=)"))
+  (#any-of? @_name "RequestMapping" "Path" "Controller") (#match? @_argument "^([\"\\[]|[\\w.]+\\s*($|\\+)|(value|path)\\s*=)"))
 ; The grammar often reads a top-level `@Name("...")` as an expression that stands before the class or function.
 (source_file (prefix_expression . (annotation (user_type) @method) . (parenthesized_expression (string_literal) @path)) @route
   . (function_declaration (simple_identifier) @handler) (#match? @method "^(Get|Post|Put|Patch|Delete|Request)Mapping$"))
@@ -75,8 +78,12 @@
   (call_suffix (value_arguments . (value_argument (string_literal) @path) . (value_argument) @method) (annotated_lambda))
   (#eq? @_name "route") (#match? @method "^HttpMethod\\.")) @route
 (call_expression . (simple_identifier) @_name
-  (call_suffix (value_arguments . (value_argument (string_literal) @path) .) (annotated_lambda) @route.group)
+  (call_suffix (value_arguments . (value_argument) @path .) (annotated_lambda) @route.group)
   (#any-of? @_name "route" "path"))
+; A function that is called in a group declares its routes there.
+(call_expression . (simple_identifier) @_name (call_suffix (annotated_lambda (lambda_literal (statements
+    (call_expression . (simple_identifier) @target (call_suffix (value_arguments) .)) @route.mount))))
+  (#any-of? @_name "route" "authenticate"))
 (call_expression . (navigation_expression . (string_literal) @path (navigation_suffix (simple_identifier) @_name))
   (call_suffix (annotated_lambda) @route.group)
   (#eq? @_name "nest"))

@@ -46,15 +46,28 @@
 (program (comment) @_text . (class_declaration) @route.group (#set! scan "@Route\\(\\s*(?P<path>\"[^\"]*\")"))
 
 ; Routes by call: Laravel, Lumen and Slim
-;; only if Route|->(?:get|post|put|patch|delete|options|any|map|match|add|resource|apiResource)\(
+;; only if Route|Routing|->(?:get|post|put|patch|delete|options|any|map|match|add|resource|apiResource)\(
 (scoped_call_expression scope: (_) @_router name: (name) @method arguments: (arguments . (argument) @path . (argument)? @handler)
-  (#match? @_router "\\bRoute$")
-  (#match? @method "^(get|post|put|patch|delete|options|any|view|redirect|permanentRedirect|resource|apiResource)$")) @route
+  (#match? @_router "Router?(Facade)?$")
+  (#match? @method "^(get|post|put|patch|delete|options|any)$")) @route
+(scoped_call_expression scope: (_) @_router name: (name) @_name arguments: (arguments . (argument) @path)
+  (#match? @_router "Router?(Facade)?$") (#any-of? @_name "view" "redirect" "permanentRedirect" "inertia") (#set! method "GET")) @route
+; Where a file gives the facade another name, a handler tells a route.
+(scoped_call_expression scope: (name) name: (name) @method arguments: (arguments . (argument) @path . (argument) @handler .)
+  (#match? @method "^(get|post|put|patch|delete|options|any)$") (#match? @handler "^\\[\\s*[\\w\\\\]+::class|Controller\\b")) @route
+(_ name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
+  (#eq? @_name "resource") (#match? @handler "::class$|Controller") (#set! dotted "true")) @route.resource
+(_ name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
+  (#eq? @_name "apiResource") (#set! dotted "true") (#set! without "create edit")) @route.resource
+(_ name: (name) @_name arguments: (arguments . (argument (_ (array_element_initializer . (_) @path . (_) @handler) @route.resource)))
+  (#eq? @_name "resources") (#match? @handler "::class$") (#set! dotted "true"))
+(_ name: (name) @_name arguments: (arguments . (argument (_ (array_element_initializer . (_) @path . (_) @handler) @route.resource)))
+  (#eq? @_name "apiResources") (#set! dotted "true") (#set! without "create edit"))
 (scoped_call_expression scope: (_) @_router name: (name) @_name arguments: (arguments . (argument) @method . (argument) @path . (argument) @handler)
-  (#match? @_router "\\bRoute$") (#eq? @_name "match")) @route
+  (#match? @_router "Router?(Facade)?$") (#eq? @_name "match")) @route
 (member_call_expression object: (_) @_router name: (name) @method @site arguments: (arguments . (argument) @path . (argument) @handler .)
-  (#match? @method "^(get|post|put|patch|delete|options|any|resource|apiResource)$")
-  (#match? @_router "^(\\\\?Route::|\\$(this->)?(app|\\w*[rR]outer|routes?|group|r)$)")
+  (#match? @method "^(get|post|put|patch|delete|options|any)$")
+  (#match? @_router "^(\\\\?Router?::|\\$(this->)?(app|\\w*[rR]outer|routes?|group|r)$)")
   (#not-match? @handler "^\\[\\s*(\\]|['\"][^,]*=>(?!.*@))")) @route
 (member_call_expression object: (variable_name) name: (name) @method @site
   arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument [(anonymous_function) (arrow_function)] @handler) .)
@@ -65,18 +78,7 @@
   (#eq? @_router "$routes") (#eq? @_name "add") (#match? @path "^./")) @route
 (member_call_expression name: (name) @_name arguments: (arguments . (argument [(string) (encapsed_string)] @path) . (argument) @route.group)
   (#any-of? @_name "group" "addGroup"))
-(scoped_call_expression name: (name) @_name
-  arguments: (arguments . (argument (array_creation_expression (array_element_initializer . (_) @_key . (_) @path))) . (argument) @route.group)
-  (#eq? @_name "group") (#match? @_key "^.prefix.$"))
-(member_call_expression name: (name) @_name
-  arguments: (arguments . (argument (array_creation_expression (array_element_initializer . (_) @_key . (_) @path))) . (argument) @route.group)
-  (#eq? @_name "group") (#match? @_key "^.prefix.$"))
-((string_content) @code (#match? @code "^\\w+Controller@\\w+$"))
-; `prefix()` up to three calls before `group()`
-(member_call_expression object: [
-    (_ name: (name) @_name arguments: (arguments . (argument) @path))
-    (member_call_expression object: [
-      (_ name: (name) @_name arguments: (arguments . (argument) @path))
-      (member_call_expression object: (_ name: (name) @_name arguments: (arguments . (argument) @path)))])]
-  name: (name) @_group arguments: (_) @route.group
-  (#eq? @_group "group") (#eq? @_name "prefix"))
+(_ name: (name) @_name arguments: (arguments . (argument (array_creation_expression)) @options . (argument) @target) (#eq? @_name "group")) @route.mount
+(member_call_expression object: (_) @options name: (name) @_name arguments: (arguments . (argument) @target .) (#eq? @_name "group")) @route.mount
+([(require_expression (_) @target) (require_once_expression (_) @target) (include_expression (_) @target)] @route.mount)
+(arguments (argument name: (name) @_name (_) @target .) @route.mount (#eq? @_name "api") (#set! path "api")) @options

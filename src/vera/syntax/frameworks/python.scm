@@ -34,77 +34,78 @@
   arguments: (_ . [(identifier) (string) (attribute)] @sql.any)
   (#any-of? @site "execute" "executemany" "executescript") (#match? @_cursor "^(self\\.)?_?(cur|curs|cursor)$"))
 
-;; only if @(?:[\w.]+\.)?(?:get|post|put|patch|delete|head|options|trace|view)\(\s*(?:path=)?\w?["'][/"'{]|@[\w.]*(?i:app|api|router|routes|bp|blueprint)\.|@[\w.]*(?:websocket|action)\(|[rR]oute\(|add_(?:get|post|put|patch|delete|head|options|view|url_rule|resource)\(|web\.(?:get|post|put|patch|delete|head|options|view)\(|(?:\b(?:re_)?path|\burl|URLSpec|router\.register)\(\s*r?["']|\(\s*r?["']\^?/.*(?:Handler|Socket|View|Page)
+;; only if BaseSettings
+; pydantic reads a variable for each field, under its alias or else its name.
+(class_definition superclasses: (_) @_bases body: (_ (assignment left: (identifier) @target @site
+    right: (call arguments: (_ (_ name: (identifier) @_key value: [(string) @env (call arguments: (_ . (string) @env))])))))
+  (#match? @_bases "Settings\\b") (#any-of? @_key "alias" "validation_alias" "env"))
+(class_definition superclasses: (_) @_bases body: (_ (assignment left: (identifier) @env type: (_) @_type))
+  (#match? @_bases "Settings\\b") (#not-match? @env "^(_|model_config$)") (#not-match? @_type "^ClassVar")
+  (#set! literal "true") (#set! spelling "upper") (#set! library "pydantic") (#set! prefix "around"))
+((class_definition) @_text @env.prefix (#set! library "pydantic") (#set! scan "\\benv_prefix[\"']?\\s*[=:]\\s*(?P<path>[\"']\\w*[\"'])"))
+
+;; only if envvar\s*=
+(keyword_argument name: (identifier) @_key value: (string) @env (#eq? @_key "envvar"))
+
+;; only if @(?:[\w.]+\.)?(?:get|post|put|patch|delete|head|options|trace|view)\(\s*(?:path=)?\w?["'][/"'{]|@[\w.]*(?i:app|api|router|routes|bp|blueprint)\.|@[\w.]*(?:websocket|action)\(|[rR]oute\(|add_(?:get|post|put|patch|delete|head|options|view|url_rule|resource)\(|web\.(?:get|post|put|patch|delete|head|options|view)\(|(?:\b(?:re_)?path|\burl|URLSpec|router\w*\.register)\(\s*[rf]?["']|urlpatterns|\(\s*r?["']\^?/.*(?:Handler|Socket|View|Page)
 (decorator (call
-  function: [(identifier) @_verb (_ object: (_) @name attribute: (identifier) @_verb)]
-  arguments: (_ . (_) @path (_ name: (identifier) @_key value: (_) @method))) @route
-  (#any-of? @_verb "route" "api_route") (#any-of? @_key "methods" "method"))
-(decorator (call
-  function: [(identifier) @method (_ object: (_) @name attribute: (identifier) @method)]
+  function: [(identifier) @method (_ object: (_) @router attribute: (identifier) @method)]
   arguments: (_ . [(string) @path (keyword_argument value: (string) @path)])) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "trace" "websocket" "websocket_route" "view")
-  (#not-match? @name "^(responses|respx|\\w*mock\\w*|cache)$") (#match? @path "^\\w?[\"'](/|[\"']|\\{\\w+\\}/)"))
+  (#not-match? @router "^(responses|respx|\\w*mock\\w*|cache)$") (#match? @path "^\\w?[\"'](/|[\"']|\\{[\\w.]+\\}/)"))
 (decorator (call
-  function: (_ object: (_) @name attribute: (identifier) @method)
+  function: (_ object: (_) @router attribute: (identifier) @method)
   arguments: (_ . (_) @path)) @route
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "websocket")
-  (#match? @name "(?i)(app|api|router|routes|bp|blueprint)$"))
+  (#match? @router "(?i)(app|api|router|routes|bp|blueprint)$"))
 (decorator (call
-  function: [(identifier) @_verb (_ object: (_) @name attribute: (identifier) @_verb)]
+  function: [(identifier) @_verb (_ object: (_) @router attribute: (identifier) @_verb)]
   arguments: (_ . (_) @path)) @route
   (#any-of? @_verb "route" "api_route") (#set! method "GET"))
 ; A REST framework action is served under its own name, unless it gives another.
-(decorated_definition (decorator (call function: (identifier) @_action arguments: (_) @_text)) @route
-  definition: (_ name: (_) @path) (#eq? @_action "action") (#match? @_text "\\bdetail\\s*=") (#set! method "GET")
-  (#set! scan "(?s)\\((?=(?:.*?\\bmethods\\s*=\\s*(?P<method>.[^\\])]*))?)(?:.*?\\burl_path\\s*=\\s*r?.(?P<path>[^\"']*))?.*"))
+(decorated_definition (decorator (call function: (_) @_action arguments: (_) @options)) @route definition: (_ name: (_) @path @handler)
+  (#match? @_action "(^|\\.)action$") (#match? @options "\\bdetail\\s*=")
+  (#set! framework "rest_framework") (#set! method "GET") (#set! literal "true") (#set! suffix "/"))
+(call function: (_ object: (_) @router attribute: (identifier) @_register @site)
+  arguments: (_ . (string) @path . [(identifier) (attribute)] @handler @target)
+  (#eq? @_register "register") (#match? @router "(?i)router") (#set! framework "rest_framework")) @route.resource
 
 ; Routes: tables and registration calls
-(call function: [(identifier) @route (_ object: (_) @name attribute: (identifier) @route)]
-  arguments: (_ . (string) @path . (string)? . [(identifier) @handler (attribute) @handler (call) @handler (keyword_argument value: (_) @handler)]
-    (_ name: (identifier) @_key value: (_) @method))
-  (#eq? @_key "methods") (#match? @route "(Route|add_(api_)?route|add_url_rule)$"))
-(call function: (_ object: (_) @name attribute: (identifier) @route)
+(call function: (_ object: (_) @router attribute: (identifier) @route)
   arguments: (_ . (string) @method . (string) @path . (_) @handler)
   (#any-of? @route "add_route" "route") (#match? @path "^\\w?./") (#match? @method "^.([A-Z]+|\\*).$"))
-(call function: (_ object: (_) @name attribute: (identifier) @route)
+(call function: (_ object: (_) @router attribute: (identifier) @route)
   arguments: (_ . [(identifier) (attribute) (call)] @handler . (string) @path)
-  (#eq? @route "add_route") (#match? @path "^\\w?./"))
-(call function: (_ object: (_) @name attribute: (identifier) @route)
-  arguments: (_ . (_) @path (_ name: (identifier) @_key value: (_) @handler))
-  (#eq? @route "add_url_rule") (#eq? @_key "view_func"))
-(call function: (_ object: (_) @name attribute: (identifier) @route)
-  arguments: (_ . (string) @path . (string)? . [(identifier) (attribute) (call) (lambda)] @handler)
-  (#any-of? @route "add_url_rule"))
-(call function: [(identifier) @route (_ object: (_) @name attribute: (identifier) @route)] @method
-  arguments: (_ . (string) @path . [
-    (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
-    (_ name: (identifier) @_key value: (_) @handler)])
-  (#match? @method "^((\\w+\\.)*(add_(get|post|put|patch|delete|head|options|view|(api_)?(websocket_)?route)|(API|WebSocket)?Route)|web\\.(get|post|put|patch|delete|head|options|view))$")
-  (#any-of? @_key "endpoint" "handler") (#match? @path "^\\w?.(/|.$)"))
-(call function: (_) @method @route arguments: (_ . [(identifier) (attribute) (binary_operator)] @path . (_) @handler)
-  (#match? @method "router\\.add_(get|post|put|patch|delete|head|options|view|api_route)$"))
-(call function: (_) @_function
-  arguments: (_ . (_ name: (_) @_first value: (_) @path) . (_ name: (_) @_second value: (_) @handler))
-  (#match? @_function "(Route|add_(api_)?route)$") (#eq? @_first "path") (#eq? @_second "endpoint")) @route
+  (#any-of? @route "add_route" "add_resource") (#match? @path "^\\w?./"))
+(call function: (_ object: (_) @router attribute: (identifier) @route)
+  arguments: (_ . (_) @path . (string)? . [(identifier) (attribute) (call) (lambda) (keyword_argument)] @handler)
+  (#eq? @route "add_url_rule"))
+(call function: [(identifier) @route @method (_ object: (_) @router attribute: (identifier) @route @method)] @_function
+  arguments: (_ . [(string) (keyword_argument)] @path . [(identifier) (attribute) (call) (lambda) (keyword_argument)] @handler)
+  (#match? @_function "^((\\w+\\.)*(add_(get|post|put|patch|delete|head|options|view|(api_)?(websocket_)?route)|(API|WebSocket)?Route)|web\\.(get|post|put|patch|delete|head|options|view))$")
+  (#match? @path "^(path=)?\\w?.([/{]|.$)"))
+(call function: (_ object: (_) @router attribute: (_) @method @route) @_function
+  arguments: (_ . [(identifier) (attribute) (binary_operator)] @path . (_) @handler)
+  (#match? @_function "router\\.add_(get|post|put|patch|delete|head|options|view|api_route)$"))
 (call function: [(identifier) @route (_ attribute: (identifier) @route)] @_function
-  arguments: (_ . (string) @path . [
-    (identifier) @handler (attribute) @handler (call) @handler (lambda) @handler
-    (_ name: (identifier) @_key value: (_) @handler)])
-  (#match? @_function "^((urls\\.)?(re_)?path|((tornado\\.)?web\\.)?(url|URLSpec)|\\w*router\\.register)$")
-  (#any-of? @_key "view" "viewset") (#not-match? @handler "^include\\("))
-(call function: (_ attribute: (identifier) @route)
-  arguments: (_ . (identifier) @handler . (string) @path)
-  (#eq? @route "add_resource") (#match? @path "^\\w?./"))
+  arguments: (_ . [(string) (binary_operator) (identifier) (attribute) (keyword_argument)] @path . [(identifier) (attribute) (call) (lambda) (keyword_argument)] @handler)
+  (#match? @_function "^((urls\\.)?(re_)?path|((tornado\\.)?web\\.)?(url|URLSpec))$")
+  (#not-match? @handler "^(\\w+\\.)?include\\(|^(?!view\\b)\\w+\\s*="))
 (list (tuple . (string) @path . [(identifier) (attribute)] @handler) @route
   (#match? @path "^r?.\\^?/") (#match? @handler "Handler$|(Socket|View|Page)$"))
 
-(assignment left: (identifier) @name
-  right: (call arguments: (_ (_ name: (identifier) @_key value: (string) @path)))
-  (#any-of? @_key "prefix" "url_prefix")) @route.group
-(call function: (identifier) @_function arguments: (_ . (string) @path)
-  (#eq? @_function "Mount")) @route.group
-(call function: (identifier) @_function arguments: (_ . (string) @path . (_ function: (identifier) @_include) @route.group)
-  (#any-of? @_function "path" "re_path") (#eq? @_include "include"))
-(call function: (_ object: (_) @owner attribute: (_) @_function)
-  arguments: (_ . (identifier) @name (_ name: (identifier) @_key value: (string) @path))
-  (#any-of? @_function "include_router" "register_blueprint") (#any-of? @_key "prefix" "url_prefix")) @route.group
+;; only if (?:Router|Blueprint|Namespace|Api)\(|include(?:_router)?\(|register_blueprint|[mM]ount\(|add_(?:router|subapp|namespace)|\.blueprint\(|\.urls\b
+(call function: (_) @_class arguments: (_) @options (#match? @_class "(^|\\.)(APIRouter|Router|Blueprint)$") (#set! mountable "true")) @route.router
+(call function: (identifier) @_class arguments: (_ . [(identifier) (attribute)] @router) @options (#eq? @_class "Api")) @route.router
+(call function: (_) @_class arguments: (_ . (string) @path) (#match? @_class "^(\\w+\\.namespace|Namespace)$")) @route.router
+(call function: (_) @_function arguments: (_ . (_) @path . (_ function: (_) @_include arguments: (_ . (_) @target)))
+  (#match? @_function "(^|\\.)(path|re_path|url)$") (#match? @_include "(^|\\.)include$")) @route.mount
+(call function: (_) @_function arguments: (_ . (_) @path . (attribute attribute: (_) @_urls) @target)
+  (#match? @_function "(^|\\.)(path|re_path|url)$") (#eq? @_urls "urls")) @route.mount
+(call function: (identifier) @_function arguments: (_ . (_) @path . (_) @target) (#eq? @_function "Mount")) @route.mount
+(call function: (_ object: (_) @router attribute: (_) @_function) arguments: (_ . (_) @path . (_) @target)
+  (#any-of? @_function "mount" "add_router" "add_subapp")) @route.mount
+(call function: (_ object: (_) @router attribute: (_) @_function) arguments: (_ . (_) @target) @options
+  (#eq? @_function "include_router")) @route.mount
+(call function: (_ object: (_) @router attribute: (_) @_function) arguments: (_ . (_) @target) @options
+  (#any-of? @_function "register_blueprint" "blueprint" "add_namespace") (#set! replaces "true")) @route.mount

@@ -23,44 +23,51 @@
 
 ; Routes. A test's `get "/x"` has neither a target nor a block.
 ;; only if (?m:^[ \t]*(?:app\.|r\.)?(?:get|post|put|patch|delete|head|options|match|root|resources?|mount)\b[ (])|\.draw\b
-(call !receiver method: (identifier) @_verb arguments: (_ . [(string) (simple_symbol)] @path) @_text
-  (#eq? @_verb "match") (#match? @_text "\\bvia:\\s*\\S")
-  (#set! scan "(?s)(?:(?=.*?\\bto:\\s*(?P<handler>[^,\\s)]+)))?.*?\\bvia:\\s*(?P<method>[^\\s\\[]+|\\[[^\\]]*).*")) @route
-(call !receiver method: (identifier) @method
-  arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key value: (_) @handler))
-  (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action)$")) @route
-(call !receiver method: (identifier) @method arguments: (_ . (_ key: (string) @path value: (_) @handler))
-  (#match? @method "^(get|post|put|patch|delete|options|match)$")) @route
+(call !receiver method: (identifier) @method arguments: (_ . (pair key: [(string) (simple_symbol)] @path value: (_) @handler)) @options
+  (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @options "^\\(?(?!:(to|action|controller|via|as|on)\\b)")) @route
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key))
+  (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action|on|via|controller)$")) @route
 (call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex)] @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
 (call !receiver !arguments method: (identifier) @method block: (do_block !parameters) @handler
   (#match? @method "^(get|post|put|patch|delete)$")) @route
 (_ receiver: (identifier) @_app method: (identifier) @method arguments: (_ . (string) @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete)$") (#any-of? @_app "app" "r")) @route
-(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (hash_key_symbol) @_key))
-  (#match? @method "^(get|post|put|patch|delete|match)$") (#any-of? @_key "on" "via" "controller")) @route
 (_ method: (identifier) @_block block: (_ body: (_
     (_ !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path)) @route))
-  (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|controller)$")
+  (#match? @_block "^(draw|namespace|scope|resources?|member|collection|new|constraints|concern|controller|defaults|shallow|authenticated?)$")
   (#match? @method "^(get|post|put|patch|delete|match)$"))
-(call !receiver method: (identifier) @_name arguments: (_ . [(string) @handler (_ value: (_) @handler)])
-  (#eq? @_name "root") (#match? @handler "#\\w|^redirect") (#set! method "GET")) @route
-(_ method: (identifier) @_block block: (_ body: (_
-    (_ !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler)) @route))
-  (#match? @_block "^(draw|namespace|scope|resources?|member|collection|constraints|concern|shallow|defaults|authenticated?)$")
-  (#any-of? @_name "resources" "resource")
-  (#not-match? @route "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
-(call !receiver !block method: (identifier) @_name arguments: (_ . (simple_symbol) @path @handler) (#eq? @_name "resources")) @route
+(call !receiver method: (identifier) @_name arguments: (_ . [(string) @handler (pair)]) @options
+  (#eq? @_name "root") (#match? @options "#\\w|redirect|action") (#set! method "GET") (#set! name "root")) @route
+; Grape's `resource` is only a prefix.
+((call !receiver method: (identifier) @_name arguments: (_ . [(simple_symbol) (string)] @path) block: (_) @route.group) @_call
+  (#any-of? @_name "resource" "resources") (#match? @_call "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
+((call !receiver method: (identifier) @_name arguments: (_ [(simple_symbol) (string)] @path) @options) @route.resource
+  (#eq? @_name "resources") (#not-match? @route.resource "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
+((call !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path)) @route.resource
+  (#eq? @_name "resource") (#not-match? @route.resource "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)")
+  (#set! singular "true"))
 (call !receiver method: (identifier) @_name arguments: (_ . [
     (_ key: [(constant) (scope_resolution)] @handler value: (string) @path)
     ([(constant) (scope_resolution)] @handler . (_ value: (string) @path))])
-  (#eq? @_name "mount")) @route
+  (#eq? @_name "mount") (#set! framework "plain")) @route
+(call !receiver method: (identifier) @_name arguments: (_ . [
+    (_ key: [(constant) (scope_resolution)] @target value: (string) @path)
+    ([(constant) (scope_resolution)] @target . (_ value: (string) @path)?)])
+  (#eq? @_name "mount")) @route.mount
 (call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol)] @path) block: (_) @route.group
-  (#match? @_name "^(namespace|scope|resources?|group|segment)$"))
-(call !receiver method: (identifier) @_name arguments: (_ . (_ key: (_) @_key value: (_) @path)) block: (_) @route.group
-  (#eq? @_name "scope") (#eq? @_key "path"))
-((string_content) @code (#match? @code "^[a-z_/]+#\\w+$"))
-; What stands for one record is shown as `:id`.
+  (#eq? @_name "namespace") (#set! namespace "true"))
+(call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol) (identifier) (constant)] @path) block: (_) @route.group
+  (#any-of? @_name "scope" "group" "segment"))
+(call !receiver method: (identifier) @_name arguments: (_) @options block: (_) @route.group (#any-of? @_name "scope" "defaults" "with_options"))
+(call !receiver method: (identifier) @_name arguments: (_ . (_) @handler) block: (_) @route.group (#eq? @_name "controller"))
+(call !receiver method: (identifier) @_name block: (_) @route.group (#eq? @_name "member") (#set! on "member"))
+(call !receiver method: (identifier) @_name block: (_) @route.group (#eq? @_name "collection") (#set! on "collection"))
+(call !receiver method: (identifier) @_name block: (_) @route.group (#eq? @_name "new") (#set! on "new"))
+(call !receiver method: (identifier) @_name block: (_) @route.group (#eq? @_name "shallow") (#set! shallow "true"))
 (_ method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
-(_ method: (identifier) @_name block: (_ body: (_ (call) @route.group)) (#eq? @_name "resources")
-  (#match? @route.group "^(member\\b|resources?\\s|(get|post|put|patch|delete)\\s(?!.*(:collection|\\bdo\\b)))") (#set! path ":id"))
+(call !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @label) block: (_) @route.group (#eq? @_name "concern"))
+(call !receiver method: (identifier) @_name arguments: (_ [(simple_symbol) (array) (symbol_array)] @target)
+  (#eq? @_name "concerns") (#set! labelled "true")) @route.mount
+(pair key: (_) @_name value: (_) @target (#match? @_name "^:?concerns$") (#set! labelled "true")) @route.mount
+(call !receiver method: (identifier) @_name arguments: (_ . [(simple_symbol) (string)] @target .) (#eq? @_name "draw")) @route.mount

@@ -9,6 +9,11 @@
 ((attribute (identifier) @_name arguments: (_ (identifier) @site . "=" . (string_literal) @env))
   (#any-of? @_name "arg" "clap" "structopt") (#eq? @site "env"))
 
+;; only if \benvy::
+((struct_item body: (_ (field_declaration name: (_) @env))) @_struct
+  (#match? @_struct "^(?:pub\\S* )?struct \\w*(?:Config|Env|Settings)\\w*") (#set! literal "true") (#set! spelling "upper") (#set! library "envy"))
+((call_expression function: (_) @env.prefix arguments: (_ . (_) @path)) (#eq? @env.prefix "envy::prefixed") (#set! library "envy"))
+
 ;; only if <sql>|\bsqlx::query|\b(?:sql_query|query_row|query_map|execute_batch|batch_execute)\(
 ; sqlx, rusqlite, diesel, postgres, mysql, tiberius and SeaORM
 ((call_expression function: [(identifier) (scoped_identifier) (generic_function)] @site arguments: (_ . (_) @sql.any .))
@@ -79,16 +84,11 @@
   (#match? @_function "\\b(?:warp::path|web::resource)$"))
 ((macro_invocation macro: (scoped_identifier) @route (token_tree . (string_literal) @path)) (#eq? @route "warp::path"))
 
-; Prefixes: `.nest("/a", routes)` and `web::scope("/a").route(...)`
-((call_expression function: (_ field: (field_identifier) @_name)
-  arguments: (_ . (string_literal) @path) @route.group)
-  (#eq? @_name "nest"))
-((call_expression
-  function: (_ value: [
-    (_ function: (_ name: (identifier) @_name) arguments: (_ . (string_literal) @path))
-    (_ function: (_ value: [
-      (_ function: (_ name: (identifier) @_name) arguments: (_ . (string_literal) @path))
-      (_ function: (_ value:
-        (_ function: (_ name: (identifier) @_name) arguments: (_ . (string_literal) @path))))]))])
-  arguments: (arguments) @route.group)
-  (#eq? @_name "scope"))
+;; only if \.(?:nest|merge|mount|service|configure)\(|scope\(
+((call_expression function: (_ field: (field_identifier) @_name) arguments: (_ . (_) @path . (_) @target .) @route.mount)
+  (#any-of? @_name "nest" "mount"))
+((call_expression function: (_ field: (field_identifier) @_name) arguments: (_ . (_) @target .) @route.mount)
+  (#any-of? @_name "merge" "service" "configure"))
+; Each call in a chain that starts with `web::scope("/a")`
+((call_expression function: (_ value: (_) @_text) arguments: (arguments) @route.group)
+  (#match? @_text "^(?:\\w+::)*scope\\(") (#set! scan "(?s)scope\\(\\s*(?P<path>[^()]*?)\\s*\\).*"))

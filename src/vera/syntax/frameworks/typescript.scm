@@ -3,5 +3,5 @@
 ((program) @_text (#set! scan "(?m)^(?![ \t]*(?://|\\*))[^`\n]*?(?P<site>\\bsql|\\$(?:query|execute)Raw)<[^`]{1,400}>(?P<sql>`[^`]*`)"))
 
 ;; only if : (?:FastifyInstance|Express|Hono|express\.|Router|Application)
-(required_parameter pattern: (identifier) @name type: (_ (_) @_router)
-  (#match? @_router "^(FastifyInstance|Express|Hono|(express\\.)?(Router|Application))\\b")) @route.group
+(required_parameter pattern: (identifier) @route.router type: (_ (_) @_router)
+  (#match? @_router "^(FastifyInstance|Express|Hono|(express\\.)?(Router|Application))\\b"))

@@ -1,0 +1,1 @@
+"""Routes against the lists of the frameworks themselves."""

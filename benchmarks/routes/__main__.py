@@ -1,0 +1,113 @@
+"""How many of a framework's own routes Vera lists with the right method and the whole path, and how many it adds.
+
+    python -m benchmarks.routes CLONES CACHE [--application NAME] [--misses]
+
+CLONES holds a checkout of each of `APPLICATIONS`, under its key. CACHE keeps the indexes, the oracles' answers and the
+packages that they need. It takes `go`, `npm`, `uv` with a Python that Django supports, and Debian's ruby-actionpack and
+golang-github-gin-gonic-gin-dev.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from vera import Vera
+
+HERE = Path(__file__).parent.resolve()
+PAGE = 200
+NODE_PACKAGES = ("next@16.2.6", "typescript@5.9.3")
+
+
+def _output(root: Path, *command: str | Path, **env: str) -> str:
+    return subprocess.run(command, cwd=root, env=os.environ | env, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def _rails(root: Path, cache: Path) -> str:
+    return _output(root, "ruby", HERE / "rails_oracle.rb")
+
+
+def _healthchecks(root: Path, cache: Path) -> str:
+    run = ("uv", "run", "-q", "--no-project", "--python", ">=3.12", "--with-requirements", "requirements.txt")
+    return _output(root, *run, "--with", "psycopg-binary", "python", HERE / "django_oracle.py", "hc.settings")
+
+
+def _gotify(root: Path, cache: Path) -> str:
+    env = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode", "CGO_ENABLED": "0", "GIN_MODE": "release"}
+    _output(HERE, "go", "build", "-tags", "nomsgpack", "-o", cache / "gin_oracle", "gin_oracle.go", **env)
+    return _output(root, cache / "gin_oracle", "router/router.go", "ui/serve.go", **env)
+
+
+def _next(root: Path, cache: Path) -> str:
+    _output(cache, "npm", "install", "--prefix", ".", "--omit=optional", "--ignore-scripts", *NODE_PACKAGES)
+    return _output(root, "node", HERE / "next_oracle.js", NODE_PATH=str(cache / "node_modules"))
+
+
+class Application(NamedTuple):
+    repository: str
+    commit: str
+    oracle: Callable[[Path, Path], str]
+
+
+APPLICATIONS = {
+    "redmine": Application("redmine/redmine", "890812e", _rails),
+    "lobsters": Application("lobsters/lobsters", "57268d7", _rails),
+    "healthchecks": Application("healthchecks/healthchecks", "29b5ec2", _healthchecks),
+    "gotify": Application("gotify/server", "d543a8a", _gotify),
+    "umami": Application("umami-software/umami", "c0ea3ae", _next),
+}
+
+
+def listed_by_vera(root: Path) -> dict[tuple[str, str], set[str]]:
+    """The handlers of each method and path."""
+    found: dict[tuple[str, str], set[str]] = {}
+    with Vera(root) as vera:
+        offset = 0
+        while hits := vera.structural_search(kind="routes", scope="source", limit=PAGE, offset=offset).hits:
+            for route in (hit.details for hit in hits):
+                for method in str(route["method"]).split(","):
+                    path = str(route["route"]).removesuffix("(.:format)")
+                    found.setdefault((method, path), set()).add(str(route["handler"]))
+            if len(hits) < PAGE:
+                break
+            offset += PAGE
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("cache", type=Path)
+    parser.add_argument("--application", choices=APPLICATIONS, action="append")
+    parser.add_argument("--misses", action="store_true", help="print each missed and each added route")
+    options = parser.parse_args()
+    cache = options.cache.resolve()
+    cache.mkdir(parents=True, exist_ok=True)
+    os.environ |= {"VERA_MODEL": "none", "VERA_INDEX_DIR": str(cache / "indexes")}
+    for name in options.application or APPLICATIONS:
+        root, answer = (options.clones / name).resolve(), cache / f"{name}.json"
+        if not answer.exists():
+            answer.write_text(APPLICATIONS[name].oracle(root, cache), encoding="utf-8")
+        rows = json.loads(answer.read_text(encoding="utf-8"))
+        expected = {(method, path): handler for method, path, handler in reversed(rows)}  # the first one is served
+        found = listed_by_vera(root)
+        right = expected.keys() & found.keys()
+        named = [each for each in right if expected[each]]
+        wrong_handlers = [each for each in named if expected[each] not in found[each]]
+        handlers = f", {len(named) - len(wrong_handlers)} of {len(named)} handlers right" if named else ""
+        share = len(right) / len(expected)
+        print(
+            f"{name}: {len(right)} of {len(expected)} routes ({share:.1%}), {len(found) - len(right)} added{handlers}"
+        )
+        if options.misses:
+            for route in sorted(expected.keys() ^ found.keys()):
+                print("  missed" if route in expected else "  added", *route)
+            for route in sorted(wrong_handlers):
+                print("  handler", *route, expected[route], "is not", *found[route])
+
+
+if __name__ == "__main__":
+    main()

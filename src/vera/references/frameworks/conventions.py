@@ -1,0 +1,122 @@
+"""Symbols that are used without being named: by a framework's convention, by a route, or as all of a module."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from vera.lookup.names import last_name
+from vera.records import TYPE_KINDS, FileEntry
+from vera.references.frameworks.handlers import Handlers
+from vera.references.frameworks.routes import routes_of
+from vera.references.frameworks.rows import Convention, rules
+from vera.references.resolve.code import Code
+from vera.references.resolve.modules import Module
+from vera.references.resolve.resolution import Place
+from vera.references.resolve.resolver import Resolver
+from vera.syntax.languages import languages
+
+_MEMBER_FOLLOWS = re.compile(rb"[\w$]+\s*(?:[?!]?\.|::)")
+_LOADS_LATER = re.compile(rb"""(?<![\w.])import\(\s*(?:/\*.*?\*/\s*)?["']([^"'\n]+)["']""")
+
+
+class Conventions:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._table = resolver.table
+
+    def is_loaded_whole(self, file: FileEntry) -> bool:
+        return any(
+            not (row.names or row.supertypes or row.declared) and row.is_for_members for row in _rows_for(file.path)
+        )
+
+    def uses(self, place: Place) -> bool:
+        return any(self._fits(row, place) for row in _rows_for(place.file.path)) or place in self._handlers
+
+    def is_handed_on(self, place: Place) -> bool:
+        """Whether its module is used as a value, as in `Object.values(steps)`, or is loaded later for its default."""
+        if place.symbol.owner:
+            return False
+        code, line = self._table.code(place.file), place.symbol.line
+        first_line = code.source[code.line_start(line) : code.line_start(line + 1)]
+        default = self._resolver.scopes.default_of(Module((place.file,)))
+        if default and place in default.places and place.file.path in self._loaded_modules[1]:
+            return True
+        is_private = (
+            code.language.family == "javascript"
+            and not re.search(rb"\bexports?\b", first_line)
+            and not any(each.name == place.symbol.name and not each.module for each in code.names.imports)
+        )
+        return place.file.path in self._loaded_modules[0] and not is_private and not place.symbol.name.startswith("_")
+
+    def _fits(self, row: Convention, place: Place) -> bool:
+        symbol = place.symbol
+        if row.names and not re.fullmatch(row.names, last_name(symbol.name)):
+            return False
+        is_member = self._table.is_member(place) and symbol.kind not in TYPE_KINDS
+        if not row.is_for_members and (is_member or symbol.kind not in (*TYPE_KINDS, "module")):
+            return False
+        if row.declared:
+            code = self._table.code(place.file)
+            line = code.source[code.line_start(symbol.line) : code.line_start(symbol.line + 1)]
+            if not re.search(row.declared.encode(), line) and not self._is_default(row, place):
+                return False
+        if not row.supertypes:
+            return True
+        types = self._resolver.types.owner(place).places if is_member else [place] if symbol.kind in TYPE_KINDS else []
+        lineage = (each for own in types for each in self._resolver.types.ancestors(own).types)
+        bases = (
+            site.value
+            for each in lineage
+            for home, site in self._table.supertype_sites(last_name(each.symbol.name))
+            if home == each.file
+        )
+        return any(re.fullmatch(row.supertypes, base) for base in bases)
+
+    def _is_default(self, row: Convention, place: Place) -> bool:
+        """`export default Page` may stand apart from the definition."""
+        default = re.search(row.declared, "export default") and self._resolver.scopes.default_of(Module((place.file,)))
+        return bool(default and place in default.places)
+
+    @cached_property
+    def _handlers(self) -> set[Place]:
+        handlers = Handlers(self._resolver)
+        found = {
+            each for route in self._table.deadline.checked(routes_of(self._resolver)) for each in handlers.of(route)
+        }
+        return found | {owner for each in found for owner in self._resolver.types.owner(each).places}
+
+    @cached_property
+    def _loaded_modules(self) -> tuple[set[str], set[str]]:
+        """The paths of those that are used as values, and of those that are loaded later."""
+        as_values: set[str] = set()
+        later: set[str] = set()
+        for file in self._table.deadline.checked(self._table.snapshot.files()):
+            if languages()[file.language].visibility == "file" and not file.generated:
+                code = self._table.code(file)
+                as_values.update(each.path for each in self._modules_as_values(code))
+                paths = (found[1].decode(errors="replace") for found in _LOADS_LATER.finditer(code.source))
+                later.update(each.path for path in paths for each in self._resolver.scopes.module(file, path).files)
+        return as_values, later
+
+    def _modules_as_values(self, code: Code) -> Iterator[FileEntry]:
+        for name, entries in self._resolver.scopes.bindings(code.file).items():
+            entry = entries[0]
+            if not name.isidentifier() or not entry.module or (entry.name and code.language.family == "javascript"):
+                continue
+            module = self._resolver.scopes.imported(code.file, entry).module
+            if module is None or not module.files or self._resolver.scopes.default_of(module):
+                continue
+            bare = (each for each in code.uses(name) if not _MEMBER_FOLLOWS.match(code.source, each))
+            if any(
+                code.receiver_end(each) is None and not code.import_around(each, name) and not code.variables(name)
+                for each in bare
+            ):
+                yield from module.files
+                for file in module.files:  # and what they export from others
+                    for each in self._resolver.scopes.bindings(file).get("*", ()):
+                        yield from self._resolver.scopes.module(file, each.module).files
+
+
+@lru_cache(64)
+def _rows_for(path: str) -> list[Convention]:
+    return [row for row in rules().conventions if re.search(row.files, path)]

@@ -1,0 +1,61 @@
+"""Environment reads: those that the index found, named in full, and the calls of helpers that forward a name to one."""
+
+import re
+from collections.abc import Iterator
+
+from vera.records import FileEntry, Site
+from vera.references.frameworks.declarations import Declaration
+from vera.references.frameworks.expressions import Expression
+from vera.references.frameworks.names import Names
+from vera.references.frameworks.values import UNKNOWN_PART, Values
+from vera.references.resolve.modules import closeness
+from vera.references.resolve.resolver import Resolver
+from vera.syntax.marks import Mark, mark_of
+
+_KEY = re.compile(r"[\w.:-]+")
+
+
+def find_env_reads(resolver: Resolver) -> list[tuple[FileEntry, Site]]:
+    finder = _Finder(resolver)
+    found: dict[tuple[str, int, str], tuple[FileEntry, Site]] = {}
+    for file, site in resolver.table.deadline.checked(resolver.table.snapshot.sites("env")):
+        for home, read in finder.reads(file, site) if site.subject else [(file, site)]:
+            found.setdefault((home.path, read.line, read.value), (home, read._replace(subject="")))
+    return list(found.values())
+
+
+class _Finder:
+    def __init__(self, resolver: Resolver) -> None:
+        self._table = resolver.table
+        self._values = Values(Names(resolver))
+        self._setups = [(file, mark_of(site)) for file, site in self._table.snapshot.sites("env.setup")]
+
+    def reads(self, file: FileEntry, site: Site) -> Iterator[tuple[FileEntry, Site]]:
+        mark = mark_of(site)
+        if "needs" in mark.settings and not self._setups_for(mark, mark.settings["needs"]):
+            return
+        key = Expression(self._table.code(file), mark.start, mark.end)
+        name = site.value if "literal" in mark.settings else self._values.text(key)
+        is_known = not UNKNOWN_PART.search(name)
+        if is_known and not _KEY.fullmatch(name) and "library" in mark.settings:
+            return
+        yield file, site._replace(value=self._spelt(name, file, mark)) if is_known else site
+        for call, bound in () if is_known else self._values.through_callers(key):
+            if _KEY.fullmatch(UNKNOWN_PART.sub("", name := self._values.text(bound))):
+                line = call.code.line(call.step.start)
+                yield call.code.file, Site("env", line, line, self._spelt(name, file, mark), "")
+
+    def _spelt(self, key: str, file: FileEntry, mark: Mark) -> str:
+        """A settings library derives the variable from a key, after the prefix that it was given."""
+        prefixes = self._setups_for(mark, "env.prefix")
+        if mark.settings.get("prefix") == "around":
+            prefixes = [each for each in prefixes if each[0] == file and each[1].start <= mark.start < each[1].end]
+        if prefixes:
+            home, setup = max(prefixes, key=lambda each: (each[0] == file, closeness(each[0].path, file.path)))
+            prefix = "".join(Declaration(self._values, home, setup).captured_paths())
+            key = prefix + setup.settings.get("suffix", "") + key if prefix else key
+        return re.sub(r"[.-]", "_", key).upper() if "spelling" in mark.settings else key
+
+    def _setups_for(self, read: Mark, kind: str) -> list[tuple[FileEntry, Mark]]:
+        library = read.settings.get("library")
+        return [each for each in self._setups if each[1].kind == kind and each[1].settings.get("library") == library]

@@ -1,0 +1,58 @@
+"""One step of a call tree, and the definition and the test that it lies in."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vera.records import TYPE_KINDS, FileEntry, Symbol
+from vera.references.occurrences import Use
+from vera.references.resolve.resolution import Place
+from vera.store.protocols import Snapshot
+from vera.store.view import View
+
+_TEST_FILE = re.compile(r"(?i)(?:(?<!conf)test|spec)[^/]*$|__tests__/")
+
+
+class Link(NamedTuple):
+    view: View
+    file: FileEntry
+    use: Use
+    depth: int = 1
+    via: str = ""  # the symbol that it uses, or that calls it
+    parent: int | None = None  # the position of the link that it was reached from
+    callee: str = ""
+    definitions: Sequence[Place] = ()  # of the callee
+    route: str = ""  # that an HTTP request reaches
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.view.snapshot.cached(_symbols_by_line, self.file)[0].get(self.use.line)
+
+    @property
+    def test_or_symbol(self) -> Symbol | None:
+        """The test that it is part of, or else its enclosing symbol."""
+        return self.view.snapshot.cached(_symbols_by_line, self.file)[1].get(self.use.line) or self.symbol
+
+
+def tests_among(links: Sequence[Link]) -> list[tuple[str, str]]:
+    """The files and names of the tests among some links. A test that is only a callback has no name."""
+    found = set()
+    for link in links:
+        symbol = link.test_or_symbol
+        path = link.view.shown_path(link.file)
+        if symbol and symbol.role == "test":
+            found.add((path, symbol.name))
+        elif link.file.scope == "tests" and _TEST_FILE.search(link.file.path):
+            found.add((path, ""))
+    return sorted(found)
+
+
+def _symbols_by_line(snapshot: Snapshot, file: FileEntry) -> tuple[dict[int, Symbol], dict[int, Symbol]]:
+    """The innermost definition, and the innermost test."""
+    symbols = [each for each in snapshot.outline(file).symbols if each.kind != "field"]
+    tests = [each for each in symbols if each.role == "test" and each.kind not in TYPE_KINDS]
+    return _by_line(symbols), _by_line(tests)
+
+
+def _by_line(symbols: list[Symbol]) -> dict[int, Symbol]:
+    return {line: each for each in symbols for line in range(each.start, each.end + 1)}

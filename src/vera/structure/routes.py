@@ -1,0 +1,63 @@
+"""The list of routes: all of them, those that serve a URL, or those with some words in them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vera.arguments import StructuralArguments
+from vera.deadline import Deadline
+from vera.lookup.order import file_order
+from vera.lookup.pages import count_generated, page_of
+from vera.records import FileEntry, Hit, Page, Symbol
+from vera.references import Route, routes, routes_for_url
+from vera.store.view import View
+from vera.structure.hits import RouteHit
+
+HAS_UNKNOWN_PARTS = "{?name} marks a part of a path that is unknown until the program runs."
+_URL_QUERY = re.compile(r"(?i)(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBSOCKET)\s+(?=\S+$)|(?=\S*/))(\S+)")
+
+
+class _Found(NamedTuple):
+    view: View
+    file: FileEntry
+    route: Route
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.view.snapshot.outline(self.file).symbol_at(self.route.line)
+
+
+def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
+    found = [_Found(view, route.file, route) for view in views for route in routes(view.snapshot, deadline)]
+    found.sort(key=lambda each: (file_order(each.view, each.file), each.route.line))
+    if arguments.symbol_type:
+        found = [each for each in found if arguments.wants_symbol(each.symbol)]
+    query = arguments.query.strip()
+    shown = _chosen([each for each in found if each.view.admits(each.file)], query)
+    hidden = _chosen([each for each in found if each.view.hides_as_generated(each.file)], query)
+    on_page = shown[arguments.offset : arguments.offset + arguments.limit]
+    notices = [HAS_UNKNOWN_PARTS] if any("{?" in each.route.path for each in on_page) else []
+    return page_of(shown, arguments, _hit, notices, count_generated(hidden))
+
+
+def _chosen(found: list[_Found], query: str) -> list[_Found]:
+    """A method or a host says that the query is a real URL. A bare path may also be a part of several routes."""
+    serving: list[_Found] = []
+    possible: list[_Found] = []
+    if url := _URL_QUERY.fullmatch(query):
+        sure, unsure = map(set, routes_for_url([each.route for each in found], (url[1] or "").upper(), url[2]))
+        serving, possible = ([each for each in found if each.route in some] for some in (sure, unsure))
+        if serving and (url[1] or "://" in url[2]):
+            return serving
+    words = query.lower().split()
+    holding = [each for each in found if all(word in each.route.title.lower() for word in words)]
+    if serving or holding or possible:
+        return serving + [each for each in holding if each not in serving] or possible
+    described = ((each, f"{each.route.title} {each.route.handler.text} {each.file.path}".lower()) for each in found)
+    return [each for each, text in described if all(word in text for word in words)]
+
+
+def _hit(found: _Found) -> Hit:
+    view, file, route = found
+    place = view.name, file, view.lines(file), route.line, route.line, found.symbol
+    return RouteHit.of(*place, line=route.line, method=route.method, route=route.path, handler=route.handler.text)
