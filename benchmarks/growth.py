@@ -16,7 +16,7 @@ from vera import Vera
 class Case(NamedTuple):
     path: str
     unit: str  # repeated, with its own number and that of the one before
-    count: int  # at the larger size
+    copies: int  # at the larger size
     ask: Callable[[Vera], object]
 
 
@@ -62,8 +62,8 @@ def cpu_seconds(case: Case, count: int) -> float:
 def main() -> None:
     os.environ["VERA_MODEL"] = "none"
     for name, case in CASES.items():
-        small, large = cpu_seconds(case, case.count // 10), cpu_seconds(case, case.count)
-        print(f"{name}: {small:.2f} s, and {large:.2f} s at {case.count:,} ({large / small:.1f} times)")
+        small, large = cpu_seconds(case, case.copies // 10), cpu_seconds(case, case.copies)
+        print(f"{name}: {small:.2f} s, and {large:.2f} s at {case.copies:,} ({large / small:.1f} times)")
 
 
 if __name__ == "__main__":

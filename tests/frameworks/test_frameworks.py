@@ -107,7 +107,7 @@ async def test_requests_are_callers_of_handlers_and_handlers_their_callees(proje
         found = {}
         for name in expected:
             text = await agent.call("find_references", symbol=name, depth=2)
-            rows = re.findall(r"(?m)^(maybe )?(?:\S+ )?(\S+):(\d+)  \[", text.partition("Tests reached")[0])
+            rows = re.findall(r"(?m)^(maybe )?(?:\S+ )?(\S+):(\d+).*  \[[A-Z]", text.partition("Tests reached")[0])
             found[name] = {(f"{path}:{line}", not doubt) for doubt, path, line in rows if path in senders}
         assert found == expected
 

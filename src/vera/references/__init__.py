@@ -4,12 +4,14 @@
 it refers to.
 """
 
+from vera.references.call_tree import callers
 from vera.references.find import References, references
 from vera.references.frameworks import env_reads, routes, routes_served_by, sql_statements
 from vera.references.frameworks.records import Route
 from vera.references.frameworks.urls import routes_for_url
 from vera.references.hits import ReferenceHit
 from vera.references.homes import homes_meant
+from vera.references.links import Link
 from vera.references.resolve.modules import modules_of, normalized
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
@@ -17,11 +19,13 @@ from vera.references.subject import definitions_meant, definitions_named
 from vera.references.unused import list_unused
 
 __all__ = [
+    "Link",
     "Place",
     "ReferenceHit",
     "References",
     "Resolver",
     "Route",
+    "callers",
     "definitions_meant",
     "definitions_named",
     "env_reads",

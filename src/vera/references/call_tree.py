@@ -241,6 +241,12 @@ class CallTree:
         return not self._arguments.symbol_type or self._arguments.wants_symbol(link.symbol)
 
 
+def callers(views: Sequence[View], definitions: Sequence[Definition], deadline: Deadline) -> list[list[Link]]:
+    """For each definition, a link from each symbol that uses it or sends a request to it. No filter applies."""
+    tree = CallTree(views, ReferenceArguments(symbol="any", depth=2), deadline)
+    return [tree.callers_of(each) for each in definitions]
+
+
 def _callee(link: Link) -> Definition | None:
     is_one = len({(each.file.path, each.symbol.qualified_name) for each in link.definitions}) == 1
     place = link.definitions[-1] if is_one else None

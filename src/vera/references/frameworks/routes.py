@@ -173,9 +173,9 @@ class _Table:
             for placeholder, meaning in declared.framework.placeholders.items():
                 kind, _, suffix = meaning.partition("-")
                 path = re.sub(re.escape(placeholder), names[kind].removesuffix(suffix), path, flags=re.IGNORECASE)
-        if declared.framework.trims_slash:
-            path = re.sub(r"/\((?=[\w:])", "(/", path.rstrip("/"))
-        path = path if path.startswith(("/", "(/")) else f"/{path}"
+        path = "/" + (path.rstrip("/") if declared.framework.trims_slash else path).removeprefix("/")
+        for old, new in declared.framework.spellings:
+            path = re.sub(old, new, path)
         return Route(declared.file, declared.mark.line, ",".join(methods) or "ANY", path, handler)
 
 

@@ -27,6 +27,7 @@ class Framework(NamedTuple):
     inherits_prefix: bool = False
     derives_names: bool = False
     trims_slash: bool = False
+    spellings: Sequence[tuple[str, str]] = ()
     actions: Sequence[Action] = ()
     provided: Mapping[str, Sequence[str]] = {}
     member: str = ""
