@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,6 +122,35 @@ class Git:
             )
         except GitFailed:  # no commit yet, or a partial clone that lacks the objects
             return ""
+
+    def head(self) -> str:
+        """Empty before the first commit, and outside git."""
+        return self._commit("HEAD") if self.top else ""
+
+    def shallow_commits(self) -> str:
+        """Where a shallow clone's history is cut off. Empty if it is whole."""
+        return _first_line((_common_folder(self.top) or _git_folder(self.top)) / "shallow") if self.top else ""
+
+    def contents(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
+        """The bytes of those files that a commit holds, in its submodules too."""
+        assert self.top
+        found, own = {}, []
+        for path in paths:
+            home = Git.around((self.folder / path).parent).top
+            if home is None or home == self.top:
+                own += [path] * ("\n" not in path)  # the batch takes one name a line
+                continue
+            name = home.relative_to(self.folder).as_posix()
+            recorded = self._run("rev-parse", "--verify", "--quiet", f"{commit}:./{name}").strip()
+            if recorded and (inner := self.nested(name)):
+                found |= {path: data for data in inner.contents(recorded, [path[len(name) + 1 :]]).values()}
+        asked = "".join(f"{commit}:./{path}\n" for path in own)
+        replies = BytesIO(os.fsencode(self._run("cat-file", "--batch", stdin=asked)) if own else b"")
+        for path in own:
+            if header := re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)\n", replies.readline()):
+                data = replies.read(int(header[2]) + 1)[:-1]
+                found |= {path: data} if header[1] == b"blob" else {}
+        return found
 
     def main_checkout(self) -> Path | None:
         """The same folder in the main checkout, if this is a linked worktree."""
