@@ -288,6 +288,21 @@ def test_through_the_server(app):
 
     before = packages()
     with raw_server(app) as client:
+        for name, package in {
+            "safe_load": "pyyaml",
+            "y.safe_load": "pyyaml",
+            "Field": "google-api",
+            "debounce": "@acme/kit",
+            "wait": "@acme/kit",
+            "NewRouter": "github.com/go-chi/chi/v5",
+            "from_str": "serde_json",
+            "ActiveRecord::Base": "activerecord",
+            "StreamHandler": "monolog/monolog",
+        }.items():
+            assert f'repo="dep:{package}"' in client.call("structural_search", kind="definitions", query=name), name
+        assert 'repo="dep:pyyaml"' in client.call("find_references", symbol="safe_load")
+        assert "dep:" not in client.call("structural_search", kind="definitions", query="local")
+
         answer = client.call("structural_search", kind="definitions", query="debounce", repo="dep:@acme/kit")
         assert "dist/timing.js" in answer and "dist/timing.d.ts" in answer
         answer = client.call("regex_search", pattern="pass", repos=["dep:yaml", "dep:google-api"])

@@ -71,6 +71,8 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
     kind = KINDS[arguments.kind]
     with repositories.views(arguments, call) as views, call.answering():
         page = kind.find(views, arguments, call.deadline)
+        if arguments.kind == "definitions" and not page.total:
+            _point_to_dependency(views, arguments.query, call)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
         what += f" for {arguments.query!r}" if arguments.query else ""
         as_lines = render_definitions if kind.is_definition else render_sites
@@ -92,7 +94,10 @@ def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments
     from vera.render.references import answer_with_references
 
     with repositories.views(arguments, call) as views, call.answering():
-        return answer_with_references(references(views, arguments, call.deadline), arguments)
+        found = references(views, arguments, call.deadline)
+        if not found.definitions:
+            _point_to_dependency(views, arguments.symbol, call)
+        return answer_with_references(found, arguments)
 
 
 def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, call: Call) -> Answer:
@@ -191,6 +196,12 @@ TOOLS = {
         Tool(get_stats, StatsArguments, "stats", "Show the index's size and health.", ["", "--json"]),
     )
 }
+
+
+def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
+    from vera.workspace.dependencies.hint import dependency_hint
+
+    call.notify(dependency_hint(views, name, call.deadline))
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
