@@ -1,12 +1,22 @@
 """A confined server shows nothing of another folder. The calls come from the declarations, so none can be missed."""
 
+import re
+import socket
+from contextlib import nullcontext
 from dataclasses import fields
+from select import select
 
+import pytest
 from harness import Project
 from raw_client import raw_server
 
+from vera.deadline import Deadline
+from vera.errors import VeraError
+from vera.settings import load_settings
 from vera.tools.operations import TOOLS
 from vera.tools.schemas import read_arguments
+from vera.workspace.forms import FORMS, locate
+from vera.workspace.roots import Roots
 
 
 def make_private(shop):
@@ -31,6 +41,15 @@ def shows_private(text):
 
 
 def assert_confined(client, private, *, every_argument):
+    with socket.create_server(("127.0.0.1", 0)) as git_host:
+        forms = ["dep:flask", private.as_uri(), f" https://me:classified@127.0.0.1:{git_host.getsockname()[1]}/a/b"]
+        assert all(any(re.match(form.prefix, each.strip()) for each in forms) for form in FORMS), "add an example"
+        walk_the_declarations(client, private, forms, every_argument)
+        assert select([git_host], [], [], 0)[0] == []
+    assert not (private / ".vera").exists()
+
+
+def walk_the_declarations(client, private, forms, every_argument):
     folders = [str(private), "../private", "door"]
     for name, tool in TOOLS.items():
         for argument in (each.name for each in fields(tool.arguments) if isinstance(each.default, str | tuple)):
@@ -39,13 +58,13 @@ def assert_confined(client, private, *, every_argument):
                 return client.call(name, **ordinary_arguments(tool) | {argument: value})  # noqa: B023
 
             if names_a_repository(tool, argument):
-                for value in (*folders, "~/private", "../absent"):
-                    assert "does not serve" in answer(value), (name, argument, value)
-                assert not shows_private(answer("private") + answer(private.as_uri())), (name, argument)
+                for value in (*folders, "~/private", "../absent", *forms):
+                    text = answer(value)
+                    assert "does not serve" in text and not shows_private(text), (name, argument, value)
+                assert not shows_private(answer("private")), (name, argument)
             elif every_argument:
                 for value in (*(f"{folder}/plan.py" for folder in [*folders, "private"]), "door/plan.py:1", "door"):
                     assert not shows_private(answer(value)), (name, argument, value)
-    assert not (private / ".vera").exists()
 
 
 def names_a_repository(tool, argument):
@@ -71,3 +90,14 @@ def test_restrict_holds_for_every_tool_and_argument(shop):
         shop.root.rename(shop.root.with_name("moved"))
         shop.root.symlink_to(private)
         assert "does not serve" in client.call("search_code", query="plan")
+
+
+@pytest.mark.parametrize(
+    ("allowed", "refused"),
+    [([], "urls"), (["deps", "folders"], "urls"), (["urls"], "folders"), (["urls", "folders"], None)],
+)
+def test_a_file_url_needs_both_urls_and_folders(shop, allowed, refused):
+    private = make_private(shop)
+    roots = Roots(shop.root, shop.root.parent, [str(shop.root)], restrict=True, allowed=allowed)
+    with pytest.raises(VeraError, match=f"does not serve {refused}") if refused else nullcontext():
+        assert (locate(private.as_uri(), roots, load_settings(shop.env), Deadline()).root / "plan.py").exists()

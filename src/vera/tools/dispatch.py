@@ -32,6 +32,7 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
     if isinstance(arguments, OverviewArguments | ExplainArguments) and not arguments.repo:
         roots = workspace.roots.with_client_roots(call.client_roots)
         arguments.repo, arguments.path = roots.split(arguments.path)  # as an answer from several shows it
+    call.access = workspace.roots.access
     started = time.perf_counter()
     try:
         call.deadline.check()  # it may have waited for a thread

@@ -201,7 +201,8 @@ TOOLS = {
 def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
     from vera.workspace.dependencies.hint import dependency_hint
 
-    call.notify(dependency_hint(views, name, call.deadline))
+    if call.access.permits("deps"):
+        call.notify(dependency_hint(views, name, call.deadline))
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:

@@ -28,3 +28,6 @@ class Access(NamedTuple):
         if not self.permits(target):
             what = target if isinstance(target, str) else "that folder"
             raise VeraError(f"This server does not serve {what}.", f"Use one of: {', '.join(map(str, self.served))}.")
+
+
+UNCONFINED = Access((), None)

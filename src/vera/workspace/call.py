@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from vera.deadline import Deadline
 from vera.errors import VeraError
+from vera.workspace.access import UNCONFINED, Access
 from vera.workspace.repository import Progress
 
 # With no deadline, the index is waited for, but the work of answering is still bounded.
@@ -29,6 +30,7 @@ class Call:
     deadline: Deadline = field(default_factory=Deadline)
     on_progress: Callable[[Progress], None] | None = None
     max_hits: float = math.inf  # the largest `limit` that the front end accepts
+    access: Access = UNCONFINED
     client_roots: Sequence[str] = ()  # URIs of the folders that an MCP client has open
     notices: list[str] = field(default_factory=list)
     pending_files: int = 0  # that the index still lacks

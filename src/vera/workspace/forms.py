@@ -26,7 +26,7 @@ FORMS = (
 
 
 def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline, first: Location | None = None) -> Location:
-    form = next((form for form in FORMS if re.match(form.prefix, given, re.IGNORECASE)), None)
+    form = next((form for form in FORMS if re.match(form.prefix, given.lstrip(), re.IGNORECASE)), None)
     if form is None:
         return Location(roots.resolve(given))
     for need in form.needs:
