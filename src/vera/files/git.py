@@ -134,7 +134,8 @@ class Git:
     def contents(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
         """The bytes of those files that a commit holds, in its submodules too."""
         assert self.top
-        found, own = {}, []
+        found: dict[str, bytes] = {}
+        own = []
         for path in paths:
             home = Git.around((self.folder / path).parent).top
             if home is None or home == self.top:
@@ -143,7 +144,8 @@ class Git:
             name = home.relative_to(self.folder).as_posix()
             recorded = self._run("rev-parse", "--verify", "--quiet", f"{commit}:./{name}").strip()
             if recorded and (inner := self.nested(name)):
-                found |= {path: data for data in inner.contents(recorded, [path[len(name) + 1 :]]).values()}
+                inside = inner.contents(recorded, [path[len(name) + 1 :]])
+                found |= {f"{name}/{each}": data for each, data in inside.items()}
         asked = "".join(f"{commit}:./{path}\n" for path in own)
         replies = BytesIO(os.fsencode(self._run("cat-file", "--batch", stdin=asked)) if own else b"")
         for path in own:
