@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vera.files.explain import explain
+from vera.files.roles import scope_of
 from vera.files.selection import MAX_FOLDER_DEPTH, Selection
 from vera.files.source import read_source
 from vera.records import IndexOptions
@@ -243,3 +244,9 @@ def test_a_file_that_kills_its_grammar_falls_back_and_harms_no_other(project):
     health = project.json("stats")["index_health"]
     assert "crash.yaml" in health["fallback_files"]
     assert "typing.py" in health["parse_error_files"]
+
+
+def test_a_packages_compiled_copies_are_not_its_source():
+    compiled = ["esm/a.js", "build/cjs/a.cjs", "build/modern/a.d.ts", "dist-types/a.d.ts"]
+    written = ["esm/a.ts", "build/tasks/a.js", "legacy/a.js", "locales/es/a.js"]
+    assert [scope_of(path, "code") for path in compiled + written] == ["runtime"] * 4 + ["source"] * 4

@@ -8,6 +8,8 @@ _RUNTIME = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|3rdparty|extern|node_modules|bower_components|site-packages|deps|Pods)/"
     r"|(?:^|/)(?:dist|single[_-](?:include|header)|amalgamat\w+)/"
     r"|[.-](?:min|bundle)\.\w+$"
+    # What a JavaScript package's sources are compiled to, a folder for each module format.
+    r"|^(?:build/)?(?:f?esm?\d*|cjs|umd|dist-\w+|(?<=build/)(?:legacy|modern))/.*\.(?:[cm]?js|d\.[cm]?ts)$"
 )
 _TESTS = re.compile(
     r"(?:^|/)(?:(?i:tests?|specs?|testdata|test[_-]\w+|\w+[_.-]tests?|__tests__|__mocks__|__snapshots__|e2e|fixtures)"
