@@ -4,9 +4,9 @@
 it refers to.
 """
 
-from vera.references.call_tree import callers
+from vera.references.call_tree import CallTree
 from vera.references.find import References, references
-from vera.references.frameworks import env_reads, routes, routes_served_by, sql_statements
+from vera.references.frameworks import env_reads, routes, sql_statements
 from vera.references.frameworks.records import Route
 from vera.references.frameworks.urls import routes_for_url
 from vera.references.hits import ReferenceHit
@@ -19,13 +19,13 @@ from vera.references.subject import definitions_meant, definitions_named
 from vera.references.unused import list_unused
 
 __all__ = [
+    "CallTree",
     "Link",
     "Place",
     "ReferenceHit",
     "References",
     "Resolver",
     "Route",
-    "callers",
     "definitions_meant",
     "definitions_named",
     "env_reads",
@@ -36,6 +36,5 @@ __all__ = [
     "references",
     "routes",
     "routes_for_url",
-    "routes_served_by",
     "sql_statements",
 ]

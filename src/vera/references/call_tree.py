@@ -11,6 +11,7 @@ from vera.lookup.order import file_order
 from vera.records import CALLABLE_KINDS, Symbol
 from vera.references.callees import Callees
 from vera.references.frameworks.handlers import is_inline
+from vera.references.frameworks.records import Route
 from vera.references.frameworks.web import Web
 from vera.references.links import Link
 from vera.references.occurrences import Occurrences, Use
@@ -61,7 +62,7 @@ class CallTree:
         if not self.is_tree:
             return links
         first = self._callers_among(links + [link for each in definitions for link in self._requests_to(each)], query)
-        return self._tree(first, definitions, self.callers_of, self._caller)
+        return self._tree(first, definitions, self.callers_of, self.caller)
 
     def callees(self, definitions: Sequence[Definition]) -> list[Link]:
         if self.is_tree:
@@ -190,7 +191,11 @@ class CallTree:
             links.append(Link(view, request.file, use, route=request.route.title))
         return sorted(links, key=lambda link: (not link.use.is_certain, file_order(view, link.file), link.use.line))
 
-    def _caller(self, link: Link) -> Definition | None:
+    def routes_served_by(self, definition: Definition) -> list[Route]:
+        return self._webs[definition.view.name].handlers.routes_served_by(Place(definition.file, definition.symbol))
+
+    def caller(self, link: Link) -> Definition | None:
+        """The definition whose own callers come next."""
         symbol = link.test_or_symbol
         inline = self._inline_handler(link)
         if inline and (symbol is None or symbol.line <= inline.line):
@@ -239,12 +244,6 @@ class CallTree:
         if not link.view.admits(link.file):
             return False
         return not self._arguments.symbol_type or self._arguments.wants_symbol(link.symbol)
-
-
-def callers(views: Sequence[View], definitions: Sequence[Definition], deadline: Deadline) -> list[list[Link]]:
-    """For each definition, a link from each symbol that uses it or sends a request to it. No filter applies."""
-    tree = CallTree(views, ReferenceArguments(symbol="any", depth=2), deadline)
-    return [tree.callers_of(each) for each in definitions]
 
 
 def _callee(link: Link) -> Definition | None:

@@ -21,14 +21,6 @@ def routes(snapshot: Snapshot, deadline: Deadline) -> list[Route]:
     return routes_of(Resolver(snapshot, deadline))
 
 
-def routes_served_by(
-    snapshot: Snapshot, symbols: list[tuple[FileEntry, Symbol]], deadline: Deadline
-) -> list[list[Route]]:
-    """For each symbol, the routes whose handler it is."""
-    handlers = Handlers(Resolver(snapshot, deadline))
-    return [handlers.routes_served_by(Place(*each)) for each in symbols]
-
-
 def env_reads(snapshot: Snapshot, deadline: Deadline) -> list[tuple[FileEntry, Site]]:
     return find_env_reads(Resolver(snapshot, deadline))
 

@@ -39,6 +39,8 @@ class Prefixes:
 
     def scopes_of(self, declared: Declaration) -> list[Scope]:
         """Those in which a route or a group is declared."""
+        if "listed" in declared.mark.settings:  # a loop in its file mounts it
+            declared = next((each for each in self._blind_mounts if each.file == declared.file), declared)
         router = declared.part("router")
         scopes = self._of_router(router) if router else self._around(declared.file, declared.mark.start, declared)
         return scopes or self._bases(declared) or [ROOT]
@@ -154,7 +156,12 @@ class Prefixes:
 
     def _may_be_mounted_unseen(self, router: Declaration) -> bool:
         is_mounted = self._around(router.file, router.mark.start)
-        return not is_mounted and any(each.file != router.file for each in self._blind_mounts)
+        return not is_mounted and any(each.file != router.file for each in self._unexplained_mounts)
+
+    @cached_property
+    def _unexplained_mounts(self) -> list[Declaration]:
+        with_lists = {each.file for each in self._declarations if "listed" in each.mark.settings}
+        return [each for each in self._blind_mounts if each.file.scope == "source" and each.file not in with_lists]
 
     @cached_property
     def _all_bases(self) -> list[Declaration]:

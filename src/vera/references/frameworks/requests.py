@@ -14,13 +14,15 @@ from vera.references.frameworks.names import Names, chain_start
 from vera.references.frameworks.records import Request, Route
 from vera.references.frameworks.routes import routes_of
 from vera.references.frameworks.rows import Client, rules
-from vera.references.frameworks.urls import HOLE, Matcher, is_telling, shape_of, split_url
+from vera.references.frameworks.urls import HOLE, REST, Matcher, is_telling, is_wholly_known, shape_of, split_url
 from vera.references.frameworks.values import Values, options_in
 from vera.references.resolve.code import Code
 from vera.references.resolve.resolver import Resolver
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
+MAX_METHOD_LENGTH = 40
+MAX_NAME_LENGTH = 200
 MAX_WRAPPER_DEPTH = 3
 MAX_ROUTES_PER_REQUEST = 8
 # Among a helper's first arguments: a string that starts as a URL does, or a name that says it is one.
@@ -35,7 +37,6 @@ class _Sent(NamedTuple):
     method: str  # "" where it is not known
     url: Expression
     base: str | None = ""  # None where the client may have one that is not known
-    helper: str = ""  # the function that built the URL last
 
 
 class Requests:
@@ -162,40 +163,30 @@ class Requests:
         return "" if receiver.code.file.scope == "tests" else None
 
     def _reached(self, sent: _Sent) -> tuple[list[Route], bool]:
+        """The routes, and whether that is certain."""
         if named := self._named(sent):
-            return named, len({each.path for each in named}) == 1
+            return named, len({(each.file, each.line) for each in named}) == 1
         url = self._values.text(sent.url)
         if sent.base and "://" not in url:
             url = f"{sent.base.rstrip('/')}/{url.lstrip('/')}"
         host, path = split_url(url)
-        is_relative = not url.startswith(("/", "{?", "http")) and "/" not in url
-        if (
-            not re.fullmatch(rules().own_hosts, host.replace(HOLE, "x"))
-            or " " in path
-            or (is_relative and not self._is_client(sent))
-        ):
+        is_own = re.fullmatch(rules().own_hosts, host.replace(HOLE, "x"))
+        if not is_own or " " in path or "/" not in url or not path.strip(HOLE):
             return [], False
         has_base = sent.base is None or path.startswith(HOLE) or not url.startswith(("/", "http"))
-        path = "/" + path.lstrip(HOLE).lstrip("/") if path.strip(HOLE) else ""
+        path = "/" + path.lstrip(HOLE).lstrip("/")
+        # An unknown end may be a query, and an extension may only choose the format.
         paths = dict.fromkeys([path, re.sub(f"(?<=[^/]){HOLE}+$", "", path), re.sub(r"\.\w{2,4}$", "", path)])
-        for each in paths if path else ():
-            if found := [
-                route
-                for route in self._matcher.exactly(sent.method, each)
-                if is_telling(route)
-                or (each.count("/") == 1 < len(route.path) and HOLE not in each and "*" not in route.path)
-            ]:
-                return found, len({route.path for route in found}) == 1 and "{?" not in found[0].path and (
-                    bool(sent.method) or len(found) == 1
-                )
-        for each in paths if path else ():
+        for each in paths:
+            if found := [route for route in self._matcher.exactly(sent.method, each) if _says_enough(route, each)]:
+                is_one = len({(route.file, route.line) if not sent.method else route.path for route in found}) == 1
+                return found, is_one and is_wholly_known(found[0], each)
+        for each in paths:
             found = self._matcher.after_a_base(sent.method, each) if has_base else []
-            if found := found or list(filter(is_telling, self._matcher.exactly(sent.method, _API_STEPS.sub("", each)))):
+            found = found or list(filter(is_telling, self._matcher.exactly(sent.method, _API_STEPS.sub("", each))))
+            if found:
                 return found, False
         return [], False
-
-    def _is_client(self, sent: _Sent) -> bool:
-        return bool(sent.base)
 
     def _named(self, sent: _Sent) -> list[Route]:
         """By the name of a route, as in `reverse("home")` or `user_path(ada)`."""
@@ -223,8 +214,9 @@ class Requests:
         return lines
 
 
-MAX_METHOD_LENGTH = 40
-MAX_NAME_LENGTH = 200
+def _says_enough(route: Route, path: str) -> bool:
+    """A route of parameters alone fits nearly anything."""
+    return is_telling(route) or (path.count("/") == 1 and HOLE not in path and REST not in shape_of(route.path).ranks)
 
 
 @lru_cache(4096)

@@ -43,12 +43,12 @@ class Targets:
                 found += [each for label in self._values.texts(target) for each in self._labelled.get(label, ())]
             else:
                 found += [Region(mount.file, target.start, target.end), *self._regions(target, 0)]
-        return found
+        return [each for each in found if mount.file.scope != "tests" or each.file.scope == "tests"]
 
     def is_blind(self, mount: Declaration) -> bool:
         """Whether it mounts what only the running program knows, as in a loop over a folder's files."""
         target = mount.part("target")
-        if target is None or not target.chain or mount.file.scope != "source" or not any(mount.paths()):
+        if target is None or not target.chain or not any(mount.paths()):
             return False
         first = target.chain[0]
         if first.arguments:
@@ -102,7 +102,7 @@ class Targets:
     def _declares_routes(self, target: Expression) -> bool:
         """A chain of a router's own calls says itself what is in it."""
         starts = self._declared_at.get(target.code.file.path, [])
-        return bisect_left(starts, target.start + 1) < bisect_left(starts, target.end)
+        return bisect_left(starts, target.start) < bisect_left(starts, target.end)
 
     def _of_import(self, module: Module) -> Iterator[Region]:
         yield from _whole_files(module)

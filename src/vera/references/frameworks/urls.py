@@ -100,6 +100,11 @@ def is_telling(route: Route) -> bool:
     return max(shape_of(route.path).ranks, default=FIXED) >= PARTLY_FIXED
 
 
+def is_wholly_known(route: Route, path: str) -> bool:
+    """Whether a path matches with nothing in the place of the route's unknown parts."""
+    return _matches(re.sub("/+", "/", UNKNOWN_PART.sub("", route.path)), path)
+
+
 @lru_cache(20_000)
 def shape_of(path: str) -> Shape:
     regex, depth = [], 0

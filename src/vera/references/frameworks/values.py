@@ -120,7 +120,9 @@ class Values:
         if len(parts := expression.split("%")) == 2:
             return self._formatted(self._text(parts[0]), parts[1].items() or parts[1:])
         if value := self.value_of_name(expression):
-            return self._text(value)
+            text = self._text(value)
+            is_constant = expression.chain[-1].name.isupper()  # its name says more than its value's does
+            return unknown(expression.source) if is_constant and UNKNOWN_PART.fullmatch(text) else text
         steps = expression.chain
         made = self._made_by_call(expression, steps) if steps else None
         return unknown(expression.source) if made is None else made

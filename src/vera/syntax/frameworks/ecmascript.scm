@@ -114,7 +114,7 @@
   (#eq? @_require "require")) @route.mount
 ; A table of routers that a loop mounts
 (object . (pair key: (_) @_path value: (string) @path) . (pair key: (_) @_router value: [(identifier) (call_expression)] @target)
-  (#any-of? @_path "path" "prefix") (#any-of? @_router "route" "router" "routes")) @route.mount
+  (#any-of? @_path "path" "prefix") (#any-of? @_router "route" "router" "routes") (#set! listed "true")) @route.mount
 (call_expression function: (_ object: (_) @router property: (_) @_group) arguments: (_ . (string) @path [(arrow_function) (function_expression)] @route.group .)
   (#eq? @_group "group"))
 (call_expression function: (_ property: (_) @_group) arguments: (_ . (arrow_function) @route.group .) @options (#eq? @_group "group"))
