@@ -19,8 +19,10 @@ from vera import Vera
 from vera.settings import load_settings
 from vera.store.errors import CannotWrite
 from vera.store.local import folder
+from vera.store.local.index import Index
 from vera.store.local.snapshot import LocalSnapshot
 from vera.store.local.writer import LocalWriter
+from vera.workspace.group import RepositoryGroup
 
 PATHS = ["a.py", "b.py", "pkg/a.py", "pkg/deep/c.py", "lib/d.py", "tests/test_a.py"]
 NAMES = ["alpha", "beta", "gamma", "read_alpha", "write_beta"]
@@ -150,6 +152,23 @@ def test_no_call_fails_though_a_file_moves_before_each_read(shop, isolated, monk
             assert bool(hits) == ("kept changing during the call" in answer.text)
             assert hits or move == "vanishes"
             assert not hits or any("store.purge(0)" in hit.content for hit in hits)
+
+
+def test_a_call_outlasts_another_version_that_keeps_replacing_the_index(shop, isolated, monkeypatch):
+    refresh, rivals = RepositoryGroup.refresh, ["older", "old", "newer"]
+
+    def refresh_then_lose_it(group, *arguments):
+        causes = refresh(group, *arguments)
+        index_folder = group.members[0].index.folder
+        with index_folder.lock(lambda: True):
+            if rivals:
+                Index(shop.root, index_folder, rivals.pop()).start_epoch()
+        return causes
+
+    monkeypatch.setattr(RepositoryGroup, "refresh", refresh_then_lose_it)
+    with Vera(shop.root) as vera:
+        answer = vera.structural_search("definitions", "login")
+    assert ([hit.file_path for hit in answer.hits], answer.notices) == (["src/web.py"], [])
 
 
 def test_texts_are_kept_only_while_the_tree_moves(shop):

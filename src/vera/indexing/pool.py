@@ -4,9 +4,10 @@ import logging
 import math
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 from vera.errors import VeraError
 from vera.indexing.worker import Job
@@ -20,6 +21,8 @@ FILES_WORTH_A_WORKER = 24
 MAX_WORKERS = 16
 SECONDS_PER_JOB = 4
 SECONDS_PER_MEGABYTE = 8
+
+T = TypeVar("T")
 
 _WORKER_MODULE = "vera.indexing.worker"
 _SIZE = min(core_count(), MAX_WORKERS)
@@ -66,7 +69,7 @@ class WorkerPool:
     def _run(self, job: Job, is_retry: bool = False) -> list[ParsedFile]:
         """If the worker dies, try the files one at a time. One that kills two is indexed without its grammar."""
         try:
-            return self._ask_worker(job)
+            return self.call(job, job.size)
         except WorkerDied as death:
             log.info("A worker died while parsing %s (%s); trying again", job.paths, death)
         if len(job.paths) > 1:
@@ -78,15 +81,16 @@ class WorkerPool:
             return self._run(job._replace(options=job.options._replace(by_lines=True)))
         raise VeraError("Vera's parsing processes keep dying.", "Run `vera index --debug` to see why.")
 
-    def _ask_worker(self, job: Job) -> list[ParsedFile]:
-        seconds = SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * job.size / 1e6
+    def call(self, work: Callable[[], T], size: int) -> T:
+        """Do picklable work on so many bytes of code in a worker. Raises `WorkerDied`."""
+        seconds = SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * size / 1e6
         with _free_cores:
             with self._guard:
                 worker = self._idle.pop() if self._idle else Worker(_WORKER_MODULE)
                 self._busy_count += 1
             try:
-                files: list[ParsedFile] = worker.call(job, seconds=seconds)
-                return files
+                result: T = worker.call(work, seconds=seconds)
+                return result
             finally:
                 with self._guard:
                     self._idle.append(worker)  # one that died starts again when it is called

@@ -5,9 +5,11 @@ Grammars are C code that can crash or hang on a few odd bytes. Here that costs o
 
 import gc
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from vera.store.parsed_file import ParsedFile
 from vera.system.process import serve
 
 
@@ -23,13 +25,17 @@ class Job(NamedTuple):
     paths: Sequence[str]
     size: int  # of them all, in bytes
 
+    def __call__(self) -> list[ParsedFile]:
+        from vera.indexing.parsing import parse_file  # here, as the pool imports this module too
+
+        return [parse_file(path, *self.options) for path in self.paths]
+
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and files make many small objects and few cycles
-    from vera.indexing.parsing import parse_file  # here, as the pool imports this module for `Job`
-
+    import_module("vera.indexing.parsing")
     gc.freeze()
-    serve(lambda job: [parse_file(path, *job.options) for path in job.paths])
+    serve(lambda work: work())
 
 
 if __name__ == "__main__":

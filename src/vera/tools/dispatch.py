@@ -8,7 +8,7 @@ from vera.arguments import Arguments, ExplainArguments, OverviewArguments
 from vera.deadline import Stopped
 from vera.errors import VeraError, unknown_name
 from vera.render.answer import Answer
-from vera.store.errors import CannotWrite, FileChanged, IndexDamaged
+from vera.store.errors import CannotWrite, FileChanged, IndexDamaged, IndexOutdated
 from vera.syntax.languages import language_named
 from vera.tools.operations import TOOLS, Tool
 from vera.tools.schemas import read_arguments
@@ -17,6 +17,8 @@ from vera.workspace.group import RepositoryGroup
 from vera.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+MAX_REPLACEMENTS = 10
 
 
 def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call: Call) -> Answer:
@@ -52,12 +54,16 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
 
 def _answer(tool: Tool, repositories: RepositoryGroup, arguments: Arguments, call: Call) -> Answer:
     """A new attempt starts with a refresh, which reads the file that changed or rebuilds the damaged index."""
-    was_damaged = False
+    was_damaged, replacements = False, 0
     while True:
         try:
             return tool.operation(repositories, arguments, call)
         except FileChanged as change:
             log.debug("%s changed during the call; starting again", change.path)
+        except IndexOutdated:  # as when a server from before an upgrade still runs
+            if (replacements := replacements + 1) > MAX_REPLACEMENTS:
+                raise
+            log.info("Another version of Vera has replaced the index; starting again")
         except IndexDamaged as damage:
             if was_damaged:
                 raise

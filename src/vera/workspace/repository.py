@@ -44,6 +44,7 @@ class Repository:
     def __init__(self, root: Path, settings: Settings, pool: WorkerPool, models: Models, *, watch: bool) -> None:
         folder = IndexFolder(root, settings)
         self.root = root
+        self.pool = pool
         self.index = Index(root, folder, fingerprint(settings.extensions))
         self.progress: Progress | None = None
         self.on_update: Callable[[Changes], None] | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vera.indexing.changes import Changes
-from vera.store.errors import FileChanged, IndexDamaged
+from vera.store.errors import FileChanged, IndexDamaged, IndexOutdated
 from vera.store.protocols import Snapshot
 from vera.workspace.call import Call
 from vera.workspace.repository import Repository
@@ -31,8 +31,9 @@ def open_snapshot(
                 call.notify(f"Partial answer: {how_far} {cause}")
             snapshot = whole.without([*pending.to_read, *pending.removed])
             yield snapshot, pending.to_read if reads_unindexed else []
-    except IndexDamaged:
-        refresher.mark_damaged()
+    except IndexDamaged as damage:
+        if not isinstance(damage, IndexOutdated):
+            refresher.mark_damaged()
         raise
     except FileChanged as change:
         if change.root == repository.root:
