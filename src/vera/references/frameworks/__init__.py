@@ -6,13 +6,11 @@ for, `prefixes` what a route is mounted under, `handlers` what it runs, and `url
 """
 
 from vera.deadline import Deadline
-from vera.records import FileEntry, Site, Symbol
+from vera.records import FileEntry, Site
 from vera.references.frameworks.env import find_env_reads
-from vera.references.frameworks.handlers import Handlers
 from vera.references.frameworks.records import Route
 from vera.references.frameworks.routes import routes_of
 from vera.references.frameworks.sql import find_statements
-from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.protocols import Snapshot
 

@@ -101,8 +101,9 @@ class Targets:
 
     def _declares_routes(self, target: Expression) -> bool:
         """A chain of a router's own calls says itself what is in it."""
-        starts = self._declared_at.get(target.code.file.path, [])
-        return bisect_left(starts, target.start) < bisect_left(starts, target.end)
+        spans = self._declared_at.get(target.code.file.path, [])
+        starting_inside = spans[bisect_left(spans, (target.start,)) : bisect_left(spans, (target.end,))]
+        return any(end <= target.end for _, end in starting_inside)
 
     def _of_import(self, module: Module) -> Iterator[Region]:
         yield from _whole_files(module)
@@ -138,11 +139,11 @@ class Targets:
         yield from _whole_files(module if self._files.intersection(module.files) else Module(tuple(nearest)))
 
     @cached_property
-    def _declared_at(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+    def _declared_at(self) -> dict[str, list[tuple[int, int]]]:
+        found: dict[str, list[tuple[int, int]]] = {}
         for each in sorted(self._declarations, key=lambda each: each.mark.start):
             if each.mark.kind != "route.router":
-                found.setdefault(each.file.path, []).append(each.mark.start)
+                found.setdefault(each.file.path, []).append((each.mark.start, each.mark.end))
         return found
 
     @cached_property
