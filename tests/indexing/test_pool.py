@@ -33,13 +33,13 @@ def test_only_a_file_that_kills_two_workers_is_blamed(project, monkeypatch, kill
 def test_builds_that_run_together_share_one_limit(project, monkeypatch):
     busy, peaks, guard = set(), [], threading.Lock()
 
-    def call(worker, job, seconds):
+    def call(worker, work, seconds):
         with guard:
             busy.add(worker)
             peaks.append(len(busy))
         time.sleep(0.01)
         busy.remove(worker)
-        return job.paths
+        return ["a.py"]
 
     def build(workers):
         with closing(workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 0)] * 20)) as files:

@@ -69,7 +69,7 @@ class WorkerPool:
     def _run(self, job: Job, is_retry: bool = False) -> list[ParsedFile]:
         """If the worker dies, try the files one at a time. One that kills two is indexed without its grammar."""
         try:
-            return self.call(job, job.size)
+            return self.call(job.parse, job.size)
         except WorkerDied as death:
             log.info("A worker died while parsing %s (%s); trying again", job.paths, death)
         if len(job.paths) > 1:

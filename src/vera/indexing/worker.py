@@ -25,7 +25,7 @@ class Job(NamedTuple):
     paths: Sequence[str]
     size: int  # of them all, in bytes
 
-    def __call__(self) -> list[ParsedFile]:
+    def parse(self) -> list[ParsedFile]:
         from vera.indexing.parsing import parse_file  # here, as the pool imports this module too
 
         return [parse_file(path, *self.options) for path in self.paths]
