@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# uv is several times quicker where there is one. Neither compiles the packages: Python caches what it really imports.
-INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --no-compile)
+# uv is quicker, where there is one. The development packages are not compiled: Python caches what it really imports.
+UV := $(shell command -v uv)
+INSTALL := $(if $(UV),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test check wheels
@@ -31,9 +32,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(INSTALL) --quiet --editable .
+	$(INSTALL) $(if $(UV),--compile-bytecode) --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) --quiet --editable '.[dev]'
+	$(INSTALL) $(if $(UV),,--no-compile) --editable '.[dev]'
 	touch $@ .venv/installed

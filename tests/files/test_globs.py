@@ -97,7 +97,7 @@ def test_no_pattern_takes_long(project):
     project.write(".veraignore", "\n".join(slow)).write("a/" * 60 + "a" * 60, "needle\n")
     paths = ["--path", "*?" * 40 + "*#", "--path", "*a" * 40]
     assert len(project.places("grep", "needle", *paths, preexec_fn=cap)) == 1
-    assert "4,096 characters" in project.error("grep", "needle", "--path", "[" * 4097)
+    assert "4 KiB" in project.error("grep", "needle", "--path", "[" * 4097)
 
 
 def test_a_negation_reaches_into_an_excluded_folder_only_by_naming_it(project):

@@ -50,7 +50,7 @@ def test_the_file_reads_the_same_however_it_was_saved(load, tmp_path, encoding):
         ("[reranker]\ncandidates = true", "reranker.candidates in .* from 1 to 1000"),
         ("[model]\nname = 'x'", "model in .* not text"),
         ("[extensions]\ntpl = 3", "extensions.tpl in .* not text"),
-        ("[extensions]\ntpl = 'jinja'", "extensions.tpl in .* Unknown language 'jinja'"),
+        ("[extensions]\ntpl = 'klingon'", "extensions.tpl in .* Unknown language 'klingon'"),
         ("[jev]\nprovider = 'other'", "typesafe, openrouter, vercel"),
         ("[embedding]\nbase_url = 'localhost:8080'", "like http://localhost:8080/v1"),
         (f"[embedding]\nbase_url = 'http://me:{KEY}@localhost/v1'", "no password"),

@@ -16,6 +16,7 @@ from vera.errors import VeraError
 from vera.files.selection import Selection
 from vera.settings import load_settings
 from vera.workspace import dependencies
+from vera.workspace.dependencies.installed import Installed
 from vera.workspace.roots import Roots
 
 APP = r"""
@@ -210,7 +211,9 @@ def test_each_name_leads_to_the_installed_version_and_only_its_files(app):
     assert {name: found(app, name) for name in expected} == expected
     assert locate(app, "six").notice.endswith("Also installed: dep:node:six@0.1.0.")
     assert locate(app, "node:six").notice.endswith("Also installed: dep:node:@types/six@0.1.5.")
-    assert found(Project(app.root / "web", Path(app.env["HOME"])), "six")[0] == "node:six@0.1.0"
+    assert not Installed(app.root / "service", Deadline()).providing("chi")  # as if from the standard library
+    (app.root / ".git").rename(app.root / "git")
+    assert found(Project(app.root / "web/member", Path(app.env["HOME"])), "six")[0] == "node:six@0.1.0"
 
 
 def test_what_is_not_installed_gets_a_remedy(app, shop):

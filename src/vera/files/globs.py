@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 from vera.errors import VeraError
 
-MAX_GLOB_CHARS = 4096
 MAX_BRACE_EXPANSIONS = 64
 
 # Paths are matched with NUL in the place of `/`, so that no range in a class, such as `[+-9]`, can match a separator.
@@ -47,8 +46,6 @@ class GlobSet:
 
 def glob_matcher(glob: str, paths: Sequence[str]) -> Callable[[str], bool]:
     """A path filter, with `{a,b}`. It passes the files that match and those in folders that match."""
-    if len(glob) > MAX_GLOB_CHARS:
-        raise VeraError(f"The glob is longer than {MAX_GLOB_CHARS:,} characters.", "Shorten it.")
     listing = "\0".join(paths) if "[" in glob else ""
 
     def literal_if_named(brackets: re.Match[str]) -> str:  # as in `app/[id]/`

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 BUILD_FOLDERS = frozenset({"node_modules", "target", "build", "dist", "__pycache__", ".venv", "venv", ".tox"})
 VIRTUAL_ENVIRONMENT_FILE = "pyvenv.cfg"
 MAX_FOLDER_DEPTH = 128
-MAX_COMMAND_LINE_CHARS = 16_000  # half of what Windows allows
+MAX_COMMAND_LINE_CHARS = 24_000  # Windows allows 32,767
 
 TRACKED, UNTRACKED, IGNORED = "tracked", "untracked", "ignored"
 
@@ -117,7 +117,7 @@ class Selection:
         options = ["--exclude=.vera/"] + ([] if self._options.no_default_excludes else ["--exclude=node_modules/"])
         if not self._options.no_ignore:
             options.append("--exclude-standard")
-        elif not prefix and not git.top and len("".join(self._options.exclude)) < MAX_COMMAND_LINE_CHARS:
+        elif self._options.no_default_excludes and not prefix and _fits_a_command_line(self._options.exclude):
             # A dependency may be a small part of its folder, so git should not walk the rest.
             options = [f"--exclude={pattern}" for pattern in self._options.exclude] + options
         try:
@@ -241,6 +241,11 @@ class Selection:
                 return [f"{folder}/{each.name}".lstrip("/") for each in entries if each.is_dir(follow_symlinks=False)]
         except OSError:
             return []
+
+
+def _fits_a_command_line(arguments: Iterable[str]) -> bool:
+    line = " --exclude=".join(arguments)
+    return len(line) < MAX_COMMAND_LINE_CHARS and line.isprintable()
 
 
 def _is_undecodable(name: str) -> bool:

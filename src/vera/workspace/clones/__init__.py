@@ -13,7 +13,7 @@ from vera.errors import VeraError
 from vera.settings import Settings
 from vera.system import process
 from vera.workspace.cache import note_use, remove
-from vera.workspace.clones.clone import Clone
+from vera.workspace.clones.clone import Clone, State
 from vera.workspace.clones.url import parse_url
 from vera.workspace.location import Location
 from vera.workspace.roots import Roots
@@ -32,32 +32,33 @@ def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline) -> 
     label = clone.url.label
     note_use(clone.folder, label)
     seconds = COMMAND_WAIT_SECONDS if settings.short_lived else SERVER_WAIT_SECONDS
-    problem = _wait_for_fetch(clone, seconds, deadline) if clone.needs_fetch() else ""
-    state = clone.state()
+    if clone.needs_fetch(state := clone.state()):
+        state = _wait_for_fetch(clone, seconds, deadline)
     if not state.commit:
         with suppress(OSError):
             remove(clone.folder)
-        raise VeraError(f"Cannot clone {label}.", problem or state.problem or "Try again.")
+        raise VeraError(f"Cannot clone {label}.", state.problem or "Try again.")
     notice = f"{label} at {state.commit[:10]}, in {clone.checkout}."
-    if problem := problem or state.problem:
+    if state.problem:
         fetched = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(state.fetched))
-        notice += f" This is the cached copy of {fetched}, and may be out of date. {problem}"
+        notice += f" This is the cached copy of {fetched}, and may be out of date. {state.problem}"
     return Location(clone.checkout, label=label, index_dir=clone.folder / "index", notice=notice)
 
 
-def _wait_for_fetch(clone: Clone, seconds: float, deadline: Deadline) -> str:
-    """The problem, if any. With no copy to fall back on, it waits for as long as the call may."""
+def _wait_for_fetch(clone: Clone, seconds: float, deadline: Deadline) -> State:
+    """With no copy to fall back on, it waits for as long as the call may."""
     with _guard:
         if not (fetch := _fetches.get(clone.folder)):
             fetch = _fetches[clone.folder] = Future()
             threading.Thread(target=_fetch, args=[clone, fetch], name="vera-fetch", daemon=True).start()
     until = time.monotonic() + min(seconds, deadline.remaining / 2)
     while not wait([fetch], 0.1).done:
-        if time.monotonic() > until and clone.state().commit:
-            return "The host is slow to answer."
+        if time.monotonic() > until and (state := clone.state()).commit:
+            return state._replace(problem="The host is slow to answer.")
         if deadline.has_passed():
             raise VeraError(f"{clone.url.label} is still being cloned.", "That goes on in the background: ask again.")
-    return fetch.result()
+    state = clone.state()
+    return state._replace(problem=fetch.result() or state.problem)
 
 
 def _fetch(clone: Clone, outcome: Future[str]) -> None:

@@ -38,9 +38,9 @@ class Clone:
         staged.write_text(json.dumps(state._asdict()))
         staged.replace(self._state_file)
 
-    def needs_fetch(self) -> bool:
+    def needs_fetch(self, state: State) -> bool:
         """A commit never changes. After a failure the old copy serves for a while, so that calls stay quick."""
-        state, revision, age = self.state(), self.url.revision.lower(), self.limits.refresh_seconds
+        revision, age = self.url.revision.lower(), self.limits.refresh_seconds
         if not state.commit:
             return True
         if len(revision) >= 7 and state.commit.startswith(revision):

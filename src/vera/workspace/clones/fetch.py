@@ -24,6 +24,7 @@ from vera.workspace.clones.url import PROTOCOLS
 POLL_SECONDS = 0.1
 SMALLEST_FILE_BYTES = 4096  # on disk, so that a flood of empty files counts too
 
+_MAX_DEPTH = 500  # Python cannot walk or delete a much deeper tree
 _WANTED = "refs/vera/wanted"
 _CONFIG = {
     "credential.interactive": "false",
@@ -60,13 +61,14 @@ class Fetch:
         clone = self._clone
         try:
             with FileLock(clone.folder / LOCK_FILE):
-                return self._update() if clone.needs_fetch() else ""  # another process may have been quicker
+                state = clone.state()  # another process may have been quicker
+                return self._update(state) if clone.needs_fetch(state) else ""
         except OSError as error:
             return f"{error.strerror}: {error.filename}. Vera needs git, and a writable cache folder (see VERA_HOME)."
 
-    def _update(self) -> str:
-        clone, before = self._clone, self._clone.state()
-        clone.save(before._replace(tried=time.time(), problem="The last fetch did not finish."))
+    def _update(self, before: State) -> str:
+        clone = self._clone
+        clone.save(before._replace(tried=time.time(), problem="The last fetch has not finished."))
         try:
             self._prepare(is_whole=bool(before.commit))
             commit = self._fetch()
@@ -118,6 +120,9 @@ class Fetch:
             file_size = line.split(maxsplit=4)[3]
             size += max(SMALLEST_FILE_BYTES, int(file_size) if file_size.isdigit() else 0)
             self._check_limits(size)
+            if line.count(b"/") > _MAX_DEPTH:
+                self._stop_git()
+                raise VeraError(f"Its folders are nested more than {_MAX_DEPTH} deep.", "Clone it yourself.")
         process.stop(listing)
 
     def _output(self, *arguments: str) -> str:

@@ -53,8 +53,7 @@ def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline) -> 
         others += installed.named(f"@types/{package.name.removeprefix('@').replace('/', '__')}", exact=True)[:1]
     if others := [each for each in others if each.package.folder]:
         notice += f" Also installed: {', '.join(map(_label, others[:MAX_NAMES_SHOWN]))}."
-    short_name = re.sub(r"/v\d+$", "", package.name).rpartition("/")[2]
-    return Location(folder, short_name, label, entry, options, notice)
+    return Location(folder, package.short_name, label, entry, options, notice)
 
 
 def _shipped_files(package: Package) -> IndexOptions:

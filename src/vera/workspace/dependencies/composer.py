@@ -20,6 +20,6 @@ def installed(project: Path) -> Iterator[Package]:
                 name,
                 field_of(entry, "version", default=""),
                 first_folder([folder]),
-                modules=(*(prefix for style in styles for prefix in style), name.rpartition("/")[2]),
+                modules=tuple(prefix for style in styles for prefix in style),
                 is_checkout=folder.is_symlink(),
             )

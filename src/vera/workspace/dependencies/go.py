@@ -17,15 +17,14 @@ def installed(project: Path) -> Iterator[Package]:
         return
     replacements, cache = dict(_replacements(project)), _module_cache()
     for module, version in required:
-        short_name = re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2]
         target = replacements.get((module, version)) or replacements.get((module,)) or (module, version)
         if isinstance(target, Path):
-            yield Package(module, "", first_folder([target]), modules=(short_name,), is_checkout=True)
+            yield Package(module, "", first_folder([target]), is_checkout=True)
         elif (project / "vendor/modules.txt").exists() and (vendored := first_folder([project / "vendor" / module])):
-            yield Package(module, target[1], vendored, modules=(short_name,))
+            yield Package(module, target[1], vendored)
         else:
             escaped = re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", "@".join(target))
-            yield Package(module, target[1], first_folder([cache / escaped]), cache, (short_name,))
+            yield Package(module, target[1], first_folder([cache / escaped]), cache)
 
 
 def _replacements(project: Path) -> Iterator[tuple[tuple[str, ...], Path | tuple[str, str]]]:

@@ -29,7 +29,8 @@ def dependency_hint(views: Sequence[View], query: str, deadline: Deadline) -> st
             imports.update((_family(file), module) for module in dict.fromkeys(_modules_behind(view, file, name)))
         installed = {family: Installed(view.snapshot.root, deadline, [by_family[family]]) for family, _ in imports}
         for (family, module), _ in imports.most_common(MAX_MODULES):
-            if found := installed[family].providing(module):
+            found = installed[family].providing(module)
+            if found and found[0].package.folder != view.snapshot.root:  # a project may be installed for itself
                 return f'{name} comes from a dependency. For its code, ask with repo="dep:{found[0].package.name}".'
     return ""
 

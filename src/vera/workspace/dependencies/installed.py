@@ -1,11 +1,13 @@
 """All that is installed for a repository, in every ecosystem and for every project in it."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,14 +55,15 @@ class Installed:
         self.top = self._git.top or root
 
     def named(self, name: str, version: str = "", *, exact: bool = False) -> list[Found]:
-        """The nearest to the root first. A name that no package has is tried as one that code imports."""
+        """The nearest to the root first. A name that no package has is tried as one that code imports or says."""
 
-        def among(listing: list[Found]) -> list[Found]:
-            return _at_version([each for each in listing if _spelling(each.package.name) == _spelling(name)], version)
+        def among(listing: list[Found], name_of: Callable[[Package], str] = attrgetter("name")) -> list[Found]:
+            fitting = [each for each in listing if _spelling(name_of(each.package)) == _spelling(name)]
+            return _at_version(fitting, version)
 
         if (found := among(self._direct)) or exact:
             return found
-        return among(self._indirect) or self.providing(name, version)
+        return among(self._indirect) or self.providing(name, version) or among(self._direct, _spoken_name)
 
     def providing(self, module: str, version: str = "") -> list[Found]:
         """The packages that an import comes from."""
@@ -102,9 +105,9 @@ class Installed:
 
     @cached_property
     def _projects(self) -> list[tuple[Path, Ecosystem]]:
-        """The root, the folders above it in its repository, and then those below it that have a manifest."""
-        outer = [each for each in (self._root, *self._root.parents) if each.is_relative_to(self.top)]
-        projects = [(folder, ecosystem) for folder in outer for ecosystem in self._ecosystems]
+        """The root and the folders above it in its repository, then those below and beyond that have a manifest."""
+        outer = [(folder, each) for folder in (self._root, *self._root.parents) for each in self._ecosystems]
+        projects = [(folder, ecosystem) for folder, ecosystem in outer if folder.is_relative_to(self.top)]
         patterns = [f":(glob)*/**/{name}" for ecosystem in self._ecosystems for name in ecosystem.manifests]
         unwanted = [f"--exclude={name}/" for name in (*BUILD_FOLDERS, "vendor", "site-packages")]
         manifests: list[Path] = []
@@ -113,6 +116,7 @@ class Installed:
         for manifest in sorted(manifests, key=lambda path: (len(path.parts), path)):
             owners = (each for each in self._ecosystems if any(map(manifest.match, each.manifests)))
             projects += [(self._root / manifest.parent, ecosystem) for ecosystem in owners]
+        projects += [(folder, each) for folder, each in outer if os.path.exists(folder / each.manifests[0])]
         return list(dict.fromkeys(projects))
 
 
@@ -124,6 +128,11 @@ def _at_version(found: list[Found], version: str) -> list[Found]:
         if version.removeprefix("v") in ("", each.package.version.removeprefix("v")):
             distinct.setdefault((each.ecosystem.name, each.package.name, each.package.version), each)
     return list(distinct.values())
+
+
+def _spoken_name(package: Package) -> str:
+    """`gin` stands for `github.com/gin-gonic/gin`, but `node` not for `@types/node`."""
+    return package.name if package.name.startswith("@") else package.short_name
 
 
 def _spelling(name: str) -> str:

@@ -24,6 +24,10 @@ class Package:
     is_checkout: bool = False  # a workspace member or a path dependency, whose own ignore rules hold
     only: tuple[str, ...] = ()  # its paths in a folder that it shares with other packages
 
+    @property
+    def short_name(self) -> str:
+        return re.sub(r"[/.]v\d+$", "", self.name).rpartition("/")[2]
+
     def in_full(self) -> "Package":
         """With the fields that are too slow to read for every package of a listing."""
         return self
