@@ -119,6 +119,19 @@ async def test_requests_are_callers_of_handlers_and_handlers_their_callees(proje
         assert "resources :seats" in by_convention
 
 
+def test_half_edited_files_get_an_answer(tmp_path):
+    generator = random.Random(3)
+    project = Project(tmp_path / "project", tmp_path / "home")
+    parts = re.split(r"(?m)^--- (.+)\n", marked("routes.txt")[0] + marked("requests.txt")[0] + marked("reads.txt")[0])
+    for path, whole in zip(parts[1::2], parts[2::2], strict=True):
+        if path.endswith((".py", ".js", ".rb", ".go")):
+            start = generator.randrange(len(whole))
+            project.write(
+                path, whole[:start] + generator.choice("é([{\"'`,") + whole[start + generator.randrange(30) :]
+            )
+    assert project.json("overview")["routes"]
+
+
 FILE = FileEntry(0, "routes", "text", "source", False, 0, 0, 0, "utf-8", "")
 
 

@@ -101,6 +101,56 @@ func main() {
 	library.Login(account{}, claims)
 	till{}.Open()
 }
+--- go/hooks.go
+package main
+
+const (
+	first = iota
+	second
+)
+
+type store interface{ DeadFetch() }
+
+func (t till) TableName() {}
+func (t till) DeadFetch() {}
+
+var _ store
+--- web/tasks.ts
+export function taskOne() {}
+function deadUnexported() {}
+--- web/later.ts
+export default function Later() {}
+export function deadBesideDefault() {}
+--- web/start.ts
+import * as tasks from "./tasks";
+register(tasks, () => import("./later"));
+--- web/app/blog/layout.tsx
+export const metadata = {};
+export default function Layout() {}
+export function deadInLayout() {}
+--- web/lib/chart-2.1.0/chart.js
+function ofACopiedLibrary() {}
+--- rails/config/routes.rb
+Rails.application.routes.draw do
+  resources :pears, only: :index
+end
+--- rails/app/controllers/pears_controller.rb
+class PearsController
+  def index; end
+  def dead_action; end
+end
+--- rails/app/models/pear.rb
+module Ripening
+  def ripen; end
+end
+Plugin.setup { ripen }
+--- app/backends.py
+class TokenBackend:
+    def verify_token(self): ...
+
+
+BACKENDS = ["app.backends.TokenBackend"]
+print(BACKENDS)
 --- java/Shop.java
 public class Shop extends Library {
     public Shop() {}
@@ -126,8 +176,11 @@ def test_only_the_dead_symbols_are_listed(app):
 def test_it_says_what_it_cannot_see_and_what_it_spared(app):
     text = app.text("dead-code", "--type", "method", "--limit", 1)
     assert "Not seen: callers outside the repository" in text
-    assert "Also left out: 4 that a library's supertype may declare." in text
-    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 3. Showing 1-1. Next: offset=1\n")
+    assert (
+        "Also left out: 1 named in a string, a template or a config file; 4 that a library's supertype may declare."
+        in text
+    )
+    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 5. Showing 1-1. Next: offset=1\n")
 
 
 def test_tests_and_declarative_files_are_judged_when_asked_for(app):

@@ -15,6 +15,7 @@ from vera.overview.folders import file_weight, folder_map
 from vera.overview.manifests import read_manifests
 from vera.overview.readme import description
 from vera.records import FileEntry, Symbol
+from vera.references import env_reads, routes, sql_statements
 from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -91,8 +92,8 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
     graphed = source[:MAX_GRAPH_FILES]
     imported = Counter(each.module for file in deadline.checked(graphed) for each in snapshot.names(file).imports)
     paths = {file.path for file in source}
-    sites = {kind: [pair for pair in snapshot.sites(kind) if pair[0].path in paths] for kind in ("route", "env", "sql")}
-    routes = Counter(sorted(file.path for file, _ in sites["route"]))
+    route_counts = Counter(sorted(each.file.path for each in routes(snapshot, deadline) if each.file.path in paths))
+    variables = {site.value for file, site in env_reads(snapshot, deadline) if file.path in paths}
     return {
         "root": str(snapshot.root),
         "path": folder,
@@ -104,9 +105,9 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
         "folders": [row._asdict() for row in folder_map(files, folder, paths)],
         "top_files": [file.path for file in source if "/" not in file.path[len(folder) :]],
         "entry_points": entry_points(snapshot, folder, source),
-        "routes": dict(routes.most_common()),
-        "env_variables": sorted({site.value for _, site in sites["env"] if _ENV_VARIABLE.fullmatch(site.value)}),
-        "sql_statements": len(sites["sql"]),
+        "routes": dict(route_counts.most_common()),
+        "env_variables": sorted(filter(_ENV_VARIABLE.fullmatch, variables)),
+        "sql_statements": sum(file.path in paths for file, _ in sql_statements(snapshot, deadline)),
         "ranked_files": len(graphed) if len(graphed) < len(source) else None,
         "central_files": _central_files(snapshot, graphed, deadline),
     }

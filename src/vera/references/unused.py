@@ -11,8 +11,10 @@ from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
 from vera.lookup.symbols import files_using
-from vera.records import TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
 from vera.references.frameworks.conventions import Conventions
+from vera.references.frameworks.names import Names
+from vera.references.frameworks.rows import rules
 from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
@@ -32,6 +34,7 @@ BLIND_SPOTS = (
 MAX_SUBTYPES = 20
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|[/_.])(?:settings|conf|config)(?:/\w+)?\.\w+$")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
+_MADE_BASE = re.compile(rb"[\w \t]*class \w+(?:\((?:[\w.]+,\s*)*\(?| extends | < )[\w.]+\(")
 _PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
@@ -75,6 +78,7 @@ class _Liveness:
         self._members: dict[str, dict[str, list[Symbol]]] = {}
         self._loaded_by_name: dict[Place, bool] = {}
         self._all_unused: dict[object, bool] = {}
+        self._names = Names(self._resolver)
         self._texts = TextUses(self._table)
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
@@ -146,6 +150,8 @@ class _Liveness:
             return ""
         if symbol.kind in TYPE_KINDS and self._holds_a_handler(place):
             return ""
+        if self._is_put_on_an_object(place) or self._is_asked_of_any_object(place):
+            return ""
         if self._table.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
             if symbol.kind in VALUE_KINDS:  # a setting or an enum's member, often read without its name
                 return ""
@@ -156,18 +162,44 @@ class _Liveness:
         is_named = self._texts.may_build(name, place.file) or any(self._texts.names(each, place) for each in spellings)
         return IN_TEXT if is_named else UNUSED
 
+    def _is_put_on_an_object(self, place: Place) -> bool:
+        """As a callback is in `task.onDone = ...`, for whoever holds the object."""
+        code, offset, *_ = self._names.of_place(place)
+        parent = self._table.parent(place)
+        return code.receiver_end(offset) is not None and bool(parent and parent.kind in CALLABLE_KINDS)
+
+    def _is_asked_of_any_object(self, place: Place) -> bool:
+        """By an interface that needs no declaring, or by a bare word in a block that may run on any object."""
+        file, symbol = place
+        language, name = languages()[file.language], last_name(symbol.name)
+        if language.structural_types and symbol.kind == "method":
+            owners = (self._table.parent(each) for each in self._table.named(name, file) if each != place)
+            is_declaration = (own := self._table.parent(place)) and own.kind == "interface"
+            return not is_declaration and any(each and each.kind == "interface" for each in owners)
+        users = files_using(self._snapshot, name) if language.family in rules().bare_calls else []
+        return any(
+            code.receiver_end(offset) is None and not code.variables(name)
+            for code in map(self._table.code, users)
+            for offset in code.uses(name)
+            if code.file != file or not symbol.start <= code.line(offset) <= symbol.end
+        )
+
+    def _has_made_base(self, place: Place) -> bool:
+        """Such as `with_metaclass(Meta, Base)`, which only the running program knows."""
+        code = self._table.code(place.file)
+        return bool(_MADE_BASE.match(code.source, code.line_start(place.symbol.line)))
+
     def _verdict_by_owner(self, member: Place) -> str | None:
         types, name = self._resolver.types, last_name(member.symbol.name)
         for owner in types.owner(member).places:
-            if owner.symbol.kind in VALUE_KINDS and not owner.symbol.start <= member.symbol.line <= owner.symbol.end:
-                return INHERITED  # it replaces a method of some object
             ancestors, is_open = types.ancestors(owner)
             # A mixin's member may answer to another supertype of the types that mix it in.
             relatives = [types.ancestors(each) for each in self._direct_subtypes(owner)]
             others = ancestors[1:] + [each for line, _ in relatives for each in line[1:] if each not in ancestors]
             if any(types.member_of(each, name).is_certain for each in others):
                 return ""
-            if is_open or any(each.is_open for each in relatives) or self._only_serves_an_interface(member):
+            is_open = is_open or any(each.is_open for each in relatives) or any(map(self._has_made_base, ancestors))
+            if is_open or self._only_serves_an_interface(member):
                 return INHERITED
             if _ACCESSOR.fullmatch(name) and owner.symbol.role == "decorated":
                 return ""

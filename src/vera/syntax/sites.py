@@ -19,6 +19,7 @@ MAX_VARIABLE_LENGTH = 200
 MAX_ARGUMENT_DEPTH = 3
 _NAME = re.compile(r"[&$@]?(?:[\w$]+(?:\.|::|->))*([\w$]+)")
 _QUOTED_WORD = re.compile(r"""(["'`])\w+\1""")
+_JOINED = re.compile(r"concatenated|chained|binary|additive")
 _SQL_WORD = re.compile(
     rb"""(?i)[^\s(]{0,12}?[\s(]*(?:select|insert|replace|merge|update|delete|with|create|drop|alter|truncate)\s"""
 )
@@ -66,12 +67,17 @@ class _SiteFinder:
         """Strings that can only be SQL, wherever they stand: a helper may hand them to the database."""
         captures = self._captures
         for node in captures.nodes("string"):
-            if _SQL_WORD.match(captures.source, *node.byte_range):
-                statement, is_sql = statement_in(captures.unquoted(node))
-                if is_sql and is_unmistakable(statement):
-                    line, end = self._lines({}, node)
-                    mark = Mark("sql.string", line, *node.byte_range, {}, {})
-                    yield Site(mark.kind, line, end, statement, mark.packed())
+            if not _SQL_WORD.match(captures.source, *node.byte_range):
+                continue
+            while node.parent and _JOINED.search(node.parent.type) and node.parent.start_byte == node.start_byte:
+                node = node.parent
+            start, text = node.start_byte, captures.unquoted(node)
+            if isinstance(node, Node) and node.type == "heredoc_body":  # it stands where its opener does
+                start, text = captures.source.rfind(b"<<", 0, start), text.rpartition("\n")[0]
+            statement, is_sql = statement_in(text)
+            if is_sql and is_unmistakable(statement):
+                mark = Mark("sql.string", captures.line(start), start, node.end_byte, {}, {})
+                yield Site(mark.kind, mark.line, self._lines({}, node)[1], statement, mark.packed())
 
     def marks(self) -> Iterator[Site]:
         for kind, names in (("route", ROUTE_CAPTURES), ("prefix", PREFIX_CAPTURES), ("env.setup", ENV_SETUP_CAPTURES)):

@@ -22,7 +22,7 @@ _STRING_JOINT = re.compile(r""" ?"(?:\s*(?:\+|\.\.?|<>|\\)\s*|\s+)[fr$@]?"|['`]\
 # Outside a database's own call, a sentence such as "Select a file from the list" must not pass.
 _UNMISTAKABLE = re.compile(
     r"""[\s(]*+(?:
-        SELECT\s+(?:DISTINCT\s+)?(?:\*|\d|[$#]?\{|[\w."`]+\s*(?:[,(*]|\s(?:AS|FROM)\s))
+        (?-i:SELECT\s) | SELECT\s+(?:DISTINCT\s+)?(?:\*|\d|[$#]?\{|[\w."`]+\s*(?:[,(*]|\s(?:AS|FROM)\s))
       | (?:INSERT|REPLACE|MERGE)\s+(?:OR\s+\w+\s+|IGNORE\s+)?INTO\s
       | UPDATE\s+\S+(?:\s+\w+){0,2}?\s+SET\s+\S+\s*=
       | DELETE\s+FROM\s+\S+\s*(?:$|WHERE\b|USING\b)

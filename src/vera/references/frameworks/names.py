@@ -71,8 +71,8 @@ class Names:
         code = self.table.code(place.file)
         start = code.line_start(place.symbol.line)
         word = re.compile(rb"(?<![\w$])%b(?!\w)" % re.escape(last_name(place.symbol.name).encode()))
-        found = word.search(code.source, start, code.line_start(place.symbol.line + 1))
-        return Named(code, found.start() if found else start, place)
+        found = [each.start() for each in word.finditer(code.source, start, code.line_start(place.symbol.line + 1))]
+        return Named(code, next(filter(code.is_inert, found), found[0] if found else start), place)
 
     def function_called(self, code: Code, step: Step) -> Place | None:
         named = self.definition(code, step)
@@ -84,6 +84,10 @@ class Names:
         if named.module or not is_value or self.parameter_of(named):
             return None
         found = _ASSIGNMENT.match(named.code.source, named.offset)
+        if not found and named.place and named.place.symbol.kind == "field":  # declared here, and set further down
+            setting = rb"\.%b\s*=(?![=>])\s*" % re.escape(named.place.symbol.name.encode())
+            settings = list(re.finditer(setting, named.code.source))
+            found = settings[0] if len(settings) == 1 else None
         return whole_file(named.code).statement_from(found.end()) if found else None
 
     def parameter_of(self, named: Named) -> tuple[Place, str] | None:

@@ -16,6 +16,7 @@ from vera.syntax.nesting import Nesting
 
 MAX_SCOPES = 20
 MAX_DEPTH = 40
+MAX_CALLERS_DEEP = 3
 _UNSEEN = Scope(path=unknown("mount"))
 
 
@@ -45,11 +46,14 @@ class Prefixes:
         scopes = self._of_router(router) if router else self._around(declared.file, declared.mark.start, declared)
         return scopes or self._bases(declared) or [ROOT]
 
-    def is_router(self, expression: Expression) -> bool:
+    def is_router(self, expression: Expression, depth: int = 0) -> bool:
         steps = expression.chain
         named = self._names.definition(expression.code, steps[-1]) if steps else None
         if named and (named.code.file.path, named.offset) in self._routers:
             return True
+        if named and depth < MAX_CALLERS_DEEP and (parameter := self._names.parameter_of(named)):
+            given = (call.bindings.get(parameter[1]) for call in self._names.calls_of(parameter[0]))
+            return any(self.is_router(each, depth + 1) for each in given if each)
         return self._router_at(self._values.followed(expression)) is not None
 
     def is_in_use(self, mount: Declaration) -> bool:

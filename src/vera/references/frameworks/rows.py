@@ -77,6 +77,7 @@ class Rules(NamedTuple):
     bare_calls: Sequence[str]
     joins: Mapping[str, Sequence[str]]
     formats: Sequence[str]
+    joins_texts: Sequence[str]
     joins_paths: Sequence[str]
     keeps_value: Sequence[str]
     trims: Sequence[str]

@@ -154,6 +154,8 @@ class Values:
             if expression.tokens[0].kind == "string":
                 return self._formatted(self._string(expression, expression.tokens[0]), arguments)
             return self._formatted(self._text(arguments[0]), arguments[1:], arguments[0])
+        if last.name in rules().joins_texts and len(steps) == 1:
+            return "".join(map(self._text, arguments))
         if last.name in rules().joins_paths and expression.tokens[0].kind != "string":
             parts = [self._text(each) for each in arguments]
             return re.sub(r"(?<!:)//+", "/", "/".join(parts))

@@ -13,7 +13,7 @@
 (call_expression function: (selector_expression field: (_) @site) arguments: (argument_list . (_) @env .)
   (#any-of? @site "BindEnv" "MustBindEnv") (#set! library "viper") (#set! spelling "upper"))
 (call_expression function: (selector_expression operand: (_) @_viper field: (_) @site) arguments: (argument_list . (_) @env .)
-  (#match? @_viper "(?i)(viper(\\(\\))?|\\bvp?|conf|cfg|config)$") (#match? @site "^(IsSet|Get(String\\w*|U?[iI]nt\\w*|Bool|Float64|Duration|Time|SizeInBytes)?)$")
+  (#match? @_viper "(?i)(viper(\\(\\))?|\\bv\\w?|conf|cfg|config)$") (#match? @site "^(IsSet|Get(String\\w*|U?[iI]nt\\w*|Bool|Float64|Duration|Time|SizeInBytes)?)$")
   (#set! library "viper") (#set! spelling "upper") (#set! needs "env.automatic"))
 (call_expression function: (selector_expression field: (_) @env.automatic) (#eq? @env.automatic "AutomaticEnv") (#set! library "viper"))
 (call_expression function: (selector_expression field: (_) @env.prefix) arguments: (argument_list . (_) @path)

@@ -52,9 +52,6 @@
   (#match? @method "^(get|post|put|patch|delete|options|any)$")) @route
 (scoped_call_expression scope: (_) @_router name: (name) @_name arguments: (arguments . (argument) @path)
   (#match? @_router "Router?(Facade)?$") (#any-of? @_name "view" "redirect" "permanentRedirect" "inertia") (#set! method "GET")) @route
-; Where a file gives the facade another name, a handler tells a route.
-(scoped_call_expression scope: (name) name: (name) @method arguments: (arguments . (argument) @path . (argument) @handler .)
-  (#match? @method "^(get|post|put|patch|delete|options|any)$") (#match? @handler "^\\[\\s*[\\w\\\\]+::class|Controller\\b")) @route
 (_ name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
   (#eq? @_name "resource") (#match? @handler "::class$|Controller") (#set! dotted "true")) @route.resource
 (_ name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
@@ -82,3 +79,8 @@
 (member_call_expression object: (_) @options name: (name) @_name arguments: (arguments . (argument) @target .) (#eq? @_name "group")) @route.mount
 ([(require_expression (_) @target) (require_once_expression (_) @target) (include_expression (_) @target)] @route.mount)
 (arguments (argument name: (name) @_name (_) @target .) @route.mount (#eq? @_name "api") (#set! path "api")) @options
+
+;; only if \\Route as
+; The file has given the facade another name.
+(scoped_call_expression scope: (name) @_facade name: (name) @method arguments: (arguments . (argument) @path . (argument) @handler .)
+  (#match? @method "^(get|post|put|patch|delete|options|any)$") (#not-match? @_facade "^(Cache|Config|Cookie|DB|Http|Lang|Redis|Request|Session|Storage|Arr)$")) @route

@@ -7,7 +7,7 @@
 (call function: (_) @_function @site arguments: (_ . [(string) @env (identifier) @env (attribute) @env (binary_operator) @env (call) @env (keyword_argument value: (_) @env)])
   (#match? @_function "^((\\w+\\.)?getenvb?|_?os\\.environb?\\.get)$"))
 (call function: (_) @_function @site arguments: (_ . (string) @env)
-  (#match? @_function "^(config|env|env\\.(str|bool|int|float|list|json|url|db|path))$")
+  (#match? @_function "^((decouple\\.)?config|env|env\\.(?!set|pop|read_env)[a-z_]+)$")
   (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
 
 ;; only if from os import (?:\*|(?:\([^)]*|.*)\benviron)|environ = os\.environ

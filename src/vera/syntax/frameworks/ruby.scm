@@ -27,7 +27,7 @@
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @options "^\\(?(?!:(to|action|controller|via|as|on)\\b)")) @route
 (call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key))
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action|on|via|controller)$")) @route
-(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex)] @path) block: (_) @handler
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex) (binary) (constant)] @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
 (call !receiver !arguments method: (identifier) @method block: (do_block !parameters) @handler
   (#match? @method "^(get|post|put|patch|delete)$")) @route
@@ -71,3 +71,8 @@
   (#eq? @_name "concerns") (#set! labelled "true")) @route.mount
 (pair key: (_) @_name value: (_) @target (#match? @_name "^:?concerns$") (#set! labelled "true")) @route.mount
 (call !receiver method: (identifier) @_name arguments: (_ . [(simple_symbol) (string)] @target .) (#eq? @_name "draw")) @route.mount
+
+;; only if (?m:^\S*\.routes\.draw\b)
+; In a file of routes every such call is one, under any condition or block.
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path)
+  (#match? @method "^(get|post|put|patch|delete)$")) @route
