@@ -15,6 +15,7 @@ from vera.files import source
 from vera.files.explain import explain
 from vera.files.selection import Selection
 from vera.records import IndexOptions
+from vera.settings.storage import saved_key
 from vera.system import platforms
 
 
@@ -64,6 +65,18 @@ def test_a_file_is_not_read_again_when_its_ctime_differs_once_it_is_open(project
     monkeypatch.setattr(os, "fstat", lambda descriptor: altered(fstat(descriptor), st_ctime_ns=1))
     eventually(lambda: source.read_bytes(project.root, "a.py")[1] != source.UNSETTLED)
     assert source.read_bytes(project.root, "a.py")[1] == stamp
+
+
+def test_windows_ends_a_process_tree_with_taskkill_and_has_no_file_modes(tmp_path, monkeypatch):
+    (tmp_path / "keys.toml").write_text('"http://localhost" = "key"')
+    (tmp_path / "keys.toml").chmod(0o666)
+    commands = []
+    monkeypatch.setattr(platforms, "SYSTEM", "win32")
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    monkeypatch.delattr(os, "killpg", raising=False)
+    platforms.kill_tree(7)
+    assert commands == [["taskkill", "/F", "/T", "/PID", "7"]]
+    assert saved_key(tmp_path / "keys.toml", "http://localhost") == "key"
 
 
 def test_no_thread_of_a_child_blocks_on_descriptor_0():
