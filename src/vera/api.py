@@ -48,8 +48,8 @@ class Vera:
         """Definitions, implementations, env reads, routes, SQL, unused symbols or a code pattern."""
         return self._run("structural_search", kind=kind, query=query, **arguments)
 
-    def find_references(self, symbol: str, **arguments: Any) -> Answer:
-        """Callers and uses of a symbol, or what it calls."""
+    def find_references(self, symbol: str = "", **arguments: Any) -> Answer:
+        """Callers and uses of a symbol, or what it calls. With no symbol, the impact of a change."""
         return self._run("find_references", symbol=symbol, **arguments)
 
     def get_overview(self, path: str | os.PathLike[str] = "", **arguments: Any) -> Answer:

@@ -34,9 +34,9 @@ T = TypeVar("T")
 def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
     """`flags` replace `--its-name` on the CLI.
 
-    Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_items`, `required`, `positional` (on the CLI),
-    `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema leaves the choices out), and `max_bytes`, which marks
-    free text. Other text may reach a path or a git command, so it is checked as a name.
+    Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_items`, `required` (True or "cli"), `positional`
+    (on the CLI), `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema leaves the choices out), and `max_bytes`,
+    which marks free text. Other text may reach a path or a git command, so it is checked as a name.
     """
     return field(default=default, metadata={"help": help, "flags": flags, **rules})
 
@@ -172,10 +172,33 @@ class StructuralArguments(Filters):
 
 @dataclass(kw_only=True)
 class ReferenceArguments(Filters):
-    symbol: str = argument("", "A name, bare or as Class.method or mod::f.", positional=True, required=True)
+    symbol: str = argument("", "A name, bare or as Class.method or mod::f.", positional=True, required="cli")
     callees: bool = argument(False, "List what it calls instead.")
     depth: int = argument(1, "Follow callers of callers this deep.", minimum=1, maximum=10)
     limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.callees and not self.symbol:
+            raise VeraError("callees needs a symbol.", "Give its name, or leave callees out for a change's impact.")
+        if not self.symbol and len(self.repository_names) > 1:
+            raise VeraError("A change's impact is worked out in one repository.", "Give it as repo, or give a symbol.")
+
+
+@dataclass(kw_only=True)
+class ImpactArguments(Arguments):
+    """The part of `ReferenceArguments` that `vera impact` offers, in that command's words."""
+
+    path: Sequence[str] = argument(
+        (), "Files, folders or symbols. Default: what is uncommitted.", positional=True, metavar="[PATH|SYMBOL]..."
+    )
+    changed: bool = argument(False, "Only the named files' uncommitted edits.")
+    since: str = argument("", "The change is all that differs from this git revision.", metavar="REV")
+    base: str = argument("", "Same, from the merge base.", metavar="REV")
+    depth: int = argument(1, "Follow every caller this deep, however long it takes.")
+    limit: int = argument(20, "Entries of each list to return.", "-n", "--limit")
+    offset: int = argument(0, "Entries of each list to skip.")
+    include_generated: bool = argument(False, "List generated files too.")
 
 
 @dataclass(kw_only=True)
@@ -218,7 +241,7 @@ def _checked_text(name: str, text: str, rules: Any) -> str:
     limit = rules.get("max_bytes", MAX_NAME_BYTES)
     if len(text.encode(errors="replace")) > limit:
         raise VeraError(f"{name} is longer than the limit of {limit // 1024} KiB.", "Shorten it.")
-    if rules.get("required") and not text:
+    if rules.get("required") is True and not text:
         raise VeraError(f"{name} is missing or empty.", f"Give it: {rules['help'][0].lower()}{rules['help'][1:]}")
     if "max_bytes" not in rules and (odd := _IN_NO_NAME.search(text)):
         what = "a NUL character" if odd[0] == "\0" else "half of a surrogate pair"

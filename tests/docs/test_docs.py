@@ -32,7 +32,7 @@ def argument_table(declared):
         cells = [
             "" if only == "cli" else f"`{each.name}`",
             "" if only == "mcp" else ", ".join(f"`{flag}`" for flag in spelt),
-            "required" if rules.get("required") else str(each.default or ""),
+            "required" if rules.get("required") is True else str(each.default or ""),
             meaning.replace("$", "\\$"),
         ]
         rows.append(f"| {' | '.join(cells)} |")

@@ -65,6 +65,9 @@ def walk_the_declarations(client, private, forms, every_argument):
             elif every_argument:
                 for value in (*(f"{folder}/plan.py" for folder in [*folders, "private"]), "door/plan.py:1", "door"):
                     assert not shows_private(answer(value)), (name, argument, value)
+    for argument in ("repo", "repos", "path", "since") if every_argument else ("repo",):  # a change's impact
+        for value in (*folders, *(f"{folder}/plan.py" for folder in folders)):
+            assert not shows_private(client.call("find_references", **{"path": "plan", argument: value})), value
 
 
 def names_a_repository(tool, argument):

@@ -45,6 +45,7 @@ def calls(draw, tool):
     """What the tool needs and a few other arguments, so that most calls get past the checks."""
     declared = fields(tool.arguments)
     needed = [each for each in declared if each.metadata.get("required") or each.name == "query"]
+    needed = [each for each in needed if each.metadata.get("required") != "cli" or draw(st.booleans())]
     given = {each.name: draw(values(each)) for each in needed + draw(st.lists(st.sampled_from(declared), max_size=2))}
     return given | (
         draw(st.dictionaries(st.sampled_from(sorted(given)), JSON)) if given and draw(st.booleans()) else {}

@@ -14,7 +14,7 @@ from vera.cli.options import debug_option, json_option, timing_option
 from vera.errors import VeraError
 from vera.render.text import one_line
 
-_QUERIES = ("search", "grep", "structural", "references", "dead-code", "overview", "explain-path", "stats")
+_QUERIES = ("search", "grep", "structural", "references", "impact", "dead-code", "overview", "explain-path", "stats")
 _INDEXING = ("index", "update", "watch")
 _OTHERS = ("mcp", "serve", "agent", "setup", "config", "cache", "doctor", "completion", "ask", "chat", "acp")
 

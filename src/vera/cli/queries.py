@@ -9,8 +9,10 @@ from typing import Any
 
 import click
 
+from vera.arguments import ImpactArguments
 from vera.cli.options import json_option, timing_option, wants_json
 from vera.cli.session import open_workspace, terminal_call
+from vera.errors import VeraError
 from vera.render.text import one_line
 from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS, Tool
@@ -21,6 +23,11 @@ def query_command(name: str) -> click.Command:
         summary = "List the symbols that nothing refers to."
         tool = TOOLS["structural_search"]._replace(command=name, summary=summary, examples=["", "--path src"])
         return _command(tool, summary, kind="unused", query="")
+    if name == "impact":
+        summary = "Say what a change reaches, and which tests to run."
+        examples = ["", "--since HEAD", "src/auth/session.py", "SessionStore.purge"]
+        tool = Tool(TOOLS["find_references"].operation, ImpactArguments, name, summary, examples)
+        return _command(tool, f"{summary} Lists the likely breaks, routes, callers and related files too.")
     tool = next(tool for tool in TOOLS.values() if tool.command == name)
     return _command(tool, tool.description)
 
@@ -46,7 +53,7 @@ def _parameter(declared: Field[Any]) -> click.Parameter:
     rules = declared.metadata
     kind: type = type(declared.default)
     if rules.get("positional"):
-        count, required = -1 if kind is tuple else 1, rules.get("required", False)
+        count, required = -1 if kind is tuple else 1, bool(rules.get("required"))
         return click.Argument([declared.name], nargs=count, required=required, metavar=rules.get("metavar"))
     names = [*(rules["flags"] or [f"--{declared.name.replace('_', '-')}"]), declared.name]
     if kind is bool:
@@ -74,6 +81,8 @@ def _help(declared: Field[Any]) -> str:
 
 
 def _run(tool: Tool, **given: Any) -> None:
+    if given.get("symbol") == "":
+        raise VeraError("symbol is missing or empty.", "Give a name, or run `vera impact` to ask about a change.")
     workspace = open_workspace()
     if (path := given.get("path")) and not given["repo"] and tool.name != "get_stats":
         from_here = partial(_from_working_folder, workspace.roots.default())

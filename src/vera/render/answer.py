@@ -50,7 +50,7 @@ def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: st
     text = render if page.hits else lambda _: if_empty
     left_out = f"Generated files left out: {page.generated_files:,} (see include_generated)."
     notices = [left_out] if page.generated_files else []
-    return Answer(list(map(_as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])
+    return Answer(list(map(as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])
 
 
 def footer(total: str, page: Page[Hit], shown: int) -> str:
@@ -64,7 +64,7 @@ def _next_page(page: Page[Hit], shown: int) -> str:
     return f"Next: offset={end}" if end < page.total else ""
 
 
-def _as_json(hit: Hit) -> dict[str, object]:
+def as_json(hit: Hit) -> dict[str, object]:
     always = ("file_path", "line_start", "line_end", "content", "symbol_name", "symbol_type")
     optional = {
         name: value for name in ("repo", "line", "kind", "certain") if (value := getattr(hit, name)) is not None

@@ -4,6 +4,7 @@ Each imports its own machinery when it runs, so that a command pays only for wha
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from vera.arguments import (
@@ -88,8 +89,10 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
 
 def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
     """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
-    before a rename or a change of behaviour: depth shows callers of callers and the tests reached, callees what it
-    calls. For names in strings or config use grep."""
+    before a rename. For names in strings or config use grep. After editing, call it without symbol: it gives the likely
+    breaks, related files and test commands for what is uncommitted, or for since, base or path."""
+    if not arguments.symbol:
+        return _impact(repositories, arguments, call)
     from vera.references import references
     from vera.render.references import answer_with_references
 
@@ -98,6 +101,20 @@ def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments
         if not found.definitions:
             _point_to_dependency(views, arguments.symbol, call)
         return answer_with_references(found, arguments)
+
+
+def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
+    from vera.history import read_history
+    from vera.impact.change import ChangeReader
+    from vera.impact.find import impact
+    from vera.render.impact import answer_with_impact
+
+    (repository,) = repositories
+    listed = Filters(lang=arguments.lang, scope=arguments.scope, include_generated=arguments.include_generated)
+    with repositories.views(listed, call) as (view,), call.answering() as deadline:
+        change = ChangeReader(view, repository.pool, repositories.settings.extensions, deadline).read(arguments)
+        history = partial(read_history, repository.root, repository.index.folder.path, deadline)
+        return answer_with_impact(impact(view, change, history, arguments, deadline), arguments)
 
 
 def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, call: Call) -> Answer:

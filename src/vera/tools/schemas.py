@@ -18,7 +18,7 @@ _EXPECTED = {bool: "true or false", int: "a whole number", str: "text", tuple: "
 def input_schema(declaration: type[Arguments]) -> dict[str, Any]:
     """One `type` a property and no combinators: several model providers reject anything else."""
     offered = declaration.offered("mcp")
-    required = [each.name for each in offered if each.metadata.get("required")]
+    required = [each.name for each in offered if each.metadata.get("required") is True]
     schema = {"type": "object", "properties": {each.name: _property(each) for each in offered}}
     return schema | ({"required": required} if required else {})
 

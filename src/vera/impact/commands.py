@@ -1,0 +1,139 @@
+"""Shell commands that run some test files, by the rows of `runners.toml`. Vera only prints them."""
+
+import os
+import posixpath
+import shlex
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import re2
+
+from vera.records import FileEntry
+from vera.store.protocols import Snapshot
+
+MAX_TARGET_CHARS = 2000
+MAX_COMMANDS_OF_A_RUNNER = 12
+
+
+class Runner(NamedTuple):
+    """One row of `runners.toml`, whose header explains the fields."""
+
+    files: Any
+    command: str
+    manifest: Mapping[str, str]
+    imports: str = ""
+    outermost: bool = False
+    program: Sequence[Sequence[str]] = ()
+    target: Sequence[str] = ()
+    slash: str = "/"
+    join: str = ""
+    prefix: str = ""
+    alone: bool = False
+    whole: str = ""
+
+
+def is_runnable(file: FileEntry) -> bool:
+    """Whether some runner would take it for a test, as it would not a fixture or a helper."""
+    return any(runner.files.fullmatch(file.path) for runner in _runners().values())
+
+
+def commands_for(snapshot: Snapshot, tests: Sequence[FileEntry]) -> list[str]:
+    """One for each runner and folder, in the order of the tests."""
+    projects = _Projects(snapshot)
+    targets: dict[tuple[str, str], dict[tuple[str, ...], None]] = defaultdict(dict)
+    for file in tests:
+        if found := projects.runner_of(file):
+            name, folder = found
+            targets[found][_target(_runners()[name], _relative(file.path, folder))] = None
+    commands = (
+        f"(cd {shlex.quote(_as_path(folder))} && {command})" if folder else command
+        for (name, folder), named in targets.items()
+        for command in _commands(_runners()[name], projects.program(_runners()[name], folder), list(named))
+    )
+    return list(dict.fromkeys(commands))
+
+
+class _Projects:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._verdicts: dict[tuple[str, str], bool] = {}
+        self._by_folder: dict[str, list[FileEntry]] = defaultdict(list)
+        for file in snapshot.files():
+            self._by_folder[file.folder].append(file)
+
+    def runner_of(self, file: FileEntry) -> tuple[str, str] | None:
+        """Its name, and the folder to run it in."""
+        folders = _folder_and_above(file.folder)
+        named = [(name, folder) for folder in folders for name, runner in _runners().items() if runner.manifest]
+        for name, folder in named + [(name, "") for name, runner in _runners().items() if not runner.manifest]:
+            runner = _runners()[name]
+            if not runner.files.fullmatch(_relative(file.path, folder)) or not self._has_manifest(name, folder):
+                continue
+            if not runner.imports or self._holds(file, runner.imports):
+                outer = (each for each in reversed(folders) if self._has_manifest(name, each))
+                return name, next(outer) if runner.outermost else folder
+        return None
+
+    def program(self, runner: Runner, folder: str) -> str:
+        for marker, program in runner.program:
+            for steps, each in enumerate(_folder_and_above(folder)):
+                if os.path.lexists(self._snapshot.root / each / marker):  # lock files are not indexed
+                    return program.format(found=("../" * steps or "./") + marker)
+        return ""
+
+    def _has_manifest(self, name: str, folder: str) -> bool:
+        if (name, folder) not in self._verdicts:
+            self._verdicts[name, folder] = all(
+                any(
+                    re2.fullmatch(pattern, posixpath.basename(file.path)) and self._holds(file, content)
+                    for file in self._by_folder.get(folder, ())
+                )
+                for pattern, content in _runners()[name].manifest.items()
+            )
+        return self._verdicts[name, folder]
+
+    def _holds(self, file: FileEntry, pattern: str) -> bool:
+        return not pattern or bool(re2.search(pattern.encode(), self._snapshot.text(file)))
+
+
+def _target(runner: Runner, path: str) -> tuple[str, ...]:
+    found = runner.files.fullmatch(path)
+    name = (found.groups() or [path])[0].rstrip("/").replace("/", runner.slash)
+    return tuple(word.format(name=name) for word in runner.target) or (_as_path(path),)
+
+
+def _commands(runner: Runner, program: str, targets: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    is_long = sum(len(word) for target in targets for word in target) > MAX_TARGET_CHARS
+    if is_long or (runner.alone and len(targets) > MAX_COMMANDS_OF_A_RUNNER):
+        yield (runner.whole or runner.command).format(program=program, targets="").strip()
+        return
+    for some in [[target] for target in targets] if runner.alone else [targets]:
+        words = [word for target in some for word in target]
+        words = [runner.prefix + runner.join.join(words)] if runner.join else words
+        yield runner.command.format(program=program, targets=shlex.join(words))
+
+
+def _as_path(path: str) -> str:
+    """A program would read a leading `-` as an option, and some read `@` or `+` so too."""
+    return path if path[0].isalnum() or path[0] in "_." else f"./{path}"
+
+
+def _relative(path: str, folder: str) -> str:
+    return path[len(folder) + 1 :] if folder else path
+
+
+def _folder_and_above(folder: str) -> list[str]:
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:count]) for count in range(len(parts), -1, -1)]
+
+
+@cache
+def _runners() -> dict[str, Runner]:
+    rows = tomllib.loads(Path(__file__).with_name("runners.toml").read_text(encoding="utf-8"))
+    for name, row in rows.items():
+        rows[name] = (rows[row.pop("like")] if "like" in row else {}) | row
+    return {name: Runner(**row | {"files": re2.compile(f"(?s){row['files']}")}) for name, row in rows.items()}

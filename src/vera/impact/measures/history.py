@@ -1,0 +1,79 @@
+"""Which files changed together before, and which change often."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+
+from vera.history import History
+from vera.impact.measures.evidence import Evidence
+from vera.impact.records import ChangedFile
+from vera.terms import STOP_WORDS, plain_words, words
+
+MAX_COMMITS_OF_A_FILE = 200
+# After so many of the file's own commits, one counts half.
+HALF_LIFE = 12
+RECENT_COMMITS = 300
+
+
+def measure_history(evidence: Evidence, history: History) -> None:
+    strongest: dict[str, tuple[float, str]] = {}
+    for file, gained, lost in evidence.deadline.checked(evidence.edited_lines):
+        ages = history.ages(file.old_path)[:MAX_COMMITS_OF_A_FILE]
+        topic = _topic(file, gained + lost)
+        counts: Counter[str] = Counter()
+        shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        totals: dict[str, float] = defaultdict(float)
+        for position, age in enumerate(ages):
+            commit = history.commits[age]
+            recency, focus = 0.5 ** (position / HALF_LIFE), 1 / max(1, len(commit.paths) - 1) ** 0.5
+            shared = len(
+                topic.intersection(
+                    word for each in words(commit.subject.encode(errors="replace")) for word in plain_words(each)
+                )
+            )
+            weights = {
+                "together": 1.0,
+                "together_lately": recency,
+                "together_in_small": focus,
+                "together_lately_in_small": recency**0.5 * focus,
+                "together_on_topic": shared**2 * focus,
+                "together_this_era": 0.5 ** (age / RECENT_COMMITS) * focus,
+            }
+            counts.update(commit.paths)
+            for name, weight in weights.items():
+                totals[name] += weight
+                for path in commit.paths if weight else ():
+                    shares[name][path] += weight
+        del counts[file.old_path]
+        for path, count in counts.items():
+            for name, by_path in shares.items():
+                evidence.add(path, name, by_path[path] / (totals[name] + 1))
+            evidence.add(path, "together_count", count)
+            evidence.at_least(path, "together_most", count / (len(ages) + 1))
+            evidence.at_least(path, "together_back", count / (len(history.ages(path)) + 2))
+            text = f"changed together in {count} of {len(ages)} commit{'s' * (len(ages) > 1)}"
+            text += f" of {file.path.rpartition('/')[2]}" if len(evidence.changed) > 1 else ""
+            strongest[path] = max(strongest.get(path, (0.0, "")), (count * count / (len(ages) + 1), text))
+    for path, (strength, text) in strongest.items():
+        evidence.explain(path, "history", text, is_guess=strength < MIN_STRENGTH)
+
+
+# The count times the share: twice in 12 commits, or 6 times in 100.
+MIN_STRENGTH = 0.3
+
+
+def measure_upkeep(evidence: Evidence, history: History) -> None:
+    for file in evidence.candidates():
+        if ages := history.ages(file.path):
+            recent = bisect_left(ages, RECENT_COMMITS)
+            evidence.add(file.path, "commits", len(ages))
+            evidence.add(file.path, "recent_commits", recent)
+            evidence.add(file.path, "very_recent_commits", bisect_left(ages, 30))
+            evidence.add(file.path, "freshness", 1 / (1 + ages[0]))
+            if recent:
+                text = f"changed in {recent} of the last {min(RECENT_COMMITS, len(history.commits))} commits"
+                evidence.explain(file.path, "upkeep", text, is_guess=True)
+
+
+def _topic(file: ChangedFile, lines: list[bytes]) -> set[str]:
+    names = " ".join(edit.symbol.name for edit in file.comparison.edits).encode()
+    return {word for each in set(words(b" ".join([names, *lines]))) for word in plain_words(each)} - STOP_WORDS

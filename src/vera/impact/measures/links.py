@@ -1,0 +1,128 @@
+"""What references, routes and imports say: who reaches the change, and what the change itself uses."""
+
+import re
+from collections.abc import Iterator
+
+from vera.impact.measures.evidence import Evidence
+from vera.impact.reach import Reach, Touch
+from vera.impact.records import ChangedFile
+from vera.lookup.names import last_name
+from vera.records import FileEntry
+
+MAX_RESOLVED_WORDS = 150
+MAX_NAMESAKES = 12
+MAX_MODULE_FILES = 30
+_NAME = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{2,}")
+_VERBS = {"call": "calls", "use": "uses", "import": "imports"}
+
+
+def measure_links(evidence: Evidence, reach: Reach) -> None:
+    _measure_touches(evidence, reach)
+    budget = max(10, MAX_RESOLVED_WORDS // max(1, len(evidence.changed)))
+    for file in evidence.deadline.checked(evidence.changed):
+        if file.entry and not file.entry.generated:
+            _measure_uses(evidence, reach, file, file.entry, budget)
+            _measure_namesakes(evidence, reach, file, file.entry, budget)
+            _measure_imports(evidence, reach, file, file.entry)
+
+
+def _measure_touches(evidence: Evidence, reach: Reach) -> None:
+    kinds = {edit.symbol.qualified_name: edit.kind for file in evidence.changed for edit in file.comparison.edits}
+    for path, touches in reach.touches.items():
+        nearest = min(touches, key=lambda each: (each.step.is_implied, each.step.depth, not each.is_certain))
+        evidence.explain(path, "reach", _describe(nearest))
+        for touch in touches:
+            step = touch.step
+            strength = (1 if touch.is_certain else 0.6) / (1 + step.depth)
+            if step.is_implied or step.symbol is None:
+                evidence.at_least(path, "implied", 1 / (1 + step.depth))
+            elif step.depth:
+                evidence.at_least(path, "indirect", 2 * strength)
+                evidence.add(path, "indirect_count", strength)
+            else:
+                evidence.at_least(path, "direct", strength)
+                evidence.add(path, "direct_count", strength)
+                evidence.at_least(path, f"uses_{kinds.get(step.origin, 'removed')}", strength)
+            if touch.route:
+                evidence.at_least(path, "request", 1)
+
+
+def _describe(touch: Touch) -> str:
+    step = touch.step
+    if touch.kind == "request":
+        how = f"requests {touch.route}"
+    elif step.symbol is None:
+        how = f"imports {step.file.path}"
+    else:
+        how = f"{_VERBS[touch.kind]} `{_short(step.symbol.qualified_name)}`"
+    if not step.depth:
+        return how if touch.is_certain else f"maybe {how}"
+    return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{_short(step.origin)}`"
+
+
+def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
+    """Where the names on the new lines are defined, or would have to be."""
+    resolver = reach.resolver
+    code, old_words = resolver.table.code(entry), set(_NAME.findall(file.old_text))
+    offsets = {word: offset for offset, word in _words_on_new_lines(reach, file, entry)}
+    for word in sorted(offsets, key=lambda word: (word in old_words, -len(word), word))[:budget]:
+        name, offset = word.decode(errors="replace"), offsets[word]
+        resolved = resolver.resolve(code, offset, name)
+        homes = {each.file.path for each in resolved.places}
+        for path in homes - {file.path}:
+            evidence.add(path, "used_anew" if word not in old_words else "used", 1 / len(homes))
+            if resolved.is_certain:
+                evidence.explain(path, "used", f"defines `{name}`, which the change uses")
+        if resolved.places or resolved.variable or resolved.module or resolved.foreign:
+            continue
+        if imported := code.imports_by_offset.get(offset):
+            owners = {each.path for each in reach.imports.files_of(entry, imported)}
+        elif (end := code.receiver_end(offset)) is not None:
+            receiver = resolver.values.before(code, end)
+            owners = {each.file.path for each in receiver.places if each.symbol.line}
+            owners |= {each.path for each in (receiver.module.files if receiver.module else ())}
+        else:
+            continue
+        for path in owners - {file.path} if word not in old_words else ():
+            if len(owners) <= MAX_MODULE_FILES and word not in evidence.snapshot.text(evidence.files.get(path, entry)):
+                evidence.at_least(path, "lacks", 1 / len(owners) ** 0.5)
+                evidence.explain(path, "lacks", f"has no `{name}`, which the change uses", is_guess=len(owners) > 1)
+
+
+def _words_on_new_lines(reach: Reach, file: ChangedFile, entry: FileEntry) -> Iterator[tuple[int, bytes]]:
+    code = reach.resolver.table.code(entry)
+    for line in file.comparison.added_lines if code.language.category == "code" else ():
+        for found in _NAME.finditer(code.source, code.line_start(line), code.line_start(line + 1)):
+            if not code.is_inert(found.start()):
+                yield found.start(), found[0]
+
+
+def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
+    """Other implementations of an interface, or a declaration in a header."""
+    for symbol, kind in file.comparison.edits[:budget]:
+        name = last_name(symbol.name)
+        if len(evidence.snapshot.files_with("defines", [name.lower()])) > 2 * MAX_NAMESAKES:
+            continue
+        paths = {each.file.path for each in reach.resolver.table.named(name, entry)} - {file.path}
+        for path in paths if len(paths) <= MAX_NAMESAKES else ():
+            evidence.add(path, "namesake" if kind == "modified" else "interface_namesake", 1 / len(paths) ** 0.5)
+            evidence.explain(path, "namesake", f"defines `{name}` too", is_guess=kind == "modified")
+
+
+def _measure_imports(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry) -> None:
+    importers = reach.imports.importers(entry)
+    for each in importers:
+        evidence.at_least(each.path, "imports", 1)
+        evidence.add(each.path, "imports_share", 1 / len(importers) ** 0.5)
+        evidence.explain(each.path, "reach", f"imports {file.path}")
+    code, added = reach.resolver.table.code(entry), set(file.comparison.added_lines)
+    for imported in code.names.imports:
+        files = reach.imports.files_of(entry, imported)
+        for each in files if len(files) <= MAX_MODULE_FILES else ():
+            is_new = code.line(imported.offset) in added
+            evidence.at_least(each.path, "imported_anew" if is_new else "imported", 1 / len(files) ** 0.5)
+            evidence.explain(each.path, "imported", f"imported by {file.path}", is_guess=True)
+
+
+def _short(name: str) -> str:
+    return name if "/" in name else ".".join(name.split(".")[-2:])

@@ -1,0 +1,111 @@
+"""What names and places say."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from posixpath import basename, dirname
+
+from vera.history import History
+from vera.impact.measures.evidence import Evidence
+from vera.store.protocols import idf
+from vera.syntax.languages import languages
+from vera.terms import split_identifier, terms
+
+MAX_NEIGHBOURS = 60
+MAX_BUSY_FILES = 15
+MAX_FOLDER_COMMITS = 600
+_OF_ANY_TEST = frozenset(terms("test spec unittest suite"))
+_OF_A_FOLDER = re.compile(r"index|mod|__init__|main|lib|route|page")
+_TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
+_SUPPORT = re.compile(r"(?i)(?:^|/)(?:fixtures?|testdata|data|examples?|mocks?|__mocks__|support|helpers?|utils?)[/.]")
+
+
+def measure_neighbours(evidence: Evidence, history: History) -> None:
+    """Candidates by name, by folder, and by how often they change, for when nothing better is known."""
+    changed = {each.path for each in evidence.changed}
+    for word in {word for path in changed for word in name_words(path)}:
+        for file in evidence.snapshot.files_with("path", [word])[: 5 * MAX_NEIGHBOURS]:
+            if word in name_words(file.path):
+                evidence.add(file.path, "shared_name", 0)
+    folders = set(map(dirname, changed))
+    tests, beside = Counter[str](), Counter[str]()
+    for commit in history.commits[:MAX_FOLDER_COMMITS]:
+        tests.update(commit.paths)
+        if not folders.isdisjoint(map(dirname, commit.paths)):
+            beside.update([*commit.paths, ""])
+    for path, count in beside.items():
+        evidence.add(path, "with_the_folder", count / (beside[""] + 1))
+    busiest = sorted(evidence.files.values(), key=lambda file: (-tests[file.path], -file.size))
+    code = [file for file in busiest if languages()[file.language].category == "code"]
+    for scope in ("source", "tests"):
+        for file in [each for each in code if each.scope == scope][:MAX_BUSY_FILES]:
+            evidence.add(file.path, "shared_name", 0)
+    for file in [each for each in code if each.folder in folders][:MAX_NEIGHBOURS]:
+        evidence.add(file.path, "shared_name", 0)
+
+
+def measure_paths(evidence: Evidence) -> None:
+    index = evidence.snapshot.file_text
+    changed = [each for each in evidence.changed if not each.entry or each.entry.scope != "docs"]
+    rarity = {
+        word: idf(index.frequency("path", word), index.count) for each in changed for word in path_words(each.path)
+    }
+    rarest = idf(1, index.count)
+    by_name: dict[frozenset[str], str] = {name_words(each.path): each.path for each in reversed(changed)}
+    folders = {dirname(each.path) for each in changed}
+    families = {languages()[each.language].family for each in changed if each.language}
+    named = frozenset().union(*by_name)
+    for file in evidence.candidates():
+        path, name, language = file.path, name_words(file.path), languages()[file.language]
+        measures = evidence.measures[path]
+        if name and name in by_name:
+            measures["same_name"] = 1
+            evidence.explain(path, "name", f"named like {basename(by_name[name])}")
+        elif shared := name & named:
+            other = max(by_name, key=lambda words: len(words & name))
+            evidence.explain(path, "name", f"named in part like {basename(by_name[other])}", is_guess=True)
+        shared = name & named
+        measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(shared)) / rarest
+        measures["name_overlap"] = (
+            max((len(name & each) / len(name | each) for each in by_name), default=0) if shared else 0
+        )
+        measures["shared_path"] = sum(rarity.get(word, 0) for word in sorted(path_words(path))) / rarest
+        measures["same_folder"] = file.folder in folders
+        measures["nearness"] = max((_nearness(file.folder, folder) for folder in folders), default=0)
+        measures["same_language"] = language.family in families
+        measures["is_code"] = language.category == "code"
+        measures["generated"] = file.generated
+        measures["lines"] = file.lines
+        measures["named_as_a_test"] = bool(_TEST_NAME.search(basename(path)))
+        measures["support"] = bool(_SUPPORT.search(path))
+        measures["depth"] = path.count("/")
+        measures["inline"] = file.scope != "tests"
+        if file.folder in folders:
+            evidence.explain(path, "folder", "in the same folder", is_guess=True)
+
+
+@lru_cache(20_000)
+def name_words(path: str) -> frozenset[str]:
+    """`tests/test_user_store.py` and `UserStore/index.ts` both as `user` and `store`."""
+    folder, _, name = path.rpartition("/")
+    stem = name.lstrip(".").rpartition(".")[0] or name
+    words = _words(stem)
+    is_generic = not words or _OF_A_FOLDER.fullmatch(stem.partition(".")[0])
+    return (is_generic and _words(basename(folder))) or words
+
+
+@lru_cache(20_000)
+def path_words(path: str) -> frozenset[str]:
+    return _words(dirname(path)) | name_words(path)
+
+
+@lru_cache(20_000)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(split_identifier(text)))) - _OF_ANY_TEST
+
+
+@lru_cache(20_000)
+def _nearness(first: str, second: str) -> float:
+    """The share of their folders' names that they have in common, wherever the tests' tree starts."""
+    ours, theirs = ({name for name in each.split("/") if _words(name)} for each in (first, second))
+    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1.0

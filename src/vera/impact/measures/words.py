@@ -1,0 +1,115 @@
+"""Which files spell what the change spells."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from posixpath import basename
+
+from vera.impact.measures.evidence import Evidence
+from vera.lookup.names import last_name
+from vera.store.protocols import FileFilter, Scored, idf
+from vera.terms import term_text, words
+
+MAX_WORDS = 60
+MAX_MENTIONING_FILES = 80
+MAX_QUERY_TERMS = 50
+MAX_SIMILAR_FILES = 25
+MAX_PASSAGES = 40
+MAX_FILES_WITH_A_PASSAGE = 12
+MIN_PASSAGE_BYTES = 18
+_STRING = re.compile(rb"""["'`]([^"'`\\%{}$]{6,})""")
+_COMPOUND = re.compile(rb"[a-z\d][A-Z]|\w_\w")
+
+
+def measure_words(evidence: Evidence) -> None:
+    gained, lost, gone, fresh, names, edited_names = (set[bytes]() for _ in range(6))
+    for file, new_lines, old_lines in evidence.deadline.checked(evidence.edited_lines):
+        new_words, old_words = set(words(b" ".join(new_lines))), set(words(b" ".join(old_lines)))
+        gained |= new_words
+        lost |= old_words
+        if old_words - new_words:
+            gone |= old_words.difference(words(evidence.snapshot.text(file.entry)) if file.entry else ())
+        fresh |= new_words.difference(words(file.old_text)) if new_words - old_words else set()
+        for symbol, kind in file.comparison.edits:
+            (names if kind == "modified" else edited_names).add(last_name(symbol.name).encode())
+    stems = {basename(each.old_path).partition(".")[0].encode(errors="replace") for each in evidence.changed}
+    _measure_passages(evidence)
+    _measure_mentions(evidence, "gone_words", gone)
+    _measure_mentions(evidence, "interface_names", edited_names)
+    _measure_mentions(evidence, "symbol_names", names)
+    _measure_mentions(evidence, "fresh_words", fresh)
+    _measure_mentions(evidence, "edited_words", gained ^ lost)
+    _measure_mentions(evidence, "line_words", gained | lost)
+    _measure_mentions(evidence, "file_names", stems)
+    _measure_similarity(evidence, "similar", "text", gained | lost | names | edited_names)
+    _measure_similarity(evidence, "similar_chunk", "body", gained | lost | names | edited_names)
+    _measure_similarity(evidence, "similar_symbols", "symbols", fresh | gone | names | edited_names)
+    _measure_similarity(evidence, "similar_path", "path", gained | lost | names | edited_names)
+    _measure_similarity(evidence, "similar_fresh", "text", fresh | gone)
+
+
+def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> None:
+    """The rarest words count, each by how rare it is."""
+    index, own = evidence.snapshot.file_text, {each.path for each in evidence.changed}
+    keys = {word: term for word in _longest(spelt) if (term := term_text(word).partition(" ")[0])}
+    frequencies = sorted((index.frequency("text", term), word) for word, term in keys.items())
+    for frequency, word in evidence.deadline.checked(frequencies[:MAX_WORDS]):
+        if frequency > MAX_MENTIONING_FILES:
+            break
+        paths = [file.path for file in evidence.snapshot.files_with("text", [keys[word]]) if file.path not in own]
+        is_telling = frequency <= index.count / 4 and (_COMPOUND.search(word) or name.endswith("_names"))
+        for path in paths:
+            evidence.add(path, name, idf(frequency, index.count) / idf(1, index.count))
+            evidence.add(path, f"{name}_share", 1 / len(paths))
+            if name != "line_words":
+                text = f"{'still ' * (name == 'gone_words')}mentions `{word.decode(errors='replace')}`"
+                evidence.explain(path, "mention" if is_telling else "word", text, word, is_guess=not is_telling)
+
+
+def _measure_passages(evidence: Evidence) -> None:
+    """A line or a string that the change replaced may have a copy, or a test that expects it."""
+    passages: dict[bytes, str] = {}
+    for _, new_lines, old_lines in evidence.edited_lines:
+        kept = set(_STRING.findall(b"\n".join(new_lines)))
+        for line in map(bytes.strip, old_lines):
+            passages |= {each: "same_string" for each in _STRING.findall(line) if each not in kept}
+            passages |= {line: "same_line"} if len(line) >= MIN_PASSAGE_BYTES else {}
+    own = {each.path for each in evidence.changed}
+    for passage in evidence.deadline.checked(_longest(passages)[:MAX_PASSAGES]):
+        files = [file for file in evidence.snapshot.files_that_may_hold([[passage]]) if file.path not in own]
+        files = files if len(files) <= MAX_FILES_WITH_A_PASSAGE else []
+        holding = [file for file in files if passage in evidence.snapshot.text(file)]
+        for file in holding:
+            evidence.add(file.path, passages[passage], 1 / math.sqrt(len(holding)))
+            evidence.explain(file.path, "passage", f"still has `{_shortened(passage)}`")
+
+
+def _measure_similarity(evidence: Evidence, name: str, field: str, spelt: set[bytes]) -> None:
+    """BM25 of the change as a query, as a share of the best score among the tests, or among the other files."""
+    snapshot = evidence.snapshot
+    index = snapshot.chunk_text if field == "body" else snapshot.file_text
+    counts = Counter(term_text(b" ".join(sorted(spelt))).split())
+    chosen = sorted(counts, key=lambda term: (-counts[term], -len(term), term))[: 4 * MAX_QUERY_TERMS]
+    frequencies = sorted((frequency, term) for term in chosen if (frequency := index.frequency(field, term)))
+    if not frequencies:
+        return
+    scores = index.search(field, {term: math.sqrt(counts[term]) for _, term in frequencies[:MAX_QUERY_TERMS]})
+    others = set(evidence.files).difference(each.path for each in evidence.changed)
+    for scope in ("source", "tests"):
+        paths = frozenset(path for path in others if evidence.files[path].scope == scope)
+        best: list[Scored] = scores.best(MAX_SIMILAR_FILES * (3 if field == "body" else 1), FileFilter(True, paths))
+        for each in best:
+            evidence.at_least(each.file.path, name, each.score / best[0].score)
+            if name == "similar":
+                evidence.explain(each.file.path, "similar", "shares words with the change", is_guess=True)
+
+
+def _longest(spelt: Iterable[bytes]) -> list[bytes]:
+    """A long word is likelier to be rare."""
+    return sorted((each for each in spelt if len(each) > 2), key=lambda each: (-len(each), each))[: 4 * MAX_WORDS]
+
+
+def _shortened(passage: bytes) -> str:
+    text = passage.decode(errors="replace")
+    return text if len(text) <= 50 else f"{text[:49]}…"

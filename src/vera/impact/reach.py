@@ -1,0 +1,163 @@
+"""Walk outwards from a change, nearest first, to its callers, its routes and its tests."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from vera.arguments import ReferenceArguments
+from vera.deadline import Deadline
+from vera.impact.breaks import Break
+from vera.impact.imports import Imports
+from vera.impact.records import Caller, Change, ReachedRoute
+from vera.lookup.definitions import Definition
+from vera.lookup.names import last_name
+from vera.lookup.symbols import files_using
+from vera.records import FileEntry, Symbol
+from vera.references import CallTree, Link, Place
+from vera.store.view import View
+
+# Work is counted in files to search, so that an answer does not depend on the machine's speed.
+MAX_VISITS = 5000  # as deep as was asked for
+MAX_FURTHER_VISITS = 400
+VISITS_FOR_IMPORTERS = 4
+MAX_DEPTH = 12
+
+
+class Step(NamedTuple):
+    """A symbol that the change reaches, or with none a file's top level."""
+
+    file: FileEntry
+    symbol: Symbol | None
+    origin: str
+    depth: int = 0
+    is_certain: bool = True
+    is_implied: bool = False  # it is reached as the class or the module around something, and calls nothing itself
+    route: str = ""  # on the way here
+
+
+class Touch(NamedTuple):
+    """How a file is reached."""
+
+    step: Step  # that it uses
+    kind: str  # "call", "import", "use" or "request"
+    is_certain: bool
+    route: str
+    test: str  # the name of the test that holds the use
+
+
+class Reach:
+    def __init__(self, view: View, depth: int, deadline: Deadline) -> None:
+        self.callers: list[Caller] = []
+        self.routes: list[ReachedRoute] = []
+        self.touches: dict[str, list[Touch]] = defaultdict(list)  # by path, nearest first
+        self.unfollowed: list[Step] = []
+        self._view = view
+        self._depth = depth
+        self._deadline = deadline
+        self._tree = CallTree([view], ReferenceArguments(depth=2), deadline)
+        self.resolver = self._tree.resolver(view)
+        self.imports = Imports(self.resolver)
+        self._queue: list[tuple[bool, int, bool, int, int, Step]] = []
+        self._numbers = count()
+        self._followed: set[tuple[str, str]] = set()
+        self._added: set[tuple[str, str]] = set()
+
+    def walk(self, change: Change, breaks: Sequence[Break]) -> None:
+        edits = ((file.path, *edit) for file in change.files for edit in file.comparison.edits)
+        self._added = {(path, symbol.qualified_name) for path, symbol, kind in edits if kind == "added"}
+        for step in _starts(change):
+            self._push(step)
+        for each in breaks:
+            self._arrive(Step(each.link.file, each.symbol, each.caller.origin), each.link, is_listed=False)
+        visits = further_visits = 0
+        while self._queue:
+            is_further, _, _, cost, _, step = heappop(self._queue)
+            if _key(step) in self._followed:
+                continue
+            self._followed.add(_key(step))
+            self._note_routes(step)
+            is_over = further_visits + cost > MAX_FURTHER_VISITS if is_further else visits + cost > MAX_VISITS
+            if is_over or step.depth >= MAX_DEPTH or self._deadline.has_passed():
+                self.unfollowed.append(step)
+                continue
+            visits, further_visits = visits + cost, further_visits + cost * is_further
+            self._follow(step)
+
+    def _push(self, step: Step) -> None:
+        if _key(step) in self._followed:
+            return
+        name = last_name(step.symbol.name) if step.symbol else ""
+        cost = 1 + (len(files_using(self._view.snapshot, name)) if name else VISITS_FOR_IMPORTERS)
+        is_further = step.depth >= self._depth or step.is_implied
+        heappush(self._queue, (is_further, step.depth, not step.is_certain, cost, next(self._numbers), step))
+
+    def _follow(self, step: Step) -> None:
+        if step.symbol is None:
+            for file in self.imports.importers(step.file):
+                self.touches[file.path].append(Touch(step, "import", step.is_certain, "", ""))
+                self._push(step._replace(file=file, depth=step.depth + 1, is_certain=False, is_implied=True))
+            return
+        links = self._tree.callers_of(Definition(self._view, step.file, step.symbol))
+        links = [link for link in links if link.symbol != step.symbol or link.file != step.file]
+        for link in links:
+            self._arrive(step, link, is_listed=not step.is_implied)
+        # Nothing depends on a new symbol yet, unless a framework finds it.
+        is_called = any(link.use.is_certain for link in links) or (_key(step) in self._added and not step.symbol.role)
+        for each in self._unnamed_ways_to(step, step.symbol, is_called):
+            self._push(each)
+
+    def _unnamed_ways_to(self, step: Step, symbol: Symbol, is_called: bool) -> Iterator[Step]:
+        """Through the method that it overrides, or else, if the language or a framework calls it, what holds it."""
+        place, types = Place(step.file, symbol), self.resolver.types
+        owners = [each for each in types.owner(place).places if each.symbol.line] if symbol.owner else []
+        for base in types.ancestors(owners[0]).types[1:] if owners and symbol.kind == "method" else ():
+            for file, overridden in types.member_of(base, symbol.name).places:
+                yield step._replace(file=file, symbol=overridden, is_certain=False)
+        if is_called and symbol.role not in ("entry", "override"):
+            return
+        file, around = owners[0] if owners else (step.file, None)
+        yield step._replace(file=file, symbol=around, depth=step.depth + 1, is_certain=False, is_implied=True)
+
+    def _arrive(self, step: Step, link: Link, *, is_listed: bool) -> None:
+        assert step.symbol
+        is_certain, holder = step.is_certain and link.use.is_certain, link.test_or_symbol
+        test = holder.name if holder and holder.role == "test" else ""
+        is_request = bool(link.route) and link.use.kind == "call"
+        route = link.route if is_request else step.route
+        kind = "request" if is_request else link.use.kind
+        self.touches[link.file.path].append(Touch(step, kind, is_certain, route, test))
+        if is_listed:
+            place = link.file, link.use.line, link.symbol, link.use.kind, step.symbol.qualified_name
+            self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.route))
+        following = step._replace(file=link.file, depth=step.depth + 1, is_certain=is_certain, route=route)
+        if caller := self._tree.caller(link):
+            self._push(following._replace(symbol=caller.symbol))
+        elif not test and link.file.scope != "tests" and not self._declares_a_route(link):
+            self._push(following._replace(symbol=None, is_implied=True))
+
+    def _declares_a_route(self, link: Link) -> bool:
+        return any((each.file_path, each.line) == (link.file.path, link.use.line) for each in self.routes)
+
+    def _note_routes(self, step: Step) -> None:
+        if step.symbol is None or step.is_implied or step.file.scope == "tests":
+            return
+        for route in self._tree.routes_served_by(Definition(self._view, step.file, step.symbol)):
+            place = route.file.path, route.line, route.method, route.path
+            if all(each[:4] != place for each in self.routes):
+                self.routes.append(ReachedRoute(*place, route.handler.text, step.origin, step.depth, step.is_certain))
+
+
+def _starts(change: Change) -> Iterator[Step]:
+    for file in change.files:
+        if file.entry:
+            for symbol, kind in file.comparison.edits:
+                if kind != "removed" and symbol.role != "test":
+                    yield Step(file.entry, symbol, symbol.qualified_name)
+            if file.comparison.runs_differently or file.status == "renamed":
+                yield Step(file.entry, None, file.path)
+
+
+def _key(step: Step) -> tuple[str, str]:
+    return step.file.path, step.symbol.qualified_name if step.symbol else ""

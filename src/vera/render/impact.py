@@ -1,0 +1,213 @@
+"""A change's impact, most urgent first. Every list shows the same run of entries, so one offset pages them all."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from vera.arguments import ReferenceArguments
+from vera.impact.records import Caller, ChangedFile, ChangedSymbol, Impact, Kind, RankedFile, ReachedRoute
+from vera.records import Hit
+from vera.render.answer import Answer, as_json
+from vera.render.budget import largest_count
+from vera.render.text import fenced, label, one_line, short_name, window
+
+PREDICTION = "This is a prediction, and no proof that other tests pass."
+COMMANDS_SHARE_OF_BUDGET = 0.4
+MAX_GUESSES_SHOWN = 3
+MAX_CHANGED_FILES_SHOWN = 8
+_KINDS: Mapping[Kind, str] = {
+    "removed": "removed",
+    "signature": "new signature",
+    "modified": "modified",
+    "added": "added",
+}
+
+
+class _Section(NamedTuple):
+    title: str
+    entries: Sequence[Any]
+    render: Callable[[Sequence[Any]], str]
+
+
+def answer_with_impact(found: Impact, arguments: ReferenceArguments) -> Answer:
+    page = slice(arguments.offset, arguments.offset + arguments.limit)
+    data = {
+        "files": list(map(_file_json, found.change.files)),
+        "symbols": list(map(_symbol_json, found.symbols)),
+        "callers": list(map(_caller_json, found.callers)),
+        "routes": list(map(_route_json, found.routes)),
+        "tests": list(map(_ranked_json, found.tests[page])),
+        "related": list(map(_ranked_json, found.related[page])),
+        "commands": list(found.commands),
+    }
+    return Answer(
+        data, lambda budget: _text(found, arguments, budget), list(map(_hit, found.callers[page])), list(found.notices)
+    )
+
+
+def _text(found: Impact, arguments: ReferenceArguments, budget: int) -> str:
+    title = one_line(found.change.title)
+    if not found.change.files:
+        return f"Nothing changed ({title}). To ask about committed work give since or base, or name files or symbols."
+    if all(each.is_cosmetic for each in found.change.files):
+        return f"{_head(found)}\nOnly comments or format changed, so no symbol did."
+    breaks = [each for each in found.callers if each.breaks]
+    # The list of tests already stands for their distant calls.
+    others = [
+        each for each in found.callers[len(breaks) :] if each.depth <= arguments.depth or each.file.scope != "tests"
+    ]
+    urgent = _Section("Likely breaks", breaks, _callers)
+    rest = [
+        _Section("Tests", _worth_reading(found.tests), _ranked),
+        _Section("Files that may need to change too", _worth_reading(found.related), _ranked),
+        _Section("Routes reached", found.routes, _routes),
+        _Section("Callers", others, _callers),
+        _Section("Changed symbols", found.symbols, _symbols),
+    ]
+    start, longest = arguments.offset, max(len(each.entries) for each in (urgent, *rest))
+    if start and start >= longest:
+        return f"Nothing at offset {start}: the longest list has {longest:,}."
+    commands = "" if start else _commands(found, int(budget * COMMANDS_SHARE_OF_BUDGET))
+
+    def text(count: int, sections: Sequence[_Section] = rest) -> str:
+        parts = [_section(urgent, start, count), commands, *(_section(each, start, count) for each in sections)]
+        left_out = ", ".join(
+            f"{each.title.lower()} ({len(each.entries):,})" for each in rest[len(sections) :] if each.entries
+        )
+        more = f" Next: offset={start + count}" if start + count < longest else ""
+        return "\n".join(
+            filter(None, [_head(found), *parts, left_out and f"No room for {left_out}.", PREDICTION + more])
+        )
+
+    if len(text(1)) > budget:
+        return text(1, rest[: largest_count(len(rest) + 1, lambda kept: len(text(1, rest[: kept - 1])) <= budget) - 1])
+    return text(largest_count(min(arguments.limit, max(1, longest - start)), lambda count: len(text(count)) <= budget))
+
+
+def _head(found: Impact) -> str:
+    files, kinds = found.change.files, Counter(each.kind for each in found.symbols)
+    names = ", ".join(map(_file, files[:MAX_CHANGED_FILES_SHOWN]))
+    more = f" and {len(files) - MAX_CHANGED_FILES_SHOWN:,} more" if len(files) > MAX_CHANGED_FILES_SHOWN else ""
+    symbols = ", ".join(f"{kinds[kind]:,} {words}" for kind, words in _KINDS.items() if kinds[kind]) or "none"
+    return label(f"Change ({found.change.title}): {names}{more}. Symbols: {symbols}.")
+
+
+def _file(file: ChangedFile) -> str:
+    notes = {"added": " (new)", "deleted": " (deleted)", "renamed": f" (was {file.old_path})"}
+    return file.path + notes.get(file.status, "")
+
+
+def _worth_reading(files: Sequence[RankedFile]) -> list[RankedFile]:
+    """Mere guesses only where they rank near the top."""
+    return [each for position, each in enumerate(files) if not each.is_guess or position < MAX_GUESSES_SHOWN]
+
+
+def _section(section: _Section, start: int, count: int) -> str:
+    if not (shown := section.entries[start : start + count]):
+        return ""
+    total = len(section.entries)
+    span = f"{start + 1}-{start + len(shown)} of " if len(shown) < total else ""
+    return f"{section.title} ({span}{total:,}):\n{section.render(shown)}"
+
+
+def _commands(found: Impact, budget: int) -> str:
+    if not found.commands:
+        return "Found no runner for the tests below." if found.tests else "Found no tests."
+    shown = largest_count(len(found.commands), lambda count: len("\n".join(found.commands[:count])) <= budget)
+    if len(found.commands[0]) > budget:
+        return f"Commands: {len(found.commands):,}, too long to show here. `vera impact --json` has them."
+    more = (
+        f"\nand {len(found.commands) - shown:,} more, which `vera impact --json` has"
+        if shown < len(found.commands)
+        else ""
+    )
+    return "Run, from the repository's top:\n" + fenced("sh", "\n".join(found.commands[:shown])) + more
+
+
+def _callers(callers: Sequence[Caller]) -> str:
+    return "\n".join(
+        fenced(path, "\n".join(map(_caller, group))) for path, group in groupby(callers, lambda each: each.file.path)
+    )
+
+
+def _caller(caller: Caller) -> str:
+    notes = [f"in {short_name(caller.symbol.qualified_name)}"] if caller.symbol else []
+    if caller.breaks:
+        notes.append(f"{short_name(caller.target)} {caller.breaks}")
+    if caller.route:
+        notes.append(caller.route)
+    if caller.depth > 1:
+        notes.append(f"{caller.depth} steps from {short_name(caller.origin)}")
+    if not caller.is_certain:
+        notes.append("not certain")
+    return f"{caller.line}: {window(caller.content.strip())}" + (f"  [{one_line('; '.join(notes))}]" if notes else "")
+
+
+def _ranked(files: Sequence[RankedFile]) -> str:
+    rows = (f"{each.path}: {'a guess; ' * each.is_guess}{'; '.join(each.reasons)}" for each in files)
+    return "\n".join(f"- {one_line(row)}" for row in rows)
+
+
+def _routes(routes: Sequence[ReachedRoute]) -> str:
+    def row(route: ReachedRoute) -> str:
+        how = f"reaches {short_name(route.origin)}" if route.depth else "its handler changed"
+        doubt = "" if route.is_certain else "; not certain"
+        return one_line(f"- {route.method} {route.path} at {route.file_path}:{route.line}: {how}{doubt}")
+
+    return "\n".join(map(row, routes))
+
+
+def _symbols(symbols: Sequence[ChangedSymbol]) -> str:
+    def name(each: ChangedSymbol) -> str:
+        return short_name(each.symbol.qualified_name) + (f" (now in {each.moved_to})" if each.moved_to else "")
+
+    return "\n".join(
+        one_line(f"- {_KINDS[kind]} in {path}: {', '.join(map(name, group))}")
+        for (kind, path), group in groupby(symbols, lambda each: (each.kind, each.file_path))
+    )
+
+
+def _hit(caller: Caller) -> Hit:
+    symbol, line = caller.symbol, caller.line
+    name, kind, owner = (symbol.name, symbol.kind, symbol.owner) if symbol else (None, None, "")
+    return Hit(
+        caller.file.path, line, line, caller.content, name, kind, line, None, caller.kind, caller.is_certain, owner
+    )
+
+
+def _file_json(file: ChangedFile) -> dict[str, object]:
+    return {"file_path": file.path, "change": file.status} | (
+        {"old_path": file.old_path} if file.status == "renamed" else {}
+    )
+
+
+def _symbol_json(changed: ChangedSymbol) -> dict[str, object]:
+    symbol = changed.symbol
+    place = {"file_path": changed.file_path, "line": symbol.line, "line_start": symbol.start, "line_end": symbol.end}
+    optional = {"symbol_owner": symbol.owner, "moved_to": changed.moved_to}
+    return place | {"symbol_name": symbol.name, "symbol_type": symbol.kind, "change": changed.kind} | _stated(optional)
+
+
+def _caller_json(caller: Caller) -> dict[str, object]:
+    own = {"via": caller.target, "reaches": caller.origin, "depth": caller.depth, "likely_break": bool(caller.breaks)}
+    return as_json(_hit(caller)) | own | _stated({"route": caller.route})
+
+
+def _route_json(route: ReachedRoute) -> dict[str, object]:
+    place = {"file_path": route.file_path, "line": route.line, "method": route.method, "route": route.path}
+    return place | {
+        "handler": route.handler,
+        "reaches": route.origin,
+        "depth": route.depth,
+        "certain": route.is_certain,
+    }
+
+
+def _ranked_json(file: RankedFile) -> dict[str, object]:
+    always = {"file_path": file.path, "score": round(file.score, 4), "reasons": list(file.reasons)}
+    return always | _stated({"test_names": list(file.test_names)})
+
+
+def _stated(fields: dict[str, Any]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,244 @@
+"""From an edit to its breaks, routes, tests and related files."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from harness import Project
+
+from vera import VeraError
+
+APP = """
+--- pyproject.toml
+[tool.pytest.ini_options]
+pythonpath = ["."]
+--- store.py
+class Store:
+    def renew(self, token):
+        return token + lifetime()
+
+    def purge(self):
+        return 0
+
+
+def lifetime():
+    return 60
+--- cache.py
+class Cache:
+    def purge(self):
+        return 1
+
+
+def sweep(cache: Cache):
+    return cache.purge()
+--- jobs.py
+from store import Store, lifetime
+
+
+def nightly(store: Store):
+    store.purge()
+    return store.renew(
+        1,
+    )
+
+
+def hourly(store: Store):
+    return store.renew(lifetime())
+--- web.py
+from flask import Flask
+
+from jobs import hourly
+
+app = Flask(__name__)
+
+
+@app.post("/renew")
+def renew_view():
+    return hourly(None)
+--- static/app.js
+export function keepAlive() {
+  return fetch("/renew", { method: "POST" });
+}
+--- templates/page.html.j2
+<p>{{ store.renew(1) }}</p>
+--- settings.py
+RETRIES = 0
+--- tests/test_store.py
+from store import Store
+
+
+def test_renew():
+    assert Store().renew(1) == 61
+--- tests/test_http.py
+def test_endpoint(client):
+    assert client.post("/renew")
+--- tests/test_cache.py
+from cache import Cache, sweep
+
+
+def test_sweep():
+    assert sweep(Cache())
+"""
+
+
+def edit(project, path, old, new):
+    text = (project.root / path).read_text()
+    assert old in text
+    return project.write(path, text.replace(old, new))
+
+
+def symbols(answer):
+    return [(each["change"], each["file_path"], each["symbol_name"]) for each in answer.data["symbols"]]
+
+
+def breaks(answer):
+    return [
+        (each["file_path"], each["line"], each["certain"]) for each in answer.data["callers"] if each["likely_break"]
+    ]
+
+
+def reasons(answer, section):
+    return {each["file_path"]: each["reasons"] for each in answer.data[section]}
+
+
+@pytest.fixture
+def app(project):
+    return project.add(APP).commit()
+
+
+def test_an_edit_reaches_callers_routes_and_tests_and_the_command_runs(app, ask):
+    assert ask(app).text.startswith("Nothing changed")
+    assert not any(ask(app).data.values())
+    app.write("store.py", "# Sessions.\r\n" + (app.root / "store.py").read_text().replace("\n", "\r\n"))
+    assert "Only comments or format changed" in ask(app).text
+    for number in (1, 2, 3):
+        edit(app, "settings.py", f"= {number - 1}", f"= {number}")
+        app.write("store.py", (app.root / "store.py").read_text() + "#\n").commit()
+
+    answer = ask(edit(app, "store.py", "token + ", "token - "))
+    assert symbols(answer) == [("modified", "store.py", "renew")]
+    callers = {(each["file_path"], each["symbol_name"]): each for each in answer.data["callers"]}
+    assert callers["jobs.py", "nightly"]["certain"] and not callers["templates/page.html.j2", None]["certain"]
+    assert callers["static/app.js", "keepAlive"]["route"] == "POST /renew"
+    assert [(each["method"], each["route"], each["certain"]) for each in answer.data["routes"]] == [
+        ("POST", "/renew", True)
+    ]
+    tests = reasons(answer, "tests")
+    assert list(tests) == ["tests/test_store.py", "tests/test_http.py", "tests/test_cache.py"]
+    assert tests["tests/test_store.py"][0] == "calls `Store.renew`"
+    assert tests["tests/test_http.py"][0] == "requests POST /renew, which reaches `Store.renew`"
+    assert "changed together in 3 of 3 commits" in reasons(answer, "related")["settings.py"]
+    assert answer.data["commands"] == ["python -m pytest tests/test_store.py tests/test_http.py"]
+    assert answer.text.endswith("no proof that other tests pass.") and not answer.notices
+
+    command = answer.data["commands"][0].replace("python", sys.executable, 1)
+    ran = subprocess.run(
+        command, shell=True, cwd=app.root, capture_output=True, text=True, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    )
+    assert "FAILED tests/test_store.py::test_renew" in ran.stdout
+
+
+def test_the_callers_that_were_left_behind_come_first(app, ask):
+    edit(app, "store.py", "renew(self, token)", "renew(self, token, now)")
+    edit(app, "jobs.py", "        1,\n", "        1,\n        2,\n")
+    answer = ask(app)
+    assert breaks(answer) == [
+        ("jobs.py", 13, True),
+        ("tests/test_store.py", 5, True),
+        ("templates/page.html.j2", 1, False),
+    ]
+    assert answer.text.index("Likely breaks (3)") < answer.text.index("pytest") < answer.text.index("Callers")
+
+    app.git("checkout", ".")
+    edit(app, "store.py", "def purge", "def clear")
+    edit(app, "store.py", "def lifetime", "def duration")
+    answer = ask(app)
+    assert symbols(answer)[:2] == [("removed", "store.py", "purge"), ("removed", "store.py", "lifetime")]
+    assert breaks(answer) == [("jobs.py", 1, True), ("jobs.py", 5, True), ("jobs.py", 12, True), ("store.py", 3, True)]
+
+    app.git("checkout", ".")
+    edit(app, "store.py", "def lifetime():\n    return 60", "from clock import lifetime")
+    answer = ask(app.write("clock.py", "def lifetime():\n    return 60\n"))
+    assert (answer.data["symbols"][0]["moved_to"], breaks(answer)) == ("clock.py", [])
+
+
+def test_deleted_renamed_and_untracked_files_count(app, ask):
+    (app.root / "cache.py").unlink()
+    answer = ask(app.write("tests/test_new.py", "def test_new():\n    pass\n"))
+    assert ("removed", "cache.py", "sweep") in symbols(answer)
+    assert breaks(answer) == [("tests/test_cache.py", 1, True), ("tests/test_cache.py", 5, True)]
+    assert answer.data["commands"] == ["python -m pytest tests/test_new.py tests/test_cache.py"]
+
+    app.git("checkout", ".")
+    (app.root / "tests/test_new.py").unlink()
+    (app.root / "cache.py").rename(app.root / "memo.py")
+    answer = ask(app)
+    assert answer.data["files"] == [{"file_path": "memo.py", "change": "renamed", "old_path": "cache.py"}]
+    assert breaks(answer)[0] == ("tests/test_cache.py", 1, True)
+    answer = ask(edit(app, "tests/test_cache.py", "from cache", "from memo"))
+    assert (symbols(answer), breaks(answer)) == ([], [])
+
+
+def test_a_change_is_a_range_or_is_named(app, ask):
+    app.git("checkout", "-qb", "work")
+    edit(app, "cache.py", "return 1", "return 2").commit().git("checkout", "-q", "main")
+    edit(app, "settings.py", "0", "1").commit().git("checkout", "-q", "work")
+    purge, retries = ("modified", "cache.py", "purge"), ("modified", "settings.py", "RETRIES")
+    assert symbols(ask(app, base="main")) == [purge]
+    assert symbols(ask(app, since="main")) == [purge, retries]
+    assert symbols(ask(app, since="main", path="settings.py")) == [retries]
+    assert symbols(ask(app, path=["Cache.purge", "sett*.py"])) == [retries, purge]
+    assert len(symbols(ask(app, path="cache.py"))) == 3
+    assert symbols(ask(edit(app, "cache.py", "return 2", "return 3"), path="cache.py")) == [purge]
+    for arguments, message in [
+        ({"since": "nowhere"}, "Unknown git revision 'nowhere'. Name one branch, tag or commit"),
+        ({"base": "--output=x"}, "Unknown git revision"),
+        ({"path": "lifetim"}, "Similar names: lifetime"),
+        ({"path": "../elsewhere.py"}, "is outside"),
+        ({"callees": True}, "callees needs a symbol"),
+        ({"repos": [".", ".."]}, "in one repository"),
+    ]:
+        with pytest.raises(VeraError, match=message):
+            ask(app, **arguments)
+
+
+def test_without_history_or_git_it_still_answers(project, ask, tmp_path):
+    project.add(APP)
+    assert "tests/test_store.py" in ask(project, path="Store.renew").data["commands"][0]
+    with pytest.raises(VeraError, match=r"not in a git repository.*Name what changed"):
+        ask(project)
+    project.git("init", "-q")
+    answer = ask(project)
+    assert ("added", "store.py", "renew") in symbols(answer) and "without history" in answer.notices[0]
+
+    edit(project.commit(), "settings.py", "0", "1").commit()
+    project.git("clone", "-q", "--depth=1", project.root.as_uri(), "../shallow")
+    answer = ask(edit(Project(tmp_path / "shallow", tmp_path / "home"), "store.py", "60", "61"))
+    assert "shallow clone, so files are ranked without history" in answer.text
+    assert answer.data["tests"][0]["file_path"] == "tests/test_store.py"
+
+
+def test_a_submodule_and_a_subfolder_have_their_own_old_text(app, ask, tmp_path):
+    outer = Project(tmp_path / "outer", tmp_path / "home").write("sub/a.py", "def f():\n    pass\n").commit()
+    outer.git("submodule", "add", "-q", app.root, "app")
+    edit(outer.commit(), "app/store.py", "60", "61")
+    edit(outer, "sub/a.py", "f()", "f(x)")
+    assert symbols(ask(outer)) == [("signature", "sub/a.py", "f"), ("modified", "app/store.py", "lifetime")]
+    assert symbols(ask(Project(outer.root / "sub", tmp_path / "home"))) == [("signature", "a.py", "f")]
+
+
+async def test_the_command_and_the_server_page_within_the_budget(app):
+    for number in range(30):
+        app.write(f"users/u{number:02}.py", "from store import lifetime\n\ndef use():\n    return lifetime()\n")
+    edit(app.commit(), "store.py", "def lifetime()", "def lifetime(unit)")
+    data = json.loads(app.text("impact", "../store.py", "--json", cwd="users"))
+    assert len(data["related"]) >= 10 and sum(each["likely_break"] for each in data["callers"]) == 32
+    assert "run `vera impact`" in app.error("references", "")
+    async with app.server(env={"VERA_MAX_OUTPUT_CHARS": "2000"}) as agent:
+        pages = [await agent.call("find_references")]
+        while "Next: offset=" in pages[-1]:
+            pages.append(await agent.call("find_references", offset=pages[-1].rpartition("=")[2]))
+    assert "Likely breaks (1-" in pages[0] and " of 32):" in pages[0] and "python -m pytest" in pages[0]
+    assert all(len(page) <= 2000 and "prediction" in page for page in pages)
+    assert "".join(pages).count("has a new signature") == 32
