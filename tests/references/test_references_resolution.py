@@ -48,4 +48,15 @@ async def test_each_name_has_exactly_the_marked_references(tmp_path):
     project.text("index")
     async with project.server() as agent:
         found = {name: listed(await ask(agent, name)) for name in expected}
+        with_mentions = await ask(agent, "in_euros")
+        column = await agent.call("structural_search", kind="definitions", query="Dairy.postcode")
     assert found == expected
+    assert with_mentions.partition("Mentions in config or strings")[2].split("\n")[1:-1] == [
+        "```inn/jobs.yaml",
+        "1: hourly: money.in_euros",
+        "```",
+        "```inn/settings.py",
+        '1: FORMAT = "money:in_euros"',
+        "```",
+    ]
+    assert 't.string "postcode"' in column

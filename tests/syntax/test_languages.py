@@ -9,6 +9,7 @@ import pytest
 
 from vera.errors import VeraError
 from vera.syntax.captures import COMPANION_CAPTURES, LEADING_CAPTURES
+from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language, language_named, languages
 from vera.syntax.parse import parse
 from vera.syntax.query_files import query_parts
@@ -117,6 +118,10 @@ def test_half_edited_files_give_consistent_facts(name):
         ("plot.m", "function y = plot(x)\nend\n", "matlab"),
         ("View.m", "@implementation View\n@end\n", "objc"),
         ("site.conf", "server {\n}\n", "nginx"),
+        ("views/Home.Blade.php", "", "blade"),
+        ("blade.php", "", "php"),
+        ("templates/mail/body.txt", "Dear {{ name }}", "jinja"),
+        ("docs/tags.txt", "Dear {{ name }}", "text"),
         ("redis.conf", "port 6379\n", "text"),
     ],
 )
@@ -166,6 +171,21 @@ def test_docs_table_matches_the_rows_and_queries():
         DOCS_PAGE.write_text(page := current, encoding="utf-8")
     assert table in page
     assert page == current
+
+
+def test_fields_change_no_chunk():
+    lines = [
+        b"type Wide struct {",
+        *(b"\tField%d int" % n for n in range(30)),
+        b"}",
+        b"func Next() {",
+        b"\tgo on()",
+        b"}",
+    ]
+    symbols = parse(b"\n".join(lines), languages()["go"]).symbols
+    assert [symbol.kind for symbol in symbols] == ["struct", *["field"] * 30, "function"]
+    chunks = [(start, end, symbols[index].name) for start, end, index in cut_chunks(lines, symbols)]
+    assert chunks == [(1, 32, "Wide"), (33, 35, "Next")]
 
 
 def test_a_constant_in_a_format_string_is_code():

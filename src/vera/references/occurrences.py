@@ -10,9 +10,10 @@ from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
 from vera.records import NAMESPACE_KINDS, FileEntry, Import
+from vera.references.resolve.attributes import attribute_spellings, attributes_named
 from vera.references.resolve.code import Code
 from vera.references.resolve.components import component_of
-from vera.references.resolve.conventions import other_names
+from vera.references.resolve.conventions import Accessor, other_names
 from vera.references.resolve.resolution import Place, Resolution, certainly
 from vera.references.resolve.resolver import Resolver
 from vera.references.resolve.scopes import DEFAULT_EXPORT
@@ -48,26 +49,22 @@ class Occurrences:
         self._aliases = {name}
         self._default_exporters: set[str] = set()
         self._registered: set[str] = set()  # the names that templates know a target by
-        self._accessors = {
-            accessor: used_in
-            for file, symbol in places[:MAX_ALIASES]
-            for accessor, used_in in other_names(symbol, languages()[file.language].family)
-            if accessor != name
-        }
+        self._accessors: dict[str, list[Accessor]] = defaultdict(list)
+        for file, symbol in places[:MAX_ALIASES]:
+            for accessor, rule in other_names(symbol, languages()[file.language].family):
+                self._accessors[accessor].append(rule)
 
     def files(self) -> list[FileEntry]:
         """The files that spell the name, or that import a target as a module's default."""
         found = {file.path: file for file in self._using(self._name)}
-        for accessor, used_in in self._accessors.items():
+        for accessor, rules in self._accessors.items():
             for file in self._using(accessor):
-                if not used_in or file.language in used_in:
+                if any(rule.holds_in(file.language) for rule in rules):
                     found[file.path] = file
                     self._spellings[file.path].add(accessor)
         if self._targets.has_labels:  # the index counts a label as text
-            holding = self._snapshot.files_that_may_hold([[self._name.encode(errors="replace")]])
-            found |= {
-                file.path: file for file in self._reachable(holding) if languages()[file.language].category == "code"
-            }
+            holding = self._reachable(self._snapshot.files_that_may_hold([attribute_spellings(self._name)]))
+            found |= {file.path: file for file in holding if _may_have_labels(file)}
         for target in self._targets.free[:MAX_ALIASES]:
             if any(alias.startswith("<") for alias in self._scopes.bindings(target.file)):
                 found[target.file.path] = target.file
@@ -109,6 +106,7 @@ class Occurrences:
             yield from self._uses(code, name)
         if self._targets.has_labels and file.problem != "fallback":
             yield from self._labels(code)
+            yield from self._attributes(code)
 
     @cached_property
     def _remembered(self) -> dict[Hashable, list[Use]]:
@@ -130,9 +128,20 @@ class Occurrences:
         shorthands = (each for each in code.uses(name) if labels.is_shorthand(code, each, name))
         for offset in self._resolver.table.deadline.checked([*labels.find(code, name), *shorthands]):
             resolved = labels.resolve(code, offset, name)
-            if verdict := self._targets.label_verdict(resolved):
+            if verdict := self._targets.label_verdict(resolved, code):
                 is_certain = verdict is Verdict.CERTAIN
                 yield Use(code.line(offset), offset, "use", is_certain, self._target(resolved) if is_certain else None)
+
+    def _attributes(self, code: Code) -> Iterator[Use]:
+        """An attribute sets a target if its tag is a component of the target's file."""
+        language = code.language
+        has_markup = language.component or language.template_tags or language.embedded or b"template:" in code.source
+        for offset, tag, name in attributes_named(code, self._name) if has_markup else ():
+            component = self._scopes.or_default(self._resolver.resolve(code, tag, name))
+            homes = {each.file.path for each in component.places} & self._targets.homes
+            is_registered = any(f"<{name}>" in self._scopes.bindings(each.file) for each in self._targets.places)
+            if homes or is_registered:
+                yield Use(code.line(offset), offset, "use", is_registered or component.is_certain, None)
 
     def _target(self, resolved: Resolution) -> Place | None:
         return next((each for each in resolved.places if each in self._targets.places), None)
@@ -153,12 +162,13 @@ class Occurrences:
                 yield Use(code.line(offset), offset, kind, verdict is Verdict.CERTAIN, target)
 
     def _judge(self, code: Code, offset: int, name: str, entry: Import | None) -> tuple[Verdict, Place | None]:
-        if (
-            name in self._registered
-            and code.is_call(offset, name)
-            and (code.is_inert(offset) or code.receiver_end(offset) is None)
-        ):
+        is_bare = name in self._registered and (code.is_inert(offset) or code.receiver_end(offset) is None)
+        if is_bare and code.is_call(offset, name):
             return Verdict.CERTAIN, None
+        if (rules := self._accessors.get(name)) and not any(
+            rule.fits(code.source, offset + len(name)) for rule in rules
+        ):
+            return Verdict.OTHER, None
         if entry is None or not entry.module:
             resolved = self._resolver.resolve(code, offset, name)
         elif entry.offset == offset or name in (entry.alias, last_name(entry.name)):
@@ -216,10 +226,10 @@ class Occurrences:
     def _importers_of_default(self, home: FileEntry) -> list[FileEntry]:
         """They may give it any name, so they are found by the module's."""
         exports = self._scopes.bindings(home).get(DEFAULT_EXPORT, ())
-        is_default = component_of(home) in self._targets.places or any(
-            self._is_a_target(home, each) for each in exports
-        )
-        if home.path in self._default_exporters or not is_default:
+        is_component = component_of(home) in self._targets.places
+        if home.path in self._default_exporters or not (
+            is_component or any(self._is_a_target(home, e) for e in exports)
+        ):
             return []
         self._default_exporters.add(home.path)
         importers: list[FileEntry] = []
@@ -245,6 +255,11 @@ class Occurrences:
     def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
         resolved = self._scopes.or_default(self._scopes.imported(file, entry))
         return resolved.is_certain and not self._targets.places.isdisjoint(resolved.places)
+
+
+def _may_have_labels(file: FileEntry) -> bool:
+    language = languages()[file.language]
+    return language.category == "code" or language.template_tags
 
 
 def _rank(use: Use) -> tuple[bool, int, int]:

@@ -10,10 +10,12 @@ from vera.lookup.symbols import files_using
 from vera.records import Outline, Symbol
 from vera.references.resolve.code import Code
 from vera.references.resolve.components import components_named
+from vera.references.resolve.modules import modules_of
 from vera.store.view import View
 from vera.syntax.languages import languages
 
 MAX_FILES_CHECKED_FOR_CASE = 200
+_MIGRATION = re.compile(r"migrat\w+/")
 _LINES = re.compile(r"(\d{1,9})(?:-\d+)?")
 
 
@@ -35,13 +37,29 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
 def definitions_named(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
     """A component's file is one too, unless a class beside it is its other half."""
     found = find_definitions(views, query, deadline)
-    # A qualifier may be a file's name too, but `Memo.Pinned` is not every `Pinned` in `memo.go`.
     if len(parts := split_name(query.strip())) > 1:
-        found = [each for each in found if split_name(each.symbol.qualified_name)[-2:] == parts[-2:]] or found
+        # A qualifier may be a file's name too, but `Memo.Pinned` is not every `Pinned` in `memo.go`.
+        owned = [each for each in found if split_name(each.symbol.qualified_name)[-2:] == parts[-2:]]
+        found = _in_package(views, parts, deadline) or owned or found
+    # A migration adds a column that the schema lists too.
+    added = [each for each in found if each.symbol.kind == "field" and _MIGRATION.search(each.file.path)]
+    listed = {each.symbol.qualified_name for each in found if each not in added}
+    found = [each for each in found if each not in added or each.symbol.qualified_name not in listed]
     name, folders = query.strip(), {each.file.folder for each in found if each.symbol.kind == "class"}
     components = [Definition(view, *each) for view in views for each in components_named(view.snapshot, name)]
     if components := [each for each in components if each.file.folder not in folders]:
         return components + [each for each in found if last_name(each.symbol.name) == name]
+    return found
+
+
+def _in_package(views: Sequence[View], parts: list[str], deadline: Deadline) -> list[Definition]:
+    """Those whose qualifiers include the package that their file declares."""
+    found = []
+    for each in find_definitions(views, parts[-1], deadline):
+        modules = modules_of(each.view.snapshot, languages()[each.file.language])
+        own = split_name(each.symbol.qualified_name)
+        if len(parts) > len(own) and [*modules.declared.of_file.get(each.file.path, ()), *own][-len(parts) :] == parts:
+            found.append(each)
     return found
 
 

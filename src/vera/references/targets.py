@@ -1,15 +1,22 @@
 """Whether what a word means is, may be or cannot be one of the definitions that were asked about."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 
 from vera.lookup.names import last_name
 from vera.records import VALUE_KINDS
+from vera.references.dispatch import Dispatch
 from vera.references.resolve.code import Code
+from vera.references.resolve.conventions import mapper
 from vera.references.resolve.resolution import Place, Resolution
 from vera.references.resolve.resolver import Resolver
 from vera.syntax.languages import languages
+
+MAX_STATEMENT_BYTES = 2000
+_NEXT_MEMBER = re.compile(rb"\w+\s*\.(\w+)")
+_IN_BUILDER = re.compile(rb"[bB]uilder\b[^;]*\Z")
 
 
 class Verdict(IntEnum):
@@ -25,18 +32,19 @@ class Targets:
         self.places = frozenset(places)
         self.families = {languages()[each.file.language].family for each in places}
         table = resolver.table
-        self._members = [each for each in places if table.is_member(each)]
+        self._dispatch = Dispatch(resolver, places)
+        self._members = self._dispatch.members
         self.free = [each for each in places if not table.is_member(each) and not table.is_nested(each)]
         if places:
             table.named(name, places[0].file)  # so that no other file's outline is read to look for the name
         self.is_known_to_all = all(is_known_to_all(each.file.language) for each in places)
-        self._are_fields = bool(places) and all(each.symbol.kind == "field" for each in places)
-        self._homes = {each.file.path for each in places}
+        self._are_fields = self._dispatch.are_fields
+        self.homes = {each.file.path for each in places}
+        self._near: dict[str, bool] = {}
         self._name = name
         self._qualifier = qualifier
         self._resolver = resolver
         self._types = resolver.types
-        self._dispatches: dict[tuple[tuple[Place, ...], ...], bool] = {}
 
     def verdict(self, resolved: Resolution, code: Code, offset: int) -> Verdict:
         if code.file.problem == "fallback":
@@ -55,16 +63,24 @@ class Targets:
             return False
         return code.receiver_end(offset) is None and self.places.issuperset(resolved.places)
 
-    def label_verdict(self, resolved: Resolution) -> Verdict:
-        """Of a word that can only name a member."""
+    def label_verdict(self, resolved: Resolution, code: Code, is_read: bool = False) -> Verdict:
+        """Of a word that can only name a member. Any object may have its key, so one of unknown type must be near."""
+        if not resolved.places and code.language.object_literals and not (is_read or self._is_near(code)):
+            return Verdict.OTHER
         if resolved.is_certain and not self.places.isdisjoint(resolved.places):
             return Verdict.CERTAIN
-        is_possible = (
-            self._may_dispatch(resolved)
-            if resolved.is_certain
-            else not resolved.places or not self.places.isdisjoint(resolved.places)
-        )
+        if resolved.is_certain:
+            is_possible = self._dispatch.may_dispatch(resolved)
+        else:
+            is_possible = not resolved.places or not self.places.isdisjoint(resolved.places)
         return Verdict.POSSIBLE if is_possible else Verdict.OTHER
+
+    def _is_near(self, code: Code) -> bool:
+        """Whether a file holds a target, or names its module or what else that defines. No file names a schema."""
+        if (is_near := self._near.get(code.file.path)) is None:
+            is_home = self.is_known_to_all or code.file.path in self.homes
+            is_near = self._near[code.file.path] = is_home or bool(self._neighbours_word.search(code.source))
+        return is_near
 
     def _is_possible(self, resolved: Resolution, code: Code, offset: int) -> bool:
         end = code.receiver_end(offset) if offset not in code.imports_by_offset else None
@@ -72,19 +88,24 @@ class Targets:
             return self._is_possible_from_afar(resolved, code, offset, end)
         if resolved.variable and not resolved.receivers and self._is_bound_by_name(resolved, code, offset):
             return True
-        if not self._fits(code, offset, end):
+        if not self._fits(code, offset):
             return False
         if resolved.foreign == "object":
             return bool(self._members)
-        if resolved.foreign == "inherited" and self._is_added_to_others:
+        if resolved.foreign == "inherited" and self._dispatch.is_added_to_others:
             return True
         if resolved.is_certain:
-            return self._may_serve_a_library if resolved.foreign == "value" else self._may_dispatch(resolved)
+            return (
+                self._dispatch.may_serve_a_library
+                if resolved.foreign == "value"
+                else self._dispatch.may_dispatch(resolved)
+            )
         if end is not None:
             if self._members:
                 return True
             return self._may_be_exported_to(code, offset) and not self._is_of_a_value(code, end)
-        if code.language.implicit_self or (code.file.path in self._homes and not self._are_fields):
+        is_at_home = code.file.path in self.homes and (code.language.component or not self._are_fields)
+        if code.language.implicit_self or is_at_home:
             return True
         return bool(self.free) or not self.places.isdisjoint(resolved.places)
 
@@ -94,14 +115,19 @@ class Targets:
             is_member = end is not None and bool(self._members)
             return code.is_in_template_tag(offset) and (is_member or (bool(self.free) and self._is_call(code, offset)))
         if not self._are_fields:
-            return True
+            if code.source.startswith(self._name.encode(), offset) or self._is_call(code, offset) or self._members:
+                return True
+            query = _NEXT_MEMBER.match(code.source, offset)  # a model's member in a client, as in `db.ticket.create()`
+            return code.language.ignore_case or bool(query and mapper(code.language.family).has(query[1].decode()))
         return end is not None and not (resolved.is_certain and (resolved.places or resolved.foreign == "name"))
 
-    def _fits(self, code: Code, offset: int, end: int | None) -> bool:
-        """Where fields and methods are kept apart, a call is no use of a field, unless it is an accessor's."""
+    def _fits(self, code: Code, offset: int) -> bool:
+        """Where fields and methods are kept apart, only an accessor's or a builder's call is a use of a field."""
         if not code.language.separate_fields or not code.source.startswith(self._name.encode(), offset):
             return True
-        return not (self._are_fields and self._is_call(code, offset))
+        if not self._are_fields or not self._is_call(code, offset):
+            return True
+        return bool(_IN_BUILDER.search(code.source, max(0, offset - MAX_STATEMENT_BYTES), offset))
 
     def _is_call(self, code: Code, offset: int) -> bool:
         return code.is_call(offset, self._name)
@@ -113,11 +139,10 @@ class Targets:
         declared, labels = resolved.variable[1].offset, self._resolver.labels
         if offset == declared and self._has_fixture and code.file.scope == "tests":
             return True
-        if (offset != declared and not self._is_call(code, offset)) or not labels.is_shorthand(
-            code, declared, self._name
-        ):
+        is_relevant = offset == declared or self._is_call(code, offset)
+        if not is_relevant or not labels.is_shorthand(code, declared, self._name):
             return False
-        if self._members and self.label_verdict(labels.resolve(code, declared, self._name)):
+        if self._members and self.label_verdict(labels.resolve(code, declared, self._name), code, offset == declared):
             return True
         return self._may_be_exported_to(code, offset)
 
@@ -129,7 +154,7 @@ class Targets:
             return True
         if not self.free:
             return False
-        return code.file.path in self._homes or any(name in code.source for name in self._module_names)
+        return code.file.path in self.homes or any(name in code.source for name in self._module_names)
 
     def _is_of_a_value(self, code: Code, end: int) -> bool:
         """Whether a receiver cannot be a module."""
@@ -138,35 +163,6 @@ class Targets:
         start, word = code.word_before(end)
         is_plain = bool(word) and code.receiver_end(start) is None and not code.source.startswith(b"->", end)
         return not is_plain or word in code.language.self_names or bool(code.variables(word))
-
-    def _may_dispatch(self, resolved: Resolution) -> bool:
-        """A call through a supertype may run a target, and a call of an implementation is one of its interface."""
-        if not resolved.receivers or not self._members:
-            return False
-        if (key := (resolved.receivers, resolved.places)) not in self._dispatches:
-            if languages()[resolved.receivers[0].file.language].embedding:
-                self._dispatches[key] = any(map(self._shares_an_interface, resolved.places))
-            else:
-                self._dispatches[key] = any(map(self._is_related, resolved.receivers))
-        return self._dispatches[key]
-
-    def _shares_an_interface(self, method: Place) -> bool:
-        subtypes = self._resolver.subtypes
-        if method.symbol.kind != "method" or self._are_fields:
-            return False
-        if any(map(self._types.is_abstract, self._types.owner(method).places)):
-            if any(map(self._types.is_abstract, self._owners)):
-                return any(subtypes.have_one_signature(method, each) for each in self._members)
-            return not self.places.isdisjoint(subtypes.overrides(method))
-        return method in self._overrides
-
-    def _is_related(self, receiver: Place) -> bool:
-        is_structural = languages()[receiver.file.language].structural_types and not self._are_fields
-        if receiver in self._lineage or not self._owners or (is_structural and self._types.is_abstract(receiver)):
-            return True
-        if interfaces := {owner for owner in self._owners if self._are_fields or self._types.is_abstract(owner)}:
-            return is_structural or not interfaces.isdisjoint(self._types.ancestors(receiver).types)
-        return False
 
     def _by_qualifier(self, resolved: Resolution, code: Code, offset: int) -> Verdict:
         if resolved.is_certain and resolved.places:
@@ -190,66 +186,31 @@ class Targets:
         return {name.encode(errors="replace") for each in self.free for name in modules(each.file).names_of(each.file)}
 
     @cached_property
+    def _neighbours_word(self) -> re.Pattern[bytes]:
+        modules = self._resolver.scopes.modules
+        outlines = (self._resolver.table.snapshot.outline(file) for file in {each.file for each in self._members})
+        types = {re.escape(each.name) for outline in outlines for each in outline.symbols if not each.owner}
+        homes = {
+            rf"{re.escape(name)}(?:\.\w+)?[\"']"
+            for each in self._members
+            for name in modules(each.file).names_of(each.file)
+        }
+        return re.compile(rf"\b(?:{'|'.join(types)})\b|[/\"'](?:{'|'.join(homes)})".encode(errors="replace"))
+
+    @cached_property
     def _has_fixture(self) -> bool:
         return any(each.symbol.role == "decorated" and each.file.scope == "tests" for each in self.places)
 
     @cached_property
-    def _owners(self) -> set[Place]:
-        return {owner for each in self._members for owner in self._types.owner(each).places}
-
-    @cached_property
-    def _lineage(self) -> set[Place]:
-        """The types through which a target may be reached: a subtype may bring an owner together with other bases."""
-        owners = list(self._owners)
-        heirs = [] if self._are_fields else self._resolver.subtypes.descendants(owners)
-        siblings = {ancestor for heir in heirs for ancestor in self._types.ancestors(heir).types}.difference(heirs)
-        return siblings.union(*(self._types.ancestors(owner).types for owner in owners))
-
-    @cached_property
-    def _overrides(self) -> set[Place]:
-        return {each for method in self._members for each in self._resolver.subtypes.overrides(method)}
-
-    @cached_property
     def has_labels(self) -> bool:
         """Whether a key or a keyword argument may name a target: a field, or a callback that an interface declares."""
-        return any(
-            each.symbol.kind in VALUE_KINDS
-            or (
-                languages()[each.file.language].object_literals
-                and any(map(self._types.is_abstract, self._types.owner(each).places))
-            )
-            for each in self._members
+        declared = (each for each in self._members if languages()[each.file.language].object_literals)
+        owners = (owner for each in declared for owner in self._types.owner(each).places)
+        return (
+            self._are_fields
+            or any(each.symbol.kind in VALUE_KINDS for each in self._members)
+            or any(map(self._types.is_abstract, owners))
         )
-
-    @cached_property
-    def _is_added_to_others(self) -> bool:
-        """Whether a target may be mixed into a type, or extend it, unseen."""
-        parents = (self._resolver.table.parent(each) for each in self.places if each.symbol.kind != "field")
-        is_mixed_in = any(parent and parent.kind in ("module", "trait") for parent in parents)
-        return is_mixed_in or self._may_be_an_extension or any(not each.symbol.line for each in self._owners)
-
-    @cached_property
-    def _may_be_an_extension(self) -> bool:
-        rows = [languages()[each.file.language] for each in self.places]
-        has_extensions = any(row.implicit_self and not row.static_modules for row in rows)
-        return has_extensions and any(map(self._may_extend, self.places))
-
-    @cached_property
-    def _may_serve_a_library(self) -> bool:
-        """Whether a value of a library's type may have a target: as an override, or as an extension of that type."""
-        if any(each.symbol.role == "override" for each in self._members) or self._may_be_an_extension:
-            return True
-        return not self._are_fields and any(
-            not each.symbol.line or self._types.is_abstract(each) or self._types.ancestors(each).is_open
-            for each in self._owners
-        )
-
-    def _may_extend(self, place: Place) -> bool:
-        """A free function, or one whose first parameter is marked as the receiver."""
-        code = self._resolver.table.code(place.file)
-        signature = code.source[code.line_start(place.symbol.line) : code.line_start(place.symbol.signature_end + 1)]
-        is_marked = any(f"({name} ".encode() in signature for name in code.language.self_names)
-        return is_marked or (place.symbol.kind == "function" and place in self.free)
 
 
 def is_known_to_all(language: str) -> bool:

@@ -18,7 +18,12 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
     ]
     found = [each for each in named if each.view.admits(each.file)]
     # A model's columns are defined nowhere but in a schema that a tool writes.
-    found = found or [each for each in named if each.symbol.kind == "field" and each.view.hides_as_generated(each.file)]
+    in_schemas = (
+        []
+        if found
+        else [each for each in named if each.symbol.kind == "field" and each.view.hides_as_generated(each.file)]
+    )
+    found += in_schemas
     # A namespace that many files open would bury the type of the same name under those files' whole text.
     openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
     has_others = openings.total() < len(found)
@@ -27,7 +32,6 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
         return has_others and each.symbol.kind == "module" and openings[each.symbol.qualified_name] > 1
 
     found.sort(key=is_aside)
-    shown = set(found)
     similar = [] if found else similar_names(views, arguments.query)
     notices = [f"Similar names: {', '.join(similar)}."] if similar else []
     return page_of(
@@ -35,5 +39,5 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
         arguments,
         lambda each: each.hit(arguments.compact or is_aside(each)),
         notices,
-        count_generated([each for each in named if each not in shown]),
+        0 if in_schemas else count_generated(named),
     )

@@ -46,6 +46,7 @@ class Captures:
 
     def __init__(self, source: bytes, language: Language) -> None:
         self.source = source
+        self.language = language
         self.matches: dict[str, list[tuple[int, Match]]] = defaultdict(list)
         self.settings: list[dict[str, str | None]] = []
         self._first_patterns: dict[QueryPart, int] = {}

@@ -36,8 +36,7 @@ def embedded_code(source: bytes, language: Language) -> tuple[bytes, list[tuple[
     text[: len(language.prelude)] = language.prelude.encode()
     for start, end, before, after in pieces:
         text[end : end + len(after)] = after.encode()
-        if len(before) <= start:
-            text[start - len(before) : start] = before.encode()
+        text[max(0, start - len(before)) : start] = before.encode()[:start]
     for start, end, _, _ in pieces:
         text[start:end] = _ESCAPES.sub(_unescaped, source[start:end]) if language.notebook else source[start:end]
     return bytes(text[: len(source)]), [piece[:2] for piece in pieces]

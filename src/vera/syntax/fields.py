@@ -71,7 +71,7 @@ def field_symbols(
             outer.pop()
         enclosing = [around[span] for span in nesting.around(offset)]
         owner = field.owner or (outer[-1][1] if outer else _owner(field, enclosing))[-MAX_OWNER_LENGTH:]
-        is_of_component = bool(captures.markup) and not field.is_assigned
+        is_of_component = captures.language.component and not field.is_assigned
         if not (owner or is_of_component) or (owner, field.name) in taken:
             continue
         if field.is_assigned and (owner, field.name) in properties:

@@ -13,11 +13,14 @@ from vera.syntax.spelling import spelled
 def find_names(captures: Captures, definition_names: list[Node], fields: list[Field]) -> Names:
     defined_at = {node.start_byte for node in definition_names}
     not_called = defined_at.union(node.start_byte for node in captures.nodes("ignore"))
+    comments = Nesting(
+        node.byte_range for node in captures.nodes("comment") if captures.language.template_tags or captures.markup
+    )
     calls: dict[str, list[int]] = {}
     matches = captures.in_reverse_priority("call")
     called = {node.start_byte: (node, number) for number, match in matches for node in match["call"]}
     for offset, (node, number) in sorted(called.items()):
-        if offset not in not_called:
+        if offset not in not_called and not comments.innermost(offset)[1]:
             calls.setdefault(_as_defined(captures, node, number), []).append(offset)
     declared = [field.node for field in fields if not field.is_assigned and not field.owner]
     imported_at = {node.start_byte for node in import_nodes(captures)}
@@ -46,9 +49,20 @@ def _imports(captures: Captures) -> list[Import]:
             offset, text = match[capture][0].start_byte, captures.value(match, capture).strip("<>")
             name = {"import": text, "import.all": "*"}.get(capture, "")
             module = captures.value(match, "module") if capture == "import" else text
+            if within := captures.settings[number].get("within"):
+                module = _inside_lists(captures, match.get("module") or match[capture], within, module)
             alias = captures.spelled(number, match, "alias")
             by_offset[offset, "" if module else alias] = Import(offset, name, alias, module)
     return sorted(by_offset.values())
+
+
+def _inside_lists(captures: Captures, nodes: list[Node], list_type: str, module: str) -> str:
+    """The whole path of a module that is named in nested lists, as `b` is in `use a::{b::{c, d}}`."""
+    node: Node | None = nodes[0]
+    while node := node and node.parent:
+        if node.type == list_type and (path := node.child_by_field_name("path")) and path != nodes[0]:
+            module = f"{captures.text(path)}::{module}"
+    return module
 
 
 def _variables(captures: Captures) -> list[Local]:

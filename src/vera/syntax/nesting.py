@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Generic, TypeVar
 
@@ -55,3 +55,10 @@ class Bindings(Generic[T]):
             if offsets := self._offsets.get((name, function)):
                 return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
         return None
+
+
+def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -36,6 +36,10 @@ class QueryPart:
         return [self.query.pattern_settings(number) for number in range(self.query.pattern_count)]
 
 
+# A template and its host language compile their common parts once.
+_shared_part = cache(QueryPart)
+
+
 @cache
 def query_parts(name: str) -> list[QueryPart]:
     language = languages()[name]
@@ -51,4 +55,4 @@ def _parts_in(folder: str, language: Language) -> list[QueryPart]:
         for trigger, source in zip(pieces[::2], pieces[1::2], strict=True):
             if source.strip():
                 by_trigger[trigger] = f"{by_trigger.get(trigger, '')}\n{source}"
-    return [QueryPart(language.grammar, *part, of_frameworks=folder == "frameworks") for part in by_trigger.items()]
+    return [_shared_part(language.grammar, *part, folder == "frameworks") for part in by_trigger.items()]

@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from operator import attrgetter
-from typing import TypeVar
 
 from vera.files.source import MAX_CHARACTER_BYTES, line_span
 from vera.lookup.names import last_name
@@ -15,13 +14,12 @@ from vera.records import CALLABLE_KINDS, FileEntry, Import, Local, Names, Symbol
 from vera.references.resolve.brackets import Brackets
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
+from vera.syntax.nesting import grouped
 
 MAX_BRACKET_BYTES = 4000
 MAX_WORD_BYTES = 200
 # After so many searches of a file's text, a table of its words is cheaper.
 MAX_SEARCHES = 200
-
-T = TypeVar("T")
 
 _SPACE = b" \t\n"
 COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
@@ -50,7 +48,7 @@ class Code:
     def uses(self, name: str) -> Iterator[int]:
         """The offsets of a whole word outside comments, strings and the names of definitions."""
         word = name.encode(errors="replace")
-        for start in self._occurrences(word):
+        for start in self.occurrences(word):
             end = start + len(word)
             if start and self._continues_word(start - 1) and not self._ends_operator(start):
                 continue
@@ -84,10 +82,10 @@ class Code:
 
     def symbol_at(self, offset: int) -> Symbol | None:
         symbols, line = self.symbols, self.line(offset)
-        for index in range(bisect_right(self._symbol_starts, line) - 1, -1, -1):
-            if symbols[index].end >= line:
-                return symbols[index]
-        return None
+        index = bisect_right(self._symbol_starts, line) - 1
+        while index >= 0 and symbols[index].end < line:
+            index = self._outer_symbols[index]
+        return symbols[index] if index >= 0 else None
 
     def function_at(self, offset: int) -> Symbol | None:
         symbol = self.symbol_at(offset)
@@ -237,6 +235,17 @@ class Code:
         return [symbol.start for symbol in self.symbols]
 
     @cached_property
+    def _outer_symbols(self) -> list[int]:
+        """For each symbol, the nearest earlier one that ends later, or -1."""
+        outer: list[int] = []
+        for index, symbol in enumerate(self.symbols):
+            earlier = index - 1
+            while earlier >= 0 and self.symbols[earlier].end <= symbol.end:
+                earlier = outer[earlier]
+            outer.append(earlier)
+        return outer
+
+    @cached_property
     def _variables(self) -> dict[str, list[Local]]:
         return grouped(self.names.locals, attrgetter("name"))
 
@@ -255,7 +264,8 @@ class Code:
             offsets[found[0]].append(found.start())
         return offsets
 
-    def _occurrences(self, word: bytes) -> Iterable[int]:
+    def occurrences(self, word: bytes) -> Iterable[int]:
+        """At least those where it is a whole word, in any kind of text."""
         self._searches += 1
         if self._searches > MAX_SEARCHES and _WORD.fullmatch(word) and not self.language.ignore_case:
             return self._words.get(word, ())
@@ -288,13 +298,6 @@ class Code:
             if span % 2 and self.source.startswith(COMMENT_OPENERS, self.names.inert[span - 1]):
                 end = self.names.inert[span - 1]
         return end if self.source.find(b"\n", end, offset) >= 0 else offset
-
-
-def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
 
 
 @cache

@@ -1,5 +1,6 @@
 """The tables of `conventions.toml`, which explains their fields."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -10,12 +11,25 @@ from vera.records import VALUE_KINDS, Symbol
 from vera.syntax.languages import languages
 from vera.syntax.spelling import respelled
 
+_ASSIGNMENT = re.compile(rb" *([-+*/.]?)=(?![=>])")
+
 
 class Accessor(NamedTuple):
     kinds: str
     used: Sequence[str]
     defined: str = "{name}"
     used_in: Sequence[str] = ()
+    access: str = ""
+
+    def holds_in(self, language: str) -> bool:
+        return not self.used_in or language in self.used_in
+
+    def fits(self, source: bytes, end: int) -> bool:
+        """Whether the word that ends at an offset is used as the rule demands. `+=` both reads and writes."""
+        assignment = _ASSIGNMENT.match(source, end)
+        return not self.access or (
+            bool(assignment) if self.access == "write" else not assignment or bool(assignment[1])
+        )
 
     def serves(self, symbol: Symbol) -> bool:
         return symbol.kind in VALUE_KINDS if self.kinds == "value" else symbol.kind == self.kinds
@@ -30,22 +44,24 @@ class Members(NamedTuple):
     queries: Collection[str] = ()
     takes: Mapping[str, str] = {}
     schema: str = ""
+    model_field: str = ""
+    inherited: Collection[str] = ()
 
     def has(self, name: str) -> bool:
         return name in self.keeps or name in self.picks or name in self.queries or name in self.takes
 
 
-def other_names(symbol: Symbol, family: str) -> Iterator[tuple[str, Sequence[str]]]:
-    """Each with the languages that have it, if those are not the whole family."""
+def other_names(symbol: Symbol, family: str) -> Iterator[tuple[str, Accessor]]:
     for rule in _accessors(family):
         for template in rule.used if rule.serves(symbol) else ():
-            yield from ((name, rule.used_in) for name in respelled(symbol.name, rule.defined, template)[:1])
+            names = respelled(symbol.name, rule.defined, template)[:1]
+            yield from ((name, rule) for name in names if name != symbol.name)
 
 
 @lru_cache(4096)
 def origins(word: str, language: str) -> list[tuple[str, Accessor]]:
     """The names of the definitions that a word may be another name of."""
-    rules = (rule for rule in _accessors(languages()[language].family) if language in (rule.used_in or [language]))
+    rules = (rule for rule in _accessors(languages()[language].family) if rule.holds_in(language))
     return [(name, rule) for rule in rules for used in rule.used for name in respelled(word, used, rule.defined)]
 
 

@@ -207,7 +207,11 @@ class Hierarchy:
             return certainly(places) if (places := list(found)) else UNKNOWN
         for entry in self._scopes.bindings(file).get(name, ()):
             if not entry.module and symbol.start <= self._table.code(file).line(entry.offset) <= symbol.end:
-                return self.member(self.inherited_by(place), entry.name, file)
+                code = self._table.code(file)
+                trait = code.word_before(code.receiver_end(entry.offset) or 0)[1]
+                return self.member(
+                    self.type_named(code, entry.offset, trait) if trait else self.inherited_by(place), entry.name, file
+                )
         return UNKNOWN
 
 

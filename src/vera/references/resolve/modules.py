@@ -65,6 +65,8 @@ class Modules:
                 path = path.rpartition("/")[0]
 
     def find(self, importer: FileEntry, module: str) -> Module:
+        if module.partition("::")[0] in ("self", "super") and (relative := self._relative(importer, module)):
+            return relative
         key = (importer.folder, module)
         if key not in self._known:
             self._known[key] = self._find(*key, languages()[importer.language])
@@ -122,7 +124,10 @@ class Modules:
             return Module(is_foreign=True)
         if parts[:1] == ["crate"] and (inner := self._in_crate(folder, parts[1:])):
             return inner
-        return self._by_manifest(folder, written, parts, language) or self._by_ending(folder, module, parts, language)
+        found = self._by_manifest(folder, written, parts, language) or self._by_ending(folder, module, parts, language)
+        # The members of a type, or of the class that the JVM makes of a file
+        around = () if found.files or language.namespace_separator else self.declared.files(tuple(parts[:-1]))
+        return Module(around) if around else found
 
     def _by_manifest(self, folder: str, module: str, parts: list[str], language: Language) -> Module | None:
         """In a package of the project, or in one that it only depends on."""
@@ -138,6 +143,12 @@ class Modules:
             if dependency and not (language.static_modules and normalized(name) in self._by_last_part):
                 return Module(is_foreign=True)
         return None
+
+    def _relative(self, importer: FileEntry, module: str) -> Module | None:
+        """Inside a module that the file itself opens, such as its tests, `super` is the file."""
+        path = joined(_import_path(importer), module.replace("::", "/").replace("super", "..").replace("self", "."))
+        files = self._files.get(path)
+        return Module((*files, importer) if module == "super" else tuple(files)) if files else None
 
     def _in_crate(self, folder: str, parts: list[str]) -> Module | None:
         for root in folder_and_above(folder):
@@ -206,7 +217,8 @@ class Modules:
         """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
         if language.manifests:
             return (
-                language.visibility == "file" and normalized(parts[-1]) in self._by_last_part
+                language.visibility == "file"
+                and normalized(parts[0 if language.static_modules else -1]) in self._by_last_part
             ) or not self._manifests.packages
         return any(self._may_start(path, 1, language) for path in self._by_last_part.get(normalized(parts[0]), ()))
 

@@ -99,7 +99,8 @@ class Scopes:
             defining = {each.file.path for each in self._table.named(name, user)}
             files = [file for file in files if file.path in defining]
         if found := [resolved for file in files if (resolved := self._export(file, name))]:
-            return any_of(found)
+            # `super` is one of two files, and the user's own definition may be the very one that refers to the other's.
+            return any_of(found[:1] if module_name == "super" else found)
         if (module.files or module.folder) and (inner := self.modules(user).inside(module, name)):
             return Resolution(is_certain=True, module=inner)
         named = self._table.named(name, user)

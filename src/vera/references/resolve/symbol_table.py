@@ -3,17 +3,17 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from itertools import chain
 
 from vera.deadline import Deadline
 from vera.lookup.names import last_name
-from vera.lookup.symbols import symbols_named
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Site, Symbol
-from vera.references.resolve.code import Code, grouped
+from vera.references.resolve.code import Code
 from vera.references.resolve.components import components_named
 from vera.references.resolve.resolution import UNKNOWN, Place, Resolution
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
+from vera.syntax.nesting import grouped
+from vera.terms import name_keys
 
 MAX_OPEN_FILES = 1000
 MAX_NESTED_LOOKUPS = 24
@@ -63,13 +63,20 @@ class SymbolTable:
 
     def in_family(self, name: str, family: str) -> tuple[Place, ...]:
         if (places := self._definitions.get((name, family))) is None:
-            defined = (Place(*each) for each in self.deadline.checked(symbols_named(self.snapshot, name)))
-            places = self._definitions[name, family] = tuple(
+            files = self.snapshot.files_with("defines", name_keys(name.encode(errors="replace")))
+            defined = (
                 place
-                for place in chain(defined, components_named(self.snapshot, name))
-                if (language := languages()[place.file.language]).family == family
-                and (language.ignore_case or place.symbol.name == name or last_name(place.symbol.name) == name)
+                for file in self.deadline.checked(files)
+                if languages()[file.language].family == family
+                for place in self._in_outline(last_name(name), file)
+                if f".{place.symbol.name}".lower().endswith(f".{name}".lower())
             )
+            components = (
+                each
+                for each in components_named(self.snapshot, name)
+                if languages()[each.file.language].family == family
+            )
+            places = self._definitions[name, family] = (*defined, *components)
             self._defining_files[name, family] = {each.file.path for each in places}
         return places
 
@@ -92,7 +99,10 @@ class SymbolTable:
         language = languages()[file.language]
         if (homes := self._defining_files.get((name, language.family))) is not None and file.path not in homes:
             return []
-        fold = str.lower if language.ignore_case else str
+        return self._in_outline(name, file)
+
+    def _in_outline(self, name: str, file: FileEntry) -> list[Place]:
+        fold = str.lower if languages()[file.language].ignore_case else str
         if (places := self._places_by_file.get(file.path)) is None:
             places = self._places_by_file[file.path] = defaultdict(list)
             for symbol in self.snapshot.outline(file).symbols:

@@ -160,6 +160,8 @@ class Values:
                 return value
         if resolved.foreign == "name":
             return self._foreign_value(code, start, word, is_called)
+        if resolved.foreign == "inherited" and word in mapper(code.language.family).inherited:
+            return FOREIGN_NAME
         if resolved.foreign or (is_called and resolved.variable):
             return UNKNOWN
         value = self.of(self._scopes.or_default(resolved) if is_called else resolved)

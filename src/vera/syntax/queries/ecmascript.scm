@@ -114,6 +114,7 @@
     object: (_ function: (identifier) @_require arguments: (_ . (string) @module))
     property: (_) @import)
   (#eq? @_require "require"))
+(call_expression function: (_ object: (_ function: (identifier) @_require arguments: (_ . (string) @import.module))) (#eq? @_require "require"))
 
 ;; only if inherits\(|setPrototypeOf\(|prototype = Object\.create
 (call_expression function: (_) @_inherits arguments: (_ . (identifier) @name . [(identifier) (member_expression)] @supertype)
@@ -148,3 +149,12 @@
 ; The columns of Drizzle, Mongoose and Sequelize
 (variable_declarator value: (_ [function: (_) constructor: (_)] @_table arguments: (_ . (string)? . (object (pair key: (property_identifier) @field))))
   (#match? @_table "^((pg|mysql|sqlite)Table|(mongoose\\.)?Schema|sequelize\\.define)$"))
+
+;; only if \bprops: ?[{\[]|defineProps\(
+; Vue's props
+(export_statement value: [
+  (object (pair key: (_) @_props value: [(object (pair key: (_) @field)) (array (string) @field)]))
+  (_ arguments: (_ (object (pair key: (_) @_props value: [(object (pair key: (_) @field)) (array (string) @field)]))))]
+  (#eq? @_props "props"))
+(call_expression function: (identifier) @_define arguments: (_ . [(object (pair key: (_) @field)) (array (string) @field)])
+  (#eq? @_define "defineProps"))

@@ -20,6 +20,7 @@
 ; The tags of Django, Jinja, Twig, Liquid, Handlebars, Go, Angular and Thymeleaf
 ((document) @_text (#set! scan "(?s)<!--.*?(?:-->|\\Z)|(?P<comment>\\{#[^\n{]*?#\\}|\\{#\\s.*?(?:#\\}|\\Z)|\\{\\{-? ?(?:/\\*|!).*?(?:\\}\\}|\\Z)|\\{%-? *(?:comment|verbatim|raw)\\b.*?(?:\\{%-? *end(?:comment|verbatim|raw)|\\Z))|\\{%-? *(?:block|load|end\\w+)\\b|(?:\\{\\{|\\{%|(?<=[\"' (|=\\[>])[$*]\\{|@(?:if|for|switch|case|defer|else if) ?(?=\\()|@let(?= \\w+ =))(?P<code>(?<=@let)[^{};]*|[^{}]*)"))
 ((document) @_text (#set! scan "(?P<string>'[^'{}\n]*'|\"[^\"{}\n]*\")(?=[^{}]{0,300}[%}]\\})"))
+((document) @_text (#set! scan "(?s)(?P<definition_function>\\{%-? *macro +(?P<name>\\w+).*?(?:endmacro|\\Z))"))
 ; Functions, filters and the tags of a library
 ((document) @_text (#set! scan "(?:(?<!\\|)\\| ?|\\{%-? *(?!(?:if|el(?:if|se)|for|with|block|load|include|extends|set|url|end\\w+)\\b)|\\b(?=\\w++\\())(?P<call>[^\\W\\d]\\w*+)(?=[^{}]{0,300}[%}]\\})"))
 

@@ -83,8 +83,9 @@
 (call !receiver method: (identifier) @_macro arguments: (_ . (_) (simple_symbol) @field) (#any-of? @_macro "store_accessor" "def_delegators"))
 (call receiver: (constant) @_factory arguments: (_ (simple_symbol) @field) (#any-of? @_factory "Struct" "Data"))
 
-;; only if ActiveRecord::Schema
-; The columns of `db/schema.rb`
+;; only if ActiveRecord::(?:Schema|Migration)
+; The columns of the schema and of migrations
+(call method: (identifier) @_add arguments: (_ . (_) @owner . [(string) (simple_symbol)] @field) (#eq? @_add "add_column") (#set! owner "{Model}"))
 (call method: (identifier) @_create arguments: (_ . (_) @owner)
   block: (_ body: (_ (call method: (identifier) @_column arguments: (_ . [(string) (simple_symbol)] @field))))
-  (#eq? @_create "create_table") (#not-match? @_column "index|constraint") (#set! owner "{Model}"))
+  (#eq? @_create "create_table") (#not-match? @_column "index|constraint|references|belongs_to|foreign_key") (#set! owner "{Model}"))

@@ -57,14 +57,14 @@
   (use_as_clause path: (identifier) @import.module alias: (identifier) @alias)])
 (scoped_use_list path: (_) @module list: (use_list [
   (identifier) @import
-  (use_as_clause path: (identifier) @import alias: (identifier) @alias)]))
+  (use_as_clause path: (identifier) @import alias: (identifier) @alias)]) (#set! within "scoped_use_list"))
 (use_list [
   (scoped_identifier path: (_) @module name: (identifier) @import)
-  (use_as_clause path: (scoped_identifier path: (_) @module name: (identifier) @import) alias: (identifier) @alias)])
+  (use_as_clause path: (scoped_identifier path: (_) @module name: (identifier) @import) alias: (identifier) @alias)] (#set! within "scoped_use_list"))
 (scoped_use_list path: (_) @import.module list: (use_list (use_as_clause path: (self) alias: (_) @alias)))
 (scoped_use_list path: (scoped_identifier path: (_) @module name: (identifier) @import) list: (use_list (self)))
 (extern_crate_declaration name: (_) @import.module alias: (_) @alias)
-(use_wildcard (_) @import.all)
+(use_wildcard (_) @import.all (#set! within "scoped_use_list"))
 
 ; Variables
 (parameter pattern: (identifier) @local type: (_) @type)

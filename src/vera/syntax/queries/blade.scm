@@ -1,0 +1,2 @@
+; A component's tag stands for its class.
+((program) @_page (#set! scan "(?s)\\{\\{--.*?(?:--\\}\\}|\\Z)|<(?:x-|livewire:)(?:[\\w-]+\\.)*(?P<call>[\\w-]+)") (#set! call "{Name}"))
