@@ -30,13 +30,16 @@ class LocalTextIndex:
 
     def search(self, field: str, weights: Mapping[str, float], k1: float = 1.2, b: float = 0.75) -> "_Bm25Scores":
         scores = np.zeros(self._documents.total, np.float32)
-        for term, weight in weights.items():
-            documents, counts = self._documents.postings(self._snapshot, field, term)
-            if len(documents):
-                parts = counts.astype(np.float32)
-                parts /= parts + self._snapshot.cached(_damping, self._documents, field, k1, b)[documents]
-                parts *= weight * idf(len(documents), self.count) * (k1 + 1)
-                np.add.at(scores, documents, parts)
+        lists = [self._documents.postings(self._snapshot, field, term) for term in weights]
+        sizes = [len(documents) for documents, _ in lists]
+        if any(sizes):  # all terms in one pass: on a small index, numpy's calls cost more than their work
+            documents = np.concatenate([documents for documents, _ in lists])
+            parts = np.concatenate([counts for _, counts in lists], dtype=np.float32)
+            parts /= parts + self._snapshot.cached(_damping, self._documents, field, k1, b)[documents]
+            weighted = zip(weights.values(), sizes, strict=True)
+            factors = [weight * idf(size, self.count) * (k1 + 1) for weight, size in weighted]
+            parts *= np.array(factors, np.float32).repeat(sizes)
+            np.add.at(scores, documents, parts)
         return _Bm25Scores(self._snapshot, self._documents, scores)
 
 

@@ -13,6 +13,9 @@ from vera.store.local.snapshot import LocalSnapshot
 from vera.store.protocols import FileFilter
 from vera.store.term_counts import CHUNKS, LENGTH, term_key
 
+MAX_CACHED_BYTES = 2_000_000  # of posting lists
+BYTES_PER_LIST = 500  # what Python adds to each
+
 Postings = tuple[NDArray[np.intp], NDArray[np.uint32]]  # documents, and the term's count in each
 
 
@@ -31,13 +34,26 @@ class Documents:
         self.total, self.count = int(self.starts[-1]), int(self.sizes[self.live_files].sum())
         bounds = self.starts[np.cumsum([0, *map(len, tables)])].tolist()
         self._segments = list(zip(snapshot.revision.segments, bounds, bounds[1:], strict=False))
+        self._postings: dict[tuple[str, str], Postings] = {}
+        self._cached_bytes = 0
 
     @cached_property
     def alive(self) -> NDArray[np.bool_]:
         return self.live_files.repeat(self.sizes)
 
     def postings(self, snapshot: LocalSnapshot, field: str, term: str) -> Postings:
-        """Of live documents only."""
+        """Of live documents only. A search asks for each list several times, so they are kept, and shared."""
+        if (postings := self._postings.get((field, term))) is None:
+            postings = self._read_postings(snapshot, field, term)
+            size = BYTES_PER_LIST + postings[0].nbytes + 2 * postings[1].nbytes
+            if size < MAX_CACHED_BYTES / 4:
+                if self._cached_bytes + size > MAX_CACHED_BYTES:
+                    self._postings, self._cached_bytes = {}, 0
+                self._postings[field, term] = postings
+                self._cached_bytes += size
+        return postings
+
+    def _read_postings(self, snapshot: LocalSnapshot, field: str, term: str) -> Postings:
         key, parts = term_key(self.unit, field, term), []
         for segment, start, end in self._segments:
             if numbers := segment.postings(snapshot.connection, key):
