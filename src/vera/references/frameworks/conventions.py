@@ -34,19 +34,23 @@ class Conventions:
 
     def is_handed_on(self, place: Place) -> bool:
         """Whether its module is used as a value, as in `Object.values(steps)`, or is loaded later for its default."""
-        if place.symbol.owner:
+        if place.symbol.owner or languages()[place.file.language].visibility != "file":
             return False
-        code, line = self._table.code(place.file), place.symbol.line
-        first_line = code.source[code.line_start(line) : code.line_start(line + 1)]
-        default = self._resolver.scopes.default_of(Module((place.file,)))
-        if default and place in default.places and place.file.path in self._loaded_modules[1]:
+        as_values, loaded_later = self._loaded_modules
+        if place.file.path in loaded_later and self._is_default(place):
             return True
-        is_private = (
-            code.language.family == "javascript"
-            and not re.search(rb"\bexports?\b", first_line)
-            and not any(each.name == place.symbol.name and not each.module for each in code.names.imports)
-        )
-        return place.file.path in self._loaded_modules[0] and not is_private and not place.symbol.name.startswith("_")
+        return place.file.path in as_values and self._is_exported(place)
+
+    def _is_exported(self, place: Place) -> bool:
+        code, name = self._table.code(place.file), place.symbol.name
+        if code.language.family != "javascript":
+            return not name.startswith("_")
+        is_listed = any(each.name == name and not each.module for each in code.names.imports)
+        return is_listed or bool(re.search(rb"\bexports?\b", self._first_line(place)))
+
+    def _first_line(self, place: Place) -> bytes:
+        code = self._table.code(place.file)
+        return code.source[code.line_start(place.symbol.line) : code.line_start(place.symbol.line + 1)]
 
     def _fits(self, row: Convention, place: Place) -> bool:
         symbol = place.symbol
@@ -55,11 +59,11 @@ class Conventions:
         is_member = self._table.is_member(place) and symbol.kind not in TYPE_KINDS
         if not row.is_for_members and (is_member or symbol.kind not in (*TYPE_KINDS, "module")):
             return False
-        if row.declared:
-            code = self._table.code(place.file)
-            line = code.source[code.line_start(symbol.line) : code.line_start(symbol.line + 1)]
-            if not re.search(row.declared.encode(), line) and not self._is_default(row, place):
-                return False
+        if row.declared and not re.search(row.declared.encode(), self._first_line(place)):
+            # `export default Page` may stand apart from the definition.
+            return bool(re.search(row.declared, "export default")) and self._is_default(place)
+        if row.holds and not re.search(row.holds.encode(), self._table.code(place.file).source):
+            return False
         if not row.supertypes:
             return True
         types = self._resolver.types.owner(place).places if is_member else [place] if symbol.kind in TYPE_KINDS else []
@@ -72,9 +76,8 @@ class Conventions:
         )
         return any(re.fullmatch(row.supertypes, base) for base in bases)
 
-    def _is_default(self, row: Convention, place: Place) -> bool:
-        """`export default Page` may stand apart from the definition."""
-        default = re.search(row.declared, "export default") and self._resolver.scopes.default_of(Module((place.file,)))
+    def _is_default(self, place: Place) -> bool:
+        default = self._resolver.scopes.default_of(Module((place.file,)))
         return bool(default and place in default.places)
 
     @cached_property

@@ -52,8 +52,8 @@ class Handlers:
         return sorted(each for each in set(routes) if place in self.of(each))
 
     def routes_naming(self, place: Place) -> list[Route]:
-        """Those whose line has no use of it as code. Only some languages' frameworks name a handler so."""
-        if not rules().framework("", place.file.language).handler and place.symbol.kind != "method":
+        """Those whose line has no use of it as code. Most symbols are spared the cost of working out every route."""
+        if not re.search(rules().named_handlers, f"{place.file.path} {place.symbol.qualified_name}"):
             return []
         return [each for each in self.routes_served_by(place) if each.handler.span is None]
 

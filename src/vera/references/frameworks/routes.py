@@ -86,38 +86,29 @@ class _Table:
     def _of_route(self, declared: Declaration, scope: Scope) -> Iterator[Route]:
         detail = declared.word("detail")
         scope = scope.on(declared.word("on") if detail is None else "member" if detail else "collection")
-        for path in declared.paths():
-            methods = declared.methods()
-            if VERBS.fullmatch(path.partition(" ")[0]) and " " in path:
-                methods, path = [path.partition(" ")[0]], path.partition(" ")[2].strip()
+        own = "".join(declared.captured_paths()[:1])
+        handler, name = self._handler(declared, scope, own), _name(declared, scope, own)
+        for methods, path in (_method_and_path(declared.methods(), each) for each in declared.paths()):
             whole = path.lstrip("~") if declared.is_absolute(path) else joined(scope.path, plain_path(path))
-            own = "".join(declared.captured_paths()[:1])
-            handler = self._handler(declared, scope, own)
             route = self._route(declared, methods, whole + declared.mark.settings.get("suffix", ""), handler)
-            yield route._replace(name=_name(declared, scope, own))
+            yield route._replace(name=name)
 
     def _of_wrapper(self, declared: Declaration, scope: Scope) -> Iterator[Route]:
-        """A helper that registers the path it is given declares a route at each of its calls."""
-        path, handler = declared.part("path"), declared.part("handler")
-        if path is None or (len(path.tokens) == 1 and path.tokens[0].kind == "string" and "{" not in path.source):
+        """A path that is made of a function's parameter gives a route for each call.
+
+        If the call gives the handler too, the function is only a helper, and the route is declared at the call.
+        """
+        path, handler, method = map(declared.part, ("path", "handler", "method"))
+        if path is None or not declared.code.function_at(path.start):
             return
-        function = declared.code.function_at(path.start)
-        for call, bound in self._values.through_callers(path) if function else ():
-            given = bound.bindings
-            own = handler and Expression(handler.code, handler.start, handler.end, given)
-            method = declared.part("method")
-            stated = method and given.get(method.source)
-            methods = VERBS.findall(stated.source.upper()) if stated else declared.methods()
-            text = self._values.text(bound)
-            if VERBS.fullmatch(text.partition(" ")[0]):
-                methods, text = [text.partition(" ")[0]], text.partition(" ")[2]
-            passed = (
-                next((given[word] for word in re.findall(r"\w+", own.source)[::-1] if word in given), own)
-                if own
-                else None
-            )
-            route = self._route(declared, methods, joined(scope.path, text), _written(passed))
-            yield route._replace(file=call.code.file, line=call.code.line(call.step.start))
+        words = re.findall(r"\w+", handler.source) if handler and handler.chain else []
+        for call, bound in self._values.through_callers(path):
+            stated = bound.bindings.get(method.source) if method else None
+            methods = VERBS.findall(self._values.followed(stated).source.upper()) if stated else declared.methods()
+            methods, text = _method_and_path(methods, self._values.text(bound))
+            given = next((bound.bindings[word] for word in reversed(words) if word in bound.bindings), None)
+            route = self._route(declared, methods, joined(scope.path, text), _written(given or handler))
+            yield route._replace(file=call.code.file, line=call.code.line(call.step.start)) if given else route
 
     def _of_resource(self, declared: Declaration, outer: Scope) -> Iterator[Route]:
         actions = actions_of(declared)
@@ -177,6 +168,12 @@ class _Table:
         for old, new in declared.framework.spellings:
             path = re.sub(old, new, path)
         return Route(declared.file, declared.mark.line, ",".join(methods) or "ANY", path, handler)
+
+
+def _method_and_path(methods: list[str], pattern: str) -> tuple[list[str], str]:
+    """A pattern may start with its method, as in `GET /users`."""
+    verb, space, path = pattern.partition(" ")
+    return ([verb], path.strip()) if space and VERBS.fullmatch(verb) else (methods, pattern)
 
 
 def _written(handler: Expression | None) -> Handler:

@@ -63,6 +63,7 @@ class Convention(NamedTuple):
     names: str = ""
     supertypes: str = ""
     declared: str = ""
+    holds: str = ""
     is_for_members: bool = True
 
 
@@ -84,6 +85,7 @@ class Rules(NamedTuple):
     uppers: Sequence[str]
     options: Mapping[str, Sequence[str]]
     dispatch: Sequence[str]
+    named_handlers: str
     route_names: str
     base_options: Sequence[str]
     own_hosts: str
