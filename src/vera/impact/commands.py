@@ -2,13 +2,15 @@
 
 import os
 import posixpath
+import re
 import shlex
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import re2
 
@@ -22,7 +24,7 @@ MAX_COMMANDS_OF_A_RUNNER = 12
 class Runner(NamedTuple):
     """One row of `runners.toml`, whose header explains the fields."""
 
-    files: Any
+    files: re.Pattern[str]
     command: str
     manifest: Mapping[str, str]
     imports: str = ""
@@ -60,7 +62,7 @@ def commands_for(snapshot: Snapshot, tests: Sequence[FileEntry]) -> list[str]:
 class _Projects:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._verdicts: dict[tuple[str, str], bool] = {}
+        self._named: dict[str, list[str]] = {}
         self._by_folder: dict[str, list[FileEntry]] = defaultdict(list)
         for file in snapshot.files():
             self._by_folder[file.folder].append(file)
@@ -68,13 +70,11 @@ class _Projects:
     def runner_of(self, file: FileEntry) -> tuple[str, str] | None:
         """Its name, and the folder to run it in."""
         folders = _folder_and_above(file.folder)
-        named = [(name, folder) for folder in folders for name, runner in _runners().items() if runner.manifest]
+        named = [(name, folder) for folder in folders for name in self._named_in(folder)]
         for name, folder in named + [(name, "") for name, runner in _runners().items() if not runner.manifest]:
             runner = _runners()[name]
-            if not runner.files.fullmatch(_relative(file.path, folder)) or not self._has_manifest(name, folder):
-                continue
-            if not runner.imports or self._holds(file, runner.imports):
-                outer = (each for each in reversed(folders) if self._has_manifest(name, each))
+            if runner.files.fullmatch(_relative(file.path, folder)) and self._holds(file, runner.imports):
+                outer = (each for each in reversed(folders) if name in self._named_in(each))
                 return name, next(outer) if runner.outermost else folder
         return None
 
@@ -85,16 +85,17 @@ class _Projects:
                     return program.format(found=("../" * steps or "./") + marker)
         return ""
 
-    def _has_manifest(self, name: str, folder: str) -> bool:
-        if (name, folder) not in self._verdicts:
-            self._verdicts[name, folder] = all(
-                any(
-                    re2.fullmatch(pattern, posixpath.basename(file.path)) and self._holds(file, content)
-                    for file in self._by_folder.get(folder, ())
-                )
-                for pattern, content in _runners()[name].manifest.items()
-            )
-        return self._verdicts[name, folder]
+    def _named_in(self, folder: str) -> list[str]:
+        """The runners whose manifests a folder holds."""
+        if folder not in self._named:
+            files = {posixpath.basename(file.path): file for file in self._by_folder.get(folder, ())}
+
+            def has(pattern: str, content: str) -> bool:
+                return any(self._holds(files[name], content) for name in filter(re.compile(pattern).fullmatch, files))
+
+            rows = ((name, runner.manifest) for name, runner in _runners().items() if runner.manifest)
+            self._named[folder] = [name for name, manifest in rows if all(starmap(has, manifest.items()))]
+        return self._named[folder]
 
     def _holds(self, file: FileEntry, pattern: str) -> bool:
         return not pattern or bool(re2.search(pattern.encode(), self._snapshot.text(file)))
@@ -102,6 +103,7 @@ class _Projects:
 
 def _target(runner: Runner, path: str) -> tuple[str, ...]:
     found = runner.files.fullmatch(path)
+    assert found
     name = (found.groups() or [path])[0].rstrip("/").replace("/", runner.slash)
     return tuple(word.format(name=name) for word in runner.target) or (_as_path(path),)
 
@@ -136,4 +138,4 @@ def _runners() -> dict[str, Runner]:
     rows = tomllib.loads(Path(__file__).with_name("runners.toml").read_text(encoding="utf-8"))
     for name, row in rows.items():
         rows[name] = (rows[row.pop("like")] if "like" in row else {}) | row
-    return {name: Runner(**row | {"files": re2.compile(f"(?s){row['files']}")}) for name, row in rows.items()}
+    return {name: Runner(**row | {"files": re.compile(row["files"], re.DOTALL)}) for name, row in rows.items()}

@@ -18,10 +18,12 @@ from vera.records import FileEntry, Symbol
 from vera.references import CallTree, Link, Place
 from vera.store.view import View
 
-# Work is counted in files to search, so that an answer does not depend on the machine's speed.
-MAX_VISITS = 5000  # as deep as was asked for
-MAX_FURTHER_VISITS = 400
-VISITS_FOR_IMPORTERS = 4
+# Work is counted in files to search, and not timed, so that an answer does not depend on the machine.
+MAX_WORK = 8000  # as deep as was asked for
+MAX_WORK_FURTHER = 400  # the walk goes further only until it has done this much in all,
+MIN_WORK_FURTHER = 100  # but one much-used symbol must not hide the others' routes and tests
+BYTES_PER_UNIT_OF_WORK = 10_000
+WORK_FOR_IMPORTERS = 4
 MAX_DEPTH = 12
 
 
@@ -71,25 +73,29 @@ class Reach:
             self._push(step)
         for each in breaks:
             self._arrive(Step(each.link.file, each.symbol, each.caller.origin), each.link, is_listed=False)
-        visits = further_visits = 0
+        work, limit = 0, 0
         while self._queue:
             is_further, _, _, cost, _, step = heappop(self._queue)
             if _key(step) in self._followed:
                 continue
             self._followed.add(_key(step))
             self._note_routes(step)
-            is_over = further_visits + cost > MAX_FURTHER_VISITS if is_further else visits + cost > MAX_VISITS
+            if is_further and not limit:
+                limit = max(MAX_WORK_FURTHER, work + MIN_WORK_FURTHER)
+            is_over = work + cost > (limit or MAX_WORK)
             if is_over or step.depth >= MAX_DEPTH or self._deadline.has_passed():
                 self.unfollowed.append(step)
                 continue
-            visits, further_visits = visits + cost, further_visits + cost * is_further
+            work += cost
             self._follow(step)
 
     def _push(self, step: Step) -> None:
         if _key(step) in self._followed:
             return
-        name = last_name(step.symbol.name) if step.symbol else ""
-        cost = 1 + (len(files_using(self._view.snapshot, name)) if name else VISITS_FOR_IMPORTERS)
+        cost = WORK_FOR_IMPORTERS
+        if step.symbol:
+            users = files_using(self._view.snapshot, last_name(step.symbol.name))
+            cost = 1 + len(users) + sum(file.size for file in users) // BYTES_PER_UNIT_OF_WORK
         is_further = step.depth >= self._depth or step.is_implied
         heappush(self._queue, (is_further, step.depth, not step.is_certain, cost, next(self._numbers), step))
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from vera.history import History
 from vera.impact.measures.evidence import Evidence
+from vera.impact.measures.paths import short_path
 from vera.impact.records import ChangedFile
 from vera.terms import STOP_WORDS, plain_words, words
 
@@ -12,6 +13,8 @@ MAX_COMMITS_OF_A_FILE = 200
 # After so many of the file's own commits, one counts half.
 HALF_LIFE = 12
 RECENT_COMMITS = 300
+# Below this count times share, such as twice in 8 commits or 7 times in 100, changing together is no firm reason.
+MIN_STRENGTH = 0.45
 
 
 def measure_history(evidence: Evidence, history: History) -> None:
@@ -51,14 +54,10 @@ def measure_history(evidence: Evidence, history: History) -> None:
             evidence.at_least(path, "together_most", count / (len(ages) + 1))
             evidence.at_least(path, "together_back", count / (len(history.ages(path)) + 2))
             text = f"changed together in {count} of {len(ages)} commit{'s' * (len(ages) > 1)}"
-            text += f" of {file.path.rpartition('/')[2]}" if len(evidence.changed) > 1 else ""
+            text += f" of {short_path(file.path)}" if len(evidence.changed) > 1 else ""
             strongest[path] = max(strongest.get(path, (0.0, "")), (count * count / (len(ages) + 1), text))
     for path, (strength, text) in strongest.items():
         evidence.explain(path, "history", text, is_guess=strength < MIN_STRENGTH)
-
-
-# The count times the share: twice in 12 commits, or 6 times in 100.
-MIN_STRENGTH = 0.3
 
 
 def measure_upkeep(evidence: Evidence, history: History) -> None:

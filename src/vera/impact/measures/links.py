@@ -30,7 +30,9 @@ def _measure_touches(evidence: Evidence, reach: Reach) -> None:
     kinds = {edit.symbol.qualified_name: edit.kind for file in evidence.changed for edit in file.comparison.edits}
     for path, touches in reach.touches.items():
         nearest = min(touches, key=lambda each: (each.step.is_implied, each.step.depth, not each.is_certain))
-        evidence.explain(path, "reach", _describe(nearest))
+        is_test = bool(nearest.test) or (path in evidence.files and evidence.files[path].scope == "tests")
+        is_far = nearest.step.is_implied or (nearest.step.depth > 0 and not is_test and nearest.kind != "request")
+        evidence.explain(path, "far" if is_far else "reach", _describe(nearest), is_guess=is_far)
         for touch in touches:
             step = touch.step
             strength = (1 if touch.is_certain else 0.6) / (1 + step.depth)

@@ -60,10 +60,10 @@ def measure_paths(evidence: Evidence) -> None:
         measures = evidence.measures[path]
         if name and name in by_name:
             measures["same_name"] = 1
-            evidence.explain(path, "name", f"named like {basename(by_name[name])}")
+            evidence.explain(path, "name", f"named like {short_path(by_name[name])}")
         elif shared := name & named:
             other = max(by_name, key=lambda words: len(words & name))
-            evidence.explain(path, "name", f"named in part like {basename(by_name[other])}", is_guess=True)
+            evidence.explain(path, "name", f"named in part like {short_path(by_name[other])}", is_guess=True)
         shared = name & named
         measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(shared)) / rarest
         measures["name_overlap"] = (
@@ -82,6 +82,12 @@ def measure_paths(evidence: Evidence) -> None:
         measures["inline"] = file.scope != "tests"
         if file.folder in folders:
             evidence.explain(path, "folder", "in the same folder", is_guess=True)
+
+
+def short_path(path: str) -> str:
+    """A file's name, with its folder's where that is the telling part."""
+    is_generic = _OF_A_FOLDER.fullmatch(basename(path).partition(".")[0])
+    return "/".join(path.split("/")[-2 if is_generic else -1 :])
 
 
 @lru_cache(20_000)
