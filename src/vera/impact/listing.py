@@ -53,8 +53,9 @@ def list_tests(view: View, evidence: Evidence, reach: Reach) -> tuple[list[Ranke
                 ranked = ranked._replace(is_guess=False)
             listed.append(ranked)
         covered += chance
-    guesses = (file for each in listed if (file := evidence.snapshot.file_at(each.path)) and is_runnable(file))
-    return listed, to_run if any(map(is_runnable, to_run)) else list(guesses)[:MAX_GUESSES_RUN]
+    if not any(map(is_runnable, to_run)):
+        to_run = list(filter(is_runnable, (evidence.files[each.path] for each in listed)))[:MAX_GUESSES_RUN]
+    return listed, to_run
 
 
 def list_related(view: View, evidence: Evidence, reach: Reach) -> list[RankedFile]:
