@@ -17,6 +17,7 @@ from vera.files.selection import Selection
 from vera.records import IndexOptions
 from vera.settings.storage import saved_key
 from vera.system import platforms
+from vera.system.process import kill_tree
 
 
 def altered(status, **fields):
@@ -72,9 +73,9 @@ def test_windows_ends_a_process_tree_with_taskkill_and_has_no_file_modes(tmp_pat
     (tmp_path / "keys.toml").chmod(0o666)
     commands = []
     monkeypatch.setattr(platforms, "SYSTEM", "win32")
-    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    monkeypatch.setattr("vera.system.process.run", lambda command, *_, **__: commands.append(command))
     monkeypatch.delattr(os, "killpg", raising=False)
-    platforms.kill_tree(7)
+    kill_tree(7)
     assert commands == [["taskkill", "/F", "/T", "/PID", "7"]]
     assert saved_key(tmp_path / "keys.toml", "http://localhost") == "key"
 

@@ -1,8 +1,6 @@
 """What differs between Linux, macOS and Windows. Each function reads `SYSTEM`, so tests run every branch anywhere."""
 
 import os
-import signal
-import subprocess
 import sys
 import unicodedata
 from contextlib import suppress
@@ -53,14 +51,6 @@ def spelt_as_on_disk(folder: Path, parts: tuple[str, ...]) -> Path:
                 part = next((name for name in names if _folded(name) == _folded(part)), part)
         folder /= part
     return folder
-
-
-def kill_tree(pid: int) -> None:
-    """Of a process that leads its own session."""
-    if SYSTEM == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], stdin=subprocess.DEVNULL, capture_output=True)
-    else:
-        os.killpg(pid, signal.SIGKILL)
 
 
 def sqlite_uri(path: PurePath) -> str:

@@ -5,6 +5,7 @@ import logging
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -74,8 +75,16 @@ def kill_with_children(process: Process) -> None:
     """For a program such as git, which leaves the work to others."""
     if process.poll() is None:
         with suppress(OSError):
-            platforms.kill_tree(process.pid)
+            kill_tree(process.pid)
         process.wait()
+
+
+def kill_tree(pid: int) -> None:
+    """Of a process that leads its own session."""
+    if platforms.SYSTEM == "win32":
+        run(["taskkill", "/F", "/T", "/PID", str(pid)], b"", os.environ, seconds=30)
+    else:
+        os.killpg(pid, signal.SIGKILL)
 
 
 class WorkerDied(Exception):
