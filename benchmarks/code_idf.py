@@ -22,19 +22,19 @@ MIN_SHARE_OF_REPOSITORIES = 0.2
 def main(folders: list[Path]) -> None:
     shares: dict[str, list[float]] = defaultdict(list)
     for folder in folders:
-        windows = list(_windows(folder))
-        for word, count in Counter(word for window in windows for word in window).items():
-            shares[word].append(count / len(windows))
+        found = list(windows(folder))
+        for word, count in Counter(word for window in found for word in window).items():
+            shares[word].append(count / len(found))
     by_idf: dict[float, list[str]] = defaultdict(list)
-    for word, found in sorted(shares.items()):
-        idf = round(-math.log(sum(found) / len(folders)), 1)
-        if idf < RARE_WORD_IDF and len(found) >= MIN_SHARE_OF_REPOSITORIES * len(folders):
+    for word, each in sorted(shares.items()):
+        idf = round(-math.log(sum(each) / len(folders)), 1)
+        if idf < RARE_WORD_IDF and len(each) >= MIN_SHARE_OF_REPOSITORIES * len(folders):
             by_idf[idf].append(word)
     table = {idf: " ".join(by_idf[idf]) for idf in sorted(by_idf)}
     IDF_FILE.write_text(json.dumps(table, indent=2) + "\n", encoding="utf-8")
 
 
-def _windows(folder: Path) -> Iterator[set[str]]:
+def windows(folder: Path) -> Iterator[set[str]]:
     listed = git("-C", folder, "ls-files", "-z").split("\0")
     paths = [folder / path for path in listed if is_source(path) and (folder / path).is_file()]
     for path in paths[:: max(1, len(paths) // FILES_SAMPLED)]:

@@ -110,7 +110,17 @@ class StandIn:
         words = re.findall(r"[a-z]+", text.lower())
         return [*(3 * sum(word in group for word in words) for group in self.groups), 0.25]
 
+    def _rerank_as_tei(self, body):
+        if "texts" not in body:
+            return Answer(b"Failed to deserialize the JSON body into the target type: missing field `texts`", 422)
+        if len(body["texts"]) > 32:
+            return Answer({"error": "batch size > maximum allowed batch size 32", "error_type": "Validation"}, 422)
+        items = [{"index": at, "score": float(self.favourite in text)} for at, text in enumerate(body["texts"])]
+        return Answer(sorted(items, key=lambda item: -item["score"]))
+
     def _rerank(self, body):
+        if self.dialect == "tei":
+            return self._rerank_as_tei(body)
         assert body.keys() == {"model", "query", "documents"}
         if self.longest_text and max(map(len, body["documents"])) > self.longest_text:
             message = "input (608 tokens) is too large to process. increase the physical batch size"

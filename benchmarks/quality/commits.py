@@ -9,7 +9,7 @@ from benchmarks.quality.clones import git
 from vera.files.roles import scope_of
 from vera.syntax.languages import detect_language
 
-_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? .*\n", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@", re.MULTILINE)
 
 
 class Change(NamedTuple):
@@ -34,6 +34,22 @@ def read_commits(clone: Path, *selection: str) -> Iterator[Commit]:
     for ids, subject, patch in zip(fields[0::3], fields[1::3], fields[2::3], strict=False):
         id, _, parent = ids.partition(" ")
         yield Commit(id, parent, subject, list(_changes(patch)))
+
+
+def changes_at(clone: Path, commit: Commit, other: str) -> list[Change]:
+    """Where the commit's lines are in another commit. None of them, if any differs there."""
+    moved = []
+    for path in dict.fromkeys(change.path for change in commit.changes):
+        patch = git(
+            "-C", clone, "diff", "--unified=0", "--no-renames", commit.parent, other, "--", path, success=(0, 128)
+        )
+        hunks = [(int(start), int(old or 1), int(new or 1)) for start, old, new in _HUNK.findall(patch)]
+        for change in (change for change in commit.changes if change.path == path):
+            if any(start <= change.end and change.start < start + old for start, old, _ in hunks):
+                return []
+            shift = sum(new - old for start, old, new in hunks if start < change.start)
+            moved.append(Change(path, change.start + shift, change.end + shift))
+    return moved
 
 
 def _changes(patch: str) -> Iterator[Change]:

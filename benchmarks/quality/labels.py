@@ -46,7 +46,7 @@ class Corpus:
 def load_suite(labels_dir: Path, suite: str, clones: Clones) -> list[Corpus]:
     """`root` and `whole` hold the same questions, asked of the source folder or of everything."""
     if suite == "functions":
-        return _function_corpora(rows_of(labels_dir / "functions.jsonl"))
+        return function_corpora(rows_of(labels_dir / "functions.jsonl"))
     if suite == "fixes":
         return [_fix_corpus(row, clones) for row in rows_of(labels_dir / "commits.jsonl") if row["kind"] == "fix"]
     if suite == "issues":
@@ -76,7 +76,7 @@ def labels_of_changes(changes: Iterable[Change]) -> tuple[Label, ...]:
     return tuple(Label(path, 1, tuple(lines)) for path, lines in ranges.items())
 
 
-def _function_corpora(rows: Iterable[dict[str, Any]]) -> list[Corpus]:
+def function_corpora(rows: Iterable[dict[str, Any]]) -> list[Corpus]:
     queries: dict[tuple[str, str], list[Query]] = defaultdict(list)
     for row in rows:
         answers = tuple(Label(answer["path"], 1, _ranges(answer["lines"])) for answer in row["answers"])

@@ -4,9 +4,10 @@
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 
-from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+from Stemmer import Stemmer
 
 MAX_WORD_LENGTH = 64
 MAX_CACHED_WORDS = 300_000
@@ -24,9 +25,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
 _PART = re.compile(r"A+(?!a)|A?a+|0+")
 _ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_STEMMER = (
-    TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
-)
+_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_STEMMER = Stemmer("english", maxCacheSize=0)
 
 
 def terms(text: str) -> list[str]:
@@ -57,7 +57,7 @@ def split_identifier(identifier: str) -> list[str]:
     return [identifier[part.start() : part.end()].lower() for part in _PART.finditer(shape)]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=16_000)
 def plain_words(identifier: bytes) -> tuple[str, ...]:
     """What a model can understand of an identifier: `getHTTPHeader2` as `get`, `http`, `header`."""
     parts = split_identifier(identifier.decode(errors="replace")) if len(identifier) <= 3 * MAX_WORD_LENGTH else ()
@@ -70,8 +70,15 @@ class _TermsByWord(dict[bytes, str]):
         plain = _spellings(text) if text.isascii() else " ".join(map(_run_spellings, _RUN.finditer(text)))
         if len(self) >= MAX_CACHED_WORDS:
             self.clear()
-        self[word] = stemmed = " ".join(_STEMMER.analyze(plain))
+        self[word] = stemmed = " ".join(_STEMMER.stemWords(_without_accents(plain).split()))
         return stemmed
+
+
+def _without_accents(text: str) -> str:
+    """`café` as `cafe`. In other scripts, a mark makes another letter."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 def _run_spellings(run: re.Match[str]) -> str:

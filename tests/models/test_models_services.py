@@ -183,6 +183,13 @@ def test_rerank_dialects(service, models, dialect):
     assert len(service.requests[0].body["documents"][3]) == 2000
 
 
+def test_tei_is_recognised_once_and_sent_batches_that_it_takes(service, models):
+    service.dialect, configured = "tei", models("reranker")
+    for _ in range(2):
+        assert rerank(configured, DOCUMENTS * 12) == ([0, 1, 0] * 12, None)
+    assert [len(body.get("texts", ())) for body in service.bodies("/rerank")] == [0, 32, 4, 32, 4]
+
+
 def test_a_pair_too_long_for_the_server_is_shortened_not_repeated(service, models):
     service.longest_text = 800
     scores, _ = rerank(models("reranker"), ["favourite" + "x" * 3000, "short"])

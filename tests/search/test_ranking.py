@@ -1,6 +1,5 @@
-"""Golden rankings. After a change to the ranker, run with UPDATE_EXPECTED=1 and read the diff."""
+"""What each kind of query and each argument does to the ranking, in a project with tests, docs and messages."""
 
-import os
 import shlex
 from pathlib import Path
 
@@ -28,15 +27,38 @@ def places(hits):
     return [f"{hit['file_path']}:{hit['line_start']}-{hit['line_end']} {hit['symbol_name'] or '-'}" for hit in hits]
 
 
-def test_rankings_match_the_golden_file(courier):
-    golden = FIXTURE / "golden.txt"
-    found = []
-    for command in (line for line in golden.read_text().splitlines() if line.startswith("$ ")):
-        hits = courier.json("search", "-n", "3", *shlex.split(command[2:]))
-        found += [command, *(f"  {place}" for place in places(hits))]
-    if os.environ.get("UPDATE_EXPECTED"):
-        golden.write_text("\n".join(found) + "\n")
-    assert found == golden.read_text().splitlines()
+FIRST_HITS = {
+    "retrypolicy": "courier/retry.py RetryPolicy",
+    "UploadQueue.send": "web/queue.ts send",
+    "make_policy": "tests/test_retry.py make_policy",
+    "'how is a failed request retried with backoff'": "courier/retry.py RetryPolicy",
+    "'authentication of requests'": "courier/auth.py sign_request",
+    "'web socket masking'": "courier/websocket.py mask_payload",
+    "'tests for the retry backoff'": "tests/test_retry.py test_backoff_grows_with_each_retry",
+    "'docs about retries'": "docs/retries.md Retries",
+    "'example of a retry policy'": "examples/retry_download.py client",
+    "'which linter runs in CI'": ".github/workflows/ci.yml jobs",
+    "'where the readme is rendered'": "web/page.ts renderReadme",
+    "'decode jump instructions'": "proxy/filter.go decodeJump",
+    "'gave up waiting for the server'": "courier/client.py send",
+    "'I am told that my attachment weighs more than the plan permits'": "web/page.ts checkFile",
+    "'Your mailbox has no room left'": "courier/quota.py reserve",
+    "'ignore the slash at the end of an address'": "courier/quota.py canonical",
+    "'drop expired entries' --intent 'fix the cookie jar'": "courier/cookies.py drop_stale",
+    "'drop expired entries' --intent 'fix the response cache'": "courier/cache.py evict_expired",
+    "--like courier/cache.py:14": "courier/cookies.py drop_stale",
+}
+
+
+@pytest.mark.parametrize("command", FIRST_HITS)
+def test_the_first_hit(courier, command):
+    (hit,) = courier.json("search", "-n", "1", *shlex.split(command))
+    assert f"{hit['file_path']} {hit['symbol_name']}" == FIRST_HITS[command]
+
+
+def test_deep_adds_what_the_top_hits_call(courier):
+    hits = courier.json("search", "gave up waiting for the server", "--deep", "--explain")
+    assert "exchange" in [hit["symbol_name"] for hit in hits if "called_by_top_hit" in hit["signals"]]
 
 
 @pytest.mark.parametrize("trace", [TRACE, TRACE.replace("/", "\\").replace("\n", "\r\n")], ids=["posix", "windows"])

@@ -101,3 +101,21 @@ def test_a_plain_word_that_only_a_test_defines_beats_what_is_merely_near(project
     assert paths(project.json("search", "frobnicate", env=env))[0] == "tests/test_knobs.py"
     project.write("src/knobs.py", 'def twiddle():\n    """How to frobnicate."""\n')
     assert paths(project.json("search", "frobnicate", env=env))[0] == "src/knobs.py"
+
+
+def test_a_defined_name_can_be_searched_by_vectors_alone(shop, tmp_path):
+    env = {"VERA_MODEL": str(build_tiny_model(tmp_path / "model", [["purge", "expired"], ["price"]]))}
+    assert "purge" in [hit["symbol_name"] for hit in shop.json("search", "purge", "--method", "dense", env=env)]
+
+
+def test_generated_files_are_mentioned_only_if_one_would_be_a_hit(project):
+    project.write("api.py", "def list_users():\n    return 'users'\n")
+    project.write("api_pb2.py", "def wire_descriptor():\n    return 'descriptor'\n")
+    assert "Generated" not in project.text("search", "list users")
+    assert "Generated files left out: 1" in project.text("search", "wire descriptor")
+
+
+def test_a_function_of_two_chunks_comes_back_whole(project):
+    steps = "".join(f"    total += {number}\n" for number in range(80))
+    project.write("sums.py", f"def add_up(total):\n{steps}    return 'grand finale'\n")
+    assert [(hit["line_start"], hit["line_end"]) for hit in project.json("search", "grand finale")] == [(1, 82)]

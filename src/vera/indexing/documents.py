@@ -2,19 +2,18 @@
 
 from bisect import bisect_left
 
-from vera.records import NAMESPACE_KINDS, Chunk, Names, Outline, Parsed, Symbol
+from vera.records import Chunk, Names, Outline, Parsed, Symbol
 from vera.terms import name_keys, split_identifier, term_text
-
-EMBEDDED_BYTES = 400
 
 
 def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[str]) -> list[dict[str, str]]:
-    """A chunk's symbol name counts three times, and its file's name twice."""
+    """In `body`, a chunk's symbol name counts three times, its file's name twice and its owner's name once."""
     file_name = term_text(path.rpartition("/")[2].partition(".")[0].encode())
     documents = []
     for chunk, body in zip(outline.chunks, bodies, strict=True):
         name = term_text(_name(chunk, outline.symbols).encode())
-        documents.append({"body": f"{body} {name} {name} {file_name} {file_name}"})
+        owner = term_text(outline.symbols[chunk.symbol].owner.encode()) if chunk.symbol >= 0 else ""
+        documents.append({"body": f"{body} {name} {name} {owner} {file_name} {file_name}", "name": name})
     kinds = [{outline.symbols[chunk.symbol].kind if chunk.symbol >= 0 else "block"} for chunk in outline.chunks]
     ends = [chunk.end for chunk in outline.chunks]
     for symbol in outline.symbols:
@@ -34,8 +33,7 @@ def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -
     return {
         "path": term_text(path.encode()),
         "text": " ".join(bodies),
-        "symbols": term_text(defined),
-        "types": term_text(" ".join(s.name for s in parsed.symbols if s.kind in NAMESPACE_KINDS).encode()),
+        "symbols": term_text(" ".join(s.name for s in parsed.symbols if s.kind != "field").encode()),
         "comments": term_text(b" ".join(source[start:end] for start, end in parsed.comments)),
         "strings": term_text(b" ".join(parsed.phrases)),
         "defines": " ".join(name_keys(defined)),
@@ -52,8 +50,8 @@ def embedding_texts(path: str, lines: list[bytes], outline: Outline) -> list[str
     title = " ".join(split_identifier(path.rpartition("/")[2].partition(".")[0]))
     texts = [" ".join(split_identifier(path))]
     for chunk in outline.chunks:
-        head = b"\n".join(lines[chunk.start - 1 : chunk.end])[:EMBEDDED_BYTES].decode(errors="ignore")
-        texts.append(f"{title} {' '.join(split_identifier(_name(chunk, outline.symbols)))}\n{head}")
+        body = b"\n".join(lines[chunk.start - 1 : chunk.end]).decode()
+        texts.append(f"{title} {' '.join(split_identifier(_name(chunk, outline.symbols)))}\n{body}")
     return texts
 
 

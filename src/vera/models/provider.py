@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,20 +55,22 @@ class Models:
         problem = self._embedder.take_problem()
         return problem and f"Searching by keywords only. {problem}"
 
-    def start_loading_rescorer(self) -> bool:
-        """Whether there is one to load."""
-        if self._rescorer:
-            self._rescorer.get(0)
+    @property
+    def has_rescorer(self) -> bool:
         return self._rescorer is not None
 
-    def rescore(self, query: str, documents: Sequence[str], deadline: float) -> tuple[list[float] | None, str | None]:
+    def start_loading_rescorer(self) -> None:
+        if self._rescorer:
+            self._rescorer.get(0)
+
+    def rescore(self, query: str, documents: Iterable[str], deadline: float) -> tuple[list[float] | None, str | None]:
         """The second stage's cosine for each document, or None and, once for each cause, the reason."""
         if not self._rescorer:
             return None, None
         deadline = step_deadline(deadline, share=0.8, seconds=COMMAND_DOWNLOAD_SECONDS + 10)
         try:
             if rescorer := self._rescorer.get(COMMAND_DOWNLOAD_SECONDS if self._settings.short_lived else 0.01):
-                return rescorer.cosines(query, documents, deadline), None
+                return rescorer.cosines(query, list(documents), deadline), None
             problem = self._rescorer.take_problem()
         except VeraError as error:
             problem = str(error)

@@ -1,17 +1,65 @@
-"""Several repositories as one collection, with one measure of how rare a term is.
+"""Several repositories as one collection, with one measure of how rare a term is."""
 
-A file gets a key when the call first meets it, and its chunks have the keys that follow.
-"""
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import numpy as np
+from numpy.typing import NDArray
 
-from vera.records import FileEntry, Outline
+from vera.files.source import split_lines
+from vera.records import CALLABLE_KINDS, FileEntry, Outline, Symbol
+from vera.search.paths import path_facts
 from vera.store.protocols import Scores, TextIndex, idf
 from vera.store.view import View
 from vera.terms import name_keys, terms
 
-_STRIDE = 1 << 21
-_CHUNK_FIELDS = ("body",)
+Column = NDArray[np.float64]
+Weights = Mapping[str, float]
+
+
+class File:
+    """A file as one call sees it. A corpus makes one object for each, so they compare by identity."""
+
+    def __init__(self, repository: int, view: View, entry: FileEntry) -> None:
+        self.repository, self.view, self.entry = repository, view, entry
+        self.path = entry.path
+        self.facts = path_facts(entry)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.view.snapshot.outline(self.entry)
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return split_lines(self.view.snapshot.text(self.entry))
+
+    def text(self, start: int, end: int) -> bytes:
+        return b"\n".join(self.lines[start - 1 : end])
+
+
+class Place(NamedTuple):
+    file: File
+    chunk: int  # an index into the outline's chunks
+
+    @property
+    def symbol(self) -> Symbol | None:
+        index = self.file.outline.chunks[self.chunk].symbol
+        return self.file.outline.symbols[index] if index >= 0 else None
+
+    @property
+    def is_function(self) -> bool:
+        return self.symbol is not None and self.symbol.kind in CALLABLE_KINDS
+
+    @property
+    def text(self) -> bytes:
+        start, end, _ = self.file.outline.chunks[self.chunk]
+        return self.file.text(start, end)
+
+    @property
+    def order(self) -> tuple[str, int, int]:
+        """What breaks a tie."""
+        return self.file.path, self.file.repository, self.chunk
 
 
 class Corpus:
@@ -20,109 +68,103 @@ class Corpus:
     def __init__(self, views: Sequence[View], kinds: Collection[str] = ()) -> None:
         self.views = views
         self.kinds = kinds
-        self.file_count = sum(view.snapshot.file_count for view in views)
-        self._texts = [(view.snapshot.file_text, view.snapshot.chunk_text) for view in views]
-        self._keys: dict[tuple[int, str], int] = {}
-        self._files: dict[int, tuple[int, FileEntry]] = {}
-        self._sources: dict[int, bytes] = {}
-        self._scores: dict[object, Scores] = {}
+        self.files = Documents(self, [view.snapshot.file_text for view in views])
+        self.chunks = Documents(self, [view.snapshot.chunk_text for view in views])
+        self._known: dict[tuple[int, str], File] = {}
 
-    def key(self, number: int, file: FileEntry) -> int:
-        """Of a file in the view with that number."""
-        key = self._keys.setdefault((number, file.path), (len(self._keys) + 1) * _STRIDE)
-        self._files[key] = number, file
-        return key
+    def file(self, repository: int, entry: FileEntry) -> File:
+        if (known := self._known.get((repository, entry.path))) is None:
+            known = self._known[repository, entry.path] = File(repository, self.views[repository], entry)
+        return known
 
-    def number(self, key: int) -> int:
-        return self._files[key][0]
-
-    def view(self, key: int) -> View:
-        return self.views[self._files[key][0]]
-
-    def file(self, key: int) -> FileEntry:
-        return self._files[key][1]
-
-    def outline(self, key: int) -> Outline:
-        return self.view(key).snapshot.outline(self.file(key))
-
-    def source(self, key: int) -> bytes:
-        if key not in self._sources:
-            self._sources[key] = self.view(key).snapshot.text(self.file(key))
-        return self._sources[key]
-
-    def imported_words(self, key: int) -> set[str]:
-        return self.view(key).snapshot.imported_words(self.file(key))
-
-    def file_key(self, key: int) -> int:
-        """Of the file that a chunk belongs to."""
-        return key - key % _STRIDE
-
-    def place(self, key: int) -> tuple[str, int, int]:
-        """What breaks a tie: the path, the repository and the place in the file."""
-        number, file = self._files[self.file_key(key)]
-        return file.path, number, key % _STRIDE
-
-    def frequency(self, field: str, term: str) -> int:
-        return sum(text.frequency(field, term) for text in self._text_indexes(field))
-
-    def rarity(self, term: str, field: str = "text") -> float:
-        return idf(self.frequency(field, term), self.file_count)
-
-    def best(self, field: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
-        """The best documents' BM25 scores, best first."""
-        scores = {
-            self.key(number, file) + chunk + (field in _CHUNK_FIELDS): score
-            for number, view in enumerate(self.views)
-            for file, chunk, score in self._search(number, field, weights).best(limit, view.filter, self.kinds)
-        }
-        return {key: scores[key] for key in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]}
-
-    def within(self, field: str, weights: Mapping[str, float], files: Collection[int]) -> dict[int, float]:
-        """The BM25 scores of these files, or of their chunks."""
-        scores: dict[int, float] = {}
-        is_chunks = field in _CHUNK_FIELDS
-        for number, view in enumerate(self.views):
-            keys = [key for key in files if self.number(key) == number]
-            entries, found = [self.file(key) for key in keys], self._search(number, field, weights)
-            if is_chunks and self.kinds:
-                among = view.filter._replace(paths=frozenset(file.path for file in entries))
-                for file, chunk, score in found.best(_STRIDE, among, self.kinds):
-                    scores[self.key(number, file) + 1 + chunk] = score
-            else:
-                for key, listed in zip(keys, found.of(entries), strict=True):
-                    scores |= {each: score for each, score in enumerate(listed, key + is_chunks) if score}
-        return scores
-
-    def definers(self, name: str) -> list[int]:
+    def definers(self, name: str) -> list[File]:
         """The files that define a name, in any letter case."""
         return self._having("defines", name_keys(name.encode(errors="replace")))
 
-    def files_named(self, stem: str) -> Iterable[int]:
+    def files_named(self, name: str) -> list[File]:
         """The files whose path holds every word of a name."""
-        return self._having("path", terms(stem))
+        return self._having("path", terms(name))
 
-    def _having(self, field: str, wanted: Collection[str]) -> list[int]:
+    def _having(self, field: str, wanted: Collection[str]) -> list[File]:
         return [
-            self.key(number, file)
-            for number, view in enumerate(self.views)
-            for file in view.snapshot.files_with(field, wanted)
-            if view.admits(file)
+            self.file(repository, entry)
+            for repository, view in enumerate(self.views)
+            for entry in view.snapshot.files_with(field, wanted)
+            if view.admits(entry)
         ]
 
-    def _search(self, number: int, field: str, weights: Mapping[str, float]) -> Scores:
-        """With the IDF of all repositories in place of its own."""
-        if (key := (number, field, *weights.items())) not in self._scores:
-            texts = self._text_indexes(field)
-            text, total = texts[number], sum(each.count for each in texts)
-            if len(texts) > 1:
-                weights = {
-                    term: weight
-                    * idf(self.frequency(field, term), total)
-                    / idf(text.frequency(field, term), text.count)
-                    for term, weight in weights.items()
-                }
-            self._scores[key] = text.search(field, weights)
-        return self._scores[key]
 
-    def _text_indexes(self, field: str) -> list[TextIndex]:
-        return [texts[field in _CHUNK_FIELDS] for texts in self._texts]
+class Documents:
+    """The files, or the chunks, of all repositories."""
+
+    def __init__(self, corpus: Corpus, indexes: Sequence[TextIndex]) -> None:
+        self._corpus, self._indexes = corpus, indexes
+        self.count = sum(index.count for index in indexes)
+
+    def frequency(self, field: str, term: str) -> int:
+        return sum(index.frequency(field, term) for index in self._indexes)
+
+    def rarity(self, field: str, term: str) -> float:
+        return idf(self.frequency(field, term), self.count)
+
+    def search(self, field: str, weights: Weights, k1: float = 1.2, b: float = 0.75) -> "Matches":
+        scores = [index.search(field, self._shared(index, field, weights), k1, b) for index in self._indexes]
+        return Matches(self._corpus, scores)
+
+    def holding(self, field: str, weights: Weights) -> "Matches":
+        """Each scores the sum of the weights of the terms that it holds, however rare and however often."""
+        return self.search(field, {term: weight / self.rarity(field, term) for term, weight in weights.items()}, k1=0)
+
+    def _shared(self, index: TextIndex, field: str, weights: Weights) -> Weights:
+        """Weights that put the IDF of all repositories in place of one's own."""
+        if len(self._indexes) == 1:
+            return weights
+        return {
+            term: weight * self.rarity(field, term) / idf(index.frequency(field, term), index.count)
+            for term, weight in weights.items()
+        }
+
+
+class Matches:
+    """One query's scores in every repository."""
+
+    def __init__(self, corpus: Corpus, scores: Sequence[Scores]) -> None:
+        self._corpus, self._scores = corpus, scores
+
+    def best(self, limit: int) -> dict[Place, float]:
+        """Of those that pass the filters, best first."""
+        corpus = self._corpus
+        found = [
+            (Place(corpus.file(repository, entry), chunk), score)
+            for repository, (view, scores) in enumerate(zip(corpus.views, self._scores, strict=True))
+            for entry, chunk, score in scores.best(limit, view.filter, corpus.kinds)
+        ]
+        return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
+
+    def hidden_files(self, limit: int) -> int:
+        """How many of the files that hold the best chunks are left out only because they are generated."""
+        return sum(
+            len({entry for entry, *_ in scores.best(limit, view.with_generated) if view.hides_as_generated(entry)})
+            for view, scores in zip(self._corpus.views, self._scores, strict=True)
+        )
+
+    def at(self, places: Sequence[Place]) -> Column:
+        found = np.zeros(len(places))
+        for repository, scores in enumerate(self._scores):
+            rows = [row for row, place in enumerate(places) if place.file.repository == repository]
+            found[rows] = scores.at([(places[row].file.entry, places[row].chunk) for row in rows])
+        return found
+
+    def within(self, files: Sequence[File]) -> dict[File, list[float]]:
+        """The scores of each file's chunks."""
+        found: dict[File, list[float]] = {}
+        for repository, scores in enumerate(self._scores):
+            own = [file for file in files if file.repository == repository]
+            found.update(zip(own, scores.of([file.entry for file in own]), strict=True))
+        return found
+
+
+def shares_of_best(values: Sequence[float] | Column) -> Column:
+    column = np.asarray(values, np.float64)
+    best = column.max(initial=0.0)
+    return column / best if best > 0 else column

@@ -1,10 +1,9 @@
-"""Turn ranked regions into hits: read their text, and note which lines matter most."""
+"""Turn ranked chunks into hits: read their text, and note which lines matter most."""
 
 from collections.abc import Iterable, Iterator
 
-from vera.files.source import split_lines
 from vera.records import SearchHit
-from vera.search.corpus import Corpus
+from vera.search.corpus import Corpus, File
 from vera.search.ranking import Ranked
 from vera.terms import term_text
 
@@ -14,27 +13,15 @@ MIN_TRIMMED_LINES = 5
 class HitMaker:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._lines: dict[int, list[bytes]] = {}
 
     def hit(self, ranked: Ranked, explain: bool) -> SearchHit:
         ranked = self._without_blank_edges(ranked)
         by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
         signals = {name: round(share, 3) for name, share in by_size if share} if explain else None
         key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self._matching_lines(ranked)]))
-        view, file = self._corpus.view(ranked.file), self._corpus.file(ranked.file)
-        lines = self.lines(ranked.file)
+        file = ranked.file
         fields = {"score": round(ranked.score, 3), "signals": signals, "key_lines": key_lines}
-        return SearchHit.of(view.name, file, lines, ranked.start, ranked.end, ranked.symbol, **fields)
-
-    def lines(self, key: int) -> list[bytes]:
-        if key not in self._lines:
-            self._lines[key] = split_lines(self._corpus.source(key))
-        return self._lines[key]
-
-    def document(self, ranked: Ranked) -> str:
-        """As a reranker reads it."""
-        text = b"\n".join(self.lines(ranked.file)[ranked.start - 1 : ranked.end]).decode()
-        return f"{self._corpus.file(ranked.file).path}:{ranked.start}-{ranked.end}\n{text}"
+        return SearchHit.of(file.view.name, file.entry, file.lines, ranked.start, ranked.end, ranked.symbol, **fields)
 
     def signature(self, ranked: Ranked) -> Ranked:
         """Only the symbol's signature, or where there is no symbol, the best line."""
@@ -58,7 +45,7 @@ class HitMaker:
         return taken, False
 
     def _without_blank_edges(self, ranked: Ranked) -> Ranked:
-        lines, start = self.lines(ranked.file), ranked.start
+        lines, start = ranked.file.lines, ranked.start
         end = max(start, min(ranked.end, len(lines)))
         while start < end and not lines[end - 1].strip():
             end -= 1
@@ -68,13 +55,15 @@ class HitMaker:
 
     def _matching_lines(self, ranked: Ranked) -> list[int]:
         """Best first. A line that a stack frame points at is the best of all."""
-        weights = {term: weight * self._corpus.rarity(term) for term, weight in ranked.query.terms.items()}
+        weights = {
+            term: weight * self._corpus.files.rarity("text", term) for term, weight in ranked.query.terms.items()
+        }
         wanted = frozenset(weights)
         scores = {}
-        for number, line in enumerate(self.lines(ranked.file)[ranked.start - 1 : ranked.end], ranked.start):
+        for number, line in enumerate(ranked.file.lines[ranked.start - 1 : ranked.end], ranked.start):
             if found := wanted.intersection(term_text(line).split()):
                 scores[number] = round(sum(map(weights.__getitem__, found)), 6)
-        name = self._corpus.file(ranked.file).path.rpartition("/")[2]
+        name = ranked.file.path.rpartition("/")[2]
         pointed = [
             f.line for f in ranked.query.frames if ranked.start <= f.line <= ranked.end and f.path.endswith(name)
         ]
@@ -83,7 +72,7 @@ class HitMaker:
 
 def without_overlap(ranking: Iterable[Ranked]) -> Iterator[Ranked]:
     """A region that starts inside an earlier one is dropped; one that runs into an earlier one stops short of it."""
-    taken: dict[int, list[tuple[int, int]]] = {}
+    taken: dict[File, list[tuple[int, int]]] = {}
     for ranked in ranking:
         spans = taken.setdefault(ranked.file, [])
         if any(start <= ranked.start <= end for start, end in spans):

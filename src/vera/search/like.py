@@ -6,15 +6,14 @@ from typing import NamedTuple
 from vera.errors import VeraError
 from vera.files.explain import relative_path
 from vera.records import CALLABLE_KINDS
-from vera.search.corpus import Corpus
-from vera.search.paths import path_facts
+from vera.search.corpus import Corpus, File
 from vera.search.query import Query, telling_terms
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?", re.DOTALL)
 
 
 class Origin(NamedTuple):
-    file: int  # its key
+    file: File
     start: int
     end: int
     query: Query
@@ -25,30 +24,30 @@ def read_origin(place: str, intent: str, corpus: Corpus) -> Origin:
     parts = _PLACE.fullmatch(place.strip())
     if not parts:
         raise VeraError(f"like needs a path and a line, not {place[:200]!r}.", "Give it as src/app.py:42.")
-    key = _file_key(parts[1], corpus)
-    file, outline = corpus.file(key), corpus.outline(key)
+    file = _file(parts[1], corpus)
+    outline, line_count = file.outline, file.entry.lines
     start, end = sorted((int(parts[2]), int(parts[3] or parts[2])))
-    if not 1 <= start <= file.lines:
-        raise VeraError(f"{file.path!r} has no line {start}.", f"It has {file.lines} lines, counted from 1.")
+    if not 1 <= start <= line_count:
+        raise VeraError(f"{file.path!r} has no line {start}.", f"It has {line_count} lines, counted from 1.")
     if start == end:
         symbol = outline.symbol_at(start)
         chunk = next(chunk for chunk in outline.chunks if chunk.end >= start)
         start, end = (symbol.start, symbol.end) if symbol and symbol.kind in CALLABLE_KINDS else chunk[:2]
-    text = b"\n".join(corpus.view(key).lines(file)[start - 1 : end]).decode()
+    text = file.text(start, end).decode()
     terms = telling_terms(text, corpus)
-    query = Query(text, "like", terms, terms, role=path_facts(file).role, intent=telling_terms(intent, corpus))
-    return Origin(key, start, end, query)
+    query = Query(text, "like", terms, terms, role=file.facts.role, intent=telling_terms(intent, corpus))
+    return Origin(file, start, end, query)
 
 
-def _file_key(given: str, corpus: Corpus) -> int:
+def _file(given: str, corpus: Corpus) -> File:
     """A path that starts with a repository's name is looked up there first."""
     views = list(enumerate(corpus.views))
     name, _, rest = given.replace("\\", "/").partition("/")
-    readings = [(base, view, rest) for base, view in views if view.name == name]
-    for base, view, spelling in [*readings, *((base, view, given) for base, view in views)]:
+    readings = [(repository, view, rest) for repository, view in views if view.name == name]
+    for repository, view, spelling in [*readings, *((repository, view, given) for repository, view in views)]:
         path = relative_path(view.snapshot.root, spelling)
         if file := view.snapshot.file_at(path) if path else None:
-            return corpus.key(base, file)
+            return corpus.file(repository, file)
     raise VeraError(
         f"like names {given[:200]!r}, which is not an indexed file.",
         "Give a path as a hit shows it; explain_path says why a file is left out.",

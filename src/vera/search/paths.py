@@ -31,7 +31,7 @@ class PathFacts(NamedTuple):
     is_superseded: bool
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=16_000)
 def path_facts(file: FileEntry) -> PathFacts:
     *folders, base = file.path.split("/")
     stem = base.rpartition(".")[0] or base
@@ -68,7 +68,7 @@ def is_code(file: FileEntry) -> bool:
     return language is not None and language.category == "code"
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=16_000)
 def name_parts(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(terms(" ".join(split_identifier(name)))))
 

@@ -8,21 +8,20 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from vera.search.corpus import Corpus
-from vera.search.paths import path_facts
-from vera.search.vocabulary import ROLE_REQUESTS, ROLE_TERMS, VAGUE_TERMS, doer_forms
+from vera.search.corpus import Corpus, File, Weights
+from vera.search.term_weights import OTHER_SPELLING_WEIGHT, as_details, as_topic, related_to
+from vera.search.vocabulary import ASKS_FOR_CODE, FILLER_TERMS, ROLE_REQUESTS, ROLE_TERMS, VAGUE_TERMS
 from vera.terms import STOP_WORDS, terms
 
-MAX_QUESTION_WORDS = 30
+MAX_ROLE_REQUEST_WORDS = 16
+MAX_QUESTION_WORDS = 60
 MAX_TERMS = 40
 MAX_NAMES = 12
 MAX_FRAMES = 16
 MAX_MENTIONING_FILES = 200
 MAX_TITLE_CHARACTERS = 400
 VAGUE_WEIGHT = 0.4
-OTHER_SPELLING_WEIGHT = 0.35
-POSITION_DECAY = 0.9
-MIN_POSITION_WEIGHT = 0.4
+FILLER_WEIGHT = 0.25
 
 _NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|->|#|\\)[^\W\d]\w{0,99}){0,9}")
 _ONLY_NAME = re.compile(r"[`'\"@$]*([\w$]+(?:(?:\.|::|->|[#:\\-])[\w$]+)*[?!]?)(?:\(\))?[`'\"]*")
@@ -51,40 +50,41 @@ class Frame(NamedTuple):
 class Query:
     text: str
     kind: str  # which weights rank it: "name", "question", "report" (an issue, an error, a trace) or "like"
-    terms: Mapping[str, float]
-    title: Mapping[str, float]  # the terms of the first line
-    title_spellings: Mapping[str, float] = field(default_factory=dict)  # those, and what code writes for them
-    words: Sequence[str] = ()  # of the first line, in order and in lower case
+    terms: Weights
+    title: Weights  # the terms of a report's first line, or of all of a shorter query
+    topic: Weights = field(default_factory=dict)  # the title as files are scored: its subject first, in any spelling
+    related: Mapping[str, Weights] = field(default_factory=dict)  # for each term of the title, those that mean the same
+    words: Sequence[str] = ()  # of the title, in order and in lower case
     names: Sequence[Name] = ()
     frames: Sequence[Frame] = ()
     role: str = "source"  # the kind of file that it asks for
-    intent: Mapping[str, float] = field(default_factory=dict)
+    intent: Weights = field(default_factory=dict)
 
 
 def read_query(text: str, intent: str, corpus: Corpus) -> Query:
     text = text.strip()
-    first_line = text.partition("\n")[0][:MAX_TITLE_CHARACTERS]
     only_name = _ONLY_NAME.fullmatch(text) if len(text) < MAX_TITLE_CHARACTERS else None
-    if only_name and not _is_defined(only_name[1], corpus):
-        only_name = None
+    if only_name and _is_defined(only_name[1], corpus):
+        title = telling_terms(text, corpus)
+        spellings = _whole_name_first(title, text)
+        names = [_name(only_name[1], 1.0)]
+        wider = telling_terms(intent, corpus)
+        return Query(text, "name", spellings, title, spellings, {}, _words(text), names, _frames(text), intent=wider)
     is_report = len(text.split()) > MAX_QUESTION_WORDS or text.count("\n") > 1 or len(text) > MAX_TITLE_CHARACTERS
-    roles = () if is_report or only_name else (role for role, asks in ROLE_REQUESTS.items() if asks.search(text))
-    if not is_report:
-        first_line = text
-    role = next(iter(roles), "source")
+    first_line = text.partition("\n")[0][:MAX_TITLE_CHARACTERS] if is_report else text
+    role = _asked_role(text)
     title = telling_terms(first_line, corpus)
     if role != "source":
         title = {term: weight for term, weight in title.items() if term not in ROLE_TERMS} or title
-    words = re.findall(r"[^\W_]+", first_line.lower())
-    spellings = _whole_name_first(title, text) if only_name else _with_other_spellings(title, corpus)
     return Query(
         text=text,
-        kind="report" if is_report else "name" if only_name else "question",
-        terms=telling_terms(text, corpus) if is_report else spellings,
+        kind="report" if is_report else "question",
+        terms=telling_terms(text, corpus) if is_report else as_details(title, corpus),
         title=title,
-        title_spellings=spellings,
-        words=words,
-        names=[_name(only_name[1], 1.0)] if only_name else _names(text, len(first_line)),
+        topic=as_topic(title, corpus),
+        related={term: related_to(term, title, corpus) for term in title if term not in FILLER_TERMS},
+        words=_words(first_line),
+        names=_names(text, len(first_line)),
         frames=_frames(text),
         role=role,
         intent=telling_terms(intent, corpus),
@@ -96,12 +96,14 @@ def telling_terms(text: str, corpus: Corpus) -> dict[str, float]:
     words = re.findall(r"\w+", text)
     counts = Counter(terms(" ".join([word for word in words if word.lower() not in STOP_WORDS] or words)))
     weights = {
-        term: (1 + math.log(count)) * (VAGUE_WEIGHT if term in VAGUE_TERMS else 1) for term, count in counts.items()
+        term: (1 + math.log(count))
+        * (FILLER_WEIGHT if term in FILLER_TERMS else VAGUE_WEIGHT if term in VAGUE_TERMS else 1)
+        for term, count in counts.items()
     }
     if len(weights) <= MAX_TERMS:
         return weights
-    known = [term for term in weights if corpus.frequency("text", term)]
-    best = sorted(known, key=lambda term: -weights[term] * corpus.rarity(term))[:MAX_TERMS]
+    known = [term for term in weights if corpus.files.frequency("text", term)]
+    best = sorted(known, key=lambda term: -weights[term] * corpus.files.rarity("text", term))[:MAX_TERMS]
     return {term: weights[term] for term in best}
 
 
@@ -112,38 +114,29 @@ def is_plain_word(text: str) -> bool:
 def _is_defined(dotted: str, corpus: Corpus) -> bool:
     """A plain word may be a topic as well as a name. If source speaks of it, only a definition there counts."""
     definers = corpus.definers(_name(dotted, 1.0).text)
-    if not definers or not is_plain_word(dotted) or _has_source(definers, corpus):
+    if not definers or not is_plain_word(dotted) or _has_source(definers):
         return bool(definers)
-    return not _has_source(corpus.best("text", dict.fromkeys(terms(dotted), 1.0), MAX_MENTIONING_FILES), corpus)
+    mentions = corpus.files.search("text", dict.fromkeys(terms(dotted), 1.0)).best(MAX_MENTIONING_FILES)
+    return not _has_source(place.file for place in mentions)
 
 
-def _has_source(files: Iterable[int], corpus: Corpus) -> bool:
-    return any(path_facts(corpus.file(key)).role == "source" for key in files)
+def _has_source(files: Iterable[File]) -> bool:
+    return any(file.facts.role == "source" for file in files)
 
 
-def _whole_name_first(title: Mapping[str, float], text: str) -> dict[str, float]:
+def _asked_role(text: str) -> str:
+    if len(text.split()) > MAX_ROLE_REQUEST_WORDS or len(text) > MAX_TITLE_CHARACTERS or ASKS_FOR_CODE.search(text):
+        return "source"
+    return next((role for role, asks in ROLE_REQUESTS.items() if asks.search(text)), "source")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _whole_name_first(title: Weights, text: str) -> dict[str, float]:
     whole = {term for word in re.findall(r"\w+", text) for term in terms(word)[:1]}
     return {term: 1.0 if term in whole else OTHER_SPELLING_WEIGHT for term in title}
-
-
-def _with_other_spellings(title: Mapping[str, float], corpus: Corpus) -> dict[str, float]:
-    """Adds what code writes instead: `auth` for "authentication", `parser` for "parsing".
-
-    A sentence names its subject early, and its rarest word is often just the asker's own, so both are allowed for.
-    """
-    plain = {
-        term: weight * max(MIN_POSITION_WEIGHT, POSITION_DECAY**position) * (corpus.rarity(term) + 0.3) ** -0.3
-        for position, (term, weight) in enumerate(title.items())
-    }
-    others = {}
-    for term, weight in plain.items():
-        for short in (term[:length] for length in range(3, min(7, len(term)))):
-            if corpus.frequency("symbols", short):
-                others[short] = weight * OTHER_SPELLING_WEIGHT
-        for form in doer_forms(term):
-            if corpus.frequency("text", form):
-                others[form] = weight * OTHER_SPELLING_WEIGHT * min(1, corpus.rarity(term) / corpus.rarity(form))
-    return others | plain
 
 
 def _name(dotted: str, weight: float) -> Name:

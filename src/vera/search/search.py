@@ -1,23 +1,27 @@
 """`search_code`: rank for each query, take turns between the rankings, and cut a page."""
 
-import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from vera.arguments import SearchArguments
+from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.records import SYMBOL_KINDS, Page, SearchHit
+from vera.search import second_opinion
 from vera.search.corpus import Corpus
+from vera.search.deep import followed
 from vera.search.hits import HitMaker, without_overlap
+from vera.search.like import read_origin
 from vera.search.query import Query, read_query
 from vera.search.ranking import Ranked, rank, uses_vectors
+from vera.search.vectors import Similarity
 from vera.store.view import View
 
 if TYPE_CHECKING:
     from vera.models.embedder import Embedder
     from vera.models.provider import Models
-    from vera.search.meaning import Meaning
 
 FOLLOWED_HITS = 4
 # So many of the first round's hits stay ahead of what `deep` adds.
@@ -25,13 +29,19 @@ LEADING_HITS = 2
 
 
 def search(
-    views: Sequence[View], arguments: SearchArguments, models: "Models", embedder: "Embedder | None", deadline: float
+    views: Sequence[View],
+    arguments: SearchArguments,
+    models: "Models",
+    embedder: "Embedder | None",
+    deadline: Deadline,
+    *,
+    rescore: bool,
 ) -> Page[SearchHit]:
     """The page's `total` is exact on the last page; before it, it only says that one more hit follows."""
     if arguments.method == "dense" and embedder is None:
         raise VeraError("--method dense needs a model, and none is loaded.", "Run `vera doctor`, or leave it out.")
-    call = _Call(views, arguments, models, embedder, deadline)
-    ranking = call.ranking()
+    call = _Call(views, arguments, models, embedder, deadline, rescore)
+    ranking = deadline.checked(call.ranking())
     if arguments.compact:
         ranking = map(call.hits.signature, ranking)
     ranking = without_overlap(ranking)
@@ -41,10 +51,11 @@ def search(
     else:
         page = list(islice(ranking, arguments.limit))
         has_more = next(ranking, None) is not None
-    if not has_more and time.monotonic() > deadline:
+    if not has_more and deadline.has_passed():
         call.notices.append("The search ran out of time, so there may be more hits. Narrow it with path or lang.")
-    hits = [call.hits.hit(ranked, arguments.explain) for ranked in page]
-    return Page(hits, arguments.offset, skipped + len(hits) + has_more, list(dict.fromkeys(call.notices)))
+    hits = [call.hits.hit(ranked, arguments.explain) for ranked in deadline.checked(page)]
+    total, notices = skipped + len(hits) + has_more, list(dict.fromkeys(call.notices))
+    return Page(hits, arguments.offset, total, notices, call.generated_files())
 
 
 class _Call:
@@ -54,82 +65,97 @@ class _Call:
         arguments: SearchArguments,
         models: "Models",
         embedder: "Embedder | None",
-        deadline: float,
+        deadline: Deadline,
+        rescore: bool,
     ) -> None:
         kinds = sorted(filter(arguments.wants_kind, SYMBOL_KINDS)) if arguments.symbol_type else ()
         self.corpus = Corpus(views, kinds)
         self.hits = HitMaker(self.corpus)
         self.notices: list[str] = []
-        self._arguments, self._models, self._deadline = arguments, models, deadline
-        self._embedder = None if arguments.method == "bm25" else embedder
-        self._packing = bool(arguments.max_lines)
+        self._arguments, self._models, self._embedder, self._deadline = arguments, models, embedder, deadline
+        self._rescore, self._packing = rescore and models.has_rescorer, bool(arguments.max_lines)
+        self._queries = [read_query(text, arguments.intent, self.corpus) for text in arguments.queries]
 
     def ranking(self) -> Iterator[Ranked]:
         arguments = self._arguments
-        queries = [read_query(text, arguments.intent, self.corpus) for text in arguments.queries]
-        if arguments.like:
-            from vera.search.like import read_origin
-
-            origin = read_origin(arguments.like, arguments.intent, self.corpus)
-            queries.insert(0, origin.query)
-        ranking = _in_turns([self._reranked(*pair) for pair in zip(queries, self._rankings(queries), strict=True)])
+        origin = read_origin(arguments.like, arguments.intent, self.corpus) if arguments.like else None
+        queries = [origin.query, *self._queries] if origin else self._queries
+        rankings = zip(queries, self._rankings(queries), strict=True)
+        ranking = _in_turns([self._reranked(query, self._rescored(query, ranking)) for query, ranking in rankings])
         if arguments.deep:
             ranking = self._deepened(queries[0], without_overlap(ranking), len(queries))
-        if arguments.like:
-            return (r for r in ranking if r.file != origin.file or r.end < origin.start or r.start > origin.end)
+        if origin:
+            return (r for r in ranking if r.file is not origin.file or r.end < origin.start or r.start > origin.end)
         return ranking
+
+    def generated_files(self) -> int:
+        """How many were left out although their words would have put them on the page."""
+        if all(view.filter.include_generated or not view.snapshot.generated_files() for view in self.corpus.views):
+            return 0
+        matches = (self.corpus.chunks.search("body", query.terms) for query in self._queries)
+        return max((each.hidden_files(self._arguments.limit) for each in matches), default=0)
 
     def _rankings(self, queries: Sequence[Query]) -> list[Iterator[Ranked]]:
         is_dense = self._arguments.method == "dense"
-        meanings = self._meanings([query.text for query in queries if is_dense or uses_vectors(query.kind)], is_dense)
+        texts = [query.text for query in queries if is_dense or uses_vectors(query.kind)]
+        similarities = self._similarities(texts, exhaustive=is_dense)
         rankings = []
         for query in queries:
-            meaning = meanings.get(query.text)
-            keywords = not (is_dense and meaning)
-            found = rank(self.corpus, query, meaning, keywords=keywords, packing=self._packing, deadline=self._deadline)
+            similarity = similarities.get(query.text)
+            keywords = not (is_dense and similarity)
+            if self._arguments.method == "bm25":
+                query = replace(query, related={})
+            found = rank(self.corpus, query, similarity, self._deadline, keywords=keywords, packing=self._packing)
             rankings.append(without_overlap(found))
         return rankings
 
-    def _meanings(self, texts: Sequence[str], exhaustive: bool) -> dict[str, "Meaning"]:
+    def _similarities(self, texts: Sequence[str], exhaustive: bool) -> dict[str, Similarity]:
         if self._embedder is None or not texts:
             return {}
-        from vera.search.meaning import Meaning
-
         try:
-            vectors = self._embedder.embed_queries(texts, self._deadline)
+            vectors = self._embedder.embed_queries(texts, self._deadline.at)
         except VeraError as error:
             self.notices.append(f"Searched by keywords only. {error}")
             self._embedder = None
             return {}
-        meanings = (Meaning(self.corpus, self._embedder.key, vector, exhaustive) for vector in vectors)
-        return {text: meaning for text, meaning in zip(texts, meanings, strict=True) if meaning.is_usable}
+        found = (Similarity(self.corpus, self._embedder.key, vector, exhaustive) for vector in vectors)
+        return {text: similarity for text, similarity in zip(texts, found, strict=True) if similarity.is_usable}
+
+    def _rescored(self, query: Query, ranking: Iterator[Ranked]) -> Iterator[Ranked]:
+        if not self._rescore or query.kind in ("name", "like"):
+            return ranking
+        head = list(islice(ranking, second_opinion.RESCORED_HITS))
+        if len(head) > 1:
+            self._deadline.check()
+            scores, notice = self._models.rescore(query.text, map(second_opinion.as_words, head), self._deadline.at)
+            self.notices += filter(None, [notice])
+            if scores:
+                head = second_opinion.fused(head, scores, "second_stage")
+        return chain(head, ranking)
 
     def _reranked(self, query: Query, ranking: Iterator[Ranked]) -> Iterator[Ranked]:
         """A name's definition needs no second opinion."""
         head = list(islice(ranking, self._models.rerank_count(self._packing)))
-        if not head or (query.kind == "name" and head[0].signals.get("definition_first")):
+        if not head or head[0].signals.get("definition_first"):
             return chain(head, ranking)
         arguments = self._arguments
         scores, notice = self._models.rerank(
             f"{query.text}\nGoal: {arguments.intent}" if arguments.intent else query.text,
-            [self.hits.document(ranked) for ranked in head],
+            list(map(second_opinion.as_code, head)),
             packing=self._packing,
-            deadline=self._deadline,
+            deadline=self._deadline.at,
             fresh=arguments.fresh,
         )
         self.notices += filter(None, [notice])
         if scores:
-            head = [r._replace(score=s, signals={"reranker": s}) for r, s in zip(head, scores, strict=True)]
-            head.sort(key=lambda ranked: -ranked.score)
+            head = second_opinion.fused(head, scores, "reranker")
         return chain(head, ranking)
 
     def _deepened(self, query: Query, ranking: Iterator[Ranked], query_count: int) -> Iterator[Ranked]:
-        from vera.search.deep import followed
-
         top = list(islice(ranking, max(FOLLOWED_HITS, query_count)))
         symbols = list(dict.fromkeys(ranked.symbol.qualified_name for ranked in top if ranked.symbol))
-        paths = list(dict.fromkeys(self.corpus.file(ranked.file).path for ranked in top))
-        texts, notice = self._models.sub_queries(query.text, symbols, paths, self._deadline)
+        paths = list(dict.fromkeys(ranked.file.path for ranked in top))
+        texts, notice = self._models.sub_queries(query.text, symbols, paths, self._deadline.at)
         self.notices += filter(None, [notice])
         further = self._rankings([read_query(text, self._arguments.intent, self.corpus) for text in texts])
         leading = max(LEADING_HITS, query_count)

@@ -32,14 +32,15 @@ def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call:
     trace or a whole issue. Returns the best functions with path and lines. Use it first in unfamiliar code. For an
     exact string, a count or a file name use grep; for a known file, read it."""
     wants_vectors = arguments.method != "bm25"
-    if wants_vectors:
-        repositories.start_loading_model()
+    rescore = wants_vectors and repositories.start_loading_model() and arguments.method == "hybrid"
+    if rescore and any(" " in query for query in arguments.queries):  # a lone name will not need it
+        repositories.models.start_loading_rescorer()
     with repositories.views(arguments, call) as views:
         from vera.search.search import search
 
         embedder = repositories.embedder(call) if wants_vectors else None
         with call.answering():
-            page = search(views, arguments, repositories.models, embedder, call.deadline.at)
+            page = search(views, arguments, repositories.models, embedder, call.deadline, rescore=rescore)
         empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
         return answer_with_hits(page, render_blocks, if_empty=empty)
 

@@ -75,10 +75,11 @@ class RepositoryGroup:
             call.notify(*repository.refresher.take_notices())
         return causes
 
-    def start_loading_model(self) -> None:
-        """So that the model loads, or downloads, alongside the refresh."""
-        if self._with_vectors():
+    def start_loading_model(self) -> bool:
+        """So that the model loads, or downloads, alongside the refresh. False if every index is for keywords only."""
+        if is_wanted := bool(self._with_vectors()):
             self.models.embedder(0)
+        return is_wanted
 
     def embedder(self, call: Call, *, to_the_end: bool = False) -> Embedder | None:
         """The embedder, once it has had its time to make the missing vectors."""

@@ -1,0 +1,1 @@
+"""Fit the ranker's weights on labelled queries."""

@@ -1,0 +1,57 @@
+"""Add a model's scores of the best hits to Vera's own.
+
+Every model that was tried ranks worse alone than the first stage does, and helps beside it. So its scores are
+standardised and added: a weak model moves a hit by little, and one that singles a hit out can bring it to the top.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vera.search.corpus import Column
+from vera.search.ranking import Ranked
+from vera.terms import split_identifier
+
+RESCORED_HITS = 24
+SCORE_WEIGHT = 0.65
+GAP_WEIGHT = 15.0
+MIN_SPREAD = 0.05  # scores that hardly differ are not blown up
+MAX_DOCUMENT_BYTES = 1500  # more than the encoder reads
+
+
+def fused(head: Sequence[Ranked], scores: Sequence[float], name: str) -> list[Ranked]:
+    """No hit loses anything, so all stay ahead of those that the model did not see."""
+    lifted = (
+        ranked._replace(score=ranked.score + lift, signals={**ranked.signals, name: lift})
+        for ranked, lift in zip(head, lifts_of(scores).tolist(), strict=True)
+    )
+    return sorted(lifted, key=lambda ranked: -round(ranked.score, 4))
+
+
+def lifts_of(scores: Sequence[float]) -> Column:
+    """From the lowest score up, each gap adds its width in standard deviations, and its square.
+
+    The squares are slight where scores are spread evenly, as a weak model's are, and decisive past one wide gap.
+    """
+    values, ranks = np.unique(scores, return_inverse=True)
+    gaps = np.diff(values, prepend=values[0])
+    scale = max(1.0, gaps.sum())  # probabilities and cosines keep their own; logits have none
+    steps = SCORE_WEIGHT * gaps / max(float(np.std(scores)), MIN_SPREAD) + GAP_WEIGHT * (gaps / scale) ** 2
+    return np.asarray(steps.cumsum()[ranks])
+
+
+def as_words(ranked: Ranked) -> str:
+    """For the second stage's encoder, which knows English and not code, and whose few tokens punctuation would fill."""
+    place = ranked.file.path.rpartition(".")[0].split("/")[-2:]
+    name = ranked.symbol.qualified_name if ranked.symbol else ""
+    body = ranked.file.text(ranked.start, ranked.end)[:MAX_DOCUMENT_BYTES].decode(errors="ignore")
+    return "{}: {}. {}".format(*map(_spelt_out, (" ".join(place), name, body)))
+
+
+def as_code(ranked: Ranked) -> str:
+    """For a reranker."""
+    return f"{ranked.file.path}:{ranked.start}-{ranked.end}\n{ranked.file.text(ranked.start, ranked.end).decode()}"
+
+
+def _spelt_out(text: str) -> str:
+    return " ".join(word for word in split_identifier(text) if len(word) > 1)
