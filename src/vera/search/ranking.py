@@ -24,8 +24,8 @@ from vera.search.vectors import Similarity
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WIDENING = 4
-# However like a topic a question reads, a function that answers it very well can still come first.
-MAX_FILE_LOG_ODDS = 4.0
+# Wording is never proof: a very good function can win a topic, and a very good file counts for any question.
+FILE_LOG_ODDS_RANGE = (-1.5, 4.0)
 # When lines are packed, what a hit pays for the logarithm of its length. Scraps gain nothing.
 LENGTH_COST = 0.7
 WITHOUT_KEYWORDS = {"chunk": {"vector": 8.0, "path_vector": 2.0, "other_role": -2.0}}
@@ -85,7 +85,7 @@ def _parts(
 
     parts = weighted("chunk", "fixed")
     if "file" in groups:
-        log_odds = min(_total(weighted("file_odds"), candidates)[0], MAX_FILE_LOG_ODDS)
+        log_odds = _total(weighted("file_odds"), candidates).clip(*FILE_LOG_ODDS_RANGE)[0]
         as_files = _total(weighted("file", "fixed"), candidates)
         parts["best_in_file"] = _file_lift(candidates, _total(parts, candidates), as_files, log_odds)
     if packing:
