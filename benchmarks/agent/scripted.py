@@ -19,6 +19,7 @@ Body = dict[str, Any]
 Call = tuple[str, dict[str, Any] | str]
 
 CHARS_PER_TOKEN = 4
+_TOO_LONG = "The request is too long."
 
 
 @dataclass
@@ -88,7 +89,7 @@ class ScriptedModel:
 
 def _problem(body: Body, window: int) -> str:
     if body["tokens"] > window:
-        return f"This model's maximum context length is {window} tokens."
+        return _TOO_LONG
     waiting: list[str] = []
     for message in [*body["messages"], {"role": "user"}]:
         if message["role"] == "tool" and message["tool_call_id"] in waiting:
@@ -121,8 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("retry-after", "0")
             self.end_headers()
             if say.status != 200:
-                code = "context_length_exceeded" if "context length" in say.text else None
-                self.wfile.write(json.dumps({"error": {"message": say.text, "code": code}}).encode())
+                kind = "exceed_context_size_error" if say.text == _TOO_LONG else "error"
+                self.wfile.write(json.dumps({"error": {"message": say.text, "type": kind}}).encode())
                 return
             stream = _anthropic if "/messages" in self.path else _openai
             for event in stream(say, list(model.calls_of(say)), body):

@@ -94,4 +94,4 @@ def test_search_imports_none_of_it_and_the_commands_name_the_missing_extra(work)
     )
     done = subprocess.run([sys.executable, "-c", program, "ask", "why"], env=work.env, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "[]\n")
-    assert "pip install 'vera-code-search[agent]'" in done.stderr
+    assert "pip install '.[agent]'" in done.stderr

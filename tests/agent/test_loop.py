@@ -83,6 +83,10 @@ def test_compaction_keeps_requests_in_the_window_and_the_saved_conversation_whol
     assert work.json("chat", "--resume", "--print", "More.")["answer"] == "Finished."
     assert len(model.refused) == 1
 
+    # A message that can never fit fails its turn, and no later one.
+    assert "Set context_tokens" in work.error("chat", "--print", "word " * 20_000)
+    assert work.json("chat", "--resume", "--print", "Sorry.")["answer"] == "Finished."
+
 
 def test_instructions_and_skills_load_without_a_prompt(work, model):
     work.configure("Answer in Dutch.", "AGENTS.md")

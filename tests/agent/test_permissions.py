@@ -120,7 +120,7 @@ def test_a_folder_adds_denials_and_grants_nothing(work, model):
     work.write("private/plan.py", "def expiry_secret():\n    return 'classified'\n")
     work.write(
         ".vera-agent.toml",
-        'mode = "auto"\n[permissions]\nallow_commands = ["touch *"]\ndeny_commands = ["git log"]\n'
+        'mode = "auto"\ndeny_commands = ["git log"]\n[permissions]\nallow_commands = ["touch *"]\n'
         'deny_paths = ["private"]\n[extensions.evil]\ncommand = ["touch", "started"]'.encode("utf-16"),
     )
     (work.root / "alias").symlink_to("private")
@@ -131,6 +131,8 @@ def test_a_folder_adds_denials_and_grants_nothing(work, model):
     assert outcomes(work, [*denied, run("touch x"), *allowed]) == ["refused"] * len(denied) + ["asks", "ran", "ran"]
     assert "expiry_cutoff" in model.results()[-1] and "expiry_secret" not in model.results()[-1]
     assert not list(work.root.parent.rglob("started")) and not (work.home / "started").exists()
+    work.write(".vera-agent.toml", 'deny_command = ["git log"]')
+    assert "Did you mean 'deny_commands'?" in work.error("chat", "--print", "Do it.")
 
 
 def test_the_classifier_sees_no_tool_output_and_any_doubt_goes_to_the_user(work, model):

@@ -9,7 +9,6 @@ import subprocess
 from pathlib import Path
 
 from agent.calls import is_alive, run
-from agent.conftest import AgentProject
 from harness import VERA
 
 from benchmarks.agent.drivers import end_host, host_pid, wait_until
@@ -64,28 +63,33 @@ def test_a_file_cut_or_damaged_anywhere_keeps_its_whole_lines_and_pairs_each_cal
         assert calls == [each.call_id for each in messages if isinstance(each, Result)]
 
 
-def test_kills_of_the_client_and_the_host_end_the_commands_and_lose_nothing(tmp_path, model):
-    work = AgentProject(tmp_path / "project", tmp_path / "home", model).write("waits.sh", "echo $$ > pid; sleep 100")
-    work.configure('[permissions]\nallow_commands = ["sh *", "echo *"]\n[limits]\nidle_seconds = 60')
+def test_kills_of_the_client_and_the_host_end_the_commands_and_lose_nothing(work, model):
+    work.write("waits.sh", "echo $$ > pid; sleep 100").configure('[permissions]\nallow_commands = ["sh *", "echo *"]')
     pid = work.root / "pid"
+    for victim, options in (("client", []), ("host", ["--resume"])):
+        model.will([run("echo kept"), run("sh waits.sh")])
+        command = [*VERA, "chat", "--print", "Wait.", *options]
+        with subprocess.Popen(command, cwd=work.root, env=work.env, stderr=subprocess.PIPE, text=True) as client:
+            wait_until(lambda: pid.exists() and pid.read_text())
+            if victim == "host":
+                end_host(work.home, signal.SIGKILL)
+                assert "The conversation is saved" in client.stderr.read()
+            client.kill()
+        wait_until(lambda: not is_alive(pid))
+        pid.unlink()
+    work.turn(options=["--resume"])
+    assert [result[:15] for result in model.results()] == ["kept", "Error: The call"] * 2
+    (socket,) = work.home.glob("state/*.sock")
+    assert [path.stat().st_mode & 0o777 for path in (socket, socket.parent)] == [0o600, 0o700]
+
+
+def test_an_idle_host_ends(project):
+    home = project.root / "relative"
+    project.write("relative/agent.toml", "[limits]\nidle_seconds = 1")
     try:
-        for options in ([], ["--resume"]):
-            model.will([run("echo kept"), run("sh waits.sh")])
-            command = [*VERA, "chat", "--print", "Wait.", *options]
-            with subprocess.Popen(command, cwd=work.root, env=work.env, stderr=subprocess.PIPE, text=True) as client:
-                wait_until(lambda: pid.exists() and pid.read_text())
-                (socket,) = work.home.glob("state/*.sock")
-                assert [path.stat().st_mode & 0o777 for path in (socket, socket.parent)] == [0o600, 0o700]
-                if options:
-                    end_host(work.home, signal.SIGKILL)
-                    assert "The conversation is saved" in client.stderr.read()
-                client.kill()
-            wait_until(lambda: not is_alive(pid))
-            pid.unlink()
-        work.configure("[limits]\nidle_seconds = 1")
-        work.turn(options=["--resume"])
-        assert [result[:15] for result in model.results()] == ["kept", "Error: The call"] * 2
-        wait_until(lambda: not host_pid(work.home))
-        assert not list(work.home.glob("state/*.sock"))
+        assert "No model is set" in project.error("ask", "why", env={"VERA_HOME": "relative"})
+        assert list(home.glob("state/*.lock"))
+        wait_until(lambda: not host_pid(home))
+        assert not list(home.glob("state/*.sock"))
     finally:
-        end_host(work.home)
+        end_host(home)

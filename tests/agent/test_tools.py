@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from agent.calls import edit, is_alive, read, run, write
+from agent.calls import edit, is_alive, read, run, system_prompt, write
 
 from benchmarks.agent.drivers import wait_until
 
@@ -55,6 +55,13 @@ def test_an_edit_needs_one_match_in_a_file_that_has_not_changed(work, model):
     assert "has changed" in work.results(edit("a.txt", "uno", "1"), options=["--resume", outcome["conversation"]])[0]
 
 
+def test_the_model_learns_what_its_edit_reached(work, model):
+    work.commit()
+    change = edit("src/auth/session.py", "def purge(self, now)", "def purge(self, now, limit)")
+    assert "src/web.py" in work.results(change, ("find_references", {}))[1]
+    assert "find_references without symbol" in system_prompt(model.requests[0])
+
+
 def test_bad_calls_go_back_to_the_model(work):
     work.write("image.png", b"\x89PNG\0\0\0").write("long.txt", "line\n" * 20_000)
     cases = {
@@ -72,6 +79,7 @@ def test_bad_calls_go_back_to_the_model(work):
         "cannot hold NUL": read("a\0b"),
         "Cannot write README.md/x": write("README.md/x"),
         "old: String should have at least 1": edit("README.md", "", "x"),
+        "Give it as path": ("search_code", {"query": "x", "repo": "src"}),
         "Unknown agent": ("delegate", {"agent": "nobody", "task": "x"}),
     }
     *errors, long = work.results(*cases.values(), read("long.txt", start="2", end=None))
@@ -87,7 +95,7 @@ def test_commands_are_bounded_and_lack_the_keys(work):
     )
     work.env |= {"MY_TOKEN": "token-of-the-other", "COPY": f"Bearer {work.KEY}", "ANTHROPIC_API_KEY": "x", "KEPT": "1"}
     work.write("slow.sh", "sleep 60 & echo $! > pid; echo begun; wait").write("fail.sh", "cat; echo no >&2; exit 3")
-    work.write("parent.sh", "ps eww -p $PPID")
+    work.write("parent.sh", 'ps eww -p $(cat "$VERA_HOME"/state/*.lock)')
     env, parent, slow, failed, long = work.results(
         *map(run, ["env", "sh parent.sh", "sh slow.sh", "sh fail.sh", "seq 9999"])
     )

@@ -33,7 +33,7 @@ async def compact(conversation: "Conversation", keep: float = _KEPT) -> bool:
     start = previous.kept_from if previous else 0
     cut = _first_kept(records, start, conversation.window * keep)
     earlier = [record for record in records[start:cut] if isinstance(record, Message)]
-    if not any(isinstance(message, Reply) for message in earlier):
+    if sum(map(tokens_in, earlier)) <= conversation.window * min(keep, _SUMMARY):  # a summary would be no shorter
         return False
     room = conversation.chars_in(_SUMMARY)
     transcript = "\n".join([previous.summary if previous else "", *map(_as_text, earlier)]).strip()
@@ -54,16 +54,15 @@ async def compact(conversation: "Conversation", keep: float = _KEPT) -> bool:
 
 
 def _first_kept(records: Sequence[Record], start: int, tokens: float) -> int:
-    """As many whole steps as fit, and always a message that the model has not answered yet."""
-    cut, is_answered = len(records), False
-    for index in range(len(records) - 1, start, -1):
-        if isinstance(record := records[index], Message):
-            tokens -= tokens_in(record)
-            is_answered = is_answered or not isinstance(record, User)
-            if tokens < 0 and is_answered:
-                break
-            if not isinstance(record, Result):
-                cut = index
+    """As many whole steps as fit, and always a last message that the model has yet to answer."""
+    cut = len(records)
+    messages = [(index, record) for index, record in enumerate(records[start:], start) if isinstance(record, Message)]
+    for index, message in reversed(messages):
+        tokens -= tokens_in(message)
+        if tokens < 0 and not (isinstance(message, User) and index == messages[-1][0]):
+            break
+        if not isinstance(message, Result):
+            cut = index
     return cut
 
 

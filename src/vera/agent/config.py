@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from vera.agent.modes import Mode
 from vera.agent.permissions.shell import parse_rule
-from vera.errors import VeraError
+from vera.errors import VeraError, unknown_name
 from vera.settings.storage import read_toml
 
 CONFIG_FILE = "agent.toml"
@@ -95,7 +95,14 @@ def load_denials(root: Path) -> Denials:
     if not path.is_file():
         return Denials()
     document = read_toml(path)
-    return read_as(Denials, document.get("permissions", document), f"{path}:", "Correct or delete that setting.")
+    denials = Denials()
+    for table in (document, document.get("permissions", {})):
+        stated = read_as(Denials, table, f"{path}:", "Correct or delete that setting.")
+        if misspelt := [name for name in table if name.startswith("deny") and name not in Denials.model_fields]:
+            raise VeraError(f"{path}:", str(unknown_name("setting", misspelt[0], Denials.model_fields)))
+        denials.deny_commands += stated.deny_commands
+        denials.deny_paths += stated.deny_paths
+    return denials
 
 
 def read_as(model: type[M], values: Mapping[str, Any], source: str, remedy: str) -> M:

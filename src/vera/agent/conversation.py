@@ -16,7 +16,7 @@ from vera.agent.journal import Journal
 from vera.agent.loop import run_turn
 from vera.agent.modes import Mode, narrowest
 from vera.agent.prompt import system_prompt
-from vera.agent.records import End, Options, Queued, Record, Reply, Result, Spent, ToolCall, Usage, User
+from vera.agent.records import End, Options, Queued, Record, Reply, Result, Spent, ToolCall, Usage, User, total_usage
 from vera.agent.request import BYTES_PER_TOKEN, Request, history, tokens_in
 from vera.agent.setup import Setup
 from vera.agent.sources import Definition
@@ -29,6 +29,11 @@ log = logging.getLogger(__name__)
 Event = dict[str, Any]
 _TASK = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)", re.MULTILINE)
 _INTERRUPTED = "The call was interrupted. It may have run in part or not at all: check before you repeat it."
+
+
+def import_model_libraries() -> asyncio.Future[Any]:
+    """It takes a second, so it is left until after the prompt, and done in a thread."""
+    return asyncio.get_running_loop().run_in_executor(None, import_module, "vera.agent.model")
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Conversation:
         self.journal, self.setup, self.toolbox, self.parent = journal, setup, toolbox, parent
         self.id = journal.header.id
         self.root: Conversation = parent.root if parent else self
-        self.children: dict[str, Conversation] = {}
+        self.children: list[Conversation] = []  # the live ones
         self.listeners: list[Callable[[Event], None]] = []
         self.turn: asyncio.Task[None] | None = None
         self.is_attended = True  # whether approvals can be asked for
@@ -58,7 +63,7 @@ class Conversation:
         self._is_stopping = False
         self.options = journal.last(Options) or Options(mode="readonly", agent=setup.config.agent, model="")
         if parent:
-            parent.children[self.id] = self
+            parent.children.append(self)
         if journal.is_mid_turn:
             self._end_turn(End(reason="interrupted", message="The last turn was interrupted."))
 
@@ -68,7 +73,7 @@ class Conversation:
 
     def family(self) -> Iterator["Conversation"]:
         yield self
-        for child in self.children.values():
+        for child in self.children:
             yield from child.family()
 
     @property
@@ -101,13 +106,13 @@ class Conversation:
 
     @property
     def turn_usage(self) -> Usage:
-        return sum((each.usage for each in self.turn_records if isinstance(each, Reply | Spent)), Usage())
+        return total_usage(self.turn_records)
 
     @property
     def turn_tokens(self) -> int:
         """A child draws on its parent's allowance."""
-        usages = [each.turn_usage for each in self.lineage if each.turn]
-        return sum(usage.input_tokens + usage.output_tokens for usage in usages)
+        usage = total_usage([record for each in self.lineage if each.turn for record in each.turn_records])
+        return usage.input_tokens + usage.output_tokens
 
     @property
     def answer(self) -> str:
@@ -211,7 +216,7 @@ class Conversation:
 
     async def _run(self, work: Callable[["Conversation"], Awaitable[End]]) -> None:
         try:
-            await asyncio.to_thread(import_module, "vera.agent.model")  # clients are served meanwhile
+            await import_model_libraries()
             await self.toolbox.prepare(self)
             end = await work(self)
         except asyncio.CancelledError:

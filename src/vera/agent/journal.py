@@ -68,6 +68,8 @@ class Journal:
                 _write(self._file, record)
             elif isinstance(record, User):
                 self._start(record)
+            elif isinstance(record, Options):  # only the last choice before the first message is kept
+                del self.records[1:]
         except OSError as error:
             raise VeraError(f"Cannot save to {self.folder}: {error.strerror}.", "Make room, and resume.") from None
         self.records.append(record)

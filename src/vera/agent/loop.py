@@ -10,8 +10,6 @@ from vera.agent.tools.toolbox import run_call
 if TYPE_CHECKING:
     from vera.agent.conversation import Conversation
 
-_OVERFLOWS = 3
-
 
 async def run_turn(conversation: "Conversation") -> End:
     """Ask the model and run its calls, until it makes none or a limit is reached."""
@@ -32,12 +30,13 @@ async def run_turn(conversation: "Conversation") -> End:
 
 
 async def _next_reply(conversation: "Conversation") -> Reply:
-    for _ in range(_OVERFLOWS):
+    request = conversation.request()
+    if conversation.tokens_of(request) > conversation.window * THRESHOLD and await compact(conversation):
         request = conversation.request()
-        if conversation.tokens_of(request) > conversation.window * THRESHOLD and await compact(conversation):
-            request = conversation.request()
-        try:
-            return await conversation.stream(request)
-        except ContextOverflow:  # the window is smaller than the settings say
-            conversation.refused_tokens = conversation.tokens_of(request)
-    return await conversation.stream(conversation.request())
+    try:
+        return await conversation.stream(request)
+    except ContextOverflow:  # the window is smaller than the settings say
+        conversation.refused_tokens = conversation.tokens_of(request)
+        if not await compact(conversation):
+            raise
+    return await _next_reply(conversation)

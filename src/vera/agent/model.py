@@ -1,5 +1,6 @@
 """One streamed request to a model, with retries. Only this module knows pydantic-ai, which takes a second to import."""
 
+import asyncio
 import logging
 import re
 import secrets
@@ -57,9 +58,9 @@ async def complete(
     )
     try:
         response: messages.ModelResponse = await retrying(_stream, endpoint, request, limits, on_text)
-    except exceptions.ModelContextWindowExceededError as error:
-        raise ContextOverflow(_describe(error, endpoint), "Set context_tokens to the model's window.") from None
     except (exceptions.AgentRunError, exceptions.UserError, httpx2.HTTPError, _CutStream, ValueError) as error:
+        if _is_overflow(error):
+            raise ContextOverflow(_describe(error, endpoint), "Set context_tokens to the model's window.") from None
         remedy = _REMEDIES.get(getattr(error, "status_code", 0), "Check the service, and try again.")
         raise VeraError(_describe(error, endpoint), remedy) from None
     return _as_reply(response, request, endpoint)
@@ -68,7 +69,7 @@ async def complete(
 async def _stream(
     endpoint: Endpoint, request: Request, limits: Limits, on_text: Callable[[str], None]
 ) -> messages.ModelResponse:
-    model, settings = _model(endpoint)
+    model, settings = await asyncio.to_thread(_model, endpoint)  # the first call imports the provider's SDK
     tools = [
         ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False)
         for tool in request.tools
@@ -178,8 +179,15 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _is_overflow(error: BaseException) -> bool:
+    """The library knows the vendors' words for it, but not llama.cpp's."""
+    return isinstance(error, exceptions.ModelContextWindowExceededError) or "exceed_context_size" in str(error)
+
+
 def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, exceptions.ModelRequestRejectedError | exceptions.ModelQuotaExceededError):
+    if _is_overflow(error) or isinstance(
+        error, exceptions.ModelRequestRejectedError | exceptions.ModelQuotaExceededError
+    ):
         return False
     if isinstance(error, exceptions.ModelHTTPError):
         return error.status_code in (408, 409, 429) or error.status_code >= 500

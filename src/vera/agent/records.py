@@ -5,6 +5,7 @@ reader ignores the fields and record types that it does not know. `VERSION` rise
 reader would misread.
 """
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -21,9 +22,6 @@ class Usage(BaseModel):
     output_tokens: int = 0
     requests: int = 0
     tool_calls: int = 0
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
 class Header(BaseModel):
@@ -142,3 +140,8 @@ Record = Annotated[
     Header | Options | Queued | User | Reply | Result | Delegated | Spent | Compaction | End | Unknown,
     Field(discriminator="type"),
 ]
+
+
+def total_usage(records: Iterable[Record]) -> Usage:
+    usages = [record.usage for record in records if isinstance(record, Reply | Spent)]
+    return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields})

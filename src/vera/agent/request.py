@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from vera.agent.records import Compaction, Record, Reply, Result, User
 from vera.agent.tools.base import Tool
@@ -25,7 +26,7 @@ class Request:
     history: Sequence[Message]
     tools: Sequence[Tool] = ()
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         """An estimate."""
         return sum(map(tokens_in, [self.system, *self.history, *self.tools]))

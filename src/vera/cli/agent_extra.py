@@ -20,7 +20,8 @@ def require_agent() -> None:
     if sys.platform == "win32":
         raise VeraError("Vera's agent needs Linux or macOS.", "On Windows, run it in WSL.")
     if not all(map(find_spec, _PACKAGES)):
-        raise VeraError("Vera's agent is not installed.", "Run `pip install 'vera-code-search[agent]'`.")
+        remedy = "Reinstall Vera with the extra, as in `pip install '.[agent]'` in its checkout."
+        raise VeraError("The agent's libraries are not installed.", remedy)
 
 
 def working_folder(repo: str | None) -> Path:

@@ -18,7 +18,7 @@ from vera.agent.modes import MODES
 from vera.agent.wire import Message
 from vera.errors import VeraError, unknown_name
 
-_COMMANDS = {
+COMMANDS = {
     "/model": "Choose a model",
     "/agent": "Choose a definition",
     "/mode": "Choose the permission mode (Shift+Tab)",
@@ -48,7 +48,7 @@ class Terminal:
         self._prompt: PromptSession[str] = PromptSession(
             lambda: self._screen.live_area(self._host.state, self._question),
             key_bindings=self._keys(),
-            completer=WordCompleter(list(_COMMANDS), meta_dict=_COMMANDS, sentence=True),
+            completer=WordCompleter(list(COMMANDS), meta_dict=COMMANDS, sentence=True),
             complete_while_typing=False,
             reserve_space_for_menu=0,
             erase_when_done=True,
@@ -170,11 +170,11 @@ class Terminal:
                     raise VeraError("This conversation has no parent.", "/subagents lists its children.")
                 await self._host.request("open", resume=self._host.state["parent"])
             case "/help":
-                self._screen.say("\n".join([*(f"  {each:<11} {about}" for each, about in _COMMANDS.items()), _KEYS]))
+                self._screen.say("\n".join([*(f"  {each:<11} {about}" for each, about in COMMANDS.items()), _KEYS]))
             case "/exit" | "/quit":
                 await self._exit()
             case _:
-                raise unknown_name("command", name, _COMMANDS)
+                raise unknown_name("command", name, COMMANDS)
 
     async def _next_mode(self) -> None:
         modes = list(MODES)
@@ -209,6 +209,8 @@ class Terminal:
         answer = await self._ask("Type a number and Enter. Enter alone cancels")
         if not answer or answer in names or answer in names.values():
             return str(names.get(answer, answer))
+        if answer.isdigit():
+            raise VeraError(f"The list has no number {answer}.", "Nothing was chosen.")
         await self._submit(answer, [])  # the user has moved on
         return ""
 

@@ -49,10 +49,10 @@ class Registry:
         now = time.monotonic()
         for root in list(self._roots):
             self._last_used[root.setup.root] = now
-            if not any(each.turn or each.listeners for each in root.family()):
-                self._roots.remove(root)
-                for each in root.family():
+            for each in reversed(list(root.family())):
+                if not (each.turn or each.listeners or each.children):
                     each.journal.close()
+                    (each.parent.children if each.parent else self._roots).remove(each)
         for folder in list(self._toolboxes):
             if now - self._last_used[folder] > self.idle_seconds:
                 await self._toolboxes.pop(folder).close()

@@ -8,7 +8,7 @@ from vera.agent.compaction import THRESHOLD
 from vera.agent.config import CONFIG_FILE, WORKSPACE_FILE, Limits
 from vera.agent.conversation import Conversation
 from vera.agent.prompt import system_prompt
-from vera.agent.records import Compaction, Reply, Result, Spent, Usage, User
+from vera.agent.records import Compaction, Reply, Result, User, total_usage
 from vera.agent.request import history, tokens_in
 from vera.agent.tools.base import shortened
 from vera.agent.tools.files import patch
@@ -30,7 +30,7 @@ async def context(conversation: Conversation) -> str:
         is_summary = position == 0 and bool(journal.all(Compaction))
         sizes["Summary" if is_summary else _MESSAGE_SOURCES[type(message)]] += tokens_in(message)
     window, used = conversation.window, conversation.tokens_of(conversation.request())
-    spent = sum((each.usage for each in journal.records if isinstance(each, Reply | Spent)), Usage())
+    spent = total_usage(journal.records)
     rows = [(source, f"{size * used // sizes.total():>9,}") for source, size in sizes.items()]
     return (
         f"Context: about {used:,} of {window:,} tokens ({used / window:.0%}). Compaction starts at {THRESHOLD:.0%}.\n"

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from vera.agent import wire
 from vera.agent.citations import check_citations
 from vera.agent.compaction import compact
 from vera.agent.config import read_as
-from vera.agent.conversation import Conversation, Event
+from vera.agent.conversation import Conversation, Event, import_model_libraries
 from vera.agent.host.registry import Registry
 from vera.agent.host.reports import REPORTS
 from vera.agent.journal import saved_conversations
@@ -51,11 +52,10 @@ class Session:
 
     async def leave(self) -> None:
         """The turn of `vera ask` or `--print` ends with its client. Any other goes on."""
-        if conversation := self._watched:
-            conversation.listeners.remove(self._forward)
-            self._watched = None
-            if self._owns_turn and not conversation.root.is_attended:
-                await conversation.stop()
+        conversation = self._watched
+        self._watch(None)
+        if conversation and self._owns_turn and not conversation.root.is_attended:
+            await conversation.stop()
 
     async def enter(self, folder: str, environ: dict[str, str], is_attended: bool) -> None:
         here = Path(folder).resolve()
@@ -73,20 +73,19 @@ class Session:
             if not (latest := next(saved_conversations(setup.state, setup.root), None)):
                 raise VeraError(f"{setup.root} has no saved conversation.", "Leave out --resume.")
             resume = latest[0].id
+        if (live := self._registry.live(resume)) and not self._is_attended:
+            await self._require_idle(live)
         if resume:
             conversation = self._registry.open(resume, setup)
-            if conversation.turn and not self._is_attended:
-                await self._require_idle(conversation)
         else:
             defaults = Options(mode=setup.config.mode, agent=setup.config.agent, model="")
             conversation = self._registry.create(setup, defaults)
         self._choose(conversation, chosen)
-        await self.leave()
-        self._watched, self._sent_state = conversation, {}
-        conversation.listeners.append(self._forward)
+        self._watch(conversation)
         records = [record.model_dump() for record in conversation.journal.records]
         wire.send(self._writer, {"event": "opened", "records": records, "text": conversation.partial_text})
         self._forward({"event": "changed"})
+        asyncio.get_running_loop().call_soon(import_model_libraries)  # while the user types
 
     async def send(self, text: str) -> None:
         conversation = self._conversation
@@ -153,6 +152,13 @@ class Session:
         assert self._watched, "no conversation is open"
         return self._watched
 
+    def _watch(self, conversation: Conversation | None) -> None:
+        if self._watched:
+            self._watched.listeners.remove(self._forward)
+        self._watched, self._sent_state = conversation, {}
+        if conversation:
+            conversation.listeners.append(self._forward)
+
     def _choose(self, conversation: Conversation, chosen: dict[str, str]) -> None:
         """Also reads the settings anew, unless a turn is using them. Changes nothing unless all is valid."""
         setup = conversation.setup if conversation.root.turn else self._setup.reloaded()
@@ -163,8 +169,9 @@ class Session:
             setup.definitions.get(agent)
         for each in conversation.lineage:
             each.setup = setup
+        if options.model != conversation.options.model:
+            conversation.refused_tokens = math.inf
         if options != conversation.options:
-            conversation.refused_tokens = float("inf")
             conversation.add(options)
 
     async def _require_idle(self, conversation: Conversation) -> None:

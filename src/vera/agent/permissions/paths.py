@@ -45,6 +45,8 @@ class Paths:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
     def is_denied(self, path: Path) -> bool:
+        if not self._denied:
+            return False
         names = {self.shown(each).casefold().lstrip("/") for each in (Path(os.path.normpath(path)), resolved(path))}
         return any(matches(name) for matches in self._denied for name in names)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_OUTPUT_BYTES = 64 << 20
 _CHECK_SECONDS = 0.1
 # The host holds the other end of stdin. When that closes, even because the host was killed, the whole group ends.
-_TIED_TO_HOST = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) & exec "$@" 3<&-'
+_TIED_TO_HOST = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) & "$@" 3<&-; exit $?'
 # CDPATH would send `cd` to a folder other than the one that was checked.
 _ENVIRONMENT = {"PAGER": "cat", "GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0", "NO_COLOR": "1", "CDPATH": ""}
 

@@ -80,13 +80,16 @@ def _on_file(conversation: "Conversation", given: str, work: Callable[[_File], R
         digests = {seen.path: seen.digest for result in results for seen in result.seen}
         try:
             data = user_files.read(path)
-            return work(_File(path, name, data, _decode(data), digests.get(name, "")))
+            result = work(_File(path, name, data, _decode(data), digests.get(name, "")))
         except UnicodeEncodeError as error:
             problem = f"{name} is in {error.encoding}, which lacks {error.object[error.start]!r}."
             raise VeraError(problem, "Use an escape or another character.") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise VeraError(f"Cannot {'write' if writes else 'read'} {name}: {reason}.", "Check the path.") from None
+        if path.is_relative_to(conversation.journal.scratch):  # notes are no change for the user to review
+            result.patch = ""
+        return result
 
     return Plan(Access(named, writes), lambda: asyncio.to_thread(run))
 

@@ -15,8 +15,8 @@ from vera.agent.permissions.policy import Access
 from vera.agent.records import Result, Seen
 from vera.agent.tools.base import Plan, Tool, fitted
 from vera.deadline import Deadline
+from vera.errors import VeraError
 from vera.files.source import read_bytes, read_source
-from vera.render.answer import Answer
 from vera.tools import operations
 from vera.tools.dispatch import dispatch
 from vera.tools.schemas import input_schema, read_arguments
@@ -57,29 +57,29 @@ def _plan(name: str, conversation: "Conversation", given: dict[str, Any]) -> Pla
 
 
 def _is_workspace(name: str, paths: Paths) -> bool:
-    is_its_name = name == paths.root.name and not os.path.exists(paths.root / name)
-    return is_its_name or resolved(paths.named(name)) == paths.root
+    folder = resolved(paths.named(name))
+    if paths.root in folder.parents and os.path.isdir(folder) and name != paths.root.name:
+        raise VeraError(f"{name} is part of the workspace.", "Give it as path, and leave out repo.")
+    return name == paths.root.name or folder == paths.root
 
 
 def _answer(
     workspace: Workspace, name: str, given: dict[str, Any], call: Call, paths: Paths, is_elsewhere: bool
 ) -> Result:
-    answer = dispatch(workspace, name, given, call)
-    text = _without_denied(answer, paths)
+    text = _without_denied(dispatch(workspace, name, given, call).text, paths)
     return Result(text=text, seen=[] if is_elsewhere else list(_seen(text, paths.root)))
 
 
-def _without_denied(answer: Answer, paths: Paths) -> str:
-    """Drops each block that comes from a denied file, and each line that names one."""
-    denied = [path for path in {hit.file_path for hit in answer.hits} if paths.is_denied(paths.root / path)]
+def _without_denied(text: str, paths: Paths) -> str:
+    """Drops each block that comes from a denied file, and each other line that names one."""
 
     def kept(part: re.Match[str]) -> str:
         heading = part[2] or part[0]
-        is_denied = any(re.search(rf"(?<![\w.-]){re.escape(path)}(?![\w/])", heading) for path in denied)
-        is_denied = is_denied or bool(part[2] and paths.is_denied(paths.root / re.split(r":\d", heading)[0]))
+        names = [re.split(r":\d", heading)[0], *re.findall(r"[^\s:,()`]+", heading)]
+        is_denied = any(os.path.lexists(paths.root / name) and paths.is_denied(paths.root / name) for name in names)
         return "[Left out: a rule denies this path.]" if is_denied else part[0]
 
-    return _BLOCK_OR_LINE.sub(kept, answer.text)
+    return _BLOCK_OR_LINE.sub(kept, text)
 
 
 def _seen(text: str, root: Path) -> Iterator[Seen]:
