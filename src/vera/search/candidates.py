@@ -118,8 +118,8 @@ class Candidates:
         if self.query.kind in ("question", "report"):
             yield from self._best(self.search("name", {**self.related_terms, **self.query.title}), BY_OTHER_WORDS)
             yield from self._best(self.related, BY_OTHER_WORDS)
-            yield from (*self._best(self.links.called, BY_LINK), *self._best(self.links.users_of_keys, BY_LINK))
-            yield from self.links.users_of_messages
+            yield from (place for place in self._best(self.links.called, BY_LINK) if place.is_function)
+            yield from (*self._best(self.links.users_of_keys, BY_LINK), *self.links.users_of_messages)
 
     def _of_best_files(self) -> Iterator[Place]:
         counts = dict.fromkeys(self.quoted_files, CHUNKS_OF_FILE[0])

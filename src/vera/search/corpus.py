@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vera.files.source import split_lines
 from vera.records import CALLABLE_KINDS, FileEntry, Outline, Symbol
-from vera.search.paths import path_facts
+from vera.search.paths import is_code, path_facts
 from vera.store.protocols import Scores, TextIndex, idf
 from vera.store.view import View
 from vera.terms import name_keys, terms
@@ -24,7 +24,8 @@ class File:
     def __init__(self, repository: int, view: View, entry: FileEntry) -> None:
         self.repository, self.view, self.entry = repository, view, entry
         self.path = entry.path
-        self.facts = path_facts(entry)
+        self.facts = path_facts(entry.path, entry.scope, entry.language)
+        self.is_code = is_code(entry.language)
 
     @cached_property
     def outline(self) -> Outline:

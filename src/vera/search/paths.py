@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from vera.records import FileEntry
 from vera.syntax.languages import languages
 from vera.terms import split_identifier, terms
 
@@ -32,15 +31,15 @@ class PathFacts(NamedTuple):
 
 
 @lru_cache(maxsize=16_000)
-def path_facts(file: FileEntry) -> PathFacts:
-    *folders, base = file.path.split("/")
+def path_facts(path: str, scope: str, language: str) -> PathFacts:
+    *folders, base = path.split("/")
     stem = base.rpartition(".")[0] or base
     if stem in _NAMED_BY_FOLDER and folders:
         stem = folders.pop()
-    role = file.scope
-    if role == "source" and _EXAMPLES.search(file.path):
+    role = scope
+    if role == "source" and _EXAMPLES.search(path):
         role = "examples"
-    elif role == "source" and not is_code(file):
+    elif role == "source" and not is_code(language):
         role = "data"
     return PathFacts(
         role=role,
@@ -49,9 +48,9 @@ def path_facts(file: FileEntry) -> PathFacts:
         folder=name_parts(folders[-1]) if folders else (),
         folders=tuple(dict.fromkeys(part for folder in folders for part in name_parts(folder))),
         depth=len(folders),
-        packages=tuple(map(_plain, file.path.split("/")[:-1][:2])),
-        is_superseded=bool(_SUPERSEDED.search(file.path)),
-        is_in_source_folder=bool(_SOURCE_FOLDER.search(file.path)),
+        packages=tuple(map(_plain, path.split("/")[:-1][:2])),
+        is_superseded=bool(_SUPERSEDED.search(path)),
+        is_in_source_folder=bool(_SOURCE_FOLDER.search(path)),
     )
 
 
@@ -63,9 +62,8 @@ def project_names(folder: str) -> frozenset[str]:
     return frozenset({*("".join(words[:cut]) for cut in cuts), *("".join(words[-cut:]) for cut in cuts)})
 
 
-def is_code(file: FileEntry) -> bool:
-    language = languages().get(file.language)
-    return language is not None and language.category == "code"
+def is_code(language: str) -> bool:
+    return language in languages() and languages()[language].category == "code"
 
 
 @lru_cache(maxsize=16_000)

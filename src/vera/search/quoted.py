@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from vera.records import Symbol
 from vera.search.corpus import Corpus, File, Place
-from vera.search.paths import is_code
 from vera.search.query import Frame, Name, Query
 
 MAX_DEFINERS_OF_LONE_NAME = 200
@@ -89,7 +88,7 @@ def _likeliest(files: Collection[File], name: Name) -> list[File]:
 
 def _few(corpus: Corpus, files: list[File], name: Name) -> list[File]:
     """In a sentence, a name that many files define means none of them."""
-    files = [file for file in files if is_code(file.entry)]
+    files = [file for file in files if file.is_code]
     if len(files) > MAX_DEFINERS:
         files = [file for file in files if file.entry.scope == "source"]
     if len(files) > MAX_DEFINERS and name.qualifier:

@@ -3,7 +3,6 @@
 import math
 
 from vera.search.candidates import Candidates
-from vera.search.paths import is_code
 from vera.search.query import is_plain_word
 from vera.search.signals.registry import Values, file_signal, signal
 
@@ -30,7 +29,7 @@ def definition_first(candidates: Candidates) -> Values:
         * (1 + found.is_qualified)
         * (0.75 if found.symbol.kind == "field" else 1)
         for place, found in candidates.definitions.items()
-        if found.symbol.kind != "block" and is_code(place.file.entry)
+        if found.symbol.kind != "block" and place.file.is_code
         if place.file.facts.role == "source" or not is_plain
     }
     return [tiers.get(place, 0.0) for place in candidates.places]

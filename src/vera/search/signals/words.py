@@ -5,7 +5,7 @@ from itertools import islice
 from vera.records import VALUE_KINDS
 from vera.search.candidates import Candidates
 from vera.search.corpus import shares_of_best
-from vera.search.paths import is_code, name_parts
+from vera.search.paths import name_parts
 from vera.search.signals.registry import Values, signal
 from vera.search.vocabulary import STOP_TERMS, joined_terms
 from vera.terms import STOP_WORDS
@@ -55,7 +55,7 @@ def quoted_text(candidates: Candidates) -> Values:
         if sum(word in STOP_WORDS for word in run) < 2
     ]
     # A constant only names a message: `shows_message` credits the code that uses it.
-    code = (place for place in candidates.best_chunks if is_code(place.file.entry))
+    code = (place for place in candidates.best_chunks if place.file.is_code)
     texts = {
         place: place.text.lower()
         for place in islice(code, CHUNKS_READ_FOR_QUOTES)
