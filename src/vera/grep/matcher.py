@@ -30,6 +30,7 @@ class LineMatcher:
     def __init__(self, pattern: str, ignore_case: bool) -> None:
         may_ignore_case = ignore_case or bool(re.search(r"\(\?[a-zA-Z]*i", pattern))
         self._parts = read_pattern(pattern, may_ignore_case)
+        self._length = len(pattern)
         self._spelling = spelling = joined(part for _, part in self._parts)
         self._flags = "(?i)" if ignore_case else ""
         self.literals = required_literals(spelling.skeleton, may_ignore_case)
@@ -129,9 +130,9 @@ class LineMatcher:
             raise VeraError(f"Invalid regex: {error}.", remedy) from None
 
     def _users_offset(self, offset: int) -> int:
-        """Where the part starts that holds this offset of the respelt pattern, or the last part."""
+        """Where the part starts that holds this offset of the respelt pattern, or the pattern's end."""
         ends = accumulate(len(part.backtracking) for _, part in self._parts)
-        return next((at for (at, _), end in zip(self._parts, ends, strict=True) if end > offset), self._parts[-1][0])
+        return next((at for (at, _), end in zip(self._parts, ends, strict=True) if end > offset), self._length)
 
 
 _NOT_ASCII = re2.compile(rb"[^\x00-\x7f].*")

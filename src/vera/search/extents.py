@@ -23,8 +23,10 @@ def extent_of(place: Place, named: Symbol | None) -> Extent:
     chunks, symbol = place.file.outline.chunks, named or place.symbol
     start, end, _ = chunks[place.chunk]
     if symbol and symbol.kind in CALLABLE_KINDS:
-        whole = Extent(min(start, symbol.start), max(end, symbol.end), symbol)
-        return whole if whole.end - whole.start < MAX_FUNCTION_LINES else Extent(start, end, symbol)
+        is_cut = symbol.start < start or end < symbol.end
+        if is_cut and symbol.end - symbol.start < MAX_FUNCTION_LINES:
+            return Extent(symbol.start, symbol.end, symbol)
+        return Extent(start, end, symbol)
     if symbol and start <= symbol.line <= end:
         for member in chunks[place.chunk + 1 : place.chunk + 1 + MIN_DEFINITION_LINES]:
             is_enough = end - start >= MIN_DEFINITION_LINES or member.end - start >= MAX_DEFINITION_LINES

@@ -64,5 +64,6 @@ class Call:
         return VeraError(f"Time ran out {cause}.", remedy)
 
     def describe_timings(self, total: float) -> str:
-        stages = {**self.timings, "total": total}
+        """The line starts with `refresh`, where scripts look for it."""
+        stages = {stage: self.timings[stage] for stage in sorted(self.timings, key="resolve".__eq__)} | {"total": total}
         return ", ".join(f"{stage} {seconds * 1000:.1f} ms" for stage, seconds in stages.items())
