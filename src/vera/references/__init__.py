@@ -12,6 +12,7 @@ from vera.references.frameworks.urls import routes_for_url
 from vera.references.hits import ReferenceHit
 from vera.references.homes import homes_meant
 from vera.references.links import Link
+from vera.references.occurrences import Use
 from vera.references.resolve.modules import modules_of, normalized
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
@@ -26,6 +27,7 @@ __all__ = [
     "References",
     "Resolver",
     "Route",
+    "Use",
     "definitions_meant",
     "definitions_named",
     "env_reads",

@@ -142,8 +142,12 @@ class Hierarchy:
         code = self._table.code(file)
         start = code.line_start(site.line)
         text = code.source[start : code.line_start(site.end + 1) - 1].decode(errors="replace")
-        qualified = re.search(rf"{_QUALIFIERS}{re.escape(site.value)}\b", text)
-        return self.type_named(code, start, qualified[0] if qualified else site.value)
+        paths = re.findall(rf"(?:{_QUALIFIERS}|\b){re.escape(site.value)}\b", text)
+        if last_name(site.subject) == site.value:  # the bare name is the subtype's own
+            paths = [path for path in paths if path != site.value]
+        # One line may name two of one name, such as the project's interface and a library's.
+        found = [self.type_named(code, start, path) for path in sorted(paths or [site.value], key=len, reverse=True)]
+        return next((each for each in found if each.places), found[0])
 
     def _of_template(self, file: FileEntry) -> Resolution:
         language = languages()[file.language]

@@ -140,7 +140,8 @@ class Modules:
                 inside = exported or self._in_package(package.folder, parts[count:], language)
                 return inside._replace(folder=package.folder) if exported else inside
             # In Rust a module of the crate hides a dependency of its name.
-            if dependency and not (language.static_modules and normalized(name) in self._by_last_part):
+            is_own = language.static_modules and (joined(folder, name) in self._files or self._in_crate(folder, [name]))
+            if dependency and not is_own:
                 return Module(is_foreign=True)
         return None
 

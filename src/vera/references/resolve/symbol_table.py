@@ -126,6 +126,7 @@ class SymbolTable:
         if not symbol.owner:
             return None
         owners = [each.symbol for each in self.in_file(last_name(symbol.owner), place.file) if each != place]
+        owners = [each for each in owners if each.kind != "field" or each.qualified_name == symbol.owner]
         around = [each for each in owners if each.start <= symbol.line <= each.end]
         best = around or [each for each in owners if each.kind not in CALLABLE_KINDS] or owners
         return best[-1] if best else None
