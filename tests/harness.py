@@ -1,13 +1,16 @@
 """Drive the real CLI and the real stdio server on small projects."""
 
+import atexit
 import json
 import os
 import re
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import textwrap
 from contextlib import asynccontextmanager, closing
+from functools import cache
 from pathlib import Path
 
 VERA = [sys.executable, "-P", "-m", "vera"]
@@ -87,6 +90,22 @@ def test_login():
 '''
 
 
+@cache
+def preloaded():
+    """The same command as `VERA`, but quick to start. Tests of the process itself, such as of signals, use `VERA`."""
+    if sys.platform != "linux" or os.environ.get("COLD_START"):
+        return VERA
+    script, folder = Path(__file__).with_name("preloaded.py"), tempfile.TemporaryDirectory()
+    address = f"{folder.name}/socket"
+    env = {"LANG": "C.UTF-8", "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", script, "--serve", address]
+    process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    atexit.register(folder.cleanup)
+    atexit.register(process.kill)
+    assert process.stdout.readline() == b"ready\n"
+    return [sys.executable, "-I", "-S", str(script), address, "vera"]
+
+
 class Project:
     """A folder of files, and Vera with a home of its own and no model."""
 
@@ -128,8 +147,10 @@ class Project:
     def run(self, *arguments, cwd="", env=None, unprivileged=False, **options):
         """`unprivileged` makes file permissions hold for root too."""
         drop_powers = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+        shapes_start = "preexec_fn" in options or any(name.startswith(("PYTHON", "LC_")) for name in env or {})
+        program = VERA if unprivileged or shapes_start else preloaded()
         return subprocess.run(
-            [*(drop_powers if unprivileged and os.geteuid() == 0 else []), *VERA, *map(str, arguments)],
+            [*(drop_powers if unprivileged and os.geteuid() == 0 else []), *program, *map(str, arguments)],
             cwd=self.root / cwd,
             env=self.env | (env or {}),
             capture_output=True,
@@ -165,8 +186,8 @@ class Project:
         from mcp import Client, StdioServerParameters
 
         parameters = StdioServerParameters(
-            command=VERA[0],
-            args=[*VERA[1:], "mcp", *map(str, arguments)],
+            command=preloaded()[0],
+            args=[*preloaded()[1:], "mcp", *map(str, arguments)],
             env=self.env | (env or {}),
             cwd=Path(self.root, cwd),
         )

@@ -8,10 +8,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from harness import preloaded
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses the folders and terminals of Linux")
 
-VERA = [sys.executable, "-m", "vera"]
 EVERYTHING = ("--client", "all", "--scope", "all", "--mcp", "--rules")
 ZED_SETTINGS = '// Zed\r\n{\r\n\t"context_servers": {\r\n\t\t"other": {"command": "é"}, // mine\r\n\t},\r\n}\r\n'
 
@@ -31,7 +31,7 @@ class User:
 
     def run(self, *arguments, status=0, cwd=None, stdin=subprocess.DEVNULL, command="agent"):
         result = subprocess.run(
-            [*VERA, command, *arguments],
+            [*preloaded(), command, *arguments],
             cwd=cwd or self.project,
             env=self.environment,
             stdin=stdin,

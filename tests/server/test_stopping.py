@@ -79,6 +79,6 @@ def test_the_log_tells_where_the_time_went_and_stays_off_the_wire(shop, capfd):
     with raw_server(shop, "--debug", env=key) as client:
         assert "purge" in client.call("search_code", query="purge")
     logged = capfd.readouterr().err
-    assert "search_code: resolve " in logged and " ms, search " in logged and "not-a-real-key" not in logged
-    assert "get_stats: resolve " in shop.run("stats", env={"VERA_LOG": "debug"}).stderr
+    assert "search_code: refresh " in logged and " ms, search " in logged and "not-a-real-key" not in logged
+    assert "get_stats: refresh " in shop.run("stats", env={"VERA_LOG": "debug"}).stderr
     assert shop.run("stats").stderr == ""

@@ -132,7 +132,7 @@ def test_ties_are_broken_by_path_and_line(project, isolated):
 def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):
     library.write("ballast.py", "".join(f"step_{number} = 1\n" for number in range(3000))).text("index")
     library.write("old/0.py", "class Harbour:\n    pass\n\n\ndef moor_vessel():\n    return Harbour()\n")
-    library.write("fleet/ship.py", "def sail():\n    moor_vessel()\n")
+    library.write("fleet/ship.py", "def sail():\n    moor_vessel()\nfrom old import *\n")
 
     def found(*arguments):
         return [(hit["file_path"], hit["symbol_name"]) for hit in library.json(*arguments)]

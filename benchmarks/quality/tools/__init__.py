@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.quality.tools.baselines import Bm25Searcher, GrepSearcher
 from benchmarks.quality.tools.searcher import Searcher
 from benchmarks.quality.tools.semble_peer import open_semble
 
@@ -35,10 +34,10 @@ class Toolbox:
 
     @contextmanager
     def open(self, tool: str, folder: Path, index_name: str) -> Iterator[Searcher]:
-        if tool == "bm25":
-            yield Bm25Searcher(folder)
-        elif tool == "grep":
-            yield GrepSearcher(folder)
+        if tool in ("bm25", "grep"):
+            from benchmarks.quality.tools import baselines  # it needs the `bench` extra, and the reports don't
+
+            yield baselines.Bm25Searcher(folder) if tool == "bm25" else baselines.GrepSearcher(folder)
         elif tool.startswith("semble"):
             python, cache = str(self.semble_python), self.indexes / "semble"
             keywords_only = tool == "semble-keywords"

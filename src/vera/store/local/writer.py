@@ -1,7 +1,7 @@
 """The only writer of an epoch, under the lock. A commit is one SQLite transaction, so a kill leaves nothing to mend."""
 
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from vera.records import FileEntry
@@ -23,13 +23,14 @@ class LocalWriter:
         self._epoch = epoch
         self._buffer: list[tuple[FileEntry, TermCounts]] = []  # for the next segment
         self._buffered_postings = self._change_count = 0
-        with storage_errors():
+        with storage_errors(), ExitStack() as on_failure:
             drop_checksum(epoch)
-            self._connection = connect(epoch)
+            self._connection = on_failure.enter_context(closing(connect(epoch)))  # or it would keep SQLite's lock
             self._connection.execute("BEGIN IMMEDIATE")
             self._next_id = read_state(self._connection).next_id
             if not keeps_texts:
                 self._connection.execute("DELETE FROM texts WHERE id > 0")
+            on_failure.pop_all()
 
     @storage_errors()
     def put(self, file: ParsedFile) -> None:
