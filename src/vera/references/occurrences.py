@@ -43,6 +43,7 @@ class Occurrences:
         self._scopes = resolver.scopes
         self._snapshot = resolver.table.snapshot
         self._name = name
+        self._label = name.removesuffix("=")  # `Box.new(weight: 3)` calls `weight=`
         self._key = (name, qualifier, *places)
         self._targets = Targets(resolver, name, places, qualifier)
         self._spellings: dict[str, set[str]] = defaultdict(lambda: {name})
@@ -52,7 +53,8 @@ class Occurrences:
         self._accessors: dict[str, list[Accessor]] = defaultdict(list)
         for file, symbol in places[:MAX_ALIASES]:
             for accessor, rule in other_names(symbol, languages()[file.language].family):
-                self._accessors[accessor].append(rule)
+                if not rule.head or rule.head.encode() in resolver.table.code(file).lines[symbol.line - 1]:
+                    self._accessors[accessor].append(rule)
 
     def files(self) -> list[FileEntry]:
         """The files that spell the name, or that import a target as a module's default."""
@@ -63,7 +65,7 @@ class Occurrences:
                     found[file.path] = file
                     self._spellings[file.path].add(accessor)
         if self._targets.has_labels:  # the index counts a label as text
-            holding = self._reachable(self._snapshot.files_that_may_hold([attribute_spellings(self._name)]))
+            holding = self._reachable(self._snapshot.files_that_may_hold([attribute_spellings(self._label)]))
             found |= {file.path: file for file in holding if _may_have_labels(file)}
         for target in self._targets.free[:MAX_ALIASES]:
             if any(alias.startswith("<") for alias in self._scopes.bindings(target.file)):
@@ -126,7 +128,7 @@ class Occurrences:
     def _labels(self, code: Code) -> Iterator[Use]:
         labels, name = self._resolver.labels, self._name
         shorthands = (each for each in code.uses(name) if labels.is_shorthand(code, each, name))
-        for offset in self._resolver.table.deadline.checked([*labels.find(code, name), *shorthands]):
+        for offset in self._resolver.table.deadline.checked([*labels.find(code, self._label), *shorthands]):
             resolved = labels.resolve(code, offset, name)
             if verdict := self._targets.label_verdict(resolved, code):
                 is_certain = verdict is Verdict.CERTAIN

@@ -208,6 +208,7 @@ class Targets:
         owners = (owner for each in declared for owner in self._types.owner(each).places)
         return (
             self._are_fields
+            or (self._name.endswith("=") and self._name[:-1].isidentifier())
             or any(each.symbol.kind in VALUE_KINDS for each in self._members)
             or any(map(self._types.is_abstract, owners))
         )

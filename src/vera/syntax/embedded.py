@@ -19,6 +19,7 @@ _BRACKETS = r"""(?(DEFINE)
 _JSON_TOKEN = re.compile(rb'("(?:[^"\\]++|\\.)*+")(\s*:)?|[{}]')
 _LINE_OF_A_STRING = re.compile(rb"((?:[^\\]++|\\[^n])++)|\\n")
 _ESCAPES = re.compile(rb'(?:\\")++|\\.')
+_TIMED = re.compile(rb"%(?:time|timeit|prun)(?: -\w ?\d*)* +")
 _CELL_DEPTH = 2
 
 
@@ -33,12 +34,12 @@ def embedded_code(source: bytes, language: Language) -> tuple[bytes, list[tuple[
     """The text to parse, and the spans of it that are the file's own."""
     pieces = list(_cell_lines(source) if language.notebook else _pieces(source, language))
     text = bytearray(source.translate(SPACES))
-    text[: len(language.prelude)] = language.prelude.encode()
     for start, end, before, after in pieces:
         text[end : end + len(after)] = after.encode()
         text[max(0, start - len(before)) : start] = before.encode()[:start]
     for start, end, _, _ in pieces:
         text[start:end] = _ESCAPES.sub(_unescaped, source[start:end]) if language.notebook else source[start:end]
+    text[: len(language.prelude)] = language.prelude.encode()
     return bytes(text[: len(source)]), [piece[:2] for piece in pieces]
 
 
@@ -82,7 +83,9 @@ def _lines(source: bytes, strings: list[tuple[int, int]]) -> Iterator[Piece]:
         return
     for span in strings:
         for line in _LINE_OF_A_STRING.finditer(source, *span):
-            if line[1] and not line[1].lstrip().startswith((b"%", b"!")):
+            if timed := _TIMED.match(source, *line.span()):
+                yield Piece(timed.end(), line.end(), before="\n", after="\n")
+            elif line[1] and not line[1].lstrip().startswith((b"%", b"!")):
                 yield Piece(*line.span(), before="\n", after="\n")
 
 

@@ -50,7 +50,8 @@ def _classes_by_template(snapshot: Snapshot) -> dict[str, list[Place]]:
     for file in files_mentioning(snapshot, "templateUrl"):
         source = snapshot.text(file)
         for found in _TEMPLATE_URL.finditer(source):
-            symbol = snapshot.outline(file).symbol_at(source.count(b"\n", 0, found.start()) + 1)
-            if symbol and symbol.kind == "class":
-                by_template[joined(file.folder, found[1].decode())].append(Place(file, symbol))
+            line = source.count(b"\n", 0, found.start()) + 1
+            around = (each for each in snapshot.outline(file).symbols if each.start <= line <= each.end)
+            classes = [Place(file, each) for each in around if each.kind == "class"]
+            by_template[joined(file.folder, found[1].decode())] += classes[-1:]
     return by_template

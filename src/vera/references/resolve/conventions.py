@@ -20,6 +20,7 @@ class Accessor(NamedTuple):
     defined: str = "{name}"
     used_in: Sequence[str] = ()
     access: str = ""
+    head: str = ""
 
     def holds_in(self, language: str) -> bool:
         return not self.used_in or language in self.used_in
@@ -41,7 +42,11 @@ class Members(NamedTuple):
     keeps: Collection[str] = ()
     picks: Collection[str] = ()
     visits: Collection[str] = ()
+    parameters: Collection[str] = ()
+    of_maps: Collection[str] = ()
     queries: Collection[str] = ()
+    managers: Collection[str] = ()
+    scope: str = ""
     takes: Mapping[str, str] = {}
     schema: str = ""
     model_field: str = ""
@@ -73,6 +78,10 @@ def collections() -> Members:
 @cache
 def mapper(family: str) -> Members:
     return Members(**_tables()["mappers"].get(family, {}))
+
+
+def factories() -> list[str]:
+    return list(_tables()["factories"])
 
 
 def forwarders() -> list[str]:

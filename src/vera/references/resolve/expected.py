@@ -28,6 +28,7 @@ _ASSIGNED_TO = re.compile(rb"([\w$]+)\??\s*(?::[^=;(){}]+)?=\s*\Z")
 _KEY_BEFORE = re.compile(rb"""(?:[{,]|\n)\s*["']?([\w$]+)["']?\s*:\s*&?\Z|\s([\w$]+)=\{\s*\Z""")
 _RETURNED = re.compile(rb"(?:\breturn\s*\(?|=>\s*\()\s*\Z")
 _LITERAL_TYPE = re.compile(rb"(\w+)(?:<[^<>]*>|\[[\w., *]*\])?(?:\([^()]*\))?\s*\Z")
+_REGISTERED = re.compile(rb"\bregister\([\w.]+")
 _PROPS_TYPE = re.compile(rb"(?:FC|Component|ComponentType|memo)<([^;=]+?)>\s*[={(]|forwardRef<[^,;]+,([^;=]+?)>\(")
 
 
@@ -75,12 +76,24 @@ class ExpectedTypes:
             return model
         if (field := mapper(code.language.family).model_field) and not code.function_at(offset):
             own = self._resolver.types.enclosing_type(code, offset)
-            return (
-                self._resolver.values.of(found)
-                if (found := self._resolver.member(own, field, code)).places
-                else NOTHING
-            )
+            if (found := self._resolver.member(own, field, code)).places:
+                return self._resolver.values.of(found)
+            return self._described_by(code, own.places[0]) if own.places else NOTHING
         return NOTHING
+
+    def typed_dictionary(self, code: Code, offset: int) -> Resolution | None:
+        """The type that a dictionary around an offset is stated to have, as with Python's `TypedDict`."""
+        if (opening := code.brackets.opening(offset)) is None or code.source[opening] != ord("{"):
+            return None
+        stated = self._table.memoized(self._by_context, code, opening)
+        return stated if stated.is_certain and stated.places else None
+
+    def _described_by(self, code: Code, place: Place) -> Resolution:
+        """The class that another is nested in, as a model's `Meta` is, or is registered for."""
+        symbol = place.symbol
+        if registered := _REGISTERED.search(code.source, code.line_start(symbol.start), code.line_start(symbol.line)):
+            return self._resolver.values.before(code, registered.end())
+        return self._resolver.types.owner(place) if symbol.owner else NOTHING
 
     def _queried_without_brackets(self, code: Code, offset: int) -> Resolution:
         """As in Ruby's `book.update title: "A"`."""
@@ -94,8 +107,10 @@ class ExpectedTypes:
     def _find_expected(self, code: Code, opening: int) -> Resolution:
         if code.language.typed_literals:
             return self._of_typed_literal(code, opening)
-        if not code.language.object_literals:
-            return self.queried_around(code, opening)
+        return self._by_context(code, opening) if code.language.object_literals else self.queried_around(code, opening)
+
+    def _by_context(self, code: Code, opening: int) -> Resolution:
+        """By what a literal is assigned to, passed as or returned as."""
         values, end = self._resolver.values, code.brackets.ends[opening]
         start, outer = code.previous_code(opening), code.brackets.opening(opening)
         window = (max(0, start - MAX_HEAD_BYTES), start)
@@ -195,4 +210,5 @@ class ExpectedTypes:
         return parameters(code, span) if (span := parameter_list(code, function.symbol)) else []
 
     def _takes(self, function: Place, name: str) -> bool:
-        return any(last_name(re.split(r"[:=]", each)[0].strip()) == name for each in self._parameters(function))
+        taken = (last_name(re.split(r"[:=]", each)[0].strip()) for each in self._parameters(function))
+        return name.removesuffix("=") in taken

@@ -171,6 +171,8 @@ class Hierarchy:
         own = self._own_member(place, name)
         if own and own.places and not self._is_only_assigned(own.places[0]):
             return own
+        if chosen := self._chosen_from_trait(place, name):
+            return chosen
         inherited = (self.member(supertype, name, place.file) for supertype in self._supertypes(place))
         found = (each for each in inherited if each.is_certain and (each.places or (each.variable and not own)))
         # What looks like a field of its own may be the use of an inherited one.
@@ -198,7 +200,7 @@ class Hierarchy:
         return certainly(members) if members else None
 
     def _member_by_another_name(self, place: Place, name: str) -> Resolution:
-        """An embedded type, a trait's method under an alias, or a member of the types that an alias stands for."""
+        """An embedded type, or a member of the types that an alias stands for."""
         file, symbol = place
         if languages()[file.language].embedding:
             embedded = (self.supertype(*each) for each in self.stated_supertypes(place) if each[1].value == name)
@@ -209,14 +211,21 @@ class Hierarchy:
             types = [self.type_named(code, code.line_start(symbol.line), path) for path in paths]
             found = (each for named in types if named.is_certain for each in self.member(named, name, file).places)
             return certainly(places) if (places := list(found)) else UNKNOWN
-        for entry in self._scopes.bindings(file).get(name, ()):
+        return UNKNOWN
+
+    def _chosen_from_trait(self, place: Place, name: str) -> Resolution | None:
+        """By PHP's `as` or `insteadof`."""
+        file, symbol = place
+        for entry in (
+            self._scopes.bindings(file).get(name, ()) if languages()[file.language].namespace_separator else ()
+        ):
             if not entry.module and symbol.start <= self._table.code(file).line(entry.offset) <= symbol.end:
                 code = self._table.code(file)
                 trait = code.word_before(code.receiver_end(entry.offset) or 0)[1]
                 return self.member(
                     self.type_named(code, entry.offset, trait) if trait else self.inherited_by(place), entry.name, file
                 )
-        return UNKNOWN
+        return None
 
 
 def _is_among(place: Place, types: Sequence[Place]) -> bool:

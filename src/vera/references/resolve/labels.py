@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from vera.records import VALUE_KINDS
 from vera.references.resolve.code import Code
-from vera.references.resolve.expected import ExpectedTypes
+from vera.references.resolve.expected import MAX_HEAD_BYTES, ExpectedTypes
 from vera.references.resolve.resolution import NOTHING, Resolution, element_of
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 STEP = "__"
 _SUBSCRIPT = re.compile(rb"[\w)\]]\[\Z")
 _REST_OF_WORD = re.compile(rb"(?:__\w+)?(?![\w$])")
+_PICKED = re.compile(rb"""\b(?:Pick|Omit)<\s*([\w.]+),[\s|]*(?:["']\w+["']\s*\|\s*)*\Z""")
 _QUOTED_KEY = re.compile(rb".\w+.\s*:")
 _AFTER_SHORTHAND = re.compile(rb"\s*(?:[,}]|:(?![:=])|=(?![=>]))")
 
@@ -67,8 +68,15 @@ class Labels:
         if is_quoted and _is_a_subscript(code, start - 1):
             resolved = self._resolver.member(self._resolver.values.before(code, start - 2), name, code)
             return resolved if resolved.is_certain else NOTHING
+        if is_quoted and (picked := _picked_from(code, start - 1)):
+            return self._resolver.member(self._resolver.values.stated(code, start, picked), name, code)
+        if is_quoted and code.source.endswith(b".get(", 0, start - 1):
+            resolved = self._resolver.member(self._resolver.values.before(code, start - len(".get('")), name, code)
+            return resolved._replace(is_certain=False) if resolved.is_certain and resolved.places else NOTHING
         if is_quoted and not code.language.object_literals:
-            owner = self._expected.queried_around(code, offset)
+            is_key = _QUOTED_KEY.match(code.source, start - 1)
+            typed = self._expected.typed_dictionary(code, offset) if is_key else None
+            owner = typed or self._expected.queried_around(code, offset)
         else:
             owner = self._expected.owner(code, start - is_quoted, name)
         for step in steps.split(STEP)[:-1] if owner.places else ():
@@ -99,9 +107,17 @@ def _opens_a_body(code: Code, opening: int) -> bool:
 
 def _is_a_value(code: Code, quote: int) -> bool:
     """Whether a string follows a key or an operator, or stands alone in code where keys are quoted only rarely."""
+    if code.language.object_literals and _picked_from(code, quote):
+        return False
     if code.source[code.previous_code(quote) - 1] not in b"([{,":
         return True
     return code.language.object_literals and not (_QUOTED_KEY.match(code.source, quote) or _is_a_subscript(code, quote))
+
+
+def _picked_from(code: Code, quote: int) -> str:
+    """The type whose key a string is, in TypeScript's `Pick` and `Omit`."""
+    found = _PICKED.search(code.source, max(0, quote - MAX_HEAD_BYTES), quote)
+    return found[1].decode() if found else ""
 
 
 def _is_a_subscript(code: Code, quote: int) -> bool:

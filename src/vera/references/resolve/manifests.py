@@ -17,6 +17,10 @@ _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
 _STRING_OR_NOT_JSON = re.compile(rf'("(?:[^"\\\n]|\\.)*+"?)|{_COMMENT}|,(?=(?:\s|(?>{_COMMENT}))*+[\]}}])', re.DOTALL)
 _GO_MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _LOCAL_DEPENDENCY = re.compile(r"(?:file|link|portal):(?P<folder>.+)|workspace:(?P<name>@?[a-z][^@]*)@.*")
+_ALIAS_TABLE = re.compile(r"\balias: ?(\{[^{}]*|\[[^\[\]]*)")
+_BUNDLER_ALIAS = re.compile(
+    r"""[{,]\s*(?:find: *)?["']?([\w@~#$/-]+?)/?["']?(?:,\s*replacement)?: *(?:[\w.]+\(|new |\w+, *)*["']([\w./-]+)["']"""
+)
 _ENTRY_KEYS = ("source", "types", "module", "main")
 
 
@@ -45,7 +49,9 @@ class Manifests:
                 reader(file)
         # A config may extend a package's. The plain `tsconfig.json` comes before `tsconfig.app.json`.
         for file in sorted(files, key=lambda file: len(file.path)):
-            if posixpath.basename(file.path) not in readers:
+            if ".config." in posixpath.basename(file.path):
+                self._read_bundler(file)
+            elif posixpath.basename(file.path) not in readers:
                 self._read_config(file)
 
     def aliased(self, folder: str, module: str) -> Iterator[str]:
@@ -90,6 +96,13 @@ class Manifests:
             self._add_aliases(file.folder, bases[0] if bases else folder, each["paths"])
         self._aliases[file.folder] += [Alias("*", [posixpath.join(base, "*")]) for base in bases]
         self._add_aliases(file.folder, file.folder, configs[0][1].get("imports"))
+
+    def _read_bundler(self, file: FileEntry) -> None:
+        """The aliases that Vite's, webpack's or SvelteKit's script spells out. Each names a file or starts a path."""
+        for table in _ALIAS_TABLE.findall(self._snapshot.text(file).decode()):
+            for name, path in _BUNDLER_ALIAS.findall(table):
+                target = joined(file.folder, path.lstrip("/"))
+                self._aliases[file.folder] += [Alias(name, [target]), Alias(f"{name}/*", [f"{target}/*"])]
 
     def _with_extended(self, file: FileEntry) -> list[tuple[FileEntry, dict[str, Any]]]:
         """A config, then those that it overrides."""

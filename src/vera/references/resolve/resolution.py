@@ -22,6 +22,7 @@ class Resolution(NamedTuple):
     foreign: Literal["", "name", "value", "object", "inherited"] = ""
     is_instance: bool = False  # of its places or of their subtypes
     is_collection: bool = False  # of what is certainly an instance of its places
+    is_map: bool = False  # whose values are
     receivers: tuple[Place, ...] = ()  # the types of an instance that it is a member of, whose subtypes may override it
 
 
@@ -44,6 +45,11 @@ def certainly(places: Sequence[Place]) -> Resolution:
 def collection_of(element: Resolution) -> Resolution:
     """It is not certain, since its own members are a library's."""
     return Resolution(element.places, is_instance=True, is_collection=element.is_certain and bool(element.places))
+
+
+def values_of(value: Resolution) -> Resolution:
+    """A map's, as a collection. Anything else stays as it is."""
+    return value._replace(is_collection=True, is_map=False) if value.is_map else value
 
 
 def element_of(value: Resolution) -> Resolution:

@@ -84,7 +84,7 @@ class Scopes:
         elif entries := self.bindings(file).get(first):
             start = [entries[0].module, entries[0].name]
         else:
-            start = [*self.modules(file).declared.of_file.get(file.path, ()), first]
+            start = [*self.modules(file).declared.of_file.get(file.path, ()), "" if first == "namespace" else first]
         if namespace := separator.join(filter(None, start + rest)):
             return self.by_path(file, namespace, name)
         declared = self.modules(file).declared.of_file

@@ -23,12 +23,18 @@ _RETURNED_AFTER_MARK = re.compile(
 )
 _RETURNED_WITHOUT_MARK = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*\{")
 _ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *(?:\|\|)?=) *(?:(?:await|new|try) +|&)*")
-_CHAIN_STEP = re.compile(rb"(?:\s*(?:[?&!]?\.|::|->))?[\w$@]+(?:!(?=[(\s]))?(?:<[^<>()\n]*>)?|\[[\w-]+\]")
+_CHAIN_STEP = re.compile(rb"(?:\s*(?:[?&!]?\.|::|->))?[\w$@]+(?:!(?=[(\s]))?(?:<[^<>()\n]*>)?|\[[^\[\]\n]+\]")
 _STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#|\\n|-?%>)")
 _COLLECTION = re.compile(
     r"(?:\w+(?:\.|::)|&(?:mut )?|readonly )*(?:\w*(?:[lL]ist|[sS]et|Array|Collection|Sequence|Iter\w+)"
-    r"|\w*(?:Enumerable|Queryable)|Vec\w*|vector|Option|Stream|Generator)[<\[]|(?:&|&mut )?\[|.*\[\](?: \| \w+)?\Z"
+    r"|\w*(?:Enumerable|Queryable)|Vec\w*|vector|Option|Stream|Generator|Repository|Model)[<\[]|(?:&|&mut )?\[|.*\[\](?: \| \w+)?\Z"
 )
+_MAP = re.compile(
+    r"(?:\w+(?:\.|::)|&(?:mut )?)*(?:Record|\w*(?:[mM]ap|Mapping|[dD]ict|Dictionary))[<\[][^\[<]*[\]>]?[*\w.]*\Z"
+)
+_UNPACKED = re.compile(rb"(?:, *\w+)*(?P<bracket>[\])])? *= *(?:await +|&)*")
+_TYPE_SWITCH = re.compile(rb" := [^\n]*\.\(type\) \{")
+_CASE = re.compile(rb"\b(?:case ([^:\n]+)|default):")
 _LOOP = re.compile(rb"(?P<is_range> :?= range )| (?:in|of) &?")
 _CALLBACK = re.compile(rb"\??\.(\w+)(?:\((?:async )?[(|]?| ?(?:do|\{) ?\|?)\s*\Z")
 _WRITTEN_OUT = re.compile(r"""\{.*\}|\{.*|(?<=, )(["'])\w+\1(?: \| (["'])\w+\2)*(?=>)""", re.DOTALL)
@@ -61,6 +67,10 @@ def has_no_bound(name: str) -> bool:
 
 def is_a_collection(text: str) -> bool:
     return bool(_COLLECTION.match(_TRANSPARENT.sub("", text.strip()).removesuffix(">")))
+
+
+def is_a_map(text: str) -> bool:
+    return bool(_MAP.match(text.strip()))
 
 
 def bound_of(code: Code, offset: int, name: str) -> str:
@@ -123,8 +133,33 @@ def iterated_end(code: Code, variable: Local, visits: Collection[str]) -> int | 
     if loop := _LOOP.match(code.source, variable.offset + len(variable.name.encode())):
         is_second = code.source.endswith((b",", b", "), 0, variable.offset)
         return chain_end(code, loop.end()) if is_second == bool(loop["is_range"]) else None
-    callback = _CALLBACK.search(code.source, max(0, variable.offset - MAX_HEAD_BYTES), variable.offset)
+    return _unpacked_end(code, variable) or visited_end(code, variable.offset, visits)
+
+
+def visited_end(code: Code, offset: int, visits: Collection[str]) -> int | None:
+    """The end of the collection whose callback has its first parameter at an offset."""
+    callback = _CALLBACK.search(code.source, max(0, offset - MAX_HEAD_BYTES), offset)
     return code.receiver_end(callback.start(1)) if callback and callback[1].decode() in visits else None
+
+
+def _unpacked_end(code: Code, variable: Local) -> int | None:
+    """Of `items` in `first, _ = items`, `[first] = items` and `Some(first) = items`."""
+    unpacked = _UNPACKED.match(code.source, variable.offset + len(variable.name.encode()))
+    if not unpacked or code.source.endswith((b",", b", "), 0, variable.offset):
+        return None
+    is_first = (
+        code.source.endswith((b"[", b"Some("), 0, variable.offset) if unpacked["bracket"] else b"," in unpacked[0]
+    )
+    return chain_end(code, unpacked.end()) if is_first else None
+
+
+def switched_type(code: Code, variable: Local, offset: int) -> str:
+    """What the variable of a Go type switch is in the case around an offset."""
+    if not (switch := _TYPE_SWITCH.match(code.source, variable.offset + len(variable.name.encode()))):
+        return ""
+    cases = _CASE.finditer(code.source, switch.end(), offset)
+    own = [each[1] or b"" for each in cases if code.brackets.opening(each.start()) == switch.end() - 1]
+    return own[-1].decode() if own and b"," not in own[-1] else ""
 
 
 def chain_end(code: Code, start: int) -> int | None:

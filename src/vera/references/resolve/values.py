@@ -8,19 +8,21 @@ import re
 from typing import TYPE_CHECKING
 
 from vera.lookup.names import last_name
-from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, VALUE_KINDS, FileEntry, Local
+from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Local
 from vera.references.resolve.code import Code
-from vera.references.resolve.conventions import collections, mapper
+from vera.references.resolve.conventions import collections, factories, mapper
 from vera.references.resolve.resolution import (
     FOREIGN_NAME,
     FOREIGN_OBJECT,
     FOREIGN_VALUE,
+    INHERITED,
     UNKNOWN,
     Place,
     Resolution,
     certainly,
     collection_of,
     element_of,
+    values_of,
 )
 from vera.references.resolve.stated_types import (
     as_variable,
@@ -29,10 +31,14 @@ from vera.references.resolve.stated_types import (
     chain_end,
     has_no_bound,
     is_a_collection,
+    is_a_map,
     iterated_end,
     returned_types,
+    switched_type,
     type_paths,
+    visited_end,
 )
+from vera.syntax.languages import languages
 from vera.syntax.spelling import spelled
 
 if TYPE_CHECKING:
@@ -43,7 +49,8 @@ MAX_RECEIVER_BYTES = 200
 CONSTRUCTOR = "new"
 _COMPOSITE_LITERAL = re.compile(rb"(?<=\w)\{[^{}]*\}\Z")
 _SEVERAL_OPERANDS = re.compile(rb"[|?,+]| (?:or|if|and) ")
-_INDEX = re.compile(rb"\[[\w-]+\]\Z")
+_SLICE = re.compile(rb"[^\"']*(?::|\.\.)")
+_CLASS_ARGUMENT = re.compile(rb"\(\s*(\\?[\w.\\]*?\b[A-Z]\w*)(?:(?:::|\.)class)?\s*[,)]|<([\w.]+)>\(")
 
 
 class Values:
@@ -76,13 +83,20 @@ class Values:
         if "{" in text and "=>" not in text.partition("{")[0] and "interface" not in text:
             owner = owner or next((Place(code.file, each) for each in [code.symbol_at(offset)] if each), None)
             values.append(certainly([owner]) if owner and code.language.structural_types else UNKNOWN)
+        if is_a_map(text) and len(outer + inner) == len(("map", "key", "value")):
+            held_value = self._named_type(code, offset, (outer[1:] or inner)[-1])
+            if held_value.is_certain and held_value.places and not values[0].places:
+                return Resolution(held_value.places, is_instance=True, is_map=True)
         if len(values) == 1 and values[0].places and not (inner and is_a_collection(text)):
             value = values[0] if values[0].is_collection else values[0]._replace(is_instance=True)
             return collection_of(value) if text.endswith("[]") else value
         held = [self._named_type(code, offset, path) for path in inner]
         places = tuple(place for each in values + held for place in each.places)
         if not places:
-            return FOREIGN_VALUE if values and all(each.foreign for each in values + held) else UNKNOWN
+            if not values or not all(each.foreign for each in values + held):
+                return UNKNOWN
+            # In Go only an interface may stand for the project's type, and nothing points to one.
+            return INHERITED if code.language.embedding and text.startswith("*") else FOREIGN_VALUE
         if len(held) == 1 and held[0].places == places and is_a_collection(text):
             return collection_of(held[0])
         # Those that only a wrapper such as `Mapped<T>` holds are not sure.
@@ -99,6 +113,8 @@ class Values:
             return element_of(self.before(code, first))
         if (receiver_end := code.receiver_end(start)) is not None:
             receiver = self._model_before(code, receiver_end)
+            if any(each.symbol.name.endswith(tuple(members.managers)) for each in receiver.places):
+                return UNKNOWN
             return element_of(receiver) if receiver.places or receiver.foreign in ("name", "value") else UNKNOWN
         if code.language.implicit_self:
             own = self._types.enclosing_type(code, start)
@@ -126,21 +142,26 @@ class Values:
             literal = _COMPOSITE_LITERAL.search(code.source, max(0, end - MAX_RECEIVER_BYTES), end)
             return self.before(code, literal.start()) if literal and not code.language.implicit_self else UNKNOWN
         if last_byte == b"]":
-            index = _INDEX.search(code.source, max(0, end - MAX_RECEIVER_BYTES), end)
-            return self._element_before(code, index.start()) if index else UNKNOWN
+            if not (opening := code.brackets.openings.get(end)):
+                return UNKNOWN
+            if _SLICE.match(code.source, opening, end):
+                return whole if (whole := self.before(code, opening)).is_collection else UNKNOWN
+            return self._element_before(code, opening, by_key=True)
         is_called = last_byte == b")"
         if (name_end := code.opening_parenthesis(end) if is_called else end) is None:
             return UNKNOWN
         if is_called and (entry := code.import_at_argument(name_end)):
             return self._scopes.imported(code.file, entry)
         start, word = code.word_before(code.before_type_arguments(name_end))
+        if not word and is_called and code.language.embedding and code.source.endswith(b".", 0, name_end):
+            return self.stated(code, name_end, code.source[name_end + 1 : end - 1].decode())  # a type assertion
         if not word:
             is_one_operand = is_called and not _SEVERAL_OPERANDS.search(code.source, name_end, end)
             return self.before(code, end - 1) if is_one_operand else UNKNOWN
         return self._value_of_word(code, start, word, is_called)
 
-    def _element_before(self, code: Code, end: int) -> Resolution:
-        value = self.before(code, end)
+    def _element_before(self, code: Code, end: int, by_key: bool = False) -> Resolution:
+        value = values_of(self.before(code, end)) if by_key else self.before(code, end)
         return element_of(value) if value.is_collection else UNKNOWN
 
     def _value_of_word(self, code: Code, start: int, word: str, is_called: bool) -> Resolution:
@@ -152,6 +173,14 @@ class Values:
             if own and not self._resolver.variables(code, word).hiding(start):
                 return self._types.inherited_by(own[0])
         resolved = self._resolver.resolve(code, start, word)
+        if narrowed := self._narrowed(code, start, resolved):
+            return self.stated(code, start, narrowed)
+        if not is_called and word in collections().parameters and not resolved.variable and receiver_end is None:
+            visited = visited_end(code, (code.brackets.opening(start) or 0) + 1, collections().visits)
+            return self._element_before(code, visited) if visited else UNKNOWN
+        if resolved.places and all(map(self._is_a_scope, resolved.places)):
+            model = element_of(self.before(code, receiver_end)) if receiver_end is not None else None
+            return collection_of(model or self._types.enclosing_type(code, start))
         if not (resolved.is_certain and (resolved.places or resolved.variable)):
             if receiver_end is not None and word == CONSTRUCTOR:
                 receiver = self.before(code, receiver_end)
@@ -169,17 +198,40 @@ class Values:
         is_itself = not is_called and any(each.symbol.kind == "function" for each in resolved.places)
         return UNKNOWN if is_itself and value.places != resolved.places and not code.language.implicit_self else value
 
+    def _narrowed(self, code: Code, offset: int, resolved: Resolution) -> str:
+        """The type that holds only here: by a type switch, or by the bound that an `impl` sets on a field's type."""
+        if resolved.variable:
+            return switched_type(code, resolved.variable[1], offset) if code.language.embedding else ""
+        if not resolved.is_certain or not resolved.places or not code.source.endswith(b"self.", 0, offset):
+            return ""
+        file, symbol = resolved.places[0]
+        stated = as_variable(self._table.code(file), symbol).type if symbol.kind == "field" else ""
+        return bound_of(code, offset, stated) if has_no_bound(stated) else ""
+
+    def _is_a_scope(self, place: Place) -> bool:
+        """A named query, which gives rows of the model that it is called on."""
+        if place.symbol.kind != "method" or not (macro := mapper(languages()[place.file.language].family).scope):
+            return False
+        return self._table.code(place.file).lines[place.symbol.line - 1].lstrip().startswith(macro.encode())
+
     def _from_library(self, code: Code, start: int, word: str, receiver_end: int | None) -> Resolution:
         """What a member of a collection or a mapper's function gives."""
         members = mapper(code.language.family)
         if word in members.takes and code.source.startswith(b"(", start + len(word)):
             model = self.queried(code, start + len(word)) or UNKNOWN
             return collection_of(model) if members.takes[word] == "many" else model._replace(is_instance=True)
+        if word in factories() and (named := _CLASS_ARGUMENT.match(code.source, start + len(word))):
+            made = self._types.type_named(code, start, (named[1] or named[2]).decode())
+            if made.places and all(each.symbol.kind in TYPE_KINDS for each in made.places):
+                return made._replace(is_instance=True)
         if receiver_end is None or not (members.has(word) or collections().has(word)):
             return UNKNOWN
         receiver = self._model_before(code, receiver_end)
+        if is_map := receiver.is_map and word in collections().of_maps:
+            receiver = values_of(receiver)
         is_a_model = receiver.is_certain and not receiver.is_instance and not receiver.module
-        for each in (members, collections()) if receiver.is_collection else (members,) if is_a_model else ():
+        tables = (members,) if word in members.queries and not is_map else (members, collections())
+        for each in tables if receiver.is_collection else (members,) if is_a_model else ():
             if word in each.keeps:
                 return collection_of(element_of(receiver))
             if word in each.picks:
@@ -233,7 +285,7 @@ class Values:
             if member.places:
                 return self.of(member)
         if end := iterated_end(code, variable, collections().visits):
-            return self._element_before(code, end)
+            return self._element_before(code, end, by_key=code.language.embedding)
         end = assigned_end(code, variable)
         value = self.before(code, end) if end else UNKNOWN
         return UNKNOWN if value.foreign in ("name", "object") else value

@@ -116,6 +116,12 @@
   (#eq? @_require "require"))
 (call_expression function: (_ object: (_ function: (identifier) @_require arguments: (_ . (string) @import.module))) (#eq? @_require "require"))
 
+;; only if => ?import\(
+; A component that is loaded when it is first shown
+(variable_declarator name: (identifier) @alias
+  value: (_ arguments: (_ . (_ body: (_ function: (import) arguments: (_ . (string) @import.module))))))
+(pair value: (_ body: (_ function: (import) arguments: (_ . (string) @_text))) (#set! scan "/(?P<call>[A-Z]\\w*)(?:\\.\\w+)?.$"))
+
 ;; only if inherits\(|setPrototypeOf\(|prototype = Object\.create
 (call_expression function: (_) @_inherits arguments: (_ . (identifier) @name . [(identifier) (member_expression)] @supertype)
   (#match? @_inherits "^(\\w+\\.)?inherits$"))
@@ -134,6 +140,8 @@
 ; Angular's inline templates, and the names that templates know a class by
 (decorator (_ arguments: (_ (object (pair key: (_) @_key value: [(template_string) (string)] @inject))))
   (#eq? @_key "template") (#set! language "html") (#set! fragment "true"))
+(decorator (_ arguments: (_ (object (pair key: (_) @_key value: (object (pair key: (_) @_binding value: (string (_) @code)))))))
+  (#eq? @_key "host") (#match? @_binding "^.[(\\[]"))
 (_ (decorator (_ function: (_) @_decorator arguments: (_ . [(string) @_text (object (pair key: (_) @_key value: (string) @_text))])))
   [(class_declaration name: (_) @import) name: (_) @import]
   (#any-of? @_decorator "Component" "Directive" "Pipe" "customElement") (#any-of? @_key "selector" "name")

@@ -56,8 +56,8 @@
   [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value]))
 (short_var_declaration left: (expression_list . (identifier) @local)
   right: (expression_list . (call_expression function: (_) @_function arguments: (argument_list . [
-    [(type_identifier) (qualified_type)] @type [(interpreted_string_literal) (raw_string_literal)] @value])))
-  (#any-of? @_function "new" "fmt.Sprintf"))
+    [(type_identifier) (qualified_type) (slice_type) (map_type)] @type [(interpreted_string_literal) (raw_string_literal)] @value])))
+  (#any-of? @_function "new" "make" "fmt.Sprintf"))
 (short_var_declaration left: (expression_list (identifier) @local))
 (range_clause left: (expression_list (identifier) @local))
 (type_switch_statement alias: (expression_list (identifier) @local))

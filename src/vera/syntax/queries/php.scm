@@ -56,6 +56,13 @@
 (anonymous_class [(base_clause (_) @supertype @name) (class_interface_clause (_) @supertype @name)])
 (use_declaration [(name) (qualified_name)] @supertype) @site
 
+;; only if insteadof
+(use_instead_of_clause (_ (name) @import @alias .))
+
+;; only if @var\s
+((comment) @_text . (property_declaration !type (property_element name: (variable_name (name) @field)))
+  (#set! scan "@var\\s+(?P<type>[^\\s*]+)"))
+
 ;; only if Schema::
 ; Laravel's columns
 ((scoped_call_expression scope: (_) @_schema arguments: (arguments . (argument) @owner . (argument) @_text))

@@ -122,9 +122,14 @@
 (call function: (_) @_relation arguments: (_ . (string (string_content) @code))
   (#match? @_relation "(ForeignKey|OneToOneField|ManyToManyField|relationship)$") (#match? @code "^(\\w+\\.)?[A-Z]\\w*$"))
 
-;; only if @register\.
+;; only if register\.(?:filter|\w*tag)\(|template_(?:filter|global|test)\(|\.(?:filters|globals)\[
 ; The name that templates know a filter or a tag by
 (decorated_definition (decorator (call function: (_) @_register
     arguments: (_ [(string) @alias (_ name: (_) @_key value: (string) @alias)])))
   definition: (_ name: (_) @import)
-  (#match? @_register "^register\\.(filter|\\w*tag)$") (#eq? @_key "name") (#match? @alias "^.\\w+.$") (#set! alias "<{name}>"))
+  (#match? @_register "^register\\.(filter|\\w*tag)$|template_(filter|global|test)$") (#eq? @_key "name") (#match? @alias "^.\\w+.$")
+  (#set! alias "<{name}>"))
+(call function: (_) @_register arguments: (_ . (string) @alias . (identifier) @import)
+  (#match? @_register "^register\\.(filter|tag)$") (#set! alias "<{name}>"))
+(assignment left: (_ value: (_) @_table subscript: (string) @alias) right: (identifier) @import
+  (#match? @_table "\\.(filters|globals)$") (#set! alias "<{name}>"))

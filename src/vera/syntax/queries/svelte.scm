@@ -8,4 +8,5 @@
 ([(start_tag (tag_name) @call @code) (self_closing_tag (tag_name) @call @code)] (#match? @call "^[A-Z]"))
 ((attribute_name) @code (#match? @code "^(use|transition|in|out|animate):"))
 (attribute . (attribute_name) @_text . (#set! scan "(?:bind|class|style):(?P<code>\\w+)"))
+((quoted_attribute_value) @_text (#set! scan "\\{(?P<code>[^{}]+)"))
 ([(raw_text_expr) (raw_text_each) (raw_text_await)] @inject (#set! language "javascript") (#set! fragment "true"))

@@ -38,3 +38,7 @@
   (call_expression arguments: (_ [(identifier) (member_expression)] @supertype))])
 (implements_clause [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 (extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
+
+;; only if useState<
+(variable_declarator name: (array_pattern . (identifier) @local) value: (_ function: (_) @_hook type_arguments: (_ (_) @type))
+  (#match? @_hook "\\buseState$"))

@@ -10,5 +10,6 @@
 (style_element (raw_text) @_text (#set! scan "(?s)/\\*.*?\\*/|\\bv-bind\\(\\s*[\"']?(?P<code>[^\"')]+)"))
 ; `:title` alone stands for `:title="title"`.
 ((directive_attribute (directive_value) @call .) @_attribute (#match? @_attribute "^(:|v-bind:)") (#set! call "{camel}"))
+(attribute (attribute_name) @_name (quoted_attribute_value (attribute_value) @code) (#eq? @_name "ref"))
 (interpolation (raw_text) @inject (#set! language "javascript") (#set! fragment "true"))
 (directive_attribute (quoted_attribute_value (attribute_value) @inject) (#set! language "javascript") (#set! fragment "true"))
