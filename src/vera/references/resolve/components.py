@@ -46,7 +46,7 @@ def _components(snapshot: Snapshot) -> dict[str, list[Place]]:
 
 
 def _classes_by_template(snapshot: Snapshot) -> dict[str, list[Place]]:
-    by_template = defaultdict(list)
+    by_template: dict[str, list[Place]] = defaultdict(list)
     for file in files_mentioning(snapshot, "templateUrl"):
         source = snapshot.text(file)
         for found in _TEMPLATE_URL.finditer(source):

@@ -19,7 +19,8 @@ _GO_MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _LOCAL_DEPENDENCY = re.compile(r"(?:file|link|portal):(?P<folder>.+)|workspace:(?P<name>@?[a-z][^@]*)@.*")
 _ALIAS_TABLE = re.compile(r"\balias: ?(\{[^{}]*|\[[^\[\]]*)")
 _BUNDLER_ALIAS = re.compile(
-    r"""[{,]\s*(?:find: *)?["']?([\w@~#$/-]+?)/?["']?(?:,\s*replacement)?: *(?:[\w.]+\(|new |\w+, *)*["']([\w./-]+)["']"""
+    r"""[{,]\s*(?:find: *)?["']?([\w@~#$/-]+?)/?["']?(?:,\s*replacement)?: *"""
+    r"""(?:[\w.]+\(|new |\w+, *)*["']([\w./-]+)["']"""
 )
 _ENTRY_KEYS = ("source", "types", "module", "main")
 
