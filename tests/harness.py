@@ -111,6 +111,7 @@ class Project:
 
     def __init__(self, root, home):
         self.root = root
+        self.starts_cold = False  # for a test of the process itself
         root.mkdir(parents=True, exist_ok=True)
         home.mkdir(parents=True, exist_ok=True)
         kept = ("PATH", "SYSTEMROOT", "TMPDIR", "LD_LIBRARY_PATH")
@@ -148,7 +149,7 @@ class Project:
         """`unprivileged` makes file permissions hold for root too."""
         drop_powers = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
         shapes_start = "preexec_fn" in options or any(name.startswith(("PYTHON", "LC_")) for name in env or {})
-        program = VERA if unprivileged or shapes_start else preloaded()
+        program = VERA if self.starts_cold or unprivileged or shapes_start else preloaded()
         return subprocess.run(
             [*(drop_powers if unprivileged and os.geteuid() == 0 else []), *program, *map(str, arguments)],
             cwd=self.root / cwd,

@@ -95,6 +95,7 @@ def test_commands_are_bounded_and_lack_the_keys(work):
     )
     work.env |= {"MY_TOKEN": "token-of-the-other", "COPY": f"Bearer {work.KEY}", "ANTHROPIC_API_KEY": "x", "KEPT": "1"}
     work.write("slow.sh", "sleep 60 & echo $! > pid; echo begun; wait").write("fail.sh", "cat; echo no >&2; exit 3")
+    work.starts_cold = True
     work.write("parent.sh", 'ps eww -p $(cat "$VERA_HOME"/state/*.lock)')
     env, parent, slow, failed, long = work.results(
         *map(run, ["env", "sh parent.sh", "sh slow.sh", "sh fail.sh", "seq 9999"])

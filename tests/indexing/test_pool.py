@@ -1,15 +1,17 @@
 """Workers that die, and how many there are."""
 
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from vera.indexing import pool
 from vera.indexing.worker import Job, ParseOptions
-from vera.system.process import Worker
+from vera.system.process import Worker, WorkerDied
 
 
 @pytest.mark.parametrize(("kills", "problem"), [(1, ""), (2, "fallback")])
@@ -30,10 +32,18 @@ def test_only_a_file_that_kills_two_workers_is_blamed(project, monkeypatch, kill
     assert file.contents.entry.problem == problem
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no timer of processor time")
+def test_the_limit_is_on_computing_and_not_on_waiting():
+    with closing(Worker("vera.indexing.worker")) as worker:
+        assert worker.call(partial(time.sleep, 0.3), seconds=60, cpu_seconds=0.1) is None
+        with pytest.raises(WorkerDied):
+            worker.call(partial(sum, range(10**12)), seconds=3600, cpu_seconds=0.1)
+
+
 def test_builds_that_run_together_share_one_limit(project, monkeypatch):
     busy, peaks, guard = set(), [], threading.Lock()
 
-    def call(worker, work, seconds):
+    def call(worker, work, **limits):
         with guard:
             busy.add(worker)
             peaks.append(len(busy))

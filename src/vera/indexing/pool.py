@@ -19,8 +19,10 @@ log = logging.getLogger(__name__)
 
 FILES_WORTH_A_WORKER = 24
 MAX_WORKERS = 16
-SECONDS_PER_JOB = 4
+# Of processor time, so that a busy machine doesn't make a sound file look like one that hangs its grammar.
+SECONDS_PER_JOB = 8
 SECONDS_PER_MEGABYTE = 8
+ELAPSED_PER_CPU_SECOND = 8
 
 T = TypeVar("T")
 
@@ -89,7 +91,7 @@ class WorkerPool:
                 worker = self._idle.pop() if self._idle else Worker(_WORKER_MODULE)
                 self._busy_count += 1
             try:
-                result: T = worker.call(work, seconds=seconds)
+                result: T = worker.call(work, seconds=ELAPSED_PER_CPU_SECOND * seconds, cpu_seconds=seconds)
                 return result
             finally:
                 with self._guard:

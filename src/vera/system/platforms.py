@@ -1,6 +1,7 @@
 """What differs between Linux, macOS and Windows. Each function reads `SYSTEM`, so tests run every branch anywhere."""
 
 import os
+import signal
 import sys
 import unicodedata
 from contextlib import suppress
@@ -57,6 +58,12 @@ def sqlite_uri(path: PurePath) -> str:
     """SQLite refuses a host after `file://`, so the server of a UNC path goes into the path."""
     rest = path.as_uri().removeprefix("file://")
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
+def end_after_computing(seconds: float) -> None:
+    """Have the system end this process once it has used so much more processor time; 0 cancels. Windows cannot."""
+    if SYSTEM != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def limit_idle_memory() -> None:

@@ -108,11 +108,11 @@ class Worker:
             self._process = start(python_command(self._module), stderr=stderr)
         return self._process
 
-    def call(self, *arguments: object, seconds: float) -> Any:
+    def call(self, *arguments: object, seconds: float, cpu_seconds: float = 0) -> Any:
         try:
             process = self.start()
             assert process.stdin and process.stdout
-            pickle.dump((arguments, seconds), process.stdin)
+            pickle.dump((arguments, seconds, cpu_seconds), process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
@@ -136,10 +136,12 @@ def serve(function: Callable[..., object]) -> NoReturn:
     os.dup2(2, 1)  # a library's stray output must not land in a reply
     calls = listen_to_parent(on_end=lambda: os._exit(0))
     while True:
-        arguments, seconds = calls.get()
+        arguments, seconds, cpu_seconds = calls.get()
         # faulthandler's timer runs outside Python, so it can end C code that never returns.
         faulthandler.dump_traceback_later(min(max(seconds, 0.001), _LONGEST_CALL_SECONDS), exit=True)
+        platforms.end_after_computing(cpu_seconds)
         result = function(*arguments)
+        platforms.end_after_computing(0)
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(result, replies)
         replies.flush()

@@ -80,10 +80,8 @@
   arguments: (_ . [(string) (array)] @method . (string) @path (_) @handler .)
   (#eq? @_on "on") (#match? @path "^./"))
 ; hapi and Fastify take an object of options.
-((object (pair key: (_) @_method value: [(string) (array)]) (pair key: (_) @_path)) @route @options
-  (#eq? @_method "method") (#any-of? @_path "path" "url") (#match? @route "\\bhandler\\b") (#set! framework "options_object"))
-((object (pair key: (_) @_path) (pair key: (_) @_method value: [(string) (array)])) @route @options
-  (#eq? @_method "method") (#any-of? @_path "path" "url") (#match? @route "\\bhandler\\b") (#set! framework "options_object"))
+((object (pair key: (_) @_method value: [(string) (array)])) @route @options ; a second pair would cost cubic time
+  (#eq? @_method "method") (#match? @route "\\b(path|url)\\s*:") (#match? @route "\\bhandler\\b") (#set! framework "options_object"))
 (call_expression function: (_ object: (identifier) @_router property: (_) @_resource) arguments: (_ . (string) @path . (_) @handler .)
   (#any-of? @_router "router" "Route") (#eq? @_resource "resource") (#set! framework "adonis") (#set! dotted "true")) @route.resource
 (decorator (_ function: (identifier) @method arguments: (_ . (_)? @path))
