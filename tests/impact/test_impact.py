@@ -180,6 +180,77 @@ def test_deleted_renamed_and_untracked_files_count(app, ask):
     assert (symbols(answer), breaks(answer)) == ([], [])
 
 
+WEB = """
+--- views.py
+from flask import Flask, render_template
+
+app = Flask(__name__)
+
+
+@app.get("/bill")
+def bill():
+    return render_template("shop/bill.html")
+
+
+@app.get("/other")
+def other():
+    return render_template("admin/bill.html", title="bill")
+--- models.py
+class Order:
+    def grand_total(self):
+        return 1
+--- templates/shop/bill.html
+{% include "shop/total.html" %}
+--- templates/shop/total.html
+<b>{{ order.grand_total() }}</b>
+--- server.js
+import express from "express";
+import "./polyfill.js";
+const app = express();
+app.get("/health", (req, res) => {
+  log(req);
+  res.send("ok");
+});
+app.get("/version", (req, res) => {
+  res.send("1");
+});
+--- polyfill.js
+console.log(1);
+--- config/routes.rb
+Rails.application.routes.draw do
+  get "/people", to: "people#index"
+end
+--- app/controllers/people_controller.rb
+class PeopleController < ApplicationController
+  def index
+  end
+end
+--- app/views/people/index.html.erb
+<%= render "row" %>
+--- app/views/people/_row.html.erb
+<b><%= person.name %></b>
+--- test_pages.py
+def test_bill(client):
+    client.get("/bill")
+"""
+
+
+def test_the_walk_passes_through_templates_and_unnamed_handlers(project, ask):
+    def routes(answer):
+        project.git("checkout", ".")
+        return [(each["route"], each["certain"]) for each in answer.data["routes"]]
+
+    answer = ask(edit(project.add(WEB).commit(), "models.py", "1", "2"))
+    assert reasons(answer, "tests") == {"test_pages.py": ["requests GET /bill, which may reach `Order.grand_total`"]}
+    assert routes(answer) == [("/bill", False)]
+    assert routes(ask(edit(project, "templates/shop/total.html", "b>", "i>"))) == [("/bill", True)]
+    assert routes(ask(edit(project, "server.js", "  log(req);\n", ""))) == [("/health", True)]
+    assert routes(ask(edit(project, "server.js", '"1"', '"2"'))) == [("/version", True)]
+    assert routes(ask(edit(project, "app/views/people/_row.html.erb", "b>", "i>"))) == [("/people", False)]
+    (project.root / "polyfill.js").unlink()
+    assert breaks(ask(project)) == [("server.js", 2, True)]
+
+
 def test_a_change_is_a_range_or_is_named(app, ask):
     app.git("checkout", "-qb", "work")
     edit(app, "cache.py", "return 1", "return 2").commit().git("checkout", "-q", "main")

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.impact.earlier import earlier_view
+from vera.impact.imports import Imports
 from vera.impact.records import Caller, Change, ChangedFile
 from vera.lookup.definitions import Definition
 from vera.lookup.names import spelling
 from vera.lookup.symbols import files_using
-from vera.records import Symbol
-from vera.references import CallTree, Link
+from vera.records import FileEntry, Symbol
+from vera.references import CallTree, Link, Use
 from vera.store.view import View
 from vera.terms import MAX_WORD_LENGTH, words
 
@@ -46,7 +47,7 @@ class Breaks:
 
     def _of_removed(self) -> Iterator[Break]:
         """Every symbol of a renamed file is gone from its old place."""
-        gone = [(file, symbols) for file in self._change.files if (symbols := _left(file))]
+        gone = [(file, symbols) for file in self._change.files if (symbols := _left(file)) or _is_away(file)]
         if not gone:
             return
         view = earlier_view(self._view.snapshot, [file for file, _ in gone])
@@ -54,6 +55,8 @@ class Breaks:
         for file, symbols in gone:
             home = view.snapshot.file_at(file.old_path)
             assert home
+            if _is_away(file):
+                yield from self._of_module(Imports(tree.resolver(view)), file, home)
             for symbol in symbols:
                 name = spelling(home, symbol)
                 if not self._may_search(name):
@@ -66,6 +69,16 @@ class Breaks:
                 for link in links:
                     if (link.use.is_certain or is_distinct) and not self._still_resolves(link, name, file):
                         yield _break(link, file, symbol, why)
+
+    def _of_module(self, earlier: Imports, file: ChangedFile, home: FileEntry) -> Iterator[Break]:
+        """The imports that named a file, and now find none."""
+        now, module = Imports(self._resolver), Symbol(home.path, "module", "", 1, 1, 1, 1, "")
+        for importer in filter(None, (self._view.snapshot.file_at(each.path) for each in earlier.importers(home))):
+            code = self._resolver.table.code(importer)
+            for entry in code.names.imports:
+                if home in earlier.files_of(importer, entry) and not now.files_of(importer, entry):
+                    use = Use(code.line(entry.offset), entry.offset, "import", True, None)
+                    yield _break(Link(self._view, importer, use), file, module, "is gone")
 
     def _in_rewritten_files(
         self, name: str, files: Sequence[ChangedFile], home: ChangedFile, symbol: Symbol
@@ -125,6 +138,10 @@ class Breaks:
         self._visits += len(files_using(self._view.snapshot, name))
         self.is_partial = self._visits > MAX_FILE_VISITS or self._deadline.has_passed()
         return not self.is_partial
+
+
+def _is_away(file: ChangedFile) -> bool:
+    return file.status in ("deleted", "renamed") and file.comparison.before is not None
 
 
 def _left(file: ChangedFile) -> list[Symbol]:

@@ -25,6 +25,7 @@ from vera.system.encoding import detect_encoding
 from vera.system.process import WorkerDied
 
 MAX_READ_FILES = 300
+MAX_UNINDEXED_FILES = 20
 MAX_REMEMBERED_COMPARISONS = 64
 MIN_SHARED_LINES = 0.5  # of a renamed file, as in git
 
@@ -68,7 +69,10 @@ class ChangeReader:
         changed = self._git.changed_files(revision or None, from_merge_base=from_merge_base)
         nested = tuple(path for path in changed if path.endswith("/"))
         inside = (file.path for file in (self._snapshot.files() if nested else ()) if file.path.startswith(nested))
-        return changed.difference(nested).union(inside)
+        changed = changed.difference(nested).union(inside)
+        # A folder of dependencies or build output that git does not ignore would crowd out the change.
+        unindexed = sorted(path for path in changed if not self._snapshot.file_at(path) and not self._is_gone(path))
+        return changed.difference(unindexed[MAX_UNINDEXED_FILES:])
 
     def _old_texts(self, paths: Sequence[str], revision: str, from_merge_base: bool) -> dict[str, bytes]:
         git = self._git

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, zip_longest
-from operator import attrgetter
+from itertools import groupby, takewhile, zip_longest
+from operator import attrgetter, eq
 
 from vera.impact.records import Comparison, Edit, Kind
 from vera.impact.tokens import CLOSERS, INDENT, OFFSIDE_FAMILIES, OPENERS, tokens_of
@@ -29,6 +29,7 @@ def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
         edits=edits,
         added_lines=added,
         removed_lines=removed,
+        touched_lines=sorted({*added, *new.first_difference(old)}),
         runs_differently=is_top_changed and (new.has_statement(added) or old.has_statement(removed) or not edits),
         before=parsed,
     )
@@ -81,6 +82,11 @@ class _Version:
             if available[key] < 0 and key[0] in owners:
                 found.append(line)
         return found
+
+    def first_difference(self, other: "_Version") -> list[int]:
+        """The line before it, if there is one."""
+        shared = sum(1 for _ in takewhile(bool, map(eq, self.texts, other.texts)))
+        return self._lines[:shared][-1:]
 
     def has_statement(self, lines: Sequence[int]) -> bool:
         """Whether one of the lines is at the top level, and no import."""

@@ -15,8 +15,6 @@ from vera.impact.records import MOST_URGENT_FIRST, Caller, Change, ChangedSymbol
 from vera.store.protocols import FileFilter, Snapshot
 from vera.store.view import View
 
-NOT_ALL_SEARCHED = "Partial answer: some callers were not searched for. Narrow the change with path."
-
 
 class Findings(NamedTuple):
     breaks: list[Break]
@@ -54,11 +52,11 @@ def _impact(view: View, change: Change, history: History, arguments: ReferenceAr
         change=change,
         symbols=_symbols(change, breaks),
         callers=[each for each in callers if view.admits(each.file) and arguments.wants_symbol(each.symbol)],
-        routes=reach.routes,
+        routes=list(reach.routes.values()),
         tests=tests,
         related=list_related(view, evidence, reach),
         commands=commands_for(view.snapshot, to_run),
-        notices=[*change.notices, *[NOT_ALL_SEARCHED] * is_partial, *_about_history(history)],
+        notices=[*change.notices, *_about_the_walk(reach, is_partial), *_about_history(history)],
     )
 
 
@@ -69,6 +67,14 @@ def investigate(snapshot: Snapshot, change: Change, history: History, depth: int
     reach.walk(change, breaks)
     is_partial = finder.is_partial or any(each.depth < depth and not each.is_implied for each in reach.unfollowed)
     return Findings(breaks, reach, gather(change, reach, history), is_partial)
+
+
+def _about_the_walk(reach: Reach, is_partial: bool) -> list[str]:
+    if is_partial:
+        return ["Partial answer: some callers were not searched for. Narrow the change with path."]
+    if depth := min((each.depth for each in reach.unfollowed if not each.is_implied), default=0):
+        return [f"Callers and routes are complete to depth {depth}, and partial beyond. Raise depth for more."]
+    return []
 
 
 def _about_history(history: History) -> list[str]:

@@ -10,12 +10,13 @@ from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.impact.breaks import Break
 from vera.impact.imports import Imports
-from vera.impact.records import Caller, Change, ReachedRoute
+from vera.impact.records import Caller, Change, ChangedFile, ReachedRoute
+from vera.impact.templates import is_named_in_strings, links_to_file
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
 from vera.records import FileEntry, Symbol
-from vera.references import CallTree, Link, Place
+from vera.references import CallTree, Link, Place, Use
 from vera.store.view import View
 
 # Work is counted in files to search, and not timed, so that an answer does not depend on the machine.
@@ -38,6 +39,10 @@ class Step(NamedTuple):
     is_implied: bool = False  # it is reached as the class or the module around something, and calls nothing itself
     route: str = ""  # on the way here
 
+    @property
+    def name(self) -> str:
+        return self.symbol.qualified_name if self.symbol else self.file.path
+
 
 class Touch(NamedTuple):
     """How a file is reached."""
@@ -52,7 +57,7 @@ class Touch(NamedTuple):
 class Reach:
     def __init__(self, view: View, depth: int, deadline: Deadline) -> None:
         self.callers: list[Caller] = []
-        self.routes: list[ReachedRoute] = []
+        self.routes: dict[tuple[str, int, str, str], ReachedRoute] = {}
         self.touches: dict[str, list[Touch]] = defaultdict(list)  # by path, nearest first
         self.unfollowed: list[Step] = []
         self._view = view
@@ -64,13 +69,15 @@ class Reach:
         self._queue: list[tuple[bool, int, bool, int, int, Step]] = []
         self._numbers = count()
         self._followed: set[tuple[str, str]] = set()
+        self._route_lines: set[tuple[str, int]] = set()
         self._added: set[tuple[str, str]] = set()
 
     def walk(self, change: Change, breaks: Sequence[Break]) -> None:
         edits = ((file.path, *edit) for file in change.files for edit in file.comparison.edits)
         self._added = {(path, symbol.qualified_name) for path, symbol, kind in edits if kind == "added"}
-        for step in _starts(change):
-            self._push(step)
+        for file in (each for each in change.files if not each.is_cosmetic):
+            for step in self._starts(file, file.entry) if file.entry else ():
+                self._push(step)
         for each in breaks:
             self._arrive(Step(each.link.file, each.symbol, each.caller.origin), each.link, is_listed=False)
         work, limit = 0, 0
@@ -89,6 +96,19 @@ class Reach:
             work += cost
             self._follow(step)
 
+    def _starts(self, file: ChangedFile, entry: FileEntry) -> Iterator[Step]:
+        for symbol, kind in file.comparison.edits:
+            if kind != "removed" and symbol.role != "test":
+                yield Step(entry, symbol, symbol.qualified_name)
+        if file.comparison.runs_differently or file.status == "renamed" or is_named_in_strings(entry):
+            yield Step(entry, None, file.path)
+        # A route's handler may have no name, and so be no symbol.
+        code = self.resolver.table.code(entry)
+        for line in file.comparison.touched_lines if entry.scope == "source" else ():
+            link = Link(self._view, entry, Use(line, code.line_start(line + 1) - 2, "use", True, None))
+            if (handler := self._tree.caller(link)) and handler.symbol != link.test_or_symbol:
+                yield Step(entry, handler.symbol, handler.symbol.name)
+
     def _push(self, step: Step) -> None:
         if _key(step) in self._followed:
             return
@@ -100,6 +120,10 @@ class Reach:
         heappush(self._queue, (is_further, step.depth, not step.is_certain, cost, next(self._numbers), step))
 
     def _follow(self, step: Step) -> None:
+        if step.symbol is None and is_named_in_strings(step.file):
+            for link in links_to_file(self._view, self.resolver, step.file):
+                self._arrive(step, link, is_listed=not step.is_implied)
+            return
         if step.symbol is None:
             for file in self.imports.importers(step.file):
                 self.touches[file.path].append(Touch(step, "import", step.is_certain, "", ""))
@@ -127,7 +151,6 @@ class Reach:
         yield step._replace(file=file, symbol=around, depth=step.depth + 1, is_certain=False, is_implied=True)
 
     def _arrive(self, step: Step, link: Link, *, is_listed: bool) -> None:
-        assert step.symbol
         is_certain, holder = step.is_certain and link.use.is_certain, link.test_or_symbol
         test = holder.name if holder and holder.role == "test" else ""
         is_request = bool(link.route) and link.use.kind == "call"
@@ -135,35 +158,24 @@ class Reach:
         kind = "request" if is_request else link.use.kind
         self.touches[link.file.path].append(Touch(step, kind, is_certain, route, test))
         if is_listed:
-            place = link.file, link.use.line, link.symbol, link.use.kind, step.symbol.qualified_name
+            place = link.file, link.use.line, link.symbol, link.use.kind, step.name
             self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.route))
         following = step._replace(file=link.file, depth=step.depth + 1, is_certain=is_certain, route=route)
-        if caller := self._tree.caller(link):
+        if not is_named_in_strings(link.file) and (caller := self._tree.caller(link)):
             self._push(following._replace(symbol=caller.symbol))
-        elif not test and link.file.scope != "tests" and not self._declares_a_route(link):
-            self._push(following._replace(symbol=None, is_implied=True))
-
-    def _declares_a_route(self, link: Link) -> bool:
-        return any((each.file_path, each.line) == (link.file.path, link.use.line) for each in self.routes)
+        elif link.file.scope != "tests" and not test and (link.file.path, link.use.line) not in self._route_lines:
+            is_implied = step.is_implied or not is_named_in_strings(link.file)
+            self._push(following._replace(symbol=None, is_implied=is_implied))
 
     def _note_routes(self, step: Step) -> None:
         if step.symbol is None or step.is_implied or step.file.scope == "tests":
             return
         for route in self._tree.routes_served_by(Definition(self._view, step.file, step.symbol)):
             place = route.file.path, route.line, route.method, route.path
-            if all(each[:4] != place for each in self.routes):
-                self.routes.append(ReachedRoute(*place, route.handler.text, step.origin, step.depth, step.is_certain))
-
-
-def _starts(change: Change) -> Iterator[Step]:
-    for file in change.files:
-        if file.entry:
-            for symbol, kind in file.comparison.edits:
-                if kind != "removed" and symbol.role != "test":
-                    yield Step(file.entry, symbol, symbol.qualified_name)
-            if file.comparison.runs_differently or file.status == "renamed":
-                yield Step(file.entry, None, file.path)
+            reached = ReachedRoute(*place, route.handler.text, step.origin, step.depth, step.is_certain)
+            self.routes.setdefault(place, reached)
+            self._route_lines.add(place[:2])
 
 
 def _key(step: Step) -> tuple[str, str]:
-    return step.file.path, step.symbol.qualified_name if step.symbol else ""
+    return step.file.path, step.name

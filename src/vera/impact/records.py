@@ -18,6 +18,7 @@ class Comparison(NamedTuple):
     edits: Sequence[Edit] = ()
     added_lines: Sequence[int] = ()  # of the new text; comments and format don't count
     removed_lines: Sequence[int] = ()  # of the old text
+    touched_lines: Sequence[int] = ()  # the added ones, and the first that differs, which marks a pure deletion
     runs_differently: bool = False  # its top level changed, beyond the imports that its symbols need
     before: Parsed | None = None
 
@@ -34,12 +35,8 @@ class ChangedFile(NamedTuple):
     @property
     def is_cosmetic(self) -> bool:
         """Whether only comments or format changed."""
-        edits, added_lines, removed_lines, runs_differently, before = self.comparison
-        return (
-            self.status == "modified"
-            and bool(before)
-            and not (edits or added_lines or removed_lines or runs_differently)
-        )
+        found = self.comparison
+        return self.status == "modified" and bool(found.before) and not (found.edits or found.runs_differently)
 
 
 class ChangedSymbol(NamedTuple):
@@ -98,3 +95,8 @@ class Impact(NamedTuple):
     related: Sequence[RankedFile] = ()
     commands: Sequence[str] = ()
     notices: Sequence[str] = ()
+
+
+def shown_name(name: str) -> str:
+    """A symbol with its nearest owner. A path or a route stays whole."""
+    return name if "/" in name else ".".join(name.split(".")[-2:])

@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from vera.arguments import ReferenceArguments
-from vera.impact.records import Caller, ChangedFile, ChangedSymbol, Impact, Kind, RankedFile, ReachedRoute
+from vera.impact.records import Caller, ChangedFile, ChangedSymbol, Impact, Kind, RankedFile, ReachedRoute, shown_name
 from vera.records import Hit
 from vera.render.answer import Answer, as_json
 from vera.render.budget import largest_count
-from vera.render.text import fenced, label, one_line, short_name, window
+from vera.render.text import fenced, label, one_line, window
 
 PREDICTION = "This is a prediction, and no proof that other tests pass."
 COMMANDS_SHARE_OF_BUDGET = 0.4
@@ -52,37 +52,36 @@ def _text(found: Impact, arguments: ReferenceArguments, budget: int) -> str:
         return f"Nothing changed ({title}). To ask about committed work give since or base, or name files or symbols."
     if all(each.is_cosmetic for each in found.change.files):
         return f"{_head(found)}\nOnly comments or format changed, so no symbol did."
-    breaks = [each for each in found.callers if each.breaks]
-    # The list of tests already stands for their distant calls.
-    others = [
-        each for each in found.callers[len(breaks) :] if each.depth <= arguments.depth or each.file.scope != "tests"
-    ]
-    urgent = _Section("Likely breaks", breaks, _callers)
-    rest = [
-        _Section("Tests", _worth_reading(found.tests), _ranked),
-        _Section("Files that may need to change too", _worth_reading(found.related), _ranked),
-        _Section("Routes reached", found.routes, _routes),
-        _Section("Callers", others, _callers),
-        _Section("Changed symbols", found.symbols, _symbols),
-    ]
-    start, longest = arguments.offset, max(len(each.entries) for each in (urgent, *rest))
+    urgent, *rest = sections = _sections(found, arguments.depth)
+    start, longest = arguments.offset, max(len(each.entries) for each in sections)
     if start and start >= longest:
         return f"Nothing at offset {start}: the longest list has {longest:,}."
     commands = "" if start else _commands(found, int(budget * COMMANDS_SHARE_OF_BUDGET))
 
-    def text(count: int, sections: Sequence[_Section] = rest) -> str:
-        parts = [_section(urgent, start, count), commands, *(_section(each, start, count) for each in sections)]
-        left_out = ", ".join(
-            f"{each.title.lower()} ({len(each.entries):,})" for each in rest[len(sections) :] if each.entries
-        )
-        more = f" Next: offset={start + count}" if start + count < longest else ""
-        return "\n".join(
-            filter(None, [_head(found), *parts, left_out and f"No room for {left_out}.", PREDICTION + more])
-        )
+    def text(count: int, kept: int) -> str:
+        """So many entries of so many of the less urgent lists."""
+        lists = (_section(each, start, count) for each in rest[:kept])
+        left_out = ", ".join(f"{each.title.lower()} ({len(each.entries):,})" for each in rest[kept:] if each.entries)
+        last = PREDICTION + (f" Next: offset={start + count}" if start + count < longest else "")
+        parts = [_head(found), _section(urgent, start, count), commands, *lists]
+        return "\n".join(filter(None, [*parts, left_out and f"No room for {left_out}.", last]))
 
-    if len(text(1)) > budget:
-        return text(1, rest[: largest_count(len(rest) + 1, lambda kept: len(text(1, rest[: kept - 1])) <= budget) - 1])
-    return text(largest_count(min(arguments.limit, max(1, longest - start)), lambda count: len(text(count)) <= budget))
+    kept = next((kept for kept in range(len(rest), 0, -1) if len(text(1, kept)) <= budget), 0)
+    most = min(arguments.limit, max(1, longest - start))
+    return text(largest_count(most, lambda count: len(text(count, kept)) <= budget), kept)
+
+
+def _sections(found: Impact, depth: int) -> list[_Section]:
+    others = (each for each in found.callers if not each.breaks)
+    return [
+        _Section("Likely breaks", [each for each in found.callers if each.breaks], _callers),
+        _Section("Tests", _worth_reading(found.tests), _ranked),
+        _Section("Files that may need to change too", _worth_reading(found.related), _ranked),
+        _Section("Routes reached", found.routes, _routes),
+        # The list of tests already stands for their distant calls.
+        _Section("Callers", [each for each in others if each.depth <= depth or each.file.scope != "tests"], _callers),
+        _Section("Changed symbols", found.symbols, _symbols),
+    ]
 
 
 def _head(found: Impact) -> str:
@@ -132,13 +131,13 @@ def _callers(callers: Sequence[Caller]) -> str:
 
 
 def _caller(caller: Caller) -> str:
-    notes = [f"in {short_name(caller.symbol.qualified_name)}"] if caller.symbol else []
+    notes = [f"in {shown_name(caller.symbol.qualified_name)}"] if caller.symbol else []
     if caller.breaks:
-        notes.append(f"{short_name(caller.target)} {caller.breaks}")
+        notes.append(f"{shown_name(caller.target)} {caller.breaks}")
     if caller.route:
         notes.append(caller.route)
     if caller.depth > 1:
-        notes.append(f"{caller.depth} steps from {short_name(caller.origin)}")
+        notes.append(f"{caller.depth} steps from {shown_name(caller.origin)}")
     if not caller.is_certain:
         notes.append("not certain")
     return f"{caller.line}: {window(caller.content.strip())}" + (f"  [{one_line('; '.join(notes))}]" if notes else "")
@@ -151,7 +150,7 @@ def _ranked(files: Sequence[RankedFile]) -> str:
 
 def _routes(routes: Sequence[ReachedRoute]) -> str:
     def row(route: ReachedRoute) -> str:
-        how = f"reaches {short_name(route.origin)}" if route.depth else "its handler changed"
+        how = f"reaches {shown_name(route.origin)}" if route.depth else "its handler changed"
         doubt = "" if route.is_certain else "; not certain"
         return one_line(f"- {route.method} {route.path} at {route.file_path}:{route.line}: {how}{doubt}")
 
@@ -160,7 +159,7 @@ def _routes(routes: Sequence[ReachedRoute]) -> str:
 
 def _symbols(symbols: Sequence[ChangedSymbol]) -> str:
     def name(each: ChangedSymbol) -> str:
-        return short_name(each.symbol.qualified_name) + (f" (now in {each.moved_to})" if each.moved_to else "")
+        return shown_name(each.symbol.qualified_name) + (f" (now in {each.moved_to})" if each.moved_to else "")
 
     return "\n".join(
         one_line(f"- {_KINDS[kind]} in {path}: {', '.join(map(name, group))}")

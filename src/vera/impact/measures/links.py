@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vera.impact.measures.evidence import Evidence
 from vera.impact.reach import Reach, Touch
-from vera.impact.records import ChangedFile
+from vera.impact.records import ChangedFile, shown_name
 from vera.lookup.names import last_name
 from vera.records import FileEntry
 
@@ -36,7 +36,7 @@ def _measure_touches(evidence: Evidence, reach: Reach) -> None:
         for touch in touches:
             step = touch.step
             strength = (1 if touch.is_certain else 0.6) / (1 + step.depth)
-            if step.is_implied or step.symbol is None:
+            if step.is_implied or (touch.kind == "import" and step.symbol is None):
                 evidence.at_least(path, "implied", 1 / (1 + step.depth))
             elif step.depth:
                 evidence.at_least(path, "indirect", 2 * strength)
@@ -54,12 +54,12 @@ def _describe(touch: Touch) -> str:
     if touch.kind == "request":
         how = f"requests {touch.route}"
     elif step.symbol is None:
-        how = f"imports {step.file.path}"
+        how = f"{_VERBS[touch.kind]} {step.file.path}"
     else:
-        how = f"{_VERBS[touch.kind]} `{_short(step.symbol.qualified_name)}`"
+        how = f"{_VERBS[touch.kind]} `{shown_name(step.symbol.qualified_name)}`"
     if not step.depth:
         return how if touch.is_certain else f"maybe {how}"
-    return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{_short(step.origin)}`"
+    return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{shown_name(step.origin)}`"
 
 
 def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
@@ -124,7 +124,3 @@ def _measure_imports(evidence: Evidence, reach: Reach, file: ChangedFile, entry:
             is_new = code.line(imported.offset) in added
             evidence.at_least(each.path, "imported_anew" if is_new else "imported", 1 / len(files) ** 0.5)
             evidence.explain(each.path, "imported", f"imported by {file.path}", is_guess=True)
-
-
-def _short(name: str) -> str:
-    return name if "/" in name else ".".join(name.split(".")[-2:])
