@@ -1,0 +1,98 @@
+"""Score and fit `vera impact` on commits, check its commands by breaking functions, or time it."""
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks.impact.collect import collect
+from benchmarks.impact.examples import QUESTIONS, example_of, mined_examples
+from benchmarks.impact.fit import BASELINES, fit_of, held_out, load_cases, scored
+from benchmarks.impact.mutations import check_by_mutation
+from benchmarks.impact.speed import measure_speed
+from benchmarks.quality.clones import Clones
+from benchmarks.quality.labels import rows_of
+from vera.impact.ranking import WEIGHTS_FILE
+
+MINED_PER_QUESTION = 15
+# Ablations: the words that the names of a source's measures hold.
+SOURCES = {
+    "history": ("together", "commits", "freshness", "with_the_folder"),
+    "references": ("direct", "implied", "uses_", "request", "used", "lacks", "namesake", "import"),
+    "words": ("_words", "_names", "similar", "same_line", "same_string"),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.impact", description=__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="for checkouts and results")
+    commands = parser.add_subparsers(required=True, dest="command")
+    gather = commands.add_parser("collect", help="store every candidate's measures for labelled and mined commits")
+    gather.add_argument("labels", type=Path, help="commits.jsonl")
+    gather.add_argument("--clones", type=Path, action="append", default=[], help="a folder of clones")
+    gather.add_argument("--mine", nargs="*", default=[], metavar="OWNER/NAME", help="take their latest commits too")
+    commands.add_parser("fit", help="cross-validate the signals of weights.json").add_argument(
+        "--write", action="store_true", help="and rewrite it"
+    )
+    mutate = commands.add_parser("mutate", help="break functions one at a time, and run the suite")
+    speed = commands.add_parser("speed", help="time ten-file changes")
+    for each, count in ((mutate, 30), (speed, 5)):
+        each.add_argument("tree", type=Path, help="a clean checkout, which is edited and restored")
+        each.add_argument("folder", help="of its source")
+        each.add_argument("--count", type=int, default=count)
+    mutate.add_argument("suite", help="a command that runs all tests and writes JUnit XML to {report}")
+    mutate.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    work = options.work.resolve()
+    match options.command:
+        case "collect":
+            _collect(options.labels, options.mine, Clones(options.clones, work / "clones"), work)
+        case "fit":
+            _fit(work, write=options.write)
+        case "mutate":
+            check_by_mutation(options.tree.resolve(), options.folder, options.suite, options.count, options.seed, work)
+        case "speed":
+            measure_speed(options.tree.resolve(), options.folder, options.count)
+
+
+def _collect(labels: Path, mined: list[str], clones: Clones, work: Path) -> None:
+    labelled = defaultdict(list)
+    for row in rows_of(labels):
+        if row["kind"] in QUESTIONS:
+            labelled[row["github"]].append((row["commit"], QUESTIONS[row["kind"]]))
+    for kind, repositories in (("labelled", labelled), ("mined", mined)):
+        for github in repositories:
+            name = github.rpartition("/")[2]
+            clone = clones.of(name, github)
+            given = (example_of(clone, *each) for each in labelled.get(github, ()))
+            examples = given if kind == "labelled" else mined_examples(clone, MINED_PER_QUESTION)
+            collect(clone, examples, work / "trees" / name, work / kind / name)
+            print(f"Stored the {kind} commits of {name}", flush=True)
+
+
+def _fit(work: Path, *, write: bool) -> None:
+    weights = json.loads(WEIGHTS_FILE.read_bytes())
+    for question in QUESTIONS.values():
+        cases = load_cases(work, question, weights[question])
+        fit = fit_of(cases, weights[question])
+        rows = {title: [scored(case, baseline) for case in cases] for title, baseline in BASELINES.items()}
+        for source, marks in SOURCES.items():
+            left_out = [name for name in fit.weights if any(mark in name for mark in marks)]
+            rows[f"Without {source}"] = held_out(fit, cases, left_out)
+        rows["All"] = held_out(fit, cases)
+        count = sum(case.is_labelled for case in cases)
+        print(f"\n| {question}: Recall@5 / Recall@10 / MRR | {count} labelled | {len(cases) - count} mined |")
+        print("|---|---|---|")
+        for title, scores in rows.items():
+            print(f"| {title} | {_means(scores[:count])} | {_means(scores[count:])} |")
+        weights[question] = {name: round(weight, 3) for name, weight in fit.weights.items()}
+    if write:
+        WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+def _means(scores: list[tuple[float, float, float]]) -> str:
+    return " / ".join(f"{sum(column) / len(column):.3f}" for column in zip(*scores, strict=True))
+
+
+if __name__ == "__main__":
+    main()
