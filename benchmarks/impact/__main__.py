@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.impact.collect import collect
 from benchmarks.impact.examples import QUESTIONS, example_of, mined_examples
 from benchmarks.impact.fit import BASELINES, fit_of, held_out, load_cases, scored
-from benchmarks.impact.mutations import check_by_mutation
+from benchmarks.impact.mutations import Suite, check_by_mutation
 from benchmarks.impact.speed import measure_speed
 from benchmarks.quality.clones import Clones
 from benchmarks.quality.labels import rows_of
@@ -40,7 +40,8 @@ def main() -> None:
         each.add_argument("tree", type=Path, help="a clean checkout, which is edited and restored")
         each.add_argument("folder", help="of its source")
         each.add_argument("--count", type=int, default=count)
-    mutate.add_argument("suite", help="a command that runs all tests and writes JUnit XML to {report}")
+    mutate.add_argument("suite", help="a command that runs all tests")
+    mutate.add_argument("--options", required=True, help="that make its runner write JUnit XML to {report}")
     mutate.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     work = options.work.resolve()
@@ -50,7 +51,8 @@ def main() -> None:
         case "fit":
             _fit(work, write=options.write)
         case "mutate":
-            check_by_mutation(options.tree.resolve(), options.folder, options.suite, options.count, options.seed, work)
+            suite = Suite(options.suite, options.options)
+            check_by_mutation(options.tree.resolve(), options.folder, suite, options.count, options.seed, work)
         case "speed":
             measure_speed(options.tree.resolve(), options.folder, options.count)
 

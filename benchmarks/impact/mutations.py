@@ -1,17 +1,14 @@
-"""Break one function at a time, run the whole suite, and see whether the printed commands hold a failing test."""
+"""Break one function at a time, run the whole suite, and see whether the printed commands run a failing test."""
 
 import json
 import os
 import random
-import shlex
 import subprocess
 import sys
-from collections import Counter
-from collections.abc import Iterable
+from functools import partial
 from hashlib import sha1
-from itertools import compress
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -24,7 +21,13 @@ from vera.syntax.languages import detect_language
 from vera.syntax.parse import parse
 
 SUITE_SECONDS = 300
-ALL = "*"  # the suite could not even start, so any test would show the fault
+FAULT = b"broken on purpose"
+AT_START = "(loading the tests)"
+
+
+class Suite(NamedTuple):
+    command: str  # that runs every test
+    options: str  # that make it, and the printed commands, write JUnit XML to `{report}`
 
 
 class Mutant(NamedTuple):
@@ -34,49 +37,40 @@ class Mutant(NamedTuple):
 
 
 class Run(NamedTuple):
-    tests: dict[str, int]  # how many each file has
+    count: int  # of tests
     failing: list[str]
 
 
-def check_by_mutation(tree: Path, folder: str, suite: str, count: int, seed: int, work: Path) -> None:
-    """`suite` runs every test and writes JUnit XML to `{report}`. Its results are kept in `work` for the next time."""
+def check_by_mutation(tree: Path, folder: str, suite: Suite, count: int, seed: int, work: Path) -> None:
+    """Each run's result is kept in `work`, so a second check runs only the commands that differ."""
     os.environ["VERA_MODEL"] = "none"
-    results = work / "runs" / git("-C", tree, "rev-parse", "HEAD").strip()
-    healthy = _remembered_run(tree, suite, results / "healthy")
-    if healthy.failing or not healthy.tests:
+    run = partial(_remembered_run, tree, suite, work / "runs" / git("-C", tree, "rev-parse", "HEAD").strip())
+    healthy = run(b"", suite.command)
+    if healthy.failing or not healthy.count:
         sys.exit(f"The suite must pass before anything is broken. Failing: {healthy.failing}")
     mutants = [each for path in git("-C", tree, "ls-files", folder).splitlines() for each in mutants_of(tree, path)]
-    caught, shares, least = [], [], []
+    caught, shares = [], []
     with Vera(tree) as vera:
         for mutant in random.Random(seed).sample(mutants, count):
             original = (tree / mutant.path).read_bytes()
             (tree / mutant.path).write_bytes(mutant.source)
             try:
-                chosen = files_run(vera.find_references().data["commands"], healthy)
-                failing = _remembered_run(tree, suite, results / sha1(mutant.source).hexdigest()).failing
+                whole = run(mutant.source, suite.command)
+                commands = vera.find_references().data["commands"] if whole.failing else []
+                # A command for a folder with a manifest of its own is no part of this suite.
+                runs = [run(mutant.source, each) for each in commands if not each.startswith("(cd ")]
             finally:
                 (tree / mutant.path).write_bytes(original)
-            share = _share(chosen, healthy)
-            is_caught = bool(chosen if failing == [ALL] else chosen.intersection(failing))
-            verdict = "caught" if is_caught else f"MISSED {', '.join(failing)}" if failing else "no test fails"
-            print(f"{mutant.path}:{mutant.name}: {verdict}; ran {share:.0%}", flush=True)
-            if failing:
-                caught.append(is_caught)
-                shares.append(share)
-                least.append(1.0 if failing == [ALL] else _share(failing, healthy))
-    print(f"Some test failed for {len(caught)} of {count}. The commands held a failing one for {sum(caught)}.")
-    print(f"They ran {mean(shares):.0%} of {sum(healthy.tests.values())} tests, on average.")
-    print(f"The files with a failing test hold {mean(least):.0%}.")
-
-
-def _share(paths: Iterable[str], healthy: Run) -> float:
-    return sum(healthy.tests.get(path, 0) for path in paths) / sum(healthy.tests.values())
-
-
-def files_run(commands: list[str], healthy: Run) -> set[str]:
-    """A command that names no file runs them all."""
-    named = [{word for word in shlex.split(command) if "/" in word or word in healthy.tests} for command in commands]
-    return set(healthy.tests).intersection(set().union(*(each or healthy.tests for each in named)))
+            verdict = "no test fails"
+            if whole.failing:
+                caught.append(any(set(each.failing) & set(whole.failing) for each in runs))
+                verdict = "caught" if caught[-1] else f"MISSED {', '.join(whole.failing[:3])}"
+            if whole.failing and whole.count == healthy.count:  # else the fault kept some tests from starting
+                shares.append(min(1, sum(each.count for each in runs) / healthy.count))
+                verdict += f"; ran {shares[-1]:.0%}, and {len(whole.failing) / healthy.count:.0%} fail"
+            print(f"{mutant.path}:{mutant.name}: {verdict}", flush=True)
+    print(f"Some test failed for {len(caught)} of {count}. The commands ran a failing one for {sum(caught)}.")
+    print(f"Of {healthy.count} tests, they ran a mean of {mean(shares):.0%} and a median of {median(shares):.0%}.")
 
 
 def mutants_of(tree: Path, path: str) -> list[Mutant]:
@@ -91,30 +85,28 @@ def mutants_of(tree: Path, path: str) -> list[Mutant]:
             continue
         if path.endswith(".py") and head[-1].endswith(b":"):
             first = next(filter(bytes.strip, body))
-            fault = first.removesuffix(first.lstrip()) + b"raise RuntimeError('broken')"
+            fault = first.removesuffix(first.lstrip()) + b"raise RuntimeError('%b')" % FAULT
         elif not path.endswith(".py") and head[-1].endswith(b"{"):
-            fault = b"throw new Error('broken');"
+            fault = b"throw new Error('%b');" % FAULT
         else:
             continue
         found.append(Mutant(path, symbol.qualified_name, b"\n".join([*head, fault, *body])))
     return found
 
 
-def _remembered_run(tree: Path, suite: str, file: Path) -> Run:
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(_run(tree, suite)), encoding="utf-8")
+def _remembered_run(tree: Path, suite: Suite, results: Path, source: bytes, command: str) -> Run:
+    if not (file := results / sha1(source + command.encode()).hexdigest()).exists():
+        results.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(_run(tree, f"{command} {suite.options}")), encoding="utf-8")
     return Run(*json.loads(file.read_bytes()))
 
 
-def _run(tree: Path, suite: str) -> Run:
+def _run(tree: Path, command: str) -> Run:
     with TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
-        command = suite.format(report=report)
-        subprocess.run(command, shell=True, cwd=tree, capture_output=True, timeout=SUITE_SECONDS, check=False)
-        if not report.exists():
-            return Run({}, [ALL])
-        cases = list(ElementTree.parse(report).iter("testcase"))
-    paths = [os.path.relpath(tree / (case.get("file") or case.get("classname", "")), tree) for case in cases]
-    has_failed = [case.find("failure") is not None or case.find("error") is not None for case in cases]
-    return Run(Counter(paths), sorted(set(compress(paths, has_failed))))
+        command = command.replace("{report}", str(report))
+        done = subprocess.run(command, shell=True, cwd=tree, capture_output=True, timeout=SUITE_SECONDS, check=False)
+        cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
+    failed = [case for case in cases if case.find("failure") is not None or case.find("error") is not None]
+    names = [case.get("name", "") for case in failed]
+    return Run(len(cases), names if cases else [AT_START] * (FAULT in done.stdout + done.stderr))

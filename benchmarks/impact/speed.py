@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.impact.mutations import Mutant, mutants_of
+from benchmarks.impact.mutations import FAULT, Mutant, mutants_of
 from vera import Vera
 
 FILES = 10
@@ -28,7 +28,7 @@ def measure_speed(tree: Path, folder: str, changes: int) -> None:
                     (tree / each.path).write_bytes(each.source)
                 times["first call"].append(_timed(vera.find_references))
                 times["again"] += [_timed(vera.find_references) for _ in range(REPEATS)]
-                (tree / chosen[0].path).write_bytes(chosen[0].source.replace(b"'broken'", b"'still broken'"))
+                (tree / chosen[0].path).write_bytes(chosen[0].source.replace(FAULT, b"still " + FAULT))
                 times["after one more edit"].append(_timed(vera.find_references))
             finally:
                 for path, source in originals.items():
