@@ -20,6 +20,7 @@ def commands(project, lines):
         tests += files[-1:] * line.startswith("> ")
     root = project.root
     snapshot = SimpleNamespace(root=root, files=lambda: files, text=lambda file: (root / file.path).read_bytes())
+    snapshot.file_at = {file.path: file for file in files}.get
     return commands_for(snapshot, tests)
 
 

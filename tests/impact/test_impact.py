@@ -251,6 +251,39 @@ def test_the_walk_passes_through_templates_and_unnamed_handlers(project, ask):
     assert breaks(ask(project)) == [("server.js", 2, True)]
 
 
+LIBRARY = """
+--- package.json
+{"scripts": {"test": "mocha --recursive"}}
+--- index.js
+module.exports.types = [require("./lib/date")];
+--- lib/date.js
+function parseDate(text) {
+  return 1;
+}
+module.exports = { parse: parseDate };
+--- lib/unused.js
+function forgotten() {
+  return 1;
+}
+--- dist/all.js
+function parseDate(text) {
+  return 1;
+}
+--- test/issues/12.js
+const library = require("../..");
+it("loads", () => library.types[0].parse(""));
+--- test/other.js
+it("passes", () => {});
+"""
+
+
+def test_tests_are_found_through_an_index_file_or_are_said_to_be_missing(project, ask):
+    answer = ask(project.add(LIBRARY), path="parseDate")
+    assert symbols(answer) == [("modified", "lib/date.js", "parseDate")]
+    assert answer.data["commands"] == ["npx mocha test/issues/12.js"] and "Found no test" not in answer.text
+    assert "Found no test that reaches forgotten." in ask(project, path="forgotten").text
+
+
 def test_a_change_is_a_range_or_is_named(app, ask):
     app.git("checkout", "-qb", "work")
     edit(app, "cache.py", "return 1", "return 2").commit().git("checkout", "-q", "main")

@@ -151,7 +151,9 @@ class ChangeReader:
             if found := [path for path in known if not wanted or f"{path}/".startswith(f"{wanted}/")]:
                 paths.update(found)
             elif meant := definitions_meant([self._view], text.strip().removesuffix("()"), self._deadline):
-                definitions += meant
+                # A bundle or a vendored copy repeats the source's names.
+                own = [each for each in meant if each.file.scope != "runtime" and not each.file.generated]
+                definitions += own or meant
             elif found := list(_loosely_matching(wanted, known)):
                 paths.update(found)
             else:

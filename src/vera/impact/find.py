@@ -46,7 +46,7 @@ def _latest_answer(snapshot: Snapshot) -> list[tuple[object, Impact]]:
 
 def _impact(view: View, change: Change, history: History, arguments: ReferenceArguments, deadline: Deadline) -> Impact:
     breaks, reach, evidence, is_partial = investigate(view.snapshot, change, history, arguments.depth, deadline)
-    tests, to_run = list_tests(view, evidence, reach)
+    tests, to_run, untested = list_tests(view, evidence, reach)
     callers = _callers(breaks, reach)
     return Impact(
         change=change,
@@ -56,6 +56,7 @@ def _impact(view: View, change: Change, history: History, arguments: ReferenceAr
         tests=tests,
         related=list_related(view, evidence, reach),
         commands=commands_for(view.snapshot, to_run),
+        untested=untested,
         notices=[*change.notices, *_about_the_walk(reach, is_partial), *_about_history(history)],
     )
 

@@ -1,7 +1,7 @@
 """Which files import which."""
 
 from collections.abc import Iterator
-from posixpath import commonprefix
+from posixpath import basename, commonprefix, splitext
 
 from vera.lookup.mentions import files_mentioning
 from vera.records import FileEntry, Import
@@ -10,6 +10,8 @@ from vera.syntax.languages import languages
 from vera.terms import name_keys
 
 MAX_IMPORTERS = 60
+MAX_FILES_BELOW = 200
+_ENDS_OF_DOTS = (b"..'", b'.."', b"./'", b'./"', b"'.'", b'"."')
 
 
 class Imports:
@@ -54,3 +56,18 @@ class Imports:
                 )
                 if any(file in self.files_of(each, entry) for entry in entries):
                     yield each
+        if splitext(basename(file.path))[0] in language.index_files:
+            yield from self._by_dots(file)
+
+    def _by_dots(self, index: FileEntry) -> Iterator[FileEntry]:
+        """`require("../..")` names a folder's index file without a word."""
+        prefix = f"{index.folder}/".lstrip("/")
+        below = [
+            each
+            for each in self._snapshot.files_that_may_hold([_ENDS_OF_DOTS])
+            if each.path.startswith(prefix) and each != index and each.language == index.language
+        ]
+        for each in self._deadline.checked(sorted(below, key=lambda each: each.scope != "tests")[:MAX_FILES_BELOW]):
+            entries = (entry for entry in self._snapshot.names(each).imports if not entry.module.strip("./"))
+            if any(index in self.files_of(each, entry) for entry in entries):
+                yield each

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 from vera.impact.commands import is_runnable
 from vera.impact.measures import Evidence
 from vera.impact.ranking import Question, scores
-from vera.impact.reach import Reach
+from vera.impact.reach import Reach, Touch
 from vera.impact.records import RankedFile
-from vera.records import FileEntry
+from vera.records import CALLABLE_KINDS, FileEntry
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -20,6 +23,12 @@ MIN_CHANCE = 0.01
 # Beside those that reach the change, the likeliest tests are run until their chances add up to this.
 COVERED_CHANCE = 0.9
 MAX_GUESSES_RUN = 3
+
+
+class Tests(NamedTuple):
+    listed: list[RankedFile]
+    to_run: list[FileEntry]
+    untested: list[str]  # the edited functions from which the walk came to no test
 
 
 def candidates(question: Question, evidence: Evidence, reach: Reach) -> list[FileEntry]:
@@ -38,24 +47,30 @@ def is_code(file: FileEntry) -> bool:
     return file.scope != "docs" and languages()[file.language].category == "code"
 
 
-def list_tests(view: View, evidence: Evidence, reach: Reach) -> tuple[list[RankedFile], list[FileEntry]]:
-    """Those to list, and those to run. A test that the change itself edited comes first."""
+def list_tests(view: View, evidence: Evidence, reach: Reach) -> Tests:
+    """A test file that the change itself edited comes first."""
+    runs = partial(is_runnable, evidence.snapshot)
     to_run = [file for file in _edited_tests(evidence) if view.admits(file)]
-    listed = [RankedFile(file.path, 1.0, ["is part of the change"], is_guess=False) for file in to_run]
-    files = [file for file in candidates("tests", evidence, reach) if view.admits(file) and file not in to_run]
-    reaching, covered = _reaching(evidence, reach), 0.0
+    edited = [file for file in to_run if file.scope == "tests"]
+    listed = [RankedFile(file.path, 1.0, ["is part of the change"], is_guess=False) for file in edited]
+    files = list(filter(view.admits, candidates("tests", evidence, reach)))
+    touches = _touches_of_tests(evidence, reach)
+    tested = {touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied}
+    # For a part of the change that no test surely calls, those that may are run too.
+    reaching = {path for path, touch in touches if not touch.step.is_implied or touch.step.origin not in tested}
+    untested = _edited_functions(evidence, but={touch.step.origin for _, touch in touches})
+    covered = 0.0
     for file, chance in _by_chance("tests", evidence, files):
         if file.path in reaching or len(listed) < MIN_LISTED or chance >= MIN_CHANCE:
             names = dict.fromkeys(touch.test for touch in reach.touches.get(file.path, ()) if touch.test)
             ranked = _ranked(evidence, file, chance)._replace(test_names=list(names))
-            if file.path in reaching or (covered < COVERED_CHANCE and not ranked.is_guess):
+            if file.path in reaching or (covered < COVERED_CHANCE and (untested or not ranked.is_guess)):
                 to_run.append(file)
-                ranked = ranked._replace(is_guess=False)
-            listed.append(ranked)
+            listed.append(ranked._replace(is_guess=ranked.is_guess and file.path not in reaching))
         covered += chance
-    if not any(map(is_runnable, to_run)):
-        to_run = list(filter(is_runnable, (evidence.files[each.path] for each in listed)))[:MAX_GUESSES_RUN]
-    return listed, to_run
+    if not any(map(runs, to_run)):
+        to_run = list(islice(filter(runs, (evidence.files[each.path] for each in listed)), MAX_GUESSES_RUN))
+    return Tests(listed, to_run, untested if listed else [])
 
 
 def list_related(view: View, evidence: Evidence, reach: Reach) -> list[RankedFile]:
@@ -73,22 +88,30 @@ def _edited_tests(evidence: Evidence) -> list[FileEntry]:
         file
         for each in evidence.changed
         if (file := each.entry)
-        and is_runnable(file)
+        and is_runnable(evidence.snapshot, file)
         and (file.scope == "tests" or any(edit.symbol.role == "test" for edit in each.comparison.edits))
     ]
 
 
-def _reaching(evidence: Evidence, reach: Reach) -> set[str]:
-    """The tests whose calls lead to the change. For a part of it that no test surely calls, also those that may."""
-    touches = [
+def _touches_of_tests(evidence: Evidence, reach: Reach) -> list[tuple[str, Touch]]:
+    return [
         (path, touch)
         for path, touches in reach.touches.items()
-        if (file := evidence.files.get(path)) and is_runnable(file)
+        if (file := evidence.files.get(path)) and is_runnable(evidence.snapshot, file)
         for touch in touches
         if touch.test or file.scope == "tests"
     ]
-    tested = {touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied}
-    return {path for path, touch in touches if not touch.step.is_implied or touch.step.origin not in tested}
+
+
+def _edited_functions(evidence: Evidence, but: set[str]) -> list[str]:
+    return [
+        symbol.qualified_name
+        for file in evidence.changed
+        if file.entry and file.entry.scope == "source"
+        for symbol, kind in file.comparison.edits
+        if kind != "removed" and symbol.kind in CALLABLE_KINDS and symbol.role != "test"
+        if symbol.qualified_name not in but
+    ]
 
 
 def _by_chance(question: Question, evidence: Evidence, files: Sequence[FileEntry]) -> list[tuple[FileEntry, float]]:

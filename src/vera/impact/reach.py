@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.impact.breaks import Break
+from vera.impact.commands import is_runnable
 from vera.impact.imports import Imports
 from vera.impact.records import Caller, Change, ChangedFile, ReachedRoute
 from vera.impact.templates import is_named_in_strings, links_to_file
@@ -18,6 +19,7 @@ from vera.lookup.symbols import files_using
 from vera.records import FileEntry, Symbol
 from vera.references import CallTree, Link, Place, Use
 from vera.store.view import View
+from vera.syntax.languages import languages
 
 # Work is counted in files to search, and not timed, so that an answer does not depend on the machine.
 MAX_WORK = 8000  # as deep as was asked for
@@ -26,6 +28,7 @@ MIN_WORK_FURTHER = 100  # but one much-used symbol must not hide the others' rou
 BYTES_PER_UNIT_OF_WORK = 10_000
 WORK_FOR_IMPORTERS = 4
 MAX_DEPTH = 12
+MAX_NAMESAKES = 5
 
 
 class Step(NamedTuple):
@@ -92,6 +95,7 @@ class Reach:
             is_over = work + cost > (limit or MAX_WORK)
             if is_over or step.depth >= MAX_DEPTH or self._deadline.has_passed():
                 self.unfollowed.append(step)
+                self._note_tests_using(step)
                 continue
             work += cost
             self._follow(step)
@@ -110,7 +114,7 @@ class Reach:
                 yield Step(entry, handler.symbol, handler.symbol.name)
 
     def _push(self, step: Step) -> None:
-        if _key(step) in self._followed:
+        if _key(step) in self._followed or (step.depth and step.file.scope == "runtime"):
             return
         cost = WORK_FOR_IMPORTERS
         if step.symbol:
@@ -127,10 +131,14 @@ class Reach:
         if step.symbol is None:
             for file in self.imports.importers(step.file):
                 self.touches[file.path].append(Touch(step, "import", step.is_certain, "", ""))
-                self._push(step._replace(file=file, depth=step.depth + 1, is_certain=False, is_implied=True))
+                if not self._is_test_file(file):
+                    self._push(step._replace(file=file, depth=step.depth + 1, is_certain=False, is_implied=True))
             return
         links = self._tree.callers_of(Definition(self._view, step.file, step.symbol))
         links = [link for link in links if link.symbol != step.symbol or link.file != step.file]
+        if self._is_test_file(step.file):
+            # Other files seldom use a test file's helpers, so a call that only shares the name is of something else.
+            links = [link for link in links if link.use.is_certain or link.file == step.file]
         for link in links:
             self._arrive(step, link, is_listed=not step.is_implied)
         # Nothing depends on a new symbol yet, unless a framework finds it.
@@ -166,6 +174,20 @@ class Reach:
         elif link.file.scope != "tests" and not test and (link.file.path, link.use.line) not in self._route_lines:
             is_implied = step.is_implied or not is_named_in_strings(link.file)
             self._push(following._replace(symbol=None, is_implied=is_implied))
+
+    def _is_test_file(self, file: FileEntry) -> bool:
+        return file.scope == "tests" and is_runnable(self._view.snapshot, file)
+
+    def _note_tests_using(self, step: Step) -> None:
+        """A much-used symbol is the first to be left out, and is the one that tests call. The index knows which may."""
+        if step.symbol is None or self._deadline.has_passed():
+            return
+        snapshot, name = self._view.snapshot, last_name(step.symbol.name)
+        if len(snapshot.files_with("defines", [name.lower()])) <= MAX_NAMESAKES:
+            doubted, family = step._replace(is_certain=False, is_implied=True), languages()[step.file.language].family
+            for file in files_using(snapshot, name):
+                if file.scope == "tests" and languages()[file.language].family == family:
+                    self.touches[file.path].append(Touch(doubted, "use", False, step.route, ""))
 
     def _note_routes(self, step: Step) -> None:
         if step.symbol is None or step.is_implied or step.file.scope == "tests":

@@ -94,6 +94,7 @@ class Impact(NamedTuple):
     tests: Sequence[RankedFile] = ()
     related: Sequence[RankedFile] = ()
     commands: Sequence[str] = ()
+    untested: Sequence[str] = ()  # edited functions that no test is known to reach
     notices: Sequence[str] = ()
 
 

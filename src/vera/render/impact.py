@@ -16,6 +16,7 @@ PREDICTION = "This is a prediction, and no proof that other tests pass."
 COMMANDS_SHARE_OF_BUDGET = 0.4
 MAX_GUESSES_SHOWN = 3
 MAX_CHANGED_FILES_SHOWN = 8
+MAX_UNTESTED_SHOWN = 3
 _KINDS: Mapping[Kind, str] = {
     "removed": "removed",
     "signature": "new signature",
@@ -63,7 +64,7 @@ def _text(found: Impact, arguments: ReferenceArguments, budget: int) -> str:
         lists = (_section(each, start, count) for each in rest[:kept])
         left_out = ", ".join(f"{each.title.lower()} ({len(each.entries):,})" for each in rest[kept:] if each.entries)
         last = PREDICTION + (f" Next: offset={start + count}" if start + count < longest else "")
-        parts = [_head(found), _section(urgent, start, count), commands, *lists]
+        parts = [_head(found), _section(urgent, start, count), commands, "" if start else _untested(found), *lists]
         return "\n".join(filter(None, [*parts, left_out and f"No room for {left_out}.", last]))
 
     kept = next((kept for kept in range(len(rest), 0, -1) if len(text(1, kept)) <= budget), 0)
@@ -122,6 +123,12 @@ def _commands(found: Impact, budget: int) -> str:
         else ""
     )
     return "Run, from the repository's top:\n" + fenced("sh", "\n".join(found.commands[:shown])) + more
+
+
+def _untested(found: Impact) -> str:
+    names = list(dict.fromkeys(map(shown_name, found.untested)))
+    more = f" and {len(names) - MAX_UNTESTED_SHOWN:,} more" if len(names) > MAX_UNTESTED_SHOWN else ""
+    return label(f"Found no test that reaches {', '.join(names[:MAX_UNTESTED_SHOWN])}{more}.") if names else ""
 
 
 def _callers(callers: Sequence[Caller]) -> str:

@@ -115,6 +115,13 @@
     property: (_) @import)
   (#eq? @_require "require"))
 (call_expression function: (_ object: (_ function: (identifier) @_require arguments: (_ . (string) @import.module))) (#eq? @_require "require"))
+; A module that is loaded, and given no name
+([(array (call_expression function: (identifier) @_require arguments: (_ . (string) @import.module)))
+  (pair value: (call_expression function: (identifier) @_require arguments: (_ . (string) @import.module)))
+  (arguments (call_expression function: (identifier) @_require arguments: (_ . (string) @import.module)))
+  (expression_statement (call_expression function: (identifier) @_require arguments: (_ . (string) @import.module)))
+  (assignment_expression right: (call_expression function: (identifier) @_require arguments: (_ . (string) @import.module)))]
+  (#eq? @_require "require"))
 
 ;; only if => ?import\(
 ; A component that is loaded when it is first shown
