@@ -137,6 +137,8 @@ GEM
     nokogiri (1.16.0-arm64-darwin)
     nokogiri (1.16.0-x86_64-linux)
     rack (3.0.1)
+    json (2.6.3)
+    actionpack (7.1.0)
 --- .bundle/config
 BUNDLE_PATH: "vendor/gems"
 --- user.rb
@@ -145,6 +147,12 @@ end
 --- vendor/gems/ruby/3.2.0/bundler/gems/rails-0123456789ab/activerecord/activerecord.gemspec
 --- vendor/gems/ruby/3.2.0/gems/nokogiri-1.16.0-x86_64-linux/xml.rb
 --- ../home/.rbenv/versions/3.2.2/lib/ruby/gems/3.2.0/gems/rack-3.0.1/rack.rb
+--- ../home/.rbenv/versions/3.2.2/lib/ruby/gems/3.2.0/gems/actionpack-7.1.0/lib/action_dispatch.rb
+--- ../home/.rbenv/versions/3.2.2/lib/ruby/gems/3.2.0/specifications/default/json-2.6.3.gemspec
+s.files = ["README.md".freeze, "json.rb".freeze, "lib/json/common.rb".freeze]
+--- ../home/.rbenv/versions/3.2.2/lib/ruby/3.2.0/json.rb
+--- ../home/.rbenv/versions/3.2.2/lib/ruby/3.2.0/json/common.rb
+--- ../home/.rbenv/versions/3.2.2/lib/ruby/3.2.0/set.rb
 --- composer.json
 {"config": {"vendor-dir": "vendor/php"}}
 --- vendor/php/composer/installed.json
@@ -206,6 +214,8 @@ def test_each_name_leads_to_the_installed_version_and_only_its_files(app):
         "activerecord": ("bundler:activerecord@7.1.0", ["activerecord.gemspec"]),
         "nokogiri": ("bundler:nokogiri@1.16.0", ["xml.rb"]),
         "rack": ("bundler:rack@3.0.1", ["rack.rb"]),
+        "json": ("bundler:json@2.6.3", ["json.rb", "json/common.rb"]),
+        "ActionDispatch": ("bundler:actionpack@7.1.0", ["lib/action_dispatch.rb"]),
         "monolog": ("composer:monolog/monolog@3.5.0", ["Logger.php"]),
     }
     assert {name: found(app, name) for name in expected} == expected

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from glob import escape
 from pathlib import Path
 
@@ -19,6 +19,7 @@ _IN_HOME = (
 _IN_SYSTEM = (
     *("usr/local/bundle", "usr/local/lib/ruby/gems/*", "opt/homebrew/lib/ruby/gems/*", "Library/Ruby/Gems/*"),
     *("var/lib/gems/*", "usr/share/gems", "usr/share/rubygems-integration/*", "usr/lib/ruby/gems/*"),
+    "usr/lib/*-linux-*/rubygems-integration/*",
 )
 _SPEC = re.compile(r"^ {4}([\w.-]+) \(([\w.]+)(-[\w.-]+)?\)", re.MULTILINE)
 
@@ -41,7 +42,23 @@ def installed(project: Path) -> Iterator[Package]:
             else:
                 path = f"gems/{name}-{version}{platform}"
             home, store = next((each for each in homes if (each[0] / path).is_dir()), (None, None))
-            yield Package(name, version, home and _gem_in(home / path, name), store, modules)
+            folder = home and _gem_in(home / path, name)
+            if folder and (folder / "lib").is_dir():  # actionpack is required as action_dispatch, for one
+                yield Package(
+                    name, version, folder, store, (*modules, *(each.stem for each in folder.glob("lib/*.rb")))
+                )
+            else:
+                yield _default_gem(name, version, homes) or Package(name, version, folder, store, modules)
+
+
+def _default_gem(name: str, version: str, homes: Sequence[tuple[Path, Path | None]]) -> Package | None:
+    """One that comes with Ruby, such as `json`. Its own folder is empty, and its files are in the standard library."""
+    for home, store in homes:
+        if store and (specification := text_of(home / f"specifications/default/{name}-{version}.gemspec")):
+            library = home.parent.parent / home.name
+            if files := tuple(dict.fromkeys(re.findall(r'"(?:lib/)?([\w/-]+\.rb)"', specification))):
+                return Package(name, version, first_folder([library]), library, (name.replace("-", "/"),), only=files)
+    return None
 
 
 def _gem_homes(project: Path) -> Iterator[tuple[Path, Path | None]]:
