@@ -173,6 +173,7 @@ def manual_rows():
 
 def test_ready_files_follow_the_table():
     saved = {path.name: path.read_text() for path in (ROOT / "mcp-configs").iterdir() if path.suffix != ".md"}
+    del saved["docker.json"]  # no client's own
     assert saved == ready_files()
 
 
