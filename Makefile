@@ -5,7 +5,7 @@ UV := $(shell command -v uv)
 INSTALL := $(if $(UV),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check wheels
+.PHONY: demo test test-catalog test-typescript check wheels
 
 demo: .venv/installed
 	$(BIN)/vera search "replace a worker that dies" --path src --limit 2
@@ -13,6 +13,20 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
+
+# The store's tests again, with a real OpenSearch on loopback. It comes from conda-forge: 740 MB, once.
+CONDA ?= micromamba
+OPENSEARCH ?= $(CURDIR)/.venv/opensearch
+test-catalog: .venv/installed-dev | $(OPENSEARCH)/libexec/opensearch
+	$(BIN)/python tests/opensearch.py $(OPENSEARCH) $(BIN)/pytest --quiet tests/store/test_contract.py tests/store/test_catalog*.py
+
+$(OPENSEARCH)/libexec/opensearch:
+	$(CONDA) create --yes --quiet --prefix $(OPENSEARCH) --override-channels --channel conda-forge 'opensearch>=3.5,<4'
+
+# The HTTP server, with the TypeScript SDK as its client.
+test-typescript: .venv/installed-dev
+	npm install --silent --no-save --prefix .venv/node @modelcontextprotocol/sdk@1
+	TEST_NODE_PACKAGES=$(CURDIR)/.venv/node/node_modules $(BIN)/pytest --quiet tests/server/test_http.py -k typescript
 
 check: .venv/installed-dev
 	$(BIN)/ruff check

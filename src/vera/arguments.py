@@ -43,7 +43,7 @@ def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
 
 @dataclass(kw_only=True)
 class Arguments:
-    repo: str = argument("", "Path, name, git URL or dep:NAME.", metavar="DIR")
+    repo: str = argument("", "Path, name, URL, dep:NAME or catalog:GLOB.", metavar="DIR")
 
     def __post_init__(self) -> None:
         for declared in fields(self):

@@ -90,13 +90,14 @@ class Reader:
             "watch": self.watch,
             "doctor": self.doctor,
             "setup": self.choose,
+            "publish": self.without_catalog,
         }
         for line in dict.fromkeys(map(self.rewritten, lines)):
             arguments = shlex.split(line)[1:]
             if arguments[0] in ("ask", "chat", "acp"):  # tests/agent runs these, with a model
                 continue
             check = self.choose if line.endswith(".api_key") else special.get(arguments[0], self.run)
-            check(arguments)
+            (self.without_catalog if "catalog:" in line else check)(arguments)
 
     def rewritten(self, line):
         for pattern, replacement in REWRITES.items():
@@ -110,6 +111,11 @@ class Reader:
         done = self.shop.run(*arguments, **options)
         assert done.returncode == 0 and done.stdout, f"{arguments}: {done.stdout}{done.stderr}"
         return done.stdout
+
+    def without_catalog(self, arguments):
+        """The command is understood. tests/store runs its kind against OpenSearch."""
+        done = self.shop.run(*arguments)
+        assert "No catalog is set up" in done.stdout + done.stderr, arguments
 
     def choose(self, arguments):
         [(printed, name, value)] = [row for start, row in OUTCOMES.items() if re.match(start, " ".join(arguments))]

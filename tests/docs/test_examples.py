@@ -26,3 +26,12 @@ def test_several_repositories(indexed_shop, tmp_path):
     other = Project(tmp_path / "mailer", tmp_path / "home").write("outbox.py", "def purge(): pass\n")
     output = run_example(indexed_shop, "several_repositories.py", "purge", indexed_shop.root, other.root)
     assert {"mailer: outbox.py:1", "shop: src/auth/session.py:20"} <= set(output.splitlines())
+
+
+def test_other_code(indexed_shop, tmp_path):
+    app = Project(tmp_path / "app", tmp_path / "home").write("package.json", "{}")
+    app.write("node_modules/bin/package.json", '{"name": "bin", "version": "1.0.0"}')
+    app.write("node_modules/bin/index.js", "function purge() {}\n")
+    output = run_example(app, "other_code.py", app.root, "purge", "dep:bin", indexed_shop.root.as_uri(), "catalog:*")
+    assert "  index.js:1 purge\n" in output and "  src/auth/session.py:20 purge\n" in output
+    assert "catalog:*\n  No catalog is set up." in output

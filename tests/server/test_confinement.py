@@ -42,7 +42,8 @@ def shows_private(text):
 
 def assert_confined(client, private, *, every_argument):
     with socket.create_server(("127.0.0.1", 0)) as git_host:
-        forms = ["dep:flask", private.as_uri(), f" https://me:classified@127.0.0.1:{git_host.getsockname()[1]}/a/b"]
+        url = f" https://me:classified@127.0.0.1:{git_host.getsockname()[1]}/a/b"
+        forms = ["dep:flask", "catalog:*", private.as_uri(), url]
         assert all(any(re.match(form.prefix, each.strip()) for each in forms) for form in FORMS), "add an example"
         walk_the_declarations(client, private, forms, every_argument)
         assert select([git_host], [], [], 0)[0] == []

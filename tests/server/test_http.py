@@ -1,6 +1,7 @@
 """`vera serve`, on a loopback port."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -73,6 +74,16 @@ def served(tmp_path_factory):
         yield server
 
 
+@pytest.mark.skipif("TEST_NODE_PACKAGES" not in os.environ, reason="needs npm: run `make test-typescript`")
+def test_the_typescript_sdks_client(served):
+    command = ["node", Path(__file__).with_name("typescript_client.cjs"), served.url, TOKEN]
+    env = os.environ | {"NODE_PATH": os.environ["TEST_NODE_PACKAGES"]}
+    seen = json.loads(subprocess.run(command, env=env, stdout=subprocess.PIPE, check=True, timeout=120).stdout)
+    assert (len(seen["tools"]), seen["wrongToken"]) == (7, 401)
+    assert "```mailer/send.go:" in seen["found"]["content"][0]["text"] and not seen["found"].get("isError")
+    assert "does not serve deps" in seen["refused"]["content"][0]["text"] and seen["refused"]["isError"]
+
+
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_the_sdks_client_gets_fresh_answers_from_the_served_repositories(served, mode):
     async with (
@@ -81,6 +92,7 @@ async def test_the_sdks_client_gets_fresh_answers_from_the_served_repositories(s
     ):
         agent = Agent(client)
         assert len((await client.list_tools()).tools) == 7
+        assert "search_code" in client.instructions and "dep:" not in client.instructions
         both = await agent.call("search_code", query="purge", repos=["shop", "mailer"])
         assert "```shop/src/auth/session.py:" in both and "```mailer/send.go:" in both
 

@@ -25,6 +25,7 @@ async def test_every_tool_answers_and_the_first_call_builds_the_index(shop):
 async def test_schemas_are_flat_small_and_read_only(project):
     async with project.server() as agent:
         tools = (await agent.client.list_tools()).tools
+        assert [form in agent.client.instructions for form in ("dep:", "git URL", "catalog:")] == [True, True, False]
     listed = json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools], separators=(",", ":"))
     assert len(tools) == 7
     assert len(listed.encode()) <= 9000

@@ -16,7 +16,7 @@ from vera.render.text import one_line
 
 _QUERIES = ("search", "grep", "structural", "references", "impact", "dead-code", "overview", "explain-path", "stats")
 _INDEXING = ("index", "update", "watch")
-_OTHERS = ("mcp", "serve", "agent", "setup", "config", "cache", "doctor", "completion", "ask", "chat", "acp")
+_OTHERS = ("mcp", "serve", "publish", "agent", "setup", "config", "cache", "doctor", "completion", "ask", "chat", "acp")
 
 
 class _LazyGroup(click.Group):

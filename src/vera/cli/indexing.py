@@ -22,6 +22,8 @@ def _indexing_command(name: str, summary: str, example: str) -> click.Command:
     def run(folder: str | None, repo: str | None, reset_options: bool, **flags: Any) -> None:
         workspace = open_workspace(long_lived=name == "watch")
         with workspace.repositories([folder or repo or ""]) as repositories:
+            if repositories.patterns:
+                raise VeraError("The catalog has no index on this machine.", "`vera publish` updates it.")
             (repository,) = repositories
             try:
                 _remember(repository, reset_options, {name: value for name, value in flags.items() if value})

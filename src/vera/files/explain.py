@@ -11,7 +11,7 @@ from vera.records import IndexOptions
 from vera.system.encoding import detect_encoding
 from vera.system.platforms import real_path, spelt_as_on_disk
 
-_DETAILS = {
+REASONS = {
     "gitignore": "Git ignores it. Add `!` and its path to .veraignore to index it.",
     "veraignore": "A .veraignore rule leaves it out.",
     "exclude": "An --exclude pattern leaves it out. Run `vera index --reset-options` to drop remembered patterns.",
@@ -60,7 +60,7 @@ def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
         path = "/".join(spelt_as_on_disk(root, Path(path).parts).relative_to(root).parts)
     decision = selection.decide(path)
     if isinstance(decision, Exclusion) and decision.reason == "symlink":
-        return Explanation(path, "excluded", "symlink", _DETAILS["symlink"])
+        return Explanation(path, "excluded", "symlink", REASONS["symlink"])
     if not os.path.lexists(root / path):
         return Explanation(path, "missing", "missing", f"There is no such file in {root}.")
     if (root / path).is_dir():
@@ -70,10 +70,10 @@ def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
     try:
         data, _ = read_bytes(root, path)
     except OSError:
-        return Explanation(path, "excluded", "unreadable", _DETAILS["unreadable"])
+        return Explanation(path, "excluded", "unreadable", REASONS["unreadable"])
     encoding = detect_encoding(data)
     if reason := content_exclusion(to_source(data, encoding)):
-        return Explanation(path, "excluded", reason, _DETAILS[reason])
+        return Explanation(path, "excluded", reason, REASONS[reason])
     details = f"No rule leaves it out. It is read as {encoding}."
     return Explanation(path, "indexed", "included", details, encoding=encoding)
 
@@ -94,9 +94,9 @@ def _explain_exclusion(selection: Selection, path: str, exclusion: Exclusion, de
     if reason in ("gitignore", "default_exclude") and (git_rule := selection.git_rule(path)):
         reason, rule = "gitignore", git_rule
     if rule is None:
-        return Explanation(path, decision, reason, _DETAILS[reason])
+        return Explanation(path, decision, reason, REASONS[reason])
     place = f"{rule.source}:{rule.line}" if reason.endswith("ignore") else rule.source
-    details = f"Matches `{rule.pattern}` ({place}). {_DETAILS[reason]}"
+    details = f"Matches `{rule.pattern}` ({place}). {REASONS[reason]}"
     return Explanation(path, decision, reason, details, rule.source, rule.line or None, rule.pattern)
 
 

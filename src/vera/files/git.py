@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vera.errors import VeraError
 from vera.files.git_command import GitFailed, git_environment, run_git
 
-__all__ = ["Git", "GitFailed", "IgnoreRule", "is_linked_worktree"]
+__all__ = ["Git", "GitFailed", "IgnoreRule", "TreeEntry", "is_linked_worktree"]
 
 _REPOSITORY_MODE = "160000"  # of a submodule, or of a nested clone that was added
 
@@ -30,6 +30,13 @@ class Listing(NamedTuple):
     tracked: list[str]
     untracked: list[str]
     repositories: list[str]  # inside this one, tracked or not
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    object: str
+    size: int
+    path: str
 
 
 class Git:
@@ -146,13 +153,24 @@ class Git:
             if recorded and (inner := self.nested(name)):
                 inside = inner.contents(recorded, [path[len(name) + 1 :]])
                 found |= {f"{name}/{each}": data for each, data in inside.items()}
-        asked = "".join(f"{commit}:./{path}\n" for path in own)
-        replies = BytesIO(os.fsencode(self._run("cat-file", "--batch", stdin=asked)) if own else b"")
-        for path in own:
+        names = {f"{commit}:./{path}": path for path in own}
+        return found | {names[name]: data for name, data in self.blobs(names).items()}
+
+    def blobs(self, names: Collection[str]) -> dict[str, bytes]:
+        """The bytes of those objects that exist and are files."""
+        asked, found = "".join(f"{name}\n" for name in names), dict[str, bytes]()
+        replies = BytesIO(os.fsencode(self._run("cat-file", "--batch", stdin=asked)) if names else b"")
+        for name in names:
             if header := re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)\n", replies.readline()):
                 data = replies.read(int(header[2]) + 1)[:-1]
-                found |= {path: data} if header[1] == b"blob" else {}
+                found |= {name: data} if header[1] == b"blob" else {}
         return found
+
+    def tree(self, commit: str) -> list[TreeEntry]:
+        """A commit's files, links and submodules below the folder."""
+        lines = self._run("ls-tree", "-r", "-l", "-z", commit).split("\0")[:-1]
+        rows = ((facts.split(), path) for facts, _, path in (line.partition("\t") for line in lines))
+        return [TreeEntry(mode, id, int(size) if size.isdigit() else 0, path) for (mode, _, id, size), path in rows]
 
     def main_checkout(self) -> Path | None:
         """The same folder in the main checkout, if this is a linked worktree."""

@@ -64,7 +64,7 @@ class Selection:
 
     def decide(self, path: str) -> int | Exclusion:
         """The stamp of a file to index, or why it is left out. Its content may still rule it out."""
-        if exclusion := self._path_exclusion(path):
+        if exclusion := self.path_exclusion(path):
             return exclusion
         stamp = stamp_files(self.root, [path])[path]
         if isinstance(stamp, str):
@@ -165,7 +165,7 @@ class Selection:
         return [path for path in outer if os.path.isfile(self._prefix + path)] + sorted(inside, key=len)
 
     def _is_candidate(self, path: str) -> bool:
-        if exclusion := self._path_exclusion(path):
+        if exclusion := self.path_exclusion(path):
             self._skip(path, exclusion)
         return not exclusion
 
@@ -173,7 +173,7 @@ class Selection:
         log.debug("Skipped %r: %s %s", path, exclusion.reason, exclusion.rule or "")
         self.skipped[exclusion.reason] += 1
 
-    def _path_exclusion(self, path: str) -> Exclusion | None:
+    def path_exclusion(self, path: str) -> Exclusion | None:
         folder, _, name = path.rpartition("/")
         if exclusion := self._folder_exclusion(folder) or (self._has_rules and self._rule_exclusion(path)):
             return exclusion

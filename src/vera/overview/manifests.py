@@ -1,14 +1,13 @@
 """What a project is built with and how it is run and tested, read from its build files by `manifests.toml`."""
 
 import json
-import os
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import re2
@@ -51,7 +50,7 @@ def read_manifests(
 
 
 def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Counter[str]) -> Manifest:
-    text = snapshot.text(file).decode()
+    text, folders = snapshot.text(file).decode(), PurePosixPath(file.path).parents
     try:
         document = {"json": json.loads, "toml": tomllib.loads}[row["format"]](text) if "format" in row else None
     except (ValueError, RecursionError):
@@ -64,9 +63,9 @@ def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Co
 
     def holds(condition: str) -> bool:
         if condition.startswith("+"):
-            return os.path.lexists((snapshot.root / file.path).parent / condition[1:])
+            return snapshot.exists(str(folders[0] / condition[1:]))
         if condition.startswith("/"):
-            return any(os.path.lexists(snapshot.root / each / condition[1:]) for each in Path(file.path).parents)
+            return any(snapshot.exists(str(each / condition[1:])) for each in folders)
         return bool(re2.search(f"(?m){condition}", text))
 
     def chosen(field: str) -> list[str]:

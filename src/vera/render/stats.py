@@ -11,6 +11,7 @@ def render_stats(stats: dict[str, Any]) -> str:
     health = stats["index_health"]
     size = f"{stats['index_size_bytes'] / 1e6:.1f} MB in {label(stats['index_path'])}"
     freshness = "matches the working tree" if health["fresh"] else f"{health['pending_files']:,} files behind"
+    freshness = f"as of commit {stats['commit'][:10]}" if "commit" in stats else freshness
     vectors = f"{health['embedded_chunks']:,} of {stats['chunk_count']:,} chunks embedded"
     lines = [
         f"Index: {stats['file_count']:,} files, {stats['chunk_count']:,} chunks, {size}",

@@ -31,6 +31,12 @@ INSTRUCTIONS = (
     "or to orient yourself (get_overview). Exact strings, counts, file names and replacing go to rg. "
     "Questions that are not about code need no search."
 )
+# Each is told only by a server that allows it.
+OTHER_CODE = {
+    "deps": "To read a library at its installed version, pass repo='dep:NAME'.",
+    "urls": "For a repository that is not on this disk, pass its git URL, with an optional #REV.",
+    "catalog": "repo='catalog:*' searches the organisation's published repositories, and 'catalog:NAME' one of them.",
+}
 ANSWER_SECONDS = 17
 # How long after it should have stopped a thread is still waited for. With the grace, a reply takes under 20 s.
 ABANDON_SECONDS = 0.5
@@ -51,13 +57,18 @@ class Handlers:
             server: Server[Any] = Server(
                 "vera",
                 version=version,
-                instructions=INSTRUCTIONS,
+                instructions=self._instructions(),
                 on_list_tools=_list_tools,
                 on_call_tool=self._call_tool,
                 on_roots_list_changed=self._client_roots.forget if self._client_roots else None,
             )
         server.middleware.append(set_roots_aside)
         return server
+
+    def _instructions(self) -> str:
+        forms = filter(self._workspace.roots.access.permits, OTHER_CODE)
+        has_catalog = bool(self._workspace.settings.catalog.base_url)
+        return " ".join([INSTRUCTIONS, *(OTHER_CODE[form] for form in forms if has_catalog or form != "catalog")])
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams

@@ -12,7 +12,7 @@ from vera.errors import VeraError
 from vera.settings.options import JEV_PROVIDERS, OPTIONS, SERVICES, alternatives, option_for
 from vera.settings.storage import CONFIG_FILE, KEYS_FILE, config_folder, home_folders, read_toml, saved_key
 from vera.settings.validation import parse_text, validated
-from vera.settings.values import CloneLimits, Service, Settings
+from vera.settings.values import CatalogSettings, CloneLimits, Service, Settings
 
 
 def load_settings(environ: Mapping[str, str]) -> Settings:
@@ -34,6 +34,7 @@ def settings_from(values: Mapping[str, Any], environ: Mapping[str, str]) -> Sett
         max_output_chars=values.get("retrieval.max_output_chars", defaults.max_output_chars),
         extensions=_table(values, "extensions"),
         clones=CloneLimits(**_table(values, "clones")),
+        catalog=_catalog(_table(values, "catalog"), environ),
         **services,
     )
 
@@ -66,6 +67,12 @@ def environment_values(environ: Mapping[str, str]) -> dict[str, Any]:
 
 def _table(values: Mapping[str, Any], table: str) -> dict[str, Any]:
     return {name.partition(".")[2]: value for name, value in values.items() if name.startswith(f"{table}.")}
+
+
+def _catalog(chosen: dict[str, Any], environ: Mapping[str, str]) -> CatalogSettings:
+    if "base_url" in chosen and "password" not in chosen:
+        chosen["password"] = saved_key(config_folder(environ) / KEYS_FILE, chosen["base_url"])
+    return CatalogSettings(**chosen)
 
 
 def _service(default: Service, values: Mapping[str, Any], environ: Mapping[str, str]) -> Service:

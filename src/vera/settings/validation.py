@@ -34,15 +34,17 @@ def validated(name: str, value: object, label: str, base: Path) -> Any:
         if text.lower() not in kind:
             raise VeraError(f"{label} is invalid.", f"Use one of: {', '.join(kind)}.")
         return text.lower()
-    if kind == "key" and not re.fullmatch(r"[!-~]+", text):
+    if kind == "key" and not name.endswith("password") and not re.fullmatch(r"[!-~]+", text):
         raise VeraError(f"{label} holds a space or a character that no key has.", "Paste the key alone.")
+    if kind == "index" and not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", text):
+        raise VeraError(f"{label} cannot start an index's name.", "Use lower-case letters, digits, - and _.")
     if kind == "language":
         return _language(text, label)
     if kind == "url":
         return _base_url(text, label)
     if kind == "model" and text.lower() == NO_MODEL:
         return NO_MODEL if name in ("model", "rescorer") else ""
-    if kind == "folder" or (kind == "model" and _names_folder(text, base)):
+    if kind in ("folder", "file") or (kind == "model" and _names_folder(text, base)):
         return os.path.abspath(base / os.path.expanduser(text))
     return text
 

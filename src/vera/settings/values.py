@@ -40,6 +40,16 @@ class CloneLimits(NamedTuple):
 
 
 @dataclass(frozen=True)
+class CatalogSettings:
+    base_url: str = ""
+    user: str = ""
+    password: str = field(default="", repr=False)
+    ca_file: str = ""
+    index_prefix: str = "vera"
+    shards: int = 1
+
+
+@dataclass(frozen=True)
 class Settings:
     config_dir: Path
     cache_dir: Path
@@ -53,5 +63,6 @@ class Settings:
     jev: Service = field(default=Service("jev", candidates=100))
     completion: Service = field(default=Service("completion"))
     clones: CloneLimits = field(default=CloneLimits())
+    catalog: CatalogSettings = field(default=CatalogSettings())
     # Set by a command that answers once and exits: a model download outlives it, and its notices are kept on disk.
     short_lived: bool = False

@@ -1,1 +1,2 @@
-"""The index: `protocols.py` is what the rest of Vera may ask of it, and `local/` keeps one on this disk."""
+"""The index: `protocols.py` is what the rest of Vera may ask of it, `local/` keeps one on this disk, and
+`catalog/` keeps many in OpenSearch."""

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from vera.errors import VeraError
+
 
 class IndexDamaged(Exception):
     """A part of the index is missing or corrupt. The cure is a rebuild."""
@@ -13,6 +15,10 @@ class IndexOutdated(IndexDamaged):
 
 class CannotWrite(Exception):
     """The disk is full or the system refuses. What was committed still serves."""
+
+
+class CatalogUnavailable(VeraError):
+    """The catalog gave no usable reply. A call's other repositories can still answer."""
 
 
 class FileChanged(Exception):

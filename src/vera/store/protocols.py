@@ -87,6 +87,9 @@ class Snapshot(Protocol):
 
     def file_at(self, path: str) -> FileEntry | None: ...
 
+    def exists(self, path: str) -> bool:
+        """Whether the repository has such a file, be it indexed or not."""
+
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
         """Those that hold every term."""
 

@@ -3,12 +3,13 @@
 import logging
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from vera.arguments import Arguments, ExplainArguments, OverviewArguments
 from vera.deadline import Stopped
 from vera.errors import VeraError, unknown_name
 from vera.render.answer import Answer
-from vera.store.errors import CannotWrite, FileChanged, IndexDamaged, IndexOutdated
+from vera.store.errors import CannotWrite, CatalogUnavailable, FileChanged, IndexDamaged, IndexOutdated
 from vera.syntax.languages import language_named
 from vera.tools.operations import TOOLS, Tool
 from vera.tools.schemas import read_arguments
@@ -54,12 +55,16 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
 
 def _answer(tool: Tool, repositories: RepositoryGroup, arguments: Arguments, call: Call) -> Answer:
     """A new attempt starts with a refresh, which reads the file that changed or rebuilds the damaged index."""
-    was_damaged, replacements = False, 0
+    was_damaged, replacements, left_out = False, 0, list[str]()
     while True:
         try:
             return tool.operation(repositories, arguments, call)
         except FileChanged as change:
             log.debug("%s changed during the call; starting again", change.path)
+        except CatalogUnavailable as error:
+            if not repositories.members:
+                raise
+            repositories, left_out = replace(repositories, patterns=()), [f"Partial answer. {error}"]
         except IndexOutdated:  # as when a server from before an upgrade still runs
             if (replacements := replacements + 1) > MAX_REPLACEMENTS:
                 raise
@@ -70,4 +75,4 @@ def _answer(tool: Tool, repositories: RepositoryGroup, arguments: Arguments, cal
             log.info("The index is damaged (%s); starting again", damage)
             was_damaged = True
         call.deadline.check()
-        call.notices, call.pending_files = [], 0
+        call.notices, call.pending_files = left_out.copy(), 0

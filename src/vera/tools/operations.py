@@ -18,6 +18,7 @@ from vera.arguments import (
     StatsArguments,
     StructuralArguments,
 )
+from vera.errors import VeraError
 from vera.render.answer import Answer, answer_with_hits
 from vera.render.blocks import render_blocks
 from vera.render.lists import render_definitions, render_matches, render_mentions
@@ -110,6 +111,8 @@ def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: 
     from vera.impact.find import impact
     from vera.render.impact import answer_with_impact
 
+    if repositories.patterns:
+        raise VeraError("A change's impact is worked out in a checkout.", "Give a symbol, or the folder as repo.")
     (repository,) = repositories
     listed = Filters(lang=arguments.lang, scope=arguments.scope, include_generated=arguments.include_generated)
     with repositories.views(listed, call) as (view,), call.answering() as deadline:
@@ -125,7 +128,7 @@ def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, ca
     from vera.render.overview import answer_with_overview
 
     filters = Filters(changed=arguments.changed, since=arguments.since, base=arguments.base)
-    with repositories.views(filters, call) as (view,), call.answering():
+    with repositories.views(filters, call, only_one=True) as (view,), call.answering():
         return answer_with_overview(overview(view, arguments, call.deadline))
 
 
@@ -134,14 +137,19 @@ def explain_path(repositories: RepositoryGroup, arguments: ExplainArguments, cal
     results. To see what a file holds, read it."""
     from vera.files.explain import explain
 
-    (repository,) = repositories
-    stored = repository.index.folder.options()
-    options = stored._replace(
-        exclude=(*stored.exclude, *arguments.exclude),
-        no_ignore=stored.no_ignore or arguments.no_ignore,
-        no_default_excludes=stored.no_default_excludes or arguments.no_default_excludes,
-    )
-    found = explain(repository.root, arguments.path, options)
+    if published := repositories.published(None, call):
+        from vera.workspace.catalog.reports import explain_published
+
+        found = explain_published(published[0], arguments.path)
+    else:
+        (repository,) = repositories
+        stored = repository.index.folder.options()
+        options = stored._replace(
+            exclude=(*stored.exclude, *arguments.exclude),
+            no_ignore=stored.no_ignore or arguments.no_ignore,
+            no_default_excludes=stored.no_default_excludes or arguments.no_default_excludes,
+        )
+        found = explain(repository.root, arguments.path, options)
     verdict = found.decision if found.decision in (found.reason, "indexed") else f"{found.decision} ({found.reason})"
     return Answer(found._asdict(), lambda _: one_line(f"{found.path}: {verdict}. {found.details}"))
 
@@ -152,7 +160,12 @@ def get_stats(repositories: RepositoryGroup, arguments: StatsArguments, call: Ca
     from vera.render.stats import render_stats
     from vera.workspace.stats import gather_stats
 
-    stats = gather_stats(repositories, call)
+    if published := repositories.published(None, call):
+        from vera.workspace.catalog.reports import published_stats
+
+        stats = published_stats(published[0])
+    else:
+        stats = gather_stats(repositories, call)
     return Answer(stats, lambda _: render_stats(stats))
 
 
@@ -220,7 +233,8 @@ def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
     from vera.workspace.dependencies.hint import dependency_hint
 
     if call.access.permits("deps"):
-        call.notify(dependency_hint(views, name, call.deadline))
+        checkouts = [view for view in views if view.snapshot.root.is_absolute()]
+        call.notify(dependency_hint(checkouts, name, call.deadline))
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:

@@ -23,7 +23,7 @@ def filtered_view(
     """`waiting` are files that the snapshot lacks."""
     among = FileFilter(filters.include_generated)
     paths = None
-    if filters.lang or filters.path or _has_git_scope(filters) or filters.scope not in ("", "all"):
+    if filters.lang or filters.path or has_git_scope(filters) or filters.scope not in ("", "all"):
         passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline)
         waiting = [file for file in passing if not file.encoding]
         paths = frozenset(file.path for file in passing if file.encoding)
@@ -52,10 +52,10 @@ def _passing(
         files = [file for file in files if file.path in wanted]
     if filters.lang:
         language = language_named(filters.lang)
-        files = [file for file in files if _is_dialect(file.language, language)]
+        files = [file for file in files if is_dialect(file.language, language)]
     if filters.scope not in ("", "all"):
         files = [file for file in files if file.scope == filters.scope]
-    if _has_git_scope(filters):
+    if has_git_scope(filters):
         revision = filters.since or filters.base or None
         changed = Git.around(root).changed_files(revision, from_merge_base=bool(filters.base))
         nested = tuple(path for path in changed if path.endswith("/"))
@@ -63,7 +63,7 @@ def _passing(
     return files
 
 
-def _has_git_scope(scope: GitScope) -> bool:
+def has_git_scope(scope: GitScope) -> bool:
     return bool(scope.changed or scope.since or scope.base)
 
 
@@ -86,6 +86,6 @@ def _paths_matching(root: Path, name: str | None, given: str, paths: Sequence[st
     return next((found for reading in readings if (found := list(filter(reading, paths)))), [])
 
 
-def _is_dialect(name: str, language: Language) -> bool:
+def is_dialect(name: str, language: Language) -> bool:
     """A language includes those that are built on its own query, as TSX is on TypeScript's."""
     return name == language.name or language.name in languages()[name].queries

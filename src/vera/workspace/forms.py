@@ -20,14 +20,18 @@ class Form(NamedTuple):
 
 FORMS = (
     Form("dep:", ("deps",), "vera.workspace.dependencies"),
+    Form("catalog:", ("catalog",), "vera.workspace.catalog"),
     Form("file:", ("urls", FOLDERS), "vera.workspace.clones"),  # it reaches any folder
     Form(r"[a-z][a-z\d+.-]+://|[\w.-]+@(?:[\w.-]+|\[.*\]):", ("urls",), "vera.workspace.clones"),
 )
 
 
+def form_of(given: str) -> Form | None:
+    return next((form for form in FORMS if re.match(form.prefix, given.lstrip(), re.IGNORECASE)), None)
+
+
 def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline, first: Location | None = None) -> Location:
-    form = next((form for form in FORMS if re.match(form.prefix, given.lstrip(), re.IGNORECASE)), None)
-    if form is None:
+    if (form := form_of(given)) is None:
         return Location(roots.resolve(given))
     for need in form.needs:
         roots.access.check(need)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vera.arguments import Filters
 from vera.errors import VeraError
@@ -15,11 +16,14 @@ from vera.settings import Settings
 from vera.store.errors import CannotWrite
 from vera.store.view import View
 from vera.workspace.call import Call
-from vera.workspace.filters import filtered_view, unindexed_entries
+from vera.workspace.filters import filtered_view, has_git_scope, unindexed_entries
 from vera.workspace.location import Location
 from vera.workspace.repository import Repository
 from vera.workspace.roots import short_names
 from vera.workspace.snapshots import open_snapshot
+
+if TYPE_CHECKING:
+    from vera.store.catalog.snapshot import CatalogSnapshot
 
 # How long a call waits for background work that it can do without.
 UPDATE_WAIT_SECONDS = 3.0
@@ -33,27 +37,45 @@ class RepositoryGroup:
     locations: Sequence[Location]  # one for each member
     settings: Settings
     models: Models
+    patterns: Sequence[str] = ()  # names and globs in the catalog, whose repositories are not among the members
 
     def __iter__(self) -> Iterator[Repository]:
         return iter(self.members)
 
     @contextmanager
-    def views(self, filters: Filters, call: Call, *, reads_unindexed: bool = False) -> Iterator[list[View]]:
+    def views(
+        self, filters: Filters, call: Call, *, reads_unindexed: bool = False, only_one: bool = False
+    ) -> Iterator[list[View]]:
         """Each repository, brought up to date and filtered.
 
         A tool that `reads_unindexed` files from disk itself is complete without the index, and hardly waits for it.
         """
         call.notify(*(each.notice for each in self.locations))
+        if self.patterns and has_git_scope(filters):
+            raise VeraError("The catalog holds one commit of a repository.", "Leave out changed, since and base.")
+        published = self.published(None if only_one else filters, call)
+        names = self._names(published, only_one, call)
         with call.timing("refresh"):
             causes = self.refresh(call, UPDATE_WAIT_SECONDS if reads_unindexed else math.inf)
         with ExitStack() as snapshots:
             views = []
-            for name, repository, cause in zip(self._names(call), self, causes, strict=True):
+            for name, repository, cause in zip(names, self, causes, strict=False):
                 opening = open_snapshot(repository, call, cause, reads_unindexed=reads_unindexed)
                 snapshot, unindexed = snapshots.enter_context(opening)
                 entries = unindexed_entries(unindexed, self.settings.extensions)
                 views.append(filtered_view(name, snapshot, filters, entries, call.deadline))
+            for name, each in zip(names[len(views) :], published, strict=True):
+                views.append(filtered_view(name, each, filters, [], call.deadline))
             yield views
+
+    def published(self, filters: Filters | None, call: Call) -> "list[CatalogSnapshot]":
+        """The catalog's repositories that can answer. Without `filters`, there must be just one."""
+        if not self.patterns:
+            return []
+        from vera.workspace.catalog.choice import open_published
+
+        with call.timing("resolve"):
+            return open_published(self.patterns, filters, self.settings, call)
 
     def refresh(self, call: Call, seconds: float = math.inf, *, unlimited: bool = False) -> list[str]:
         """For each repository, why its index is behind the tree after so many seconds, or "" if it is not."""
@@ -77,13 +99,13 @@ class RepositoryGroup:
 
     def start_loading_model(self) -> bool:
         """So that the model loads, or downloads, alongside the refresh. False if every index is for keywords only."""
-        if is_wanted := bool(self._with_vectors()):
+        if is_wanted := bool(self._with_vectors() or self.patterns):
             self.models.embedder(0)
         return is_wanted
 
     def embedder(self, call: Call, *, to_the_end: bool = False) -> Embedder | None:
         """The embedder, once it has had its time to make the missing vectors."""
-        if not (repositories := self._with_vectors()):
+        if not (repositories := self._with_vectors()) and not self.patterns:
             return None
         with call.timing("vectors"):
             seconds = 60 if to_the_end else max(0.01, call.wait_until(DOWNLOAD_WAIT_SECONDS) - time.monotonic())
@@ -102,12 +124,15 @@ class RepositoryGroup:
     def _with_vectors(self) -> list[Repository]:
         return [each for each in self if not each.index.folder.options().full_text_only]
 
-    def _names(self, call: Call) -> Sequence[str | None]:
+    def _names(self, published: "Sequence[CatalogSnapshot]", only_one: bool, call: Call) -> Sequence[str | None]:
         """What paths start with in an answer from several repositories. The answer opens with the key."""
-        if len(self.members) == 1:
+        locations = [*self.locations, *(Location(each.root, label=each.label) for each in published)]
+        is_glob = any("*" in each or "?" in each for each in self.patterns)
+        if only_one or (len(locations) == 1 and not is_glob):
+            call.notify(*(f"{each.label}." for each in published))
             return [None]
-        names = short_names([each.root.parent / (each.name or each.root.name) for each in self.locations])
-        folders = (f"{name} = {each.label or each.root}" for name, each in zip(names, self.locations, strict=True))
+        names = short_names([each.root.parent / (each.name or each.root.name) for each in locations])
+        folders = (f"{name} = {each.label or each.root}" for name, each in zip(names, locations, strict=True))
         call.notices.insert(0, f"Repositories: {', '.join(folders)}")
         return names
 

@@ -14,6 +14,7 @@ class Location(NamedTuple):
     index_dir: Path | None = None  # keeps the index out of the root
     options: IndexOptions | None = None  # to index it with
     notice: str = ""
+    is_published: bool = False  # then `name` is a name or glob in the catalog, and `root` is no folder
 
     @property
     def key(self) -> Hashable:

@@ -2,10 +2,11 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from vera.arguments import Filters
-from vera.records import FileEntry
+from vera.records import FileEntry, IndexOptions
 from vera.store.local.vectors import embedded_chunk_count
 from vera.workspace.call import Call
 from vera.workspace.group import RepositoryGroup
@@ -20,33 +21,59 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
         embedder = repositories.embedder(call)
     folder, selection = repository.index.folder, repository.refresher.selection or repository.refresher.select()
     with repository.index.snapshot() as snapshot:
-        files = snapshot.files()
-        by_language: dict[str, list[FileEntry]] = defaultdict(list)
-        for file in files:
-            by_language[file.language].append(file)
-        languages = [{"language": name, **_counts(group)} for name, group in by_language.items()]
-        return {
-            "root": str(repository.root),
-            "file_count": len(files),
-            "chunk_count": sum(file.chunk_count for file in files),
-            "index_size_bytes": folder.size(),
-            "index_path": str(folder.path),
-            "languages": sorted(languages, key=lambda row: (-row["files"], row["language"])),
-            "index_health": {
-                "fresh": not call.pending_files,
-                "pending_files": call.pending_files,
-                "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(snapshot.updated)),
-                "parse_errors": sum(file.problem == "parse_error" for file in files),
-                "fallbacks": sum(file.problem == "fallback" for file in files),
-                "parse_error_files": [file.path for file in files if file.problem == "parse_error"][:MAX_LISTED_FILES],
-                "fallback_files": [file.path for file in files if file.problem == "fallback"][:MAX_LISTED_FILES],
-                "generated_files": sum(file.generated for file in files),
-                "skipped": dict(snapshot.skipped() + selection.skipped),
-                "embedded_chunks": embedded_chunk_count(snapshot, embedder.key) if embedder else 0,
-            },
-            "model": embedder.key.rpartition("-")[0] if embedder else None,
-            "options": folder.options()._asdict(),
-        }
+        return describe_index(
+            str(repository.root),
+            snapshot.files(),
+            location=str(folder.path),
+            size=folder.size(),
+            updated=snapshot.updated,
+            skipped=snapshot.skipped() + selection.skipped,
+            model_key=embedder.key if embedder else "",
+            embedded_chunks=embedded_chunk_count(snapshot, embedder.key) if embedder else 0,
+            options=folder.options(),
+            pending_files=call.pending_files,
+        )
+
+
+def describe_index(
+    root: str,
+    files: Sequence[FileEntry],
+    *,
+    location: str,
+    size: int,
+    updated: float,
+    skipped: Counter[str],
+    model_key: str,
+    embedded_chunks: int,
+    options: IndexOptions,
+    pending_files: int = 0,
+) -> dict[str, Any]:
+    by_language: dict[str, list[FileEntry]] = defaultdict(list)
+    for file in files:
+        by_language[file.language].append(file)
+    languages = [{"language": name, **_counts(group)} for name, group in by_language.items()]
+    return {
+        "root": root,
+        "file_count": len(files),
+        "chunk_count": sum(file.chunk_count for file in files),
+        "index_size_bytes": size,
+        "index_path": location,
+        "languages": sorted(languages, key=lambda row: (-row["files"], row["language"])),
+        "index_health": {
+            "fresh": not pending_files,
+            "pending_files": pending_files,
+            "last_change": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(updated)),
+            "parse_errors": sum(file.problem == "parse_error" for file in files),
+            "fallbacks": sum(file.problem == "fallback" for file in files),
+            "parse_error_files": [file.path for file in files if file.problem == "parse_error"][:MAX_LISTED_FILES],
+            "fallback_files": [file.path for file in files if file.problem == "fallback"][:MAX_LISTED_FILES],
+            "generated_files": sum(file.generated for file in files),
+            "skipped": dict(skipped),
+            "embedded_chunks": embedded_chunks,
+        },
+        "model": model_key.rpartition("-")[0] or None,
+        "options": options._asdict(),
+    }
 
 
 def _counts(files: list[FileEntry]) -> dict[str, Any]:

@@ -38,12 +38,14 @@ class Workspace:
         call = call or Call()
         with call.timing("resolve"):
             roots = self.roots.with_client_roots(call.client_roots)
-            locations = {each.key: each for each in locate_all(names, roots, self.settings, call.deadline)}
+            located = locate_all(names, roots, self.settings, call.deadline)
+        locations = {each.key: each for each in located if not each.is_published}
+        patterns = [each.name for each in located if each.is_published]
         with self._guard:
             opened = [self._open_repository(location) for location in locations.values()]
             self._users.update(list(locations))
         try:
-            yield RepositoryGroup(opened, list(locations.values()), self.settings, self.models)
+            yield RepositoryGroup(opened, list(locations.values()), self.settings, self.models, patterns)
         finally:
             self._release(list(locations))
 

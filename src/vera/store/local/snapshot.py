@@ -1,6 +1,7 @@
 """A `Snapshot` of the local index: one SQLite read transaction, which takes no lock."""
 
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -49,6 +50,9 @@ class LocalSnapshot:
         with suppress(UnicodeEncodeError):  # no such name is indexed
             return next(iter(self._selected("SELECT file FROM seen WHERE path = ? AND file", path)), None)
         return None
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
 
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
         keys = [term_key(FILES, field, term) for term in terms]

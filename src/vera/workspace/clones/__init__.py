@@ -1,11 +1,13 @@
 """A git URL as `repo`: a shallow clone in the cache, fetched again when it is old."""
 
 import logging
+import math
 import pickle
 import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from vera.deadline import Deadline
@@ -43,6 +45,15 @@ def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline) -> 
         fetched = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(state.fetched))
         notice += f" This is the cached copy of {fetched}, and may be out of date. {state.problem}"
     return Location(clone.checkout, label=label, index_dir=clone.folder / "index", notice=notice)
+
+
+def fetch_now(given: str, settings: Settings) -> Clone:
+    """As it is on its host now, however long that takes."""
+    clone = Clone(parse_url(given), replace(settings, clones=settings.clones._replace(refresh_seconds=0)))
+    note_use(clone.folder, clone.url.label)
+    if problem := _wait_for_fetch(clone, math.inf, Deadline()).problem:
+        raise VeraError(f"Cannot fetch {clone.url.label}.", problem)
+    return clone
 
 
 def _wait_for_fetch(clone: Clone, seconds: float, deadline: Deadline) -> State:

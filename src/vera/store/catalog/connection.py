@@ -1,0 +1,163 @@
+"""Requests to OpenSearch, and what their failures mean to a user."""
+
+import json
+import logging
+import os
+import time
+from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from vera.deadline import GRACE_SECONDS, Deadline
+from vera.errors import VeraError
+from vera.settings import CatalogSettings
+from vera.store.errors import CatalogUnavailable
+
+try:
+    import opensearchpy
+    from opensearchpy.helpers import streaming_bulk
+    from urllib3 import Timeout
+except ImportError:
+    raise CatalogUnavailable("The catalog needs an extra.", "Install 'vera-code-search[catalog]'.") from None
+
+log = logging.getLogger(__name__)
+logging.getLogger("opensearch").propagate = False  # it logs whole documents, and a traceback for every failure
+
+CONNECT_SECONDS = 2
+READ_SECONDS = 8
+WRITE_SECONDS = 300
+BULK_BYTES = 5_000_000
+BULK_RETRIES = 5  # of the documents that a busy cluster turns away
+MAX_CONNECTIONS = 16
+
+Json = dict[str, Any]
+
+
+class Connection:
+    """One call's requests. Indexes are named without their prefix."""
+
+    def __init__(self, settings: CatalogSettings, deadline: Deadline, *, writes: bool = False) -> None:
+        if not settings.base_url:
+            raise CatalogUnavailable("No catalog is set up.", "Set VERA_CATALOG_URL to the address of OpenSearch.")
+        self.settings = settings
+        self._deadline, self._seconds = deadline, WRITE_SECONDS if writes else READ_SECONDS
+
+    def search(self, index: str, body: Json, routing: str | None = None) -> Json:
+        """An index that nobody has made yet has no hits."""
+        options = {"ignore_unavailable": True, "allow_partial_search_results": False, "routing": routing}
+        return self._request("search", index, body=body, **options)
+
+    def get_many(self, index: str, places: Sequence[tuple[str, str]]) -> list[Json | None]:
+        """The documents with these ids and routing keys."""
+        reply = self._request("mget", index, body={"docs": [{"_id": id, "routing": key} for id, key in places]})
+        errors = [each["error"] for each in reply["docs"] if "error" in each]
+        if errors and errors[0]["type"] != "index_not_found_exception":
+            raise self._failure(errors[0])
+        return [each if each.get("found") else None for each in reply["docs"]]
+
+    def create_indexes(self) -> None:
+        for index, body in json.loads(Path(__file__).with_name("indexes.json").read_bytes()).items():
+            with self._errors():
+                exists = _client(self.settings).indices.exists(index=self._name(index), request_timeout=self._timeout())
+            if not exists:
+                shards = 1 if index == "repositories" else self.settings.shards
+                # A single node can hold no replica, and would stay yellow.
+                body.setdefault("settings", {}).update(number_of_shards=shards, auto_expand_replicas="0-1")
+                error = self._request("indices.create", index, body=body, ignore=400).get("error")
+                if error and error["type"] != "resource_already_exists_exception":
+                    raise self._failure(error)
+
+    def put_many(self, documents: Sequence[tuple[str, str, Json]]) -> None:
+        """Each is an index, an id and a source. A bulk request succeeds even where its documents fail."""
+        actions = (
+            {"_index": self._name(index), "_id": id, "routing": source["repository"], "_source": source}
+            for index, id, source in documents
+        )
+        options: Json = {"max_chunk_bytes": BULK_BYTES, "max_retries": BULK_RETRIES, "request_timeout": self._timeout()}
+        with self._errors():
+            for _, item in streaming_bulk(
+                _client(self.settings), actions, raise_on_error=False, yield_ok=False, **options
+            ):
+                raise self._failure(item["index"]["error"])
+
+    def replace(self, index: str, id: str, source: Json, version: Mapping[str, int]) -> Json | None:
+        """The reply, or None if the document is no longer at that version. With no version, it must be new."""
+        condition: Mapping[str, object] = version or {"op_type": "create"}
+        reply = self._request("index", index, id=id, body=source, refresh=True, ignore=409, **condition)
+        return None if "error" in reply else reply
+
+    def refresh(self, index: str) -> None:
+        if failures := self._request("indices.refresh", index)["_shards"].get("failures"):
+            raise self._failure(failures[0]["reason"])
+
+    def delete_matching(self, index: str, query: Json, routing: str) -> None:
+        options = {"routing": routing, "conflicts": "proceed", "refresh": True}
+        if failures := self._request("delete_by_query", index, body={"query": query}, **options)["failures"]:
+            raise self._failure(failures[0].get("cause") or failures[0]["reason"])
+
+    def _request(self, method: str, index: str, **options: Any) -> Json:
+        started = time.perf_counter()
+        with self._errors():
+            send = attrgetter(method)(_client(self.settings))
+            reply = send(index=self._name(index), request_timeout=self._timeout(), **options)
+        log.debug("%s on %s took %.1f ms", method, index, (time.perf_counter() - started) * 1000)
+        if not isinstance(reply, dict):
+            raise self._unavailable("does not answer as OpenSearch does", "Check VERA_CATALOG_URL.")
+        return reply
+
+    def _name(self, index: str) -> str:
+        return ",".join(f"{self.settings.index_prefix}-{each}" for each in index.split(","))
+
+    def _timeout(self) -> Timeout:
+        self._deadline.check()
+        return Timeout(connect=CONNECT_SECONDS, read=min(self._seconds, self._deadline.remaining + GRACE_SECONDS))
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except opensearchpy.SSLError as error:
+            remedy = "If a private authority signed its certificate, name that one's file in VERA_CATALOG_CA_FILE."
+            raise self._unavailable(f"failed the TLS check ({error.error})", remedy) from None
+        except opensearchpy.ConnectionError as error:
+            log.debug("The catalog failed: %s", error)
+            self._deadline.check()
+            how = "gave no answer in time" if isinstance(error, opensearchpy.ConnectionTimeout) else "cannot be reached"
+            raise self._unavailable(how, "Check that OpenSearch is running there.") from None
+        except opensearchpy.AuthenticationException:
+            remedy = "Check VERA_CATALOG_USER and VERA_CATALOG_PASSWORD."
+            raise self._unavailable("did not accept the login", remedy) from None
+        except opensearchpy.AuthorizationException as error:
+            remedy = f"Check the user's rights on {self._name('*')}, and that those indexes are not read-only."
+            raise self._unavailable(f"refused ({str(error.error)[:200]})", remedy) from None
+        except opensearchpy.OpenSearchException as error:
+            raise self._unavailable(f"failed ({str(error)[:200]})", "Check VERA_CATALOG_URL, and its log.") from None
+
+    def _failure(self, error: Json) -> VeraError:
+        return self._unavailable(f"failed ({error['type']}: {str(error.get('reason'))[:200]})", "See its log.")
+
+    def _unavailable(self, problem: str, remedy: str) -> VeraError:
+        return CatalogUnavailable(f"The catalog at {self.settings.base_url} {problem}.", remedy)
+
+
+@cache
+def _client(settings: CatalogSettings) -> opensearchpy.OpenSearch:
+    if settings.ca_file and not os.path.isfile(settings.ca_file):
+        raise CatalogUnavailable(f"There is no file {settings.ca_file}.", "Correct VERA_CATALOG_CA_FILE.")
+    address = urlsplit(settings.base_url)
+    is_secure = address.scheme == "https"
+    host = {"host": address.hostname, "port": address.port or (443 if is_secure else 80), "url_prefix": address.path}
+    login = b64encode(f"{settings.user}:{settings.password}".encode()).decode()  # `http_auth` takes only Latin-1
+    return opensearchpy.OpenSearch(
+        [host],
+        use_ssl=is_secure,
+        ca_certs=settings.ca_file or None,
+        headers={"Authorization": f"Basic {login}"} if settings.user else None,
+        pool_maxsize=MAX_CONNECTIONS,
+        max_retries=1,  # for a kept connection that the other end has closed
+    )

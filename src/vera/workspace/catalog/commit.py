@@ -1,0 +1,104 @@
+"""A checkout's last commit as files to index. They are read from git, so uncommitted work is never published."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from xxhash import xxh3_64_intdigest
+
+from vera.errors import VeraError
+from vera.files.git import Git, TreeEntry
+from vera.files.selection import Selection
+from vera.files.source import MAX_FILE_BYTES
+from vera.indexing.jobs import plan_jobs
+from vera.indexing.pool import WorkerPool
+from vera.indexing.worker import ParseOptions
+from vera.records import IndexOptions
+from vera.store.parsed_file import ParsedFile
+
+BATCH_BYTES = 30_000_000  # of files that are written out to be parsed
+
+_REASON_BY_MODE = {"120000": "symlink", "160000": "submodule"}
+_RULES = ("veraignore", "exclude")
+
+
+class HeadCommit:
+    """`stamps` stand for each file's content and for why it is left out, if it is."""
+
+    def __init__(self, root: Path, exclude: tuple[str, ...]) -> None:
+        self._git = Git.around(root)
+        self.id = self._git.head()
+        if not self.id:
+            raise VeraError(f"{root} has no git commit to publish.", "Commit its files first.")
+        self._tree = {each.path: each for each in self._git.tree(self.id)}
+        self._reasons = self._exclusions(IndexOptions(exclude=exclude, no_default_excludes=True))
+        self.stamps = {
+            _printable(path): xxh3_64_intdigest(f"{each.object} {self._reasons[path]}".encode())
+            for path, each in self._tree.items()
+        }
+
+    def parse(self, paths: Iterable[str], pool: WorkerPool, extensions: Mapping[str, str]) -> Iterator[ParsedFile]:
+        wanted = []
+        for path in sorted(paths):
+            if reason := self._reasons.get(path, "undecodable_name"):
+                yield ParsedFile(path, self.stamps[path], 0, None, reason)
+            else:
+                wanted.append(self._tree[path])
+        for batch in _batches(wanted):
+            with TemporaryDirectory(prefix="vera-publish-") as folder:
+                options, paths = ParseOptions(Path(folder), dict(extensions), True), [each.path for each in batch]
+                self._write_out(paths, options.root)
+                for file in pool.parse(plan_jobs(options, paths)):
+                    yield file._replace(stamp=self.stamps[file.path])
+
+    def _exclusions(self, options: IndexOptions) -> dict[str, str]:
+        """Both the commit's rules and the working tree's count, so that nothing hidden locally gets out."""
+        on_disk = Selection(self._git.folder, options._replace(no_default_excludes=False))
+        rule_files = [each.path for each in self._tree.values() if each.path.endswith(".veraignore")]
+        with TemporaryDirectory(prefix="vera-publish-") as name:
+            folder = Path(name).resolve()
+            empty = Selection(folder, options)
+            self._write_out([path for path in rule_files if not _reason(self._tree[path], empty)], folder)
+            committed = Selection(folder, options)
+            return {path: _reason(each, committed) or _ruled_out(path, on_disk) for path, each in self._tree.items()}
+
+    def _write_out(self, paths: Sequence[str], folder: Path) -> None:
+        objects = {self._tree[path].object for path in paths}
+        contents = self._git.blobs(objects)
+        if len(contents) < len(objects):
+            raise VeraError(f"Git lacks some files of {self.id[:10]}.", "Fetch them, or publish from a whole clone.")
+        for path in paths:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(contents[self._tree[path].object])
+
+
+def _reason(entry: TreeEntry, selection: Selection) -> str:
+    if entry.mode in _REASON_BY_MODE:
+        return _REASON_BY_MODE[entry.mode]
+    if os.path.isabs(entry.path) or ".." in Path(entry.path).parts:  # git can be made to store such a path
+        return "internal"
+    if exclusion := selection.path_exclusion(entry.path):
+        return exclusion.reason
+    return "too_large" if entry.size > MAX_FILE_BYTES else ""
+
+
+def _ruled_out(path: str, selection: Selection) -> str:
+    exclusion = selection.path_exclusion(path)
+    return exclusion.reason if exclusion and exclusion.reason in _RULES else ""
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _batches(entries: Iterable[TreeEntry]) -> Iterator[list[TreeEntry]]:
+    batch: list[TreeEntry] = []
+    size = 0
+    for entry in entries:
+        batch.append(entry)
+        if (size := size + entry.size) > BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

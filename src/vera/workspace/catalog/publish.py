@@ -1,0 +1,99 @@
+"""Makes the catalog's copy of a repository match its last commit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vera.deadline import Deadline
+from vera.errors import VeraError
+from vera.files.source import split_lines
+from vera.indexing.changes import Changes
+from vera.indexing.documents import embedding_texts
+from vera.indexing.fingerprint import fingerprint
+from vera.indexing.pool import WorkerPool
+from vera.indexing.update import apply_changes
+from vera.models.embedder import Embedder, Vectors
+from vera.settings import Settings
+from vera.store.catalog.connection import Connection
+from vera.store.catalog.manifest import Manifest, matching_manifests
+from vera.store.catalog.writer import CatalogWriter
+from vera.store.local.folder import IndexFolder
+from vera.store.parsed_file import Contents, unpack_outline
+from vera.workspace.catalog import MAX_NAME_CHARS, is_name
+from vera.workspace.catalog.commit import HeadCommit
+
+MANIFESTS_PER_REQUEST = 1000
+
+
+class Published(NamedTuple):
+    name: str
+    commit: str
+    file_count: int
+    files_sent: int
+    files_removed: int
+
+
+def publish(
+    connection: Connection,
+    root: Path,
+    name: str,
+    settings: Settings,
+    pool: WorkerPool,
+    embedder: Embedder | None,
+    go_on: Callable[[int, int], bool] = lambda done, total: True,
+) -> Published:
+    options = IndexFolder(root, settings).options()
+    vectors = (embedder.key, partial(_vectors, embedder)) if embedder and not options.full_text_only else ("", None)
+    commit = HeadCommit(root, options.exclude)
+    with closing(CatalogWriter(connection, _checked(name), fingerprint(settings.extensions), *vectors)) as writer:
+        stored = {path: file.stamp for path, file in writer.seen.items()}
+        changed = {path for path, stamp in commit.stamps.items() if stored.get(path) != stamp}
+        removed = [path for path in stored if path not in commit.stamps]
+        for path in (*changed, *removed):
+            writer.remove(path)
+        changes = Changes(sorted(changed | writer.paths_to_merge()), removed, {})
+        writer.manifest.commit = commit.id
+        apply_changes(writer, changes, commit.parse(changes.to_read, pool, settings.extensions), go_on, lambda: None)
+        sent = sum(not writer.seen[path].skipped for path in changes.to_read)
+        return Published(name, commit.id, writer.manifest.file_count, sent, len(removed))
+
+
+def withdraw(connection: Connection, name: str) -> None:
+    if not CatalogWriter(connection, _checked(name), fingerprint="").withdraw():
+        raise VeraError(f"The catalog has no {name!r}.", "`vera publish --list` shows what it has.")
+
+
+def all_manifests(settings: Settings) -> Iterator[Manifest]:
+    connection, last = Connection(settings.catalog, Deadline()), ""
+    while found := matching_manifests(connection, "*", MANIFESTS_PER_REQUEST, last)[0]:
+        yield from found
+        last = found[-1].key
+
+
+def connect(settings: Settings) -> Connection:
+    """For writing."""
+    matching_manifests(Connection(settings.catalog, Deadline()), "*", 0)  # in a reader's time, so a hang shows soon
+    connection = Connection(settings.catalog, Deadline(), writes=True)
+    connection.create_indexes()
+    return connection
+
+
+def _checked(name: str) -> str:
+    if not is_name(name):
+        remedy = f"Give --name, of at most {MAX_NAME_CHARS} characters and without * ? / or \\."
+        raise VeraError(f"{name[:MAX_NAME_CHARS]!r} cannot name a repository.", remedy)
+    return name
+
+
+def _vectors(embedder: Embedder, files: Sequence[Contents]) -> Vectors:
+    texts = [
+        text
+        for file in files
+        for text in embedding_texts(file.entry.path, split_lines(file.text or b""), unpack_outline(file.outline))
+    ]
+    starts = range(0, len(texts), embedder.batch_size)
+    return np.concatenate([embedder.embed_documents(texts[start : start + embedder.batch_size]) for start in starts])

@@ -1,0 +1,93 @@
+"""A catalog that is down, and one behind TLS and a password."""
+
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import threading
+from base64 import b64encode
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from vera import Vera, VeraError
+
+PASSWORD = "pa:ss@w/rd für €"
+
+
+def test_local_repositories_answer_while_the_catalog_is_down(indexed_shop):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        env = {"VERA_CATALOG_URL": f"http://127.0.0.1:{unheard.getsockname()[1]}"}
+        assert "cannot be reached" in indexed_shop.error("publish", ".", env=env)
+        text = indexed_shop.text("grep", "def purge", "--also", "catalog:*", env=env)
+    assert "Partial answer. The catalog at http://127.0.0.1" in text and "src/auth/session.py" in text
+
+
+def test_a_catalog_that_is_missing_or_silent(indexed_shop, isolated, monkeypatch):
+    from vera.store.catalog import connection
+
+    def refusal(repo):
+        with Vera(indexed_shop.root) as vera, pytest.raises(VeraError) as error:
+            vera.search_code("x", repo=repo)
+        return str(error.value)
+
+    assert "Set VERA_CATALOG_URL" in refusal("catalog:shop")
+    assert "Write catalog:NAME" in refusal("catalog:") and "Write catalog:NAME" in refusal("catalog:../x")
+    monkeypatch.setattr(connection, "READ_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("VERA_CATALOG_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        assert "gave no answer in time" in refusal("catalog:shop")
+
+
+def test_a_search_of_a_checkout_imports_nothing_of_the_catalog(indexed_shop):
+    command = [sys.executable, "-X", "importtime", "-m", "vera", "search", "sessions"]
+    imports = subprocess.run(
+        command, cwd=indexed_shop.root, env=indexed_shop.env, capture_output=True, text=True
+    ).stderr
+    assert "vera.workspace.group" in imports and "catalog" not in imports and "opensearch" not in imports
+
+
+class Gateway(BaseHTTPRequestHandler):
+    """Checks the login and passes the request on to OpenSearch, whose conda build has no security plugin."""
+
+    def forward(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status, reply = 401, b""
+        if self.headers["Authorization"] == f"Basic {b64encode(f'ada:{PASSWORD}'.encode()).decode()}":
+            upstream = HTTPConnection(self.server.upstream)
+            upstream.request(self.command, self.path.removeprefix("/search"), body, dict(self.headers))
+            response = upstream.getresponse()
+            status, reply = response.status, response.read()
+            upstream.close()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    do_GET = do_HEAD = do_POST = do_PUT = forward
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_tls_and_a_password(catalog, shop, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as gateway:
+        gateway.socket = context.wrap_socket(gateway.socket, server_side=True)
+        gateway.upstream = catalog["VERA_CATALOG_URL"].removeprefix("http://")
+        threading.Thread(target=gateway.serve_forever, daemon=True).start()
+        shop.env |= catalog | {"VERA_CATALOG_URL": f"https://127.0.0.1:{gateway.server_port}/search"}
+        assert "failed the TLS check" in shop.error("publish", ".")
+        shop.env |= {"VERA_CATALOG_CA_FILE": str(certificate), "VERA_CATALOG_USER": "ada"}
+        assert "did not accept the login" in shop.error("publish", ".", env={"VERA_CATALOG_PASSWORD": "wrong"})
+        shop.text("config", "set", "catalog.password", input=f"{PASSWORD}\n")
+        runs = [shop.run("publish", ".", "--debug"), shop.run("grep", "def purge", "--repo", "catalog:shop", "--debug")]
+        gateway.shutdown()
+    assert "src/auth/session.py" in runs[1].stdout
+    assert not any("ss@w" in each.stdout + each.stderr for each in runs)
