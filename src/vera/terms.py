@@ -5,12 +5,16 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeVar
 
 from Stemmer import Stemmer
 
 MAX_WORD_LENGTH = 64
 MAX_CACHED_WORDS = 300_000
+
+T = TypeVar("T")
 
 _STOP_WORDS = """
 a about after again also am an and any are as at be because been before being between both but by can could did do
@@ -22,7 +26,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
+_RUN = rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)"  # slow to compile, and few commands need it
 _PART = re.compile(r"A+(?!a)|A?a+|0+")
 _ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
@@ -64,14 +68,25 @@ def plain_words(identifier: bytes) -> tuple[str, ...]:
     return tuple(part for part in parts if len(part) > 1 and not part.isdigit() and part not in STOP_WORDS)
 
 
-class _TermsByWord(dict[bytes, str]):
-    def __missing__(self, word: bytes) -> str:
-        text = word.decode(errors="replace")
-        plain = _spellings(text) if text.isascii() else " ".join(map(_run_spellings, _RUN.finditer(text)))
+def word_terms(word: bytes) -> list[str]:
+    """The terms of one of the `words`."""
+    text = word.decode(errors="replace")
+    plain = _spellings(text) if text.isascii() else " ".join(map(_run_spellings, re.finditer(_RUN, text)))
+    stemmed: list[str] = _STEMMER.stemWords(_without_accents(plain).split())
+    return stemmed
+
+
+class WordCache(dict[bytes, T]):
+    """What a function gives for each word. Mapping `__getitem__` over a text's words runs no Python for a known one."""
+
+    def __init__(self, work_out: Callable[[bytes], T]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, word: bytes) -> T:
         if len(self) >= MAX_CACHED_WORDS:
             self.clear()
-        self[word] = stemmed = " ".join(_STEMMER.stemWords(_without_accents(plain).split()))
-        return stemmed
+        self[word] = value = self._work_out(word)
+        return value
 
 
 def _without_accents(text: str) -> str:
@@ -93,4 +108,4 @@ def _spellings(identifier: str) -> str:
     return f"{''.join(parts)} {' '.join(parts)}" if len(parts) > 1 else "".join(parts)
 
 
-_terms_by_word = _TermsByWord()
+_terms_by_word = WordCache(lambda word: " ".join(word_terms(word)))

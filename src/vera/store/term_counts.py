@@ -4,19 +4,18 @@ A term is stored as a key, a 48-bit hash of its field and itself, because number
 30 million terms, about one look-up in five million meets another term's key.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 KEY_BITS = 48
+_DOCUMENT_BITS = 64 - KEY_BITS
 FILES, CHUNKS = 0, 1  # the two units that are scored; a key's lowest bit says which it is about
 LENGTH = ""  # stands for a term, and its count is the field's length
 
@@ -30,30 +29,40 @@ class TermCounts(NamedTuple):
 
 
 def term_key(unit: int, field: str, term: str) -> int:
-    return xxh3_64_intdigest(term.encode(errors="replace"), _seed(field)) >> (65 - KEY_BITS) << 1 | unit
+    return (int.from_bytes(hashed([term]), "little") >> (65 - KEY_BITS) << 1) ^ _seed(unit, field)
 
 
-def count_terms(file: Mapping[str, str], chunks: Sequence[Mapping[str, str]]) -> TermCounts:
-    """A document has, for each field, its terms joined by spaces."""
+def hashed(terms: Iterable[str]) -> bytes:
+    """Eight bytes for each. Those of two texts can be joined as the texts can."""
+    return b"".join([xxh3_64_digest(term.encode(errors="replace")) for term in terms])
+
+
+def count_terms(file: Mapping[str, bytes], chunks: Sequence[Mapping[str, bytes]]) -> TermCounts:
+    """A document has, for each field, its `hashed` terms."""
     import numpy as np
 
-    hashes: list[int] = []
-    counts: list[int] = []
-    ends = [0]
-    for document in (file, *chunks):
-        for field, text in document.items():
-            terms = text.encode(errors="replace").split()
-            counted = Counter(terms)
-            counted[LENGTH.encode()] = len(terms)
-            hashes += map(xxh3_64_intdigest, counted, repeat(_seed(field)))
-            counts += counted.values()
-        ends.append(len(hashes))
-    keys = np.array(hashes, np.uint64) >> np.uint64(65 - KEY_BITS) << np.uint64(1)
-    keys[ends[1] :] |= np.uint64(CHUNKS)
-    documents = np.array([0, *range(len(chunks))], np.uint32).repeat(np.diff(ends))
-    return TermCounts(keys, documents, np.array(counts, np.uint32))
+    step = 1 << _DOCUMENT_BITS
+    batches = [(FILES, 0, [file]), *((CHUNKS, at, chunks[at : at + step]) for at in range(0, len(chunks), step))]
+    return TermCounts(*map(np.concatenate, zip(*(_counted(*batch) for batch in batches), strict=True)))
+
+
+def _counted(unit: int, first_number: int, documents: Sequence[Mapping[str, bytes]]) -> TermCounts:
+    """With a document's number below each key, one sort of plain numbers does the counting."""
+    import numpy as np
+
+    texts = [text for document in documents for text in document.values()]
+    lengths = np.array(list(map(len, texts))) // 8
+    places = np.array(
+        [_seed(unit, field) << _DOCUMENT_BITS | at for at, document in enumerate(documents) for field in document],
+        np.uint64,
+    )
+    hashes = np.frombuffer(b"".join(texts) + hashed([LENGTH]), "<u8") >> (_DOCUMENT_BITS + 1) << (_DOCUMENT_BITS + 1)
+    found, counts = np.unique(hashes[:-1] ^ places.repeat(lengths), return_counts=True)
+    found, counts = np.concatenate([found, places ^ hashes[-1]]), np.concatenate([counts, lengths])
+    numbers = found.astype(np.uint16) + np.uint32(first_number)
+    return TermCounts(found >> _DOCUMENT_BITS, numbers, counts.astype(np.uint32))
 
 
 @cache
-def _seed(field: str) -> int:
-    return xxh3_64_intdigest(field.encode())
+def _seed(unit: int, field: str) -> int:
+    return xxh3_64_intdigest(field.encode()) >> (65 - KEY_BITS) << 1 | unit
