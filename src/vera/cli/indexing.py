@@ -14,6 +14,7 @@ from vera.indexing.changes import Changes
 from vera.records import IndexOptions
 from vera.render.text import one_line
 from vera.store.errors import CannotWrite, IndexDamaged
+from vera.tools import relay
 from vera.workspace.group import RepositoryGroup
 from vera.workspace.repository import Repository
 
@@ -32,6 +33,7 @@ def _indexing_command(name: str, summary: str, example: str) -> click.Command:
                 remedy = "Check the disk, or set VERA_INDEX_DIR to a writable folder."
                 raise VeraError(f"The index cannot be written: {error}.", remedy) from None
             if name == "watch":
+                relay.listen(workspace)
                 _watch(repositories)
 
     command = click.Command(

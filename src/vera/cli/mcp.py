@@ -7,6 +7,7 @@ import click
 
 from vera import __version__
 from vera.cli.session import open_workspace
+from vera.tools import relay
 
 
 @click.command("mcp", epilog="\b\nExample:\n  claude mcp add vera -- vera mcp")
@@ -19,5 +20,7 @@ def command(served: tuple[str, ...], restrict: bool) -> int:
     from vera.server.stdio import exit_with_parent, serve
 
     exit_with_parent()
+    if not restrict:
+        relay.listen(workspace)
     with closing(workspace.models):
         return serve(workspace, __version__)

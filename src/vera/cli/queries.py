@@ -1,6 +1,7 @@
 """The seven tools as commands, built from their declarations."""
 
 import json
+import logging
 import os
 import sys
 from dataclasses import Field
@@ -10,12 +11,13 @@ from typing import Any
 import click
 
 from vera.arguments import ImpactArguments
-from vera.cli.options import json_option, timing_option, wants_json
+from vera.cli.options import json_option, timing_option, wants_json, wants_timing
 from vera.cli.session import open_workspace, terminal_call
 from vera.errors import VeraError
 from vera.render.text import one_line
 from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS, Tool
+from vera.tools.relay import ask_a_server
 
 
 def query_command(name: str) -> click.Command:
@@ -88,7 +90,9 @@ def _run(tool: Tool, **given: Any) -> None:
         from_here = partial(_from_working_folder, workspace.roots.default())
         given["path"] = from_here(path) if isinstance(path, str) else tuple(map(from_here, path))
     with terminal_call() as call:
-        answer = dispatch(workspace, tool.name, given, call)
+        is_traced = wants_timing() or logging.getLogger("vera").isEnabledFor(logging.INFO)
+        relayed = None if is_traced else ask_a_server(workspace, tool.name, given)
+        answer = relayed or dispatch(workspace, tool.name, given, call)
     if wants_json():
         for notice in answer.notices:
             click.echo(one_line(notice), err=True)

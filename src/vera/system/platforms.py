@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 SYSTEM: str = sys.platform
@@ -58,6 +59,16 @@ def sqlite_uri(path: PurePath) -> str:
     """SQLite refuses a host after `file://`, so the server of a UNC path goes into the path."""
     rest = path.as_uri().removeprefix("file://")
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
+@contextmanager
+def socket_address(path: Path) -> Iterator[str]:
+    """An address holds about a hundred bytes. Linux can reach a deeper folder through its descriptor."""
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{folder}/{path.name}" if SYSTEM == "linux" else str(path)
+    finally:
+        os.close(folder)
 
 
 def end_after_computing(seconds: float) -> None:

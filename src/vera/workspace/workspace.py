@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from vera.arguments import Filters
 from vera.indexing.pool import WorkerPool
@@ -54,6 +55,11 @@ class Workspace:
         """For reading an index without a tool, as benchmarks do."""
         with self.repositories(filters.repository_names) as repositories, repositories.views(filters, call) as views:
             yield views
+
+    def is_ready(self, root: Path) -> bool:
+        """Whether this folder's index is open, and is not being built."""
+        repository = self._open.get(Location(root).key)
+        return repository is not None and repository.progress is None
 
     def wind_down(self) -> None:
         """Before a command exits: keep the part of a build, or the batch of vectors, that is under way."""

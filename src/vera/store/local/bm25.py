@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vera.store.local.documents import Documents
+from vera.store.local.documents import Documents, ranges
 from vera.store.local.scores import ArrayScores
 from vera.store.local.snapshot import LocalSnapshot
 from vera.store.protocols import FileFilter, idf
@@ -35,12 +35,19 @@ class LocalTextIndex:
         if any(sizes):  # all terms in one pass: on a small index, numpy's calls cost more than their work
             documents = np.concatenate([documents for documents, _ in lists])
             parts = np.concatenate([counts for _, counts in lists], dtype=np.float32)
-            parts /= parts + self._snapshot.cached(_damping, self._documents, field, k1, b)[documents]
+            parts /= parts + self._damping(field, documents, k1, b)
             weighted = zip(weights.values(), sizes, strict=True)
             factors = [weight * idf(size, self.count) * (k1 + 1) for weight, size in weighted]
             parts *= np.array(factors, np.float32).repeat(sizes)
             np.add.at(scores, documents, parts)
         return _Bm25Scores(self._snapshot, self._documents, scores)
+
+    def _damping(self, field: str, documents: NDArray[np.intp], k1: float, b: float) -> NDArray[np.float32] | float:
+        """For each document, the count at which a term earns half of what it can."""
+        if not k1 * b:
+            return k1
+        lengths, mean_length = self._snapshot.cached(_lengths, self._documents, field)
+        return lengths[documents] * np.float32(k1 * b / mean_length) + np.float32(k1 * (1 - b))
 
 
 @dataclass
@@ -58,10 +65,8 @@ def _frequencies(snapshot: LocalSnapshot, unit: int) -> dict[tuple[str, str], in
     return {}
 
 
-def _damping(snapshot: LocalSnapshot, documents: Documents, field: str, k1: float, b: float) -> NDArray[np.float32]:
-    """For each document, the count at which a term earns half of what it can."""
-    damping = documents.lengths(snapshot, field)
-    mean_length = max(1, damping.sum(dtype=np.float64, where=documents.alive)) / documents.count
-    damping *= np.float32(k1 * b / mean_length)
-    damping += np.float32(k1 * (1 - b))
-    return damping
+def _lengths(snapshot: LocalSnapshot, documents: Documents, field: str) -> tuple[NDArray[np.float32], float]:
+    """Each document's, and the mean of the live ones."""
+    lengths, is_gone = documents.lengths(snapshot, field), ~documents.live_files
+    gone = lengths[ranges(documents.starts[:-1][is_gone], documents.sizes[is_gone])]
+    return lengths, max(1, float(lengths.sum(dtype=np.float64) - gone.sum(dtype=np.float64))) / documents.count

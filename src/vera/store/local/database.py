@@ -84,8 +84,11 @@ def connect_without_writing(epoch: Path) -> sqlite3.Connection:
 
 
 def read_rows(connection: sqlite3.Connection, query: str, *parameters: object) -> list[Any]:
-    with storage_errors():
+    try:
         return connection.execute(query, parameters).fetchall()
+    except sqlite3.Error:
+        with storage_errors():  # entering it takes as long as a look-up does
+            raise
 
 
 def read_row(connection: sqlite3.Connection, query: str, *parameters: object) -> Any:

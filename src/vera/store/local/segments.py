@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 OFFSET_BITS = 64 - KEY_BITS
 OFFSET_MASK = (1 << OFFSET_BITS) - 1
 BLOCKS_PER_SEGMENT = 1 << 24  # at most; a block's id is its segment's id times this, plus its number
-# A segment this small is the work of recent edits. Kept in memory, a few of them add little to a look-up.
-MAX_BYTES_IN_MEMORY = 400_000
+# A segment this small is a library, or the work of recent edits. Kept in memory, it adds little to a look-up.
+MAX_BYTES_IN_MEMORY = 2_000_000
 
 
 class Segment:

@@ -4,6 +4,7 @@ A row is an id and its vector. Only committed ids are appended, in order, so the
 got and it needs no commit of its own. Compaction replaces the file; a mapped file is never truncated.
 """
 
+import mmap
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,7 +25,7 @@ class VectorFile:
     """The rows that the file held when it was opened. A missing or garbled file has none."""
 
     def __init__(self, path: Path, earlier: "VectorFile | None") -> None:
-        """What an `earlier` opening of the same file has read is not read again, so an edit costs only its own rows."""
+        """What an `earlier` opening of the same file has copied is kept, so an edit costs only its own rows."""
         self.rows: NDArray[Any] = np.zeros(0, dtype=row_type(1))
         self.inode = self.size = 0
         with storage_errors(), suppress(FileNotFoundError), path.open("rb") as file:
@@ -33,15 +34,23 @@ class VectorFile:
             width = int.from_bytes(header[len(_MAGIC) :], "little")
             count = (self.size - _HEADER_BYTES) // (4 + width)
             if header.startswith(_MAGIC) and count > 0:
-                self.rows = np.asarray(np.memmap(file, row_type(width), "r", _HEADER_BYTES, (count,)))
-        self.ids: NDArray[np.uint32] = np.zeros(0, np.uint32)
+                self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                self.rows = np.frombuffer(self._mapping, row_type(width), count, _HEADER_BYTES)
+        starts = _run_starts(self.rows["id"])
+        if not len(starts):
+            self.rows = self.rows[:0]
+        # The first row and id of each run of consecutive ids, after an empty run for the ids below them all.
+        self._run_rows = np.concatenate([[0], starts, [len(self.rows)]])
+        self._run_ids = np.concatenate([[0], self.rows["id"][starts]])
+        self.last_id = int(self.rows["id"][-1]) if len(self.rows) else 0
         self._copy: tuple[NDArray[np.intp], NDArray[np.int8]] = np.array([-1]), np.zeros((1, 0), np.int8)
-        if earlier and earlier.inode == self.inode and 0 < len(earlier.ids) <= len(self.rows):
-            self.ids, self._copy = earlier.ids, earlier._copy
-        known = len(self.ids)
-        self.ids = np.concatenate([self.ids, self.rows["id"][known:]])
-        if np.any((new := self.ids[max(0, known - 1) :])[1:] <= new[:-1]):
-            self.rows, self.ids = self.rows[:0], self.ids[:0]
+        if earlier and earlier.inode == self.inode and 0 < len(earlier.rows) <= len(self.rows):
+            self._copy = earlier._copy
+
+    def rows_before(self, ids: NDArray[np.intp]) -> NDArray[np.intp]:
+        """For each id, how many rows have a lower one."""
+        runs = self._run_ids.searchsorted(ids, "right") - 1
+        return np.asarray(np.minimum(self._run_rows[runs] + ids - self._run_ids[runs], self._run_rows[runs + 1]))
 
     def is_current(self, path: Path) -> bool:
         try:
@@ -58,11 +67,35 @@ class VectorFile:
         places = copied_rows.searchsorted(rows).clip(max=len(copied_rows) - 1)
         uncopied = np.flatnonzero(copied_rows[places] != rows)
         if len(uncopied) > MAX_UNCOPIED_ROWS:
-            self._copy = rows, (vectors := self.rows["vector"][rows])
+            self._copy = rows, (vectors := self._copied(rows))
             return score(vectors)
         scores: NDArray[np.float32] = score(vectors)[places]
         scores[uncopied] = score(self.rows["vector"][rows[uncopied]])
         return scores
+
+    def _copied(self, rows: NDArray[np.intp]) -> NDArray[np.int8]:
+        """The pages are given back along the way, or the whole file would count as this process's memory."""
+        parts = []
+        for start in range(0, len(rows), MAX_UNCOPIED_ROWS):
+            parts.append(self.rows["vector"][rows[start : start + MAX_UNCOPIED_ROWS]])
+            if hasattr(mmap, "MADV_DONTNEED"):
+                self._mapping.madvise(mmap.MADV_DONTNEED)
+        return np.concatenate(parts)
+
+
+def _run_starts(ids: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """The rows at which a run of consecutive ids starts; none if the ids are seen to fall. Bisection reads few rows."""
+    found = [np.arange(min(1, len(ids)))]
+    low, high = found[0], found[0] + len(ids) - 1
+    while len(low):
+        skipped = ids[high].astype(np.intp) - ids[low] - (high - low)
+        if skipped.min() < 0:
+            return low[:0]
+        found.append(high[(skipped > 0) & (high - low == 1)])
+        is_open = (skipped > 0) & (high - low > 1)
+        middle = (low + high)[is_open] // 2
+        low, high = np.concatenate([low[is_open], middle]), np.concatenate([middle, high[is_open]])
+    return np.sort(np.concatenate(found))
 
 
 def append_rows(path: Path, rows: NDArray[Any]) -> None:

@@ -24,8 +24,8 @@ class Vectors:
     def __init__(self, snapshot: LocalSnapshot, file: VectorFile) -> None:
         self.file = file
         chunks = snapshot.cached(Documents, CHUNKS)
-        self.first_rows = file.ids.searchsorted(chunks.file_ids.astype(np.uint32))
-        ends = file.ids.searchsorted((chunks.file_ids + chunks.sizes).astype(np.uint32), "right")
+        self.first_rows = file.rows_before(chunks.file_ids)
+        ends = file.rows_before(chunks.file_ids + 1 + chunks.sizes)
         self.row_counts = (ends - self.first_rows) * chunks.live_files
         self.is_whole = self.row_counts == 1 + chunks.sizes
 
@@ -56,7 +56,7 @@ class VectorWriter:
     def __init__(self, snapshot: LocalSnapshot, model_key: str) -> None:
         self._snapshot, self._path = snapshot, _path(snapshot, model_key)
         vectors, chunks = open_vectors(snapshot, model_key), snapshot.cached(Documents, CHUNKS)
-        self._last_id = int(vectors.file.ids[-1]) if len(vectors.file.ids) else 0
+        self._last_id = vectors.file.last_id
         lacking = chunks.live_files & (chunks.file_ids + chunks.sizes > self._last_id)
         self._lacking_ids = chunks.file_ids[lacking].tolist()
         self.missing_count = int((1 + chunks.sizes - vectors.row_counts)[lacking].sum())

@@ -1,0 +1,127 @@
+"""A command's call, answered by a server of the same user that already watches the repository.
+
+That server needs no scan of the tree, no model to load and no imports. It is only a short cut: it must have the same
+code and settings, and after any failure the command does the work itself.
+"""
+
+import json
+import logging
+import os
+import socket
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from vera.errors import VeraError
+from vera.render.answer import Answer
+from vera.settings import Settings
+from vera.system.platforms import socket_address
+from vera.tools.dispatch import dispatch
+from vera.workspace.call import Call
+from vera.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+RELAYED_TOOLS = ("search_code", "regex_search", "structural_search", "find_references", "get_overview")
+ACCEPT_SECONDS = 0.25  # a server may be suspended
+_ACCEPTED = b"+"
+
+
+def listen(workspace: Workspace) -> None:
+    """Answer commands from now on, where the system allows it."""
+    prefix = _socket_prefix(workspace.settings)
+    try:
+        prefix.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for abandoned in prefix.parent.iterdir():
+            if connection := _connect(abandoned):  # which removes a dead server's
+                connection.close()
+        with socket_address(prefix.with_name(f"{prefix.name}{os.getpid()}")) as address:
+            listener = socket.create_server(address, family=socket.AF_UNIX)
+    except (OSError, AttributeError) as error:  # Windows has no AF_UNIX
+        return log.debug("Commands cannot use this server: %s", error)
+
+    def accept() -> None:
+        with suppress(OSError), listener:
+            while True:
+                threading.Thread(target=_answer, args=[workspace, listener.accept()[0]], daemon=True).start()
+
+    return threading.Thread(target=accept, name="vera-relay", daemon=True).start()
+
+
+def ask_a_server(workspace: Workspace, tool: str, given: Mapping[str, Any]) -> Answer | None:
+    prefix = _socket_prefix(workspace.settings)
+    if tool not in RELAYED_TOOLS or given.get("repos") or not (servers := list(prefix.parent.glob(f"{prefix.name}*"))):
+        return None
+    try:
+        root = workspace.roots.resolve(given.get("repo") or "")
+    except VeraError:  # such as a URL
+        return None
+    request = json.dumps([tool, {**given, "repo": str(root)}, _identity(root)]).encode() + b"\n"
+    for connection in filter(None, map(_connect, servers)):
+        with suppress(OSError, ValueError), connection, connection.makefile("rb") as replies:
+            connection.sendall(request)
+            if connection.recv(1) == _ACCEPTED:
+                connection.settimeout(None)
+                return _Relayed(*json.loads(replies.readline()))
+    return None
+
+
+class _Relayed(Answer):
+    def __init__(self, data: Any, notices: list[str], text: str) -> None:
+        super().__init__(data, lambda _: text, notices=notices)
+        self.text = text
+
+
+def _answer(workspace: Workspace, connection: socket.socket) -> None:
+    call = Call()
+
+    def cancel_on_hang_up() -> None:
+        with suppress(OSError):
+            connection.recv(1)
+        call.deadline.cancel()
+
+    try:
+        with connection, connection.makefile("rb") as requests:
+            tool, given, identity = json.loads(requests.readline())
+            if workspace.is_ready(root := Path(given["repo"])) and identity == _identity(root):
+                connection.sendall(_ACCEPTED)
+                threading.Thread(target=cancel_on_hang_up, daemon=True).start()
+                with suppress(VeraError):  # the command meets it again, and reports it in its own way
+                    answer = dispatch(workspace, tool, given, call)
+                    connection.sendall(json.dumps([answer.data, answer.notices, answer.text]).encode() + b"\n")
+                connection.shutdown(socket.SHUT_RDWR)
+    except Exception as error:
+        log.debug("A command's call was dropped: %r", error)
+
+
+def _connect(path: Path) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(ACCEPT_SECONDS)
+    try:
+        with socket_address(path) as address:
+            connection.connect(address)
+        return connection
+    except OSError as error:
+        connection.close()
+        if isinstance(error, ConnectionRefusedError):
+            with suppress(OSError):
+                path.unlink()
+        return None
+
+
+def _identity(root: Path) -> list[int]:
+    """Containers that share a cache may have different folders at one path."""
+    status = root.stat()
+    return [status.st_dev, status.st_ino]
+
+
+def _socket_prefix(settings: Settings) -> Path:
+    """It differs for another installation, and after an upgrade."""
+    git_settings = [os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL")]
+    identity = (__file__, os.stat(__file__).st_mtime_ns, replace(settings, short_lived=False), git_settings)
+    return settings.cache_dir / "servers" / f"{xxhash.xxh3_64_hexdigest(ascii(identity).encode())}-"
