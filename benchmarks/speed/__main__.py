@@ -45,7 +45,9 @@ def main() -> None:
 def _bench(options: argparse.Namespace, state: Path, source: Path) -> Bench:
     tree = Tree(source, state / "tree")
     semble_python = options.semble_python if tree.megabytes <= options.semble_limit else None
-    return Bench(tree, state, options.model, options.vera, semble_python, options.dependency, options.rounds)
+    return Bench(
+        tree, state, options.model, options.vera, semble_python, options.dependency, options.rounds, options.rescorer
+    )
 
 
 def _measure(tree: str, bench: Bench, measures: list[str], results: Results) -> None:
@@ -74,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--tree", type=_tree, action="append", default=[], metavar="NAME=DIR", help="repeatable; with none, report")
     add("--out", type=lambda text: Path(text).absolute(), required=True, help="folder for copies, samples and report")
     add("--model", type=_existing, help="folder of a static embedding model")
+    add("--rescorer", type=_existing, help="folder of the second stage's model, for the default configuration")
     add("--vera", type=_existing, default=Path(sys.executable).with_name("vera"), help="in a virtual environment")
     add("--semble-python", type=_existing, help="interpreter of an environment with semble[mcp]==0.7.0")
     add("--semble-limit", type=float, default=LARGE_TREE_MB, metavar="MB", help="skip Semble on larger trees")

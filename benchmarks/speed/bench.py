@@ -22,6 +22,8 @@ class Bench:
     semble_python: Path | None
     dependency: Path | None
     rounds: int
+    rescorer: Path | None  # for the measure of the default configuration
+    uses_rescorer: bool = False  # Semble has no second stage
 
     @property
     def tools(self) -> list[str]:
@@ -90,7 +92,7 @@ class Bench:
             "HOME": str(self.state / "home"),
             "HF_HUB_OFFLINE": "1",
             "VERA_MODEL": str(self.model),
-            "VERA_RESCORER": "none",  # Semble has no second stage
+            "VERA_RESCORER": str(self.rescorer) if self.uses_rescorer else "none",
             "VERA_HOME": str(self.state / "vera" / "home"),
             "VERA_INDEX_DIR": str(self.state / "vera"),
             "SEMBLE_MODEL_NAME": str(self.model),

@@ -10,10 +10,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import psutil
 
-from benchmarks.speed.bench import Bench, finished
+from benchmarks.speed.bench import LARGE_TREE_MB, Bench, finished
 from benchmarks.speed.client import Failure, Server
 from benchmarks.speed.results import Samples
 from benchmarks.speed.trees import git, renamed
@@ -22,6 +23,7 @@ from benchmarks.speed.usage import cpu_seconds, disk_mb, memory_mb, watching_mem
 SETTLING_SECONDS = 2
 IDLE_SECONDS = 5
 RUN_OF_EDITS = 600
+MANY_REPOSITORIES = 12
 STARTS = 25  # one start varies by more than Vera adds to it
 
 
@@ -44,6 +46,31 @@ def cli(bench: Bench, samples: Samples) -> None:
                 bench.search(tool, query)
         with samples.timing("ripgrep"):
             bench.ripgrep("-F", query, ".")
+
+
+def watched_cli(bench: Bench, samples: Samples) -> None:
+    """A command, while a server runs in the tree."""
+    with bench.warm_server("vera"):
+        time.sleep(SETTLING_SECONDS)
+        cli(replace(bench, semble_python=None), samples)
+
+
+def second_stage(bench: Bench, samples: Samples) -> None:
+    """Vera's default configuration. The encoder has seen none of the functions at first."""
+    if not bench.rescorer:
+        return
+    shutil.rmtree(bench.state / "vera" / "home", ignore_errors=True)
+    bench = replace(bench, uses_rescorer=True)
+    questions = [query for query in bench.tree.queries if " " in query]
+    for query in questions[: 2 * bench.rounds]:
+        with samples.timing("cli"):
+            bench.search("vera", query)
+    with bench.warm_server("vera") as server:
+        for series in ("mcp", "mcp again"):
+            for query in questions[2 * bench.rounds :]:
+                with samples.timing(series):
+                    bench.ask("vera", server, query if series == "mcp" else f"{query} ?")
+        samples.add("memory MB", memory_mb(psutil.Process(server.process.pid)))
 
 
 def mcp(bench: Bench, samples: Samples) -> None:
@@ -79,7 +106,9 @@ def regex(bench: Bench, samples: Samples) -> None:
                 text = finished(server.call("regex_search", pattern=pattern, include_generated=True))
             with samples.timing("ripgrep"):
                 answers[pattern] = text, bench.ripgrep("-e", pattern, ".")
-    for pattern, (text, printed) in answers.items():
+    for number, (pattern, (text, printed)) in enumerate(answers.items()):
+        own, peer = (median(samples.series[tool][number :: len(answers)]) for tool in ("vera", "ripgrep"))
+        samples.add("ratio", own / peer)
         _compare_lines(bench, samples, pattern, text, printed)
 
 
@@ -135,6 +164,23 @@ def idle(bench: Bench, samples: Samples) -> None:
         samples.add("vera", cpu_seconds(process) - before)
 
 
+def many(bench: Bench, samples: Samples) -> None:
+    """The memory of an idle server and its worker, after searches in many checkouts of the tree."""
+    if bench.tree.megabytes > LARGE_TREE_MB:
+        return
+    roots = [bench.state / f"checkout{number}" for number in range(1, MANY_REPOSITORIES)]
+    with bench.warm_server("vera") as server:
+        for root in roots:
+            _remove_worktree(bench, root)
+            git(bench.tree.root, "worktree", "add", "-q", "--detach", root)
+            for query in bench.tree.queries[:5]:
+                finished(server.call("search_code", query=query, repo=str(root)))
+        time.sleep(IDLE_SECONDS)
+        samples.add("memory MB", memory_mb(psutil.Process(server.process.pid)))
+    for root in roots:
+        _remove_worktree(bench, root)
+
+
 def worktree(bench: Bench, samples: Samples) -> None:
     """The first search in a new linked worktree, one of whose files differs."""
     bench.search("vera")
@@ -177,7 +223,10 @@ def dependency(bench: Bench, samples: Samples) -> None:
 
 MEASURES: dict[str, Callable[[Bench, Samples], None]] = {
     measure.__name__: measure
-    for measure in (cold, cli, mcp, in_process, regex, symbols, edit, edit_run, startup, idle, worktree, dependency)
+    for measure in (
+        *(cold, cli, watched_cli, second_stage, mcp, in_process, regex, symbols),
+        *(edit, edit_run, startup, idle, many, worktree, dependency),
+    )
 }
 
 

@@ -7,13 +7,14 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.speed.bench import LARGE_TREE_MB
-from benchmarks.speed.measures import IDLE_SECONDS
+from benchmarks.speed.measures import IDLE_SECONDS, MANY_REPOSITORIES
 from benchmarks.speed.results import Measured, size_of
 
 Statistic = Callable[[Sequence[float]], float]
 
 KERNEL_MB = 500
-MAX_MEMORY_MB = 2000
+MAX_MEMORY_MB = 1200
+MAX_IDLE_MEMORY_MB = 210
 CLOCK_TICK_SECONDS = 0.01
 
 
@@ -33,13 +34,17 @@ class Comparison(NamedTuple):
 
 
 COMPARISONS = (
-    Comparison("First search with no index, against Semble", "cold/vera", "cold/semble", 0.6),
-    Comparison("Warm CLI search, against Semble", "cli/vera", "cli/semble", 0.4),
-    Comparison("Warm MCP search, against Semble", "mcp/vera", "mcp/semble", 1),
+    Comparison("First search with no index, against Semble", "cold/vera", "cold/semble", 0.3),
+    Comparison("Warm CLI search, against Semble", "cli/vera", "cli/semble", 0.25),
+    Comparison("The same while a server runs, against Semble", "watched_cli/vera", "cli/semble"),
+    Comparison("Warm MCP search, against Semble", "mcp/vera", "mcp/semble", 0.8),
     Comparison("Warm MCP search, 95th percentile", "mcp/vera", "mcp/semble", 1, percentile_95),
+    Comparison("With the second stage: CLI question", "second_stage/cli", ""),
+    Comparison("With the second stage: MCP question", "second_stage/mcp", ""),
+    Comparison("With the second stage: MCP question, functions cached", "second_stage/mcp again", ""),
+    Comparison("With the second stage: memory of a warm server", "second_stage/memory MB", ""),
     Comparison("Warm search in process, against Semble", "in_process/vera", "in_process/semble"),
-    Comparison("Regex over MCP, against ripgrep", "regex/vera", "regex/ripgrep", 1),
-    Comparison("Regex over MCP, 95th percentile", "regex/vera", "regex/ripgrep", None, percentile_95),
+    Comparison("Regex over MCP, against ripgrep", "regex/vera", "regex/ripgrep", 0.5),
     Comparison("Definitions over MCP, against ripgrep", "symbols/definitions", "symbols/ripgrep", 1),
     Comparison("References over MCP, against ripgrep", "symbols/references", "symbols/ripgrep", 1),
     Comparison("Edit, then MCP search, against Semble's next CLI search", "edit/vera", "edit/semble", 0.1),
@@ -47,12 +52,13 @@ COMPARISONS = (
     Comparison("A run of edits, 95th percentile", "edit_run/vera", "", None, percentile_95),
     Comparison("A run of edits, the slowest", "edit_run/vera", "", None, max),
     Comparison("Spawn to `initialize`, against an empty server", "startup/vera", "startup/empty", 1.2),
-    Comparison("Index on disk, against Semble", "cold/vera disk MB", "cold/semble disk MB", 0.6),
+    Comparison("Index on disk, against Semble", "cold/vera disk MB", "cold/semble disk MB", 0.4),
     Comparison("Peak memory of a build, against Semble", "cold/vera memory MB", "cold/semble memory MB"),
     Comparison("Memory of a warm server, against Semble", "mcp/vera memory MB", "mcp/semble memory MB"),
     Comparison("First search in a worktree, against a full build", "worktree/vera", "cold/vera", 0.2),
     Comparison("Warm MCP search, against a ripgrep pass", "mcp/vera", "mcp/ripgrep", 0.25, min_megabytes=KERNEL_MB),
-    Comparison("Warm CLI search, against a ripgrep pass", "cli/vera", "cli/ripgrep", min_megabytes=KERNEL_MB),
+    Comparison("Warm CLI search, against a ripgrep pass", "cli/vera", "cli/ripgrep", 1, min_megabytes=KERNEL_MB),
+    Comparison("The same while a server runs", "watched_cli/vera", "watched_cli/ripgrep", 0.5, min_megabytes=KERNEL_MB),
     Comparison("With a dependency: CLI search, against ripgrep", "dependency/cli", "dependency/ripgrep"),
     Comparison("With a dependency: MCP search, against ripgrep", "dependency/mcp", "dependency/ripgrep"),
     Comparison("The dependency's keyword index: build", "dependency/build", ""),
@@ -65,7 +71,8 @@ GROWTH_TARGETS = (("build", "cold/vera", 12), ("MCP search", "mcp/vera", 3), ("C
 def render_report(trees: dict[str, Measured], baseline: str) -> str:
     every = [(tree, name, samples) for tree, measured in trees.items() for name, samples in measured.items()]
     sizes = {tree: f"{tree} ({samples.files:,} files, {samples.megabytes:,.1f} MB)" for tree, _, samples in every}
-    rows = [*_comparisons(trees), *_limits(trees), *_large_builds(trees, baseline), *_growth(trees)]
+    rows = [*_comparisons(trees), *_limits(trees), *_large_builds(trees, baseline), *_large_edits(trees, baseline)]
+    rows += _growth(trees)
     lines = [
         f"Hardware: {'; '.join(sorted({samples.hardware for _, _, samples in every}))}.",
         f"\nTrees, counting files of up to 1 MiB: {', '.join(sizes.values())}. Figures are medians unless stated.\n",
@@ -98,6 +105,8 @@ def _comparisons(trees: dict[str, Measured]) -> Iterator[str]:
 def _limits(trees: dict[str, Measured]) -> Iterator[str]:
     limits: list[tuple[str, str, Statistic, float, Callable[[float], str]]] = [
         ("Regex lines that differ from ripgrep's", "regex/differing lines", sum, 0, "{:,.0f}".format),
+        ("Regex over MCP, the worst pattern's ratio to ripgrep", "regex/ratio", max, 1.5, "{:.2f}".format),
+        (f"An idle server with {MANY_REPOSITORIES} checkouts", "many/memory MB", max, MAX_IDLE_MEMORY_MB, _megabytes),
         (f"CPU time of a server idle for {IDLE_SECONDS} s", "idle/vera", max, CLOCK_TICK_SECONDS, _seconds),
         ("Peak memory of a build, all processes", "cold/vera memory MB", max, MAX_MEMORY_MB, _megabytes),
     ]
@@ -113,6 +122,14 @@ def _large_builds(trees: dict[str, Measured], baseline: str) -> Iterator[str]:
         if baseline in rates and size_of(trees[tree]) > LARGE_TREE_MB:
             times = _seconds(rate), _seconds(rates[baseline])
             yield _row(f"Build time per MB, against {baseline}", tree, *times, *_verdict(rate / rates[baseline], 1.5))
+
+
+def _large_edits(trees: dict[str, Measured], baseline: str) -> Iterator[str]:
+    times = {tree: time for tree, each in trees.items() if (time := figure(each, "edit/vera"))}
+    for tree, time in times.items():
+        if baseline in times and size_of(trees[tree]) > KERNEL_MB:
+            shown, verdict = (_seconds(time), _seconds(times[baseline])), _verdict(time / times[baseline], 1.5)
+            yield _row(f"Edit, then MCP search, against {baseline}", tree, *shown, *verdict)
 
 
 def _growth(trees: dict[str, Measured]) -> Iterator[str]:

@@ -2,15 +2,19 @@
 
 import random
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vera import Vera
 from vera.deadline import Deadline, Stopped
 from vera.errors import VeraError
+from vera.grep import ahead
 from vera.grep.matcher import LineMatcher
+from vera.indexing.pool import WorkerPool
 from vera.store.trigrams import TrigramFilters, trigram_filter
 
 WORDS = st.sampled_from(["ask", "ASK", "aſ\u212a", "kiss", "é", "Écu", "a_1", " ", "x", "данные"])
@@ -149,3 +153,22 @@ def test_each_hit_of_a_long_file_names_its_own_symbol(project):
     project.write("a.py", "class Big:\n" + "".join(f"    def m{n}(self):\n        return {n}\n\n" for n in range(100)))
     hits = project.json("grep", "return", "--type", "method", "--limit", 100)
     assert [hit["symbol_name"] for hit in hits] == [f"m{n}" for n in range(100)]
+
+
+def test_counts_from_workers_change_no_page_and_no_total(project, isolated, monkeypatch):
+    for number in range(12):
+        body = "".join(f"def f{line}(): return {line}\n" for line in range(number % 4))
+        project.write(f"m{number:02}.py", body + "x = 'return'\n").write(f"m{number:02}.min.js", "return 1")
+    calls = [{"limit": 2}, {"limit": 3, "offset": 9}, {"symbol_type": "class"}, {"limit": 1, "include_generated": True}]
+    counted = []
+
+    def at_once(target, args, **_):
+        return SimpleNamespace(start=lambda: counted.append(target(*args)))
+
+    with Vera(project.root) as vera:
+        alone = [vera.regex_search(r"return \d", **call).text for call in calls]
+        monkeypatch.setattr(ahead, "BATCH_BYTES", 50)
+        monkeypatch.setattr(ahead, "threading", SimpleNamespace(Thread=at_once))
+        monkeypatch.setattr(WorkerPool, "spare_count", lambda *_, **__: 1)
+        assert [vera.regex_search(r"return \d", **call).text for call in calls] == alone
+    assert len(counted) == len(calls) and "Matching lines: 18." in alone[0]

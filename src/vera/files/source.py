@@ -7,6 +7,7 @@ from pathlib import Path
 
 import xxhash
 
+from vera.records import FileEntry
 from vera.system.encoding import detect_encoding
 
 MAX_FILE_BYTES = 1 << 20
@@ -21,12 +22,25 @@ def read_bytes(root: Path, path: str) -> tuple[bytes, int]:
     """The content, and the stamp that vouches for it. Raises `OSError`."""
     named = os.lstat(f"{root}/{path}")  # as a scan asks: on Windows, an open file has another ctime
     stamp = stamp_of(path, named) if _is_settled(named) else UNSETTLED
-    descriptor = os.open(f"{root}/{path}", _READ_FLAGS)
+    return _read(f"{root}/{path}"), stamp
+
+
+def read_indexed(root: Path, file: FileEntry) -> bytes | None:
+    """The file's text, if it is still what was indexed."""
+    try:
+        data = _read(f"{root}/{file.path}")
+    except OSError:
+        return None
+    return to_source(data, file.encoding) if digest_of(data) == file.digest else None
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, _READ_FLAGS)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
             raise OSError(f"{path} is no longer a regular file within the size limit")
-        return os.read(descriptor, status.st_size), stamp
+        return os.read(descriptor, status.st_size)
     finally:
         os.close(descriptor)
 
@@ -42,7 +56,8 @@ def digest_of(data: bytes) -> int:
 
 
 def to_source(data: bytes, encoding: str) -> bytes:
-    source = data.decode(encoding, "replace").removeprefix("\ufeff").encode()
+    is_ready = encoding == "utf-8" and data.isascii()
+    source = data if is_ready else data.decode(encoding, "replace").removeprefix("\ufeff").encode()
     if b"\r" not in source:
         return source
     return source.replace(b"\r\n" if b"\n" in source else b"\r", b"\n")

@@ -1,14 +1,16 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from vera.arguments import RegexArguments
 from vera.deadline import Deadline
 from vera.files.roles import is_generated
 from vera.files.source import read_source, split_lines
 from vera.files.unwanted import content_exclusion
+from vera.grep.ahead import counting_ahead
 from vera.grep.matcher import LineMatcher
+from vera.indexing.pool import WorkerPool
 from vera.lookup.order import files_in_order
 from vera.records import FileEntry, LineHit, Outline, Page, Symbol
 from vera.store.view import View
@@ -17,12 +19,30 @@ from vera.syntax.languages import languages
 LINES_PER_BLOCK = 64
 
 
-def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page[LineHit]:
+def grep(
+    views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, pool: WorkerPool | None, deadline: Deadline
+) -> Page[LineHit]:
+    """`pool` is for views of working trees."""
     candidates = files_in_order(views, lambda view: [*_may_match(view, matcher), *view.unindexed])
+    with counting_ahead(pool, candidates, arguments.pattern, arguments.ignore_case) as counts:
+        return _search(candidates, counts, arguments, matcher, deadline)
+
+
+def _search(
+    candidates: Sequence[tuple[View, FileEntry]],
+    counts: Mapping[int, int],
+    arguments: RegexArguments,
+    matcher: LineMatcher,
+    deadline: Deadline,
+) -> Page[LineHit]:
     context = 0 if arguments.compact else arguments.context
     hits: list[LineHit] = []
     total = generated_files = 0
     for searched, (view, file) in enumerate(candidates):
+        only_counts = len(hits) == arguments.limit and not arguments.symbol_type and not file.generated
+        if (count := counts.get(searched)) == 0 or (count and only_counts):
+            total += count
+            continue
         source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
         starts = matcher.matching_lines(source, deadline)
         if deadline.has_passed():

@@ -60,7 +60,8 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
         empty = _nothing("matching line", views, arguments, advice)
-        page = grep(views, arguments, matcher, call.deadline)
+        pool = repositories.members[0].pool if len(views) == len(repositories.members) else None
+        page = grep(views, arguments, matcher, pool, call.deadline)
         return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
 
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vera.files.source import digest_of, read_bytes, to_source
+from vera.files.source import read_indexed
 from vera.records import FileEntry, Names, Outline, Site
 from vera.store.errors import FileChanged, IndexDamaged
 from vera.store.local.database import read_row, read_rows, storage_errors
@@ -72,10 +72,8 @@ class LocalSnapshot:
 
     def text(self, file: FileEntry) -> bytes:
         """From the working tree. The index holds only the text of files that were read while the tree moved."""
-        with suppress(OSError):
-            data, _ = read_bytes(self.root, file.path)
-            if digest_of(data) == file.digest:
-                return to_source(data, file.encoding)
+        if (source := read_indexed(self.root, file)) is not None:
+            return source
         if not (rows := read_rows(self.connection, "SELECT text FROM texts WHERE id = ?", file.id)):
             raise FileChanged(self.root, file.path)
         self.moved_paths.add(file.path)
