@@ -55,6 +55,7 @@ class Application(NamedTuple):
 APPLICATIONS = {
     "redmine": Application("redmine/redmine", "890812e", _rails),
     "lobsters": Application("lobsters/lobsters", "57268d7", _rails),
+    "rubygems": Application("rubygems/rubygems.org", "3c8ea0d", _rails),
     "healthchecks": Application("healthchecks/healthchecks", "29b5ec2", _healthchecks),
     "gotify": Application("gotify/server", "d543a8a", _gotify),
     "umami": Application("umami-software/umami", "c0ea3ae", _next),

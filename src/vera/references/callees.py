@@ -14,6 +14,7 @@ from vera.references.resolve.code import Code
 from vera.references.resolve.resolution import Place, Resolution
 from vera.references.resolve.resolver import Resolver
 from vera.store.view import View
+from vera.syntax.languages import languages
 
 MAX_GUESSES = 20
 _BARE_WORD = re.compile(rb"(?<![\w@$:.])[a-z_]\w*+[?!]?+(?!:)")
@@ -71,8 +72,19 @@ class Callees:
     def _implementations(self, places: tuple[Place, ...], caller: FileEntry) -> list[Place]:
         """A call of an interface's method, or of one that subtypes override, may run any of theirs."""
         methods = (place for place in places if place.symbol.kind == "method")
-        found = (each for method in methods for each in self._resolver.subtypes.overrides(method))
+        found = (
+            each for method in methods for each in self._resolver.subtypes.overrides(method) or self._alike(method)
+        )
         return [each for each in found if _may_call(caller, each.file)][:MAX_GUESSES]
+
+    def _alike(self, method: Place) -> list[Place]:
+        """In the types that fit its interface without naming it."""
+        types = self._resolver.types
+        owners = types.owner(method).places if languages()[method.file.language].structural_types else ()
+        fitting = (each for owner in owners for each in self._resolver.subtypes.implementers(owner))
+        return [
+            each for owner in fitting for each in types.member_of(owner, method.symbol.name).places if each != method
+        ]
 
     def _candidates(self, resolved: Resolution, code: Code, offset: int, name: str) -> tuple[Place, ...]:
         """An unknown member may be any definition of its name."""

@@ -146,7 +146,7 @@ class _Liveness:
         """Of a symbol without a reference. Empty if it is there for something else's sake."""
         symbol = place.symbol
         name = last_name(symbol.name)
-        if self._conventions.uses(place) or self._conventions.is_handed_on(place):
+        if self._conventions.uses(place) or self._conventions.is_handed_on(place) or self._conventions.patches(place):
             return ""
         if symbol.kind in TYPE_KINDS and self._holds_a_handler(place):
             return ""
@@ -228,7 +228,8 @@ class _Liveness:
             return False
         if (file, symbol.owner) not in self._all_unused:
             own = [Place(file, each) for each in self._members_of(file, symbol.owner) if each.name[0].isupper()]
-            self._all_unused[file, symbol.owner] = self._are_uncalled_methods(own, at_least=2)
+            is_hidden = symbol.owner[:1].islower()  # so it has no other reason to export a method
+            self._all_unused[file, symbol.owner] = self._are_uncalled_methods(own, at_least=1 if is_hidden else 2)
         if symbol.name not in self._all_unused:
             namesakes = self._table.named(symbol.name, file)
             self._all_unused[symbol.name] = self._are_uncalled_methods(namesakes, at_least=3)

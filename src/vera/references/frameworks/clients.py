@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vera.references.frameworks.declarations import VERBS
-from vera.references.frameworks.expressions import Expression, Step, calls_between
+from vera.references.frameworks.expressions import Expression, Step, calls_between, options_in
 from vera.references.frameworks.names import chain_start
 from vera.references.frameworks.rows import Client, rules
-from vera.references.frameworks.values import Values, options_in
+from vera.references.frameworks.values import Values
 
 MAX_METHOD_LENGTH = 40
 MAX_WRAPPER_DEPTH = 3
@@ -18,6 +18,7 @@ _MAY_PASS_A_URL = re.compile(
     rb"""[\w$]+(?:<[^()]{1,200}>)?[( ]\s*(?:[^,()\n]{1,40},\s*){0,2}?"""
     rb"""(?:[f$]?["'`](?:/|https?:|[$#]?\{|[\w-]+/)|[\w.$]*(?i:url|uri|path|endpoint|route|api)|reverse\()"""
 )
+_METHOD_CONSTANT = re.compile(r"\w*Method(?:\.|::)\w+")
 
 
 class Sent(NamedTuple):
@@ -64,17 +65,24 @@ class Clients:
         for each in arguments[1:]:
             options |= options_in(self._values.followed(each))
         options |= self._values.options(call.arguments)
-        is_by_name = bool(arguments[0].pair() or options_in(arguments[0]))
+        if client.described_by in options:
+            described = _result_of(options[client.described_by])
+            arguments, options = [described], options_in(described)
+        is_by_name = bool(arguments[0].pair() or options_in(arguments[0]) or {"url", "method"} <= options.keys())
         urls = [options[key] for key in ("url", "uri", "path") if is_by_name and key in options]
         urls += arguments[client.url : client.url + 1]
         stated = [options[key] for key in ("method", "type") if key in options]
         stated += arguments[client.method : client.method + 1] if client.method is not None else []
-        method = _verb_in(call.name) or self._method_among(stated)
+        stated += [each for each in arguments[1:2] if _METHOD_CONSTANT.fullmatch(each.source)]
+        method = client.verb or _verb_in(call.name) or self._method_among(stated)
         lacks_method = not method and client.method is not None and not is_by_name
         if not urls or lacks_method or re.search(rules().not_clients, receiver.source):
             return None
         chained = [*receiver.chain, *scope.at(call.end, call.end).calls_after()]
         method = method or _verb_in(" ".join(step.name for step in chained))
+        method = method or self._method_among(
+            [each.arguments for each in chained if each.name == "method" and each.arguments]
+        )
         is_open = bool(stated) or (len(arguments) > 1 and not options)  # what can't be read may hold a method
         return Sent(method or ("" if is_open else "GET"), urls[0], self._base_of(receiver) if client.has_base else "")
 
@@ -91,6 +99,12 @@ class Clients:
             if step.arguments and step.name in rules().base_options:
                 return self._values.text(step.arguments)
         return "" if receiver.code.file.scope == "tests" else None
+
+
+def _result_of(function: Expression) -> Expression:
+    """Of an arrow function without a block."""
+    body = function.split("=>")[-1]
+    return body.inside(body.tokens[0]) if len(body.tokens) == 1 and body.tokens[0].text == "(" else body
 
 
 @lru_cache(4096)

@@ -1,5 +1,6 @@
 """Symbols that are used without being named: by a framework's convention, by a route, or as all of a module."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -16,6 +17,12 @@ from vera.references.resolve.resolver import Resolver
 from vera.syntax.languages import languages
 
 _MEMBER_FOLLOWS = re.compile(rb"[\w$]+\s*(?:[?!]?\.|::)")
+_PACKAGE_ENTRY = re.compile(r"((?:[^/]+/)*?)(?:src/|lib/)?index\.[cm]?[jt]sx?")
+_GEM = re.compile(rb"""(?m)^\s*gem ["'](\w+)(?!.*\bpath\b)""")
+_LOADS_MANY = re.compile(
+    rb"""(?:\.glob(?:<[^()]*>)?|import|require)\(\s*\[?["'`](\.[^"'`*$\n]*)(?:\*|\$\{|["'] \+)"""
+    rb"""|require\.context\(\s*["'](\.[^"']*)"""
+)
 _LOADS_LATER = re.compile(rb"""(?<![\w.])import\(\s*(?:/\*.*?\*/\s*)?["']([^"'\n]+)["']""")
 
 
@@ -26,7 +33,8 @@ class Conventions:
 
     def is_loaded_whole(self, file: FileEntry) -> bool:
         return any(
-            not (row.names or row.supertypes or row.declared) and row.is_for_members for row in _rows_for(file.path)
+            not (row.names or row.supertypes or row.declared or row.preceded) and row.is_for_members
+            for row in _rows_for(file.path)
         )
 
     def uses(self, place: Place) -> bool:
@@ -40,6 +48,11 @@ class Conventions:
         if place.file.path in loaded_later and self._is_default(place):
             return True
         return place.file.path in as_values and self._is_exported(place)
+
+    def patches(self, place: Place) -> bool:
+        """Whether it reopens a module of a gem that the project uses, for that gem to call."""
+        outermost, dot, _ = place.symbol.qualified_name.replace("::", ".").partition(".")
+        return bool(dot) and place.file.language == "ruby" and outermost.lower() in self._gems
 
     def _is_exported(self, place: Place) -> bool:
         code, name = self._table.code(place.file), place.symbol.name
@@ -60,8 +73,12 @@ class Conventions:
         if not row.is_for_members and (is_member or symbol.kind not in (*TYPE_KINDS, "module")):
             return False
         if row.declared and not re.search(row.declared.encode(), self._first_line(place)):
-            # `export default Page` may stand apart from the definition.
+            # `export default Page` or `export { config }` may stand apart from the definition.
+            if re.search(row.declared, f"export const {symbol.name}") and self._is_exported(place):
+                return True
             return bool(re.search(row.declared, "export default")) and self._is_default(place)
+        if row.preceded and not re.search(row.preceded.encode(), self._table.code(place.file).lines[symbol.line - 2]):
+            return False
         if row.holds and not re.search(row.holds.encode(), self._table.code(place.file).source):
             return False
         if not row.supertypes:
@@ -89,6 +106,13 @@ class Conventions:
         return found | {owner for each in found for owner in self._resolver.types.owner(each).places}
 
     @cached_property
+    def _gems(self) -> set[str]:
+        """Each as its top module is usually named, in lower case. The project's own gems have a path."""
+        manifest = self._table.snapshot.file_at("Gemfile")
+        names = _GEM.findall(self._table.snapshot.text(manifest)) if manifest else []
+        return {name.decode().replace("_", "") for name in names}
+
+    @cached_property
     def _loaded_modules(self) -> tuple[set[str], set[str]]:
         """The paths of those that are used as values, and of those that are loaded later."""
         as_values: set[str] = set()
@@ -96,10 +120,31 @@ class Conventions:
         for file in self._table.deadline.checked(self._table.snapshot.files()):
             if languages()[file.language].visibility == "file" and not file.generated:
                 code = self._table.code(file)
-                as_values.update(each.path for each in self._modules_as_values(code))
+                handed_on = self._starred_by(file) if self._is_a_package_entry(file) else []
+                as_values.update(each.path for each in (*self._modules_as_values(code), *handed_on))
+                as_values.update(self._loaded_by_pattern(code))
                 paths = (found[1].decode(errors="replace") for found in _LOADS_LATER.finditer(code.source))
                 later.update(each.path for path in paths for each in self._resolver.scopes.module(file, path).files)
         return as_values, later
+
+    def _loaded_by_pattern(self, code: Code) -> Iterator[str]:
+        """The files under the folder that a glob, or a path with a hole in it, starts with."""
+        for found in _LOADS_MANY.finditer(code.source) if code.language.family == "javascript" else ():
+            start = (found[1] or found[2] + b"/").decode(errors="replace")
+            start = posixpath.normpath(posixpath.join(code.file.folder, start + "_")).removesuffix("_")
+            yield from (each.path for each in self._table.snapshot.files() if start and each.path.startswith(start))
+
+    def _is_a_package_entry(self, file: FileEntry) -> bool:
+        entry = _PACKAGE_ENTRY.fullmatch(file.path)
+        return bool(entry and self._table.snapshot.file_at(f"{entry[1]}package.json"))
+
+    def _starred_by(self, file: FileEntry) -> list[FileEntry]:
+        """The files whose every export it hands on, at any distance."""
+        scopes, found = self._resolver.scopes, [file]
+        for each in found:
+            starred = (scopes.module(each, entry.module).files for entry in scopes.bindings(each).get("*", ()))
+            found += {other: None for files in starred for other in files if other not in found}
+        return found[1:]
 
     def _modules_as_values(self, code: Code) -> Iterator[FileEntry]:
         for name, entries in self._resolver.scopes.bindings(code.file).items():
@@ -116,8 +161,7 @@ class Conventions:
             ):
                 yield from module.files
                 for file in module.files:  # and what they export from others
-                    for each in self._resolver.scopes.bindings(file).get("*", ()):
-                        yield from self._resolver.scopes.module(file, each.module).files
+                    yield from self._starred_by(file)
 
 
 @lru_cache(64)

@@ -1,27 +1,42 @@
 """A mark in its file, with the values of its parts and options."""
 
 import re
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from vera.records import FileEntry
-from vera.references.frameworks.expressions import Expression
+from vera.references.frameworks.expressions import Expression, options_in
+from vera.references.frameworks.loops import Loops
 from vera.references.frameworks.rows import rules
-from vera.references.frameworks.values import Values, options_in
+from vera.references.frameworks.values import UNKNOWN_PART, Values
 from vera.syntax.marks import Mark
 
+MAX_LOOP_DEPTH = 2
 VERBS = re.compile(r"GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT|WEBSOCKET")
 
 
 class Declaration:
-    def __init__(self, values: Values, file: FileEntry, mark: Mark) -> None:
+    def __init__(
+        self, values: Values, file: FileEntry, mark: Mark, bindings: Mapping[str, Expression] | None = None
+    ) -> None:
         self.values = values
         self.file = file
         self.mark = mark
+        self.bindings = bindings or {}
         self.code = values.names.table.code(file)
         self.framework = rules().framework(mark.settings.get("framework", ""), file.language)
 
+    def in_each_turn(self, depth: int = 0) -> Iterator["Declaration"]:
+        """Of the loops that give it its path or its target, or else itself."""
+        parts = (part for capture in ("path", "target") for part in self.parts(capture) if depth < MAX_LOOP_DEPTH)
+        turns = next(filter(None, map(Loops(self.values).turns, parts)), [])
+        for turn in turns:
+            yield from Declaration(self.values, self.file, self.mark, {**self.bindings, **turn}).in_each_turn(depth + 1)
+        if not turns:
+            yield self
+
     def parts(self, capture: str) -> list[Expression]:
-        return [Expression(self.code, *span) for span in self.mark.parts.get(capture, ())]
+        return [Expression(self.code, *span, self.bindings) for span in self.mark.parts.get(capture, ())]
 
     def part(self, capture: str) -> Expression | None:
         return next(iter(self.parts(capture)), None)
@@ -35,6 +50,8 @@ class Declaration:
         """The text of an option, or else the pattern's setting of that name."""
         if (option := self.option(meaning)) is None:
             return self.mark.settings.get(meaning)
+        if not option.tokens:  # a chained call without arguments
+            return "true"
         is_constant = option.source.lower() in ("true", "false", "nil", "none", "null")
         return ("true" if option.source.lower() == "true" else "") if is_constant else self.values.text(option)
 
@@ -57,7 +74,7 @@ class Declaration:
                 found.append(part.source)
             elif not options_in(part) and not part.pair():
                 found += self.values.texts(part)
-        return found
+        return [each for each in found if "doubtful" not in self.mark.settings or UNKNOWN_PART.sub("", each)]
 
     def methods(self) -> list[str]:
         """The verbs in the text of `@method` or of an option, or in the constants that they name."""

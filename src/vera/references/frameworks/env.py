@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
+
+from inflection import underscore
 
 from vera.records import FileEntry, Site
 from vera.references.frameworks.declarations import Declaration
@@ -9,6 +12,7 @@ from vera.references.frameworks.expressions import Expression
 from vera.references.frameworks.names import Names
 from vera.references.frameworks.values import UNKNOWN_PART, Values
 from vera.references.resolve.modules import closeness
+from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.syntax.marks import Mark, mark_of
 
@@ -27,12 +31,19 @@ def find_env_reads(resolver: Resolver) -> list[tuple[FileEntry, Site]]:
 class _Finder:
     def __init__(self, resolver: Resolver) -> None:
         self._table = resolver.table
+        self._types = resolver.types
         self._values = Values(Names(resolver))
         self._setups = [(file, mark_of(site)) for file, site in self._table.snapshot.sites("env.setup")]
 
     def reads(self, file: FileEntry, site: Site) -> Iterator[tuple[FileEntry, Site]]:
         mark = mark_of(site)
         if "needs" in mark.settings and not self._setups_for(mark, mark.settings["needs"]):
+            return
+        owners = self._owners(file, mark) if mark.settings.get("prefix") == "around" else []
+        if "base" in mark.settings and not self._inherits(owners, mark.settings["base"]):
+            return
+        if "variable" in mark.settings:
+            yield file, site._replace(value=mark.settings["variable"])
             return
         key = Expression(self._table.code(file), mark.start, mark.end)
         name = site.value if "literal" in mark.settings else self._values.text(key)
@@ -49,12 +60,25 @@ class _Finder:
         """A settings library derives the variable from a key, after the prefix that it was given."""
         prefixes = self._setups_for(mark, "env.prefix")
         if mark.settings.get("prefix") == "around":
-            prefixes = [each for each in prefixes if each[0] == file and each[1].start <= mark.start < each[1].end]
+            owners = self._owners(file, mark)
+            own = (each for owner in owners for each in prefixes if self._owners(*each)[:1] == [owner])
+            prefixes = list(islice(own, 1))
+        if mark.settings.get("spelling") == "words":
+            key = underscore(key)
         if prefixes:
             home, setup = max(prefixes, key=lambda each: (each[0] == file, closeness(each[0].path, file.path)))
             prefix = "".join(Declaration(self._values, home, setup).captured_paths())
             key = prefix + setup.settings.get("suffix", "") + key if prefix else key
         return re.sub(r"[.-]", "_", key).upper() if "spelling" in mark.settings else key
+
+    def _owners(self, file: FileEntry, mark: Mark) -> list[Place]:
+        """The class around a mark, then its ancestors."""
+        around = self._types.enclosing_type(self._table.code(file), mark.start).places
+        return [each for owner in around for each in self._types.ancestors(owner).types]
+
+    def _inherits(self, lineage: list[Place], base: str) -> bool:
+        stated = (pair for each in lineage for pair in self._types.stated_supertypes(each))
+        return any(site.value == base for _, site in stated)
 
     def _setups_for(self, read: Mark, kind: str) -> list[tuple[FileEntry, Mark]]:
         library = read.settings.get("library")

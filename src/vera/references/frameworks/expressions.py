@@ -20,12 +20,15 @@ _STRING = (
 _TOKEN = (
     rb"[ \t]*+(?:(?P<comment>%b)|(?P<string>[a-zA-Z$@]{0,2}%b)|(?P<open>(?:%%[wi])?[(\[{])|(?P<close>[)\]}])"
     rb"|(?P<word>[$@\\]?[\w$\x80-\xff][\w$\\\x80-\xff]*+%b)(?:!(?=[(\[])|(?:::)?<[^()=\n]{1,200}>(?=\())?"
-    rb"|(?P<newline>\n)|(?P<sign>=>|::|\??->|[?!&]\.|<>|\.\.\.?|\|\||\?\?|[=!]==?|:=|\S))"
+    rb"|(?P<newline>\n)|(?P<sign>=>|::|\??->|[?!&]\.|<>|\.\.\.?|\|\||&&|\?\?|[=!]==?|:=|\S))"
 )
 _MEMBER_SIGNS = frozenset({".", "::", "->", "?->", "?.", "!.", "&."})
 _NEUTRAL_OPENERS = frozenset({"new", "await", "&", "*", "...", "::"})
-_LIST_OPENING = re.compile(r"(?:|array|\w+Of|(?:List|Set)\.of|new ?\w*\[\] ?|\[\][\w.]+)(?:%[wi])?[(\[{]|[\w:]+!\[")
-_CONTINUING = frozenset({"+", ".", "->", "?.", "||", "??", "<>"})
+_LIST_OPENING = re.compile(
+    r"(?:|array|\w+Of|(?:List|Set)\.of|new ?\w*\[\] ?"
+    r"|(?:\[\]|map\[\w+\])\*?[\w.]+|&?[\w.]+(?=\{))(?:%[wi])?[(\[{]|[\w:]+!\["
+)
+_CONTINUING = frozenset({"+", ".", "->", "?.", "||", "??", "<>", "?", ":"})
 _ENDING_WORDS = frozenset({"do", "as", "satisfies"})
 
 _CALLS: WeakKeyDictionary[Code, list[tuple[int, str]]] = WeakKeyDictionary()
@@ -89,7 +92,7 @@ class Expression:
         if not self.tokens or (last := self.tokens[-1]).kind != "group":
             return None
         maker = self.code.source[self.tokens[0].start : last.start].decode(errors="replace")
-        if not _LIST_OPENING.fullmatch(maker + last.text):
+        if not _LIST_OPENING.fullmatch(maker + last.text) and not maker.startswith("[]struct"):
             return None
         inner = self.inside(last)
         if last.text.startswith("%"):
@@ -158,7 +161,8 @@ class Expression:
         name, following = next(tokens, None), next(tokens, None)
         if name is None or following is None:
             return None
-        if following.text == "!" and following.start == name.end:
+        has_type_arguments = following.text == "[" and self.code.language.embedding
+        if (following.text == "!" or has_type_arguments) and following.start == name.end:
             following = next(tokens, following)
         if following.text == "(":
             return Step(name.text, offset, following.end, self.inside(following))
@@ -177,6 +181,39 @@ def calls_between(code: Code, start: int, end: int) -> list[tuple[int, str]]:
 
 def whole_file(code: Code) -> Expression:
     return Expression(code, 0, len(code.source))
+
+
+def bare(word: str, code: Code) -> str:
+    """Without a sigil or a namespace."""
+    sigils = "@" if "$" in code.language.word_characters else "@$"
+    return word.rpartition("\\")[2].lstrip(sigils)
+
+
+def options_in(literal: Expression) -> dict[str, Expression]:
+    """The entries of an object. A key without a value stands for the variable of its name."""
+    found = {}
+    for item in literal.items() or ():
+        if pair := item.pair():
+            found[pair[0]] = pair[1]
+        elif len(item.tokens) == 1 and item.tokens[0].kind == "word" and literal.tokens[-1].text == "{":
+            found[item.source] = item
+    return found
+
+
+def destructured(pattern: Expression, value: Expression) -> dict[str, Expression]:
+    """The parts of a value, by the names that `a`, `a, b`, `[a, b]` or `{ a, b: c }` gives them."""
+    if not pattern.tokens:
+        return {}
+    first = pattern.tokens[0]
+    if first.text == "{":
+        entries, items = options_in(value), pattern.inside(first).split(",")
+        names = {each.tokens[0].text: (each.split("=") or [each])[0].tokens[-1].text for each in items}
+        return {name: entries[key] for key, name in names.items() if key in entries}
+    patterns = (pattern.inside(first) if first.kind == "group" else pattern).split(",")
+    if len(patterns) == 1 and first.kind != "group":
+        return {bare(pattern.split(":")[0].tokens[-1].text if first.kind == "word" else "", pattern.code): value}
+    parts = [value.from_tokens(value.tokens[:1]), pair[1]] if (pair := value.pair()) else value.items() or []
+    return {name: part for each in zip(patterns, parts, strict=False) for name, part in destructured(*each).items()}
 
 
 def _tokens(code: Code, start: int, end: int) -> Iterator[Token]:

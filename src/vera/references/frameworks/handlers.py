@@ -100,7 +100,11 @@ class Handlers:
         first, last = code.line(start), code.line(end - 1)
         defined = [each for each in self._table.in_file(handler.text, file) if each.symbol.line == first]
         if defined and code.is_inert(start):
-            return self._implementations(defined[0]) if code.language.family in rules().serves_any_language else defined
+            if code.language.family in rules().serves_any_language:
+                return self._implementations(defined[0])
+            owners = self._resolver.types.owner(defined[0]).places
+            is_declaration = any(each.symbol.kind == "interface" for each in owners)
+            return [*(self._resolver.subtypes.overrides(defined[0]) if is_declaration else ()), *defined]
         if found := self._by_code(written, 0):
             return [found]
         if handler.text != INLINE:

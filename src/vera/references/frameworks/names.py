@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vera.lookup.names import last_name, spelling
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, Local
-from vera.references.frameworks.expressions import Expression, Step, whole_file
+from vera.references.frameworks.expressions import Expression, Step, bare, destructured, whole_file
 from vera.references.occurrences import Occurrences
 from vera.references.resolve.code import Code
 from vera.references.resolve.modules import Module
@@ -18,6 +18,7 @@ _OWN_VALUE = re.compile(rb"[\w$]+ *:?=(?![=>])(?:(?!=>)[^\n;{])*")
 _LONE_PARAMETER = re.compile(rb"[\w$]+\s*=\s*(?:async\s+)?([\w$]+)\s*=>")
 _BEFORE_PARAMETERS = re.compile(rb"[^(\n]{0,300}\(|[\w?!]+(?= )")
 _ASSIGNMENT = re.compile(rb"[\w$@]+(?:, \w+)*[\w.&'*<>\[\]|?: \t]{0,120}?(?:\{ ?get;[\w; ]*\} )?=(?![=>])\s*")
+_OPENED = re.compile(rb"[ \t]*(?:async )?with ")
 _RECEIVER = re.compile(r"(?:&(?:mut )?|mut )?(?:self|cls)\b|this\b")
 
 
@@ -52,6 +53,8 @@ class Names:
             own = [
                 each for each in self.table.in_file(name, code.file) if each.symbol.line == code.line(variable.offset)
             ]
+            if (later := _latest_assignment(code, variable, offset)) is not None:
+                return Named(code, later)
             return Named(code, variable.offset, own[0] if own else None)
         function = None if is_member else code.function_at(offset)
         if function and (parameter := self.parameters(Place(code.file, function)).get(name)):
@@ -65,7 +68,16 @@ class Names:
         may_guess = is_member or code.language.visibility != "file"
         if places and (resolved.is_certain or (may_guess and len(places) == 1)):
             return self.of_place(places[0])
-        return Named(code, offset, module=resolved.module) if resolved.module else None
+        module = resolved.module or (None if is_member else self._module_of_default(code, name))
+        return Named(code, offset, module=module) if module else None
+
+    def _module_of_default(self, code: Code, name: str) -> Module | None:
+        """A default export may have no name, and then it is no symbol."""
+        entries = self.resolver.scopes.bindings(code.file).get(name, ()) if code.language.family == "javascript" else ()
+        defaults = (each for each in entries if each.module and code.source.endswith(b"import ", 0, each.offset))
+        return next(
+            (module for each in defaults if (module := self.resolver.scopes.module(code.file, each.module)).files), None
+        )
 
     def of_place(self, place: Place) -> Named:
         code = self.table.code(place.file)
@@ -85,10 +97,21 @@ class Names:
             return None
         found = _ASSIGNMENT.match(named.code.source, named.offset)
         if not found and named.place and named.place.symbol.kind == "field":  # declared here, and set further down
-            setting = rb"\.%b\s*=(?![=>])\s*" % re.escape(named.place.symbol.name.encode())
+            name = re.escape(named.place.symbol.name.encode())
+            setting = rb"\.%b\s*=(?![=>])\s*" % name + (rb"|[{,]\s*%b:\s*" % name) * named.code.language.embedding
             settings = list(re.finditer(setting, named.code.source))
             found = settings[0] if len(settings) == 1 else None
+        if not found and named.code.source.endswith(b" as ", 0, named.offset):
+            found = _OPENED.match(named.code.source, named.code.line_start(named.code.line(named.offset)))
         return whole_file(named.code).statement_from(found.end()) if found else None
+
+    def position_of_field(self, code: Code, step: Step) -> int | None:
+        """Among those of its type."""
+        named = self.definition(code, step)
+        if not named or not named.place or not (owner := self.table.parent(named.place)):
+            return None
+        fields = (Place(named.code.file, each) for each in named.code.members(owner) if each.kind == "field")
+        return sum(self.of_place(each).offset < named.offset for each in fields)
 
     def parameter_of(self, named: Named) -> tuple[Place, str] | None:
         """The function whose parameter a variable is, and the parameter's name."""
@@ -114,6 +137,8 @@ class Names:
         for position, argument in enumerate(step.arguments.split(",") if step.arguments else ()):
             if (pair := argument.pair()) and pair[0] in parameters:
                 bound[pair[0]] = pair[1]
+            elif position < len(names) and (pattern := parameters[names[position]]).source.startswith("{"):
+                bound |= destructured(pattern, argument)
             elif position < len(names):
                 bound[names[position]] = argument
         return bound
@@ -158,12 +183,6 @@ class Names:
             yield next(declared, words[0].text if words else str(position)), parameter
 
 
-def bare(word: str, code: Code) -> str:
-    """Without a sigil or a namespace."""
-    sigils = "@" if "$" in code.language.word_characters else "@$"
-    return word.rpartition("\\")[2].lstrip(sigils)
-
-
 def _variables_from(code: Code, name: str, offset: int) -> list[Local]:
     variables = code.variables(name)
     return variables[(position := bisect_left(variables, (offset,))) : position + 1]
@@ -185,6 +204,19 @@ def _latest_variable(code: Code, name: str, offset: int) -> Local | None:
                 return variable
             in_a_branch = in_a_branch or variable
     return in_a_branch
+
+
+def _latest_assignment(code: Code, variable: Local, use: int) -> int | None:
+    """In most languages, giving a variable another value declares nothing, so the index doesn't hold it."""
+    function = code.function_at(use)
+    start = max(variable.offset, code.line_start(function.line) if function else 0)
+    name = variable.name.encode()
+    if code.source.find(b"%b = " % name, start + 1, use) < 0:
+        return None
+    found = re.compile(rb"\n[ \t]*(%b) = " % re.escape(name)).finditer(code.source, start, use)
+    offsets = (each.start(1) for each in reversed(list(found)) if not code.is_inert(each.start(1)))
+    before = (each for each in offsets if not _OWN_VALUE.fullmatch(code.source, each, use))
+    return next((each for each in before if not _has_block_ended(code, each, use)), None)
 
 
 def _has_block_ended(code: Code, assignment: int, use: int) -> bool:

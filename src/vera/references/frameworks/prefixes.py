@@ -40,8 +40,8 @@ class Prefixes:
 
     def scopes_of(self, declared: Declaration) -> list[Scope]:
         """Those in which a route or a group is declared."""
-        if "listed" in declared.mark.settings:  # a loop in its file mounts it
-            declared = next((each for each in self._blind_mounts if each.file == declared.file), declared)
+        if declared.framework.inherits_prefix and (scopes := self._of_heirs(declared)):
+            return scopes
         router = declared.part("router")
         scopes = self._of_router(router) if router else self._around(declared.file, declared.mark.start, declared)
         return scopes or self._bases(declared) or [ROOT]
@@ -55,6 +55,14 @@ class Prefixes:
             given = (call.bindings.get(parameter[1]) for call in self._names.calls_of(parameter[0]))
             return any(self.is_router(each, depth + 1) for each in given if each)
         return self._router_at(self._values.followed(expression)) is not None
+
+    def is_handed_in(self, expression: Expression) -> bool:
+        """Whether it is a parameter in mounted code, as the router of a plugin is."""
+        named = self._names.definition(expression.code, expression.chain[0]) if len(expression.chain) == 1 else None
+        if not named or named.place or named.module or self._names.assigned(named):
+            return False
+        is_first = named.code.source.endswith(b"(", 0, named.offset)
+        return is_first and bool(self._around(named.code.file, named.offset))
 
     def is_in_use(self, mount: Declaration) -> bool:
         """Whether a route is served under it. Ask after `scopes_of` every route."""
@@ -90,10 +98,7 @@ class Prefixes:
 
     def _around(self, file: FileEntry, offset: int, asker: Declaration | None = None) -> list[Scope]:
         self._names.table.deadline.check()
-        regions = self._regions[file.path]
-        if file.path not in self._nestings:
-            self._nestings[file.path] = Nesting(regions)
-        spans = self._nestings[file.path].around(offset)
+        regions, spans = self._regions[file.path], self._spans_around(file, offset)
         if asker and asker.mark.kind == "route.group":  # only a wider span holds a group
             spans = [span for span in spans if span[1] - span[0] >= asker.mark.end - asker.mark.start]
         for span in spans:
@@ -102,18 +107,43 @@ class Prefixes:
                 return scopes
         return self._inherited(asker) if asker and asker.framework.inherits_prefix else []
 
+    def _spans_around(self, file: FileEntry, offset: int) -> list[tuple[int, int]]:
+        if file.path not in self._nestings:
+            self._nestings[file.path] = Nesting(self._regions[file.path])
+        return self._nestings[file.path].around(offset)
+
     def _inherited(self, declared: Declaration) -> list[Scope]:
         """A class without a prefix of its own has that of its base class."""
         if declared.mark.kind == "route.group" and "member" not in declared.mark.settings:
             return []
-        types = self._names.resolver.types
-        for owner in types.enclosing_type(declared.code, declared.mark.start).places:
-            for file, symbol in types.ancestors(owner).types[1:]:
-                code = self._names.table.code(file)
-                last_brace = code.source.rfind(b"}", 0, code.line_start(symbol.end + 1))
-                if symbol.kind in TYPE_KINDS and (scopes := self._around(file, last_brace)):
-                    return scopes
+        owners = self._names.resolver.types.enclosing_type(declared.code, declared.mark.start).places
+        return next(filter(None, map(self._of_class, owners)), [])
+
+    def _of_class(self, place: Place) -> list[Scope]:
+        for file, symbol in self._names.resolver.types.ancestors(place).types:
+            code = self._names.table.code(file)
+            last_brace = code.source.rfind(b"}", 0, code.line_start(symbol.end + 1))
+            if symbol.kind in TYPE_KINDS and (scopes := self._around(file, last_brace)):
+                return scopes
         return []
+
+    def _of_heirs(self, declared: Declaration) -> list[Scope]:
+        """The methods of an interface or an abstract class are served by each class that inherits them."""
+        file, mark = declared.file, declared.mark
+        around = (each for span in self._spans_around(file, mark.start) for each in self._regions[file.path][span])
+        is_outermost = "member" in mark.settings or (
+            mark.kind == "route" and all("member" not in each.mark.settings for each in around)
+        )
+        owners = self._names.resolver.types.enclosing_type(declared.code, mark.start).places if is_outermost else ()
+        heirs = self._names.resolver.subtypes.descendants(list(filter(self._is_abstract, owners)))
+        heirs = [each for each in heirs if each.file.scope == file.scope and not self._is_abstract(each)]
+        return _few([scope._replace(heir=each) for each in heirs for scope in self._of_class(each) or [ROOT]])
+
+    def _is_abstract(self, place: Place) -> bool:
+        return (
+            place.symbol.kind == "interface"
+            or b"abstract " in self._names.table.code(place.file).lines[place.symbol.line - 1]
+        )
 
     def _of_router(self, router: Expression, depth: int = 0) -> list[Scope]:
         code = router.code
@@ -164,8 +194,7 @@ class Prefixes:
 
     @cached_property
     def _unexplained_mounts(self) -> list[Declaration]:
-        with_lists = {each.file for each in self._declarations if "listed" in each.mark.settings}
-        return [each for each in self._blind_mounts if each.file.scope == "source" and each.file not in with_lists]
+        return [each for each in self._blind_mounts if each.file.scope == "source"]
 
     @cached_property
     def _all_bases(self) -> list[Declaration]:

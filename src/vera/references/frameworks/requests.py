@@ -131,7 +131,8 @@ def _says_enough(route: Route, path: str) -> bool:
 
 
 def _may_send(file: FileEntry) -> bool:
-    return languages()[file.language].category == "code" and file.scope in ("source", "tests")
+    language = languages()[file.language]
+    return (language.category == "code" or language.family == "javascript") and file.scope in ("source", "tests")
 
 
 def _requests_by_path(snapshot: Snapshot) -> dict[str, list[Request]]:

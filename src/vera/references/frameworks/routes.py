@@ -1,20 +1,21 @@
 """A repository's routes, each with its whole path."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from vera.lookup.names import last_name
 from vera.records import FileEntry
 from vera.references.frameworks.declarations import VERBS, Declaration
-from vera.references.frameworks.expressions import Expression
+from vera.references.frameworks.expressions import Expression, calls_between, whole_file
 from vera.references.frameworks.file_routes import FileRouting
 from vera.references.frameworks.names import Names
 from vera.references.frameworks.prefixes import Prefixes
 from vera.references.frameworks.records import INLINE, Handler, Route
 from vera.references.frameworks.rows import Action
-from vera.references.frameworks.scopes import Scope, actions_of, inside_resource, joined, plain_path, spelt_name
+from vera.references.frameworks.scopes import ROOT, Scope, actions_of, inside_resource, joined, plain_path, spelt_name
 from vera.references.frameworks.values import Values, unknown
+from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.protocols import Snapshot
 from vera.syntax.frameworks import ROUTE_CAPTURES
@@ -42,7 +43,7 @@ class _Table:
     def __init__(self, resolver: Resolver, marks: list[tuple[FileEntry, Mark]]) -> None:
         self._resolver = resolver
         self._values = Values(Names(resolver))
-        self._declarations = [Declaration(self._values, *each) for each in marks]
+        self._declarations = [turn for each in marks for turn in Declaration(self._values, *each).in_each_turn()]
         self._prefixes = Prefixes(self._values, self._declarations)
         self._files = FileRouting(resolver.table)
 
@@ -71,17 +72,22 @@ class _Table:
 
     def _routes(self, declared: Declaration) -> Iterator[Route]:
         router = declared.part("router")
-        if declared.mark.kind == "route.maybe" and not (router and self._prefixes.is_router(router)):
+        if declared.mark.kind == "route.maybe" and not (router and self._is_on_a_router(declared, router)):
             return
         if "by_file" in declared.mark.settings:
             path = self._files.path_of(declared.file) or "/" + unknown("file")
-            yield self._route(declared, declared.methods(), path, _written(declared.part("handler")))
+            yield self._route(declared, ROOT, declared.methods(), path, _written(declared.part("handler")))
             return
         for scope in self._prefixes.scopes_of(declared):
             if declared.mark.kind == "route.resource":
                 yield from self._of_resource(declared, scope)
             else:
                 yield from list(self._of_wrapper(declared, scope)) or self._of_route(declared, scope)
+
+    def _is_on_a_router(self, declared: Declaration, router: Expression) -> bool:
+        if self._prefixes.is_router(router):
+            return True
+        return self._prefixes.is_handed_in(router) and declared.paths()[0].startswith("/")
 
     def _of_route(self, declared: Declaration, scope: Scope) -> Iterator[Route]:
         detail = declared.word("detail")
@@ -90,7 +96,7 @@ class _Table:
         handler, name = self._handler(declared, scope, own), _name(declared, scope, own)
         for methods, path in (_method_and_path(declared.methods(), each) for each in declared.paths()):
             whole = path.lstrip("~") if declared.is_absolute(path) else joined(scope.path, plain_path(path))
-            route = self._route(declared, methods, whole + declared.mark.settings.get("suffix", ""), handler)
+            route = self._route(declared, scope, methods, whole + declared.mark.settings.get("suffix", ""), handler)
             yield route._replace(name=name)
 
     def _of_wrapper(self, declared: Declaration, scope: Scope) -> Iterator[Route]:
@@ -107,7 +113,7 @@ class _Table:
             methods = VERBS.findall(self._values.followed(stated).source.upper()) if stated else declared.methods()
             methods, text = _method_and_path(methods, self._values.text(bound))
             given = next((bound.bindings[word] for word in reversed(words) if word in bound.bindings), None)
-            route = self._route(declared, methods, joined(scope.path, text), _written(given or handler))
+            route = self._route(declared, scope, methods, joined(scope.path, text), _written(given or handler))
             yield route._replace(file=call.code.file, line=call.code.line(call.step.start)) if given else route
 
     def _of_resource(self, declared: Declaration, outer: Scope) -> Iterator[Route]:
@@ -118,7 +124,7 @@ class _Table:
             for action in actions:
                 place = scope.on(action.on)
                 handler = _named_handler(declared, scope, scope.controller, action.name)
-                route = self._route(declared, [action.method], joined(place.path, action.path), handler)
+                route = self._route(declared, scope, [action.method], joined(place.path, action.path), handler)
                 yield route._replace(name=_resource_name(declared, place, action))
 
     def _implemented(self, declared: Declaration, actions: list[Action]) -> list[Action]:
@@ -135,10 +141,11 @@ class _Table:
 
     def _handler(self, declared: Declaration, scope: Scope, path: str) -> Handler:
         parts = [option] if (option := declared.option("handler")) else declared.parts("handler")
+        parts = [self._values.given(each) for each in parts]
         if not declared.framework.handler:
             return _written(parts[0] if parts else None)
         parts = (parts[0].items() or parts) if len(parts) == 1 and parts[0].source.startswith("[") else parts
-        texts = [spelt_name(each) for each in parts]
+        texts = [self._values.text(each) if "#{" in each.source else spelt_name(each) for each in parts]
         is_spelt = all(re.fullmatch(r"[\w/\\.:#@]+", text) for text in texts)
         if not is_spelt or (parts and parts[0].code.is_inert(parts[0].start) and parts[0].tokens[0].kind == "word"):
             return _written(parts[0])
@@ -157,17 +164,33 @@ class _Table:
                 controller = spelt[1].rstrip("/") if spelt[1] and not declared.word("controller") else controller
         return _named_handler(declared, scope, controller, action) if controller else Handler(action)
 
-    def _route(self, declared: Declaration, methods: list[str], path: str, handler: Handler) -> Route:
-        if declared.framework.placeholders:
-            owner = self._resolver.types.enclosing_type(declared.code, declared.mark.start).places
-            names = {"type": owner[0].symbol.name if owner else unknown("controller"), "handler": handler.text}
-            for placeholder, meaning in declared.framework.placeholders.items():
-                kind, _, suffix = meaning.partition("-")
-                path = re.sub(re.escape(placeholder), names[kind].removesuffix(suffix), path, flags=re.IGNORECASE)
-        path = "/" + (path.rstrip("/") if declared.framework.trims_slash else path).removeprefix("/")
+    def _route(self, declared: Declaration, scope: Scope, methods: list[str], path: str, handler: Handler) -> Route:
+        for placeholder, meaning in declared.framework.placeholders.items():
+            if len(pieces := re.split(re.escape(placeholder), path, flags=re.IGNORECASE)) > 1:
+                path = (self._filled(declared, scope, meaning) or unknown(placeholder[1:])).join(pieces)
+        path = "/" + (path.rstrip("/") if declared.framework.trims_slash or scope.trims_slash else path).removeprefix(
+            "/"
+        )
         for old, new in declared.framework.spellings:
             path = re.sub(old, new, path)
         return Route(declared.file, declared.mark.line, ",".join(methods) or "ANY", path, handler)
+
+    def _filled(self, declared: Declaration, scope: Scope, placeholder: Mapping[str, str]) -> str:
+        types = self._resolver.types
+        if placeholder["of"] == "handler":
+            places = [
+                Place(declared.file, each) for each in filter(None, [declared.code.symbol_at(declared.mark.start)])
+            ]
+        else:
+            owners = [scope.heir] if scope.heir else types.enclosing_type(declared.code, declared.mark.start).places
+            places = [each for owner in owners for each in types.ancestors(owner).types]
+        for file, symbol in places if "attribute" in placeholder else ():
+            code = self._resolver.table.code(file)
+            for offset, name in calls_between(code, code.line_start(symbol.start), code.line_start(symbol.line + 1)):
+                is_wanted = name.removesuffix("Attribute") == placeholder["attribute"]
+                if is_wanted and (call := whole_file(code).call_at(offset)) and call.arguments:
+                    return self._values.text(call.arguments)
+        return places[0].symbol.name.removesuffix(placeholder["suffix"]) if places and "suffix" in placeholder else ""
 
 
 def _method_and_path(methods: list[str], pattern: str) -> tuple[list[str], str]:

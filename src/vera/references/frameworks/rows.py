@@ -23,7 +23,7 @@ class Framework(NamedTuple):
     options: Mapping[str, Sequence[str]] = {}
     handler: str = ""
     handler_type: str = "{}"
-    placeholders: Mapping[str, str] = {}
+    placeholders: Mapping[str, Mapping[str, str]] = {}
     inherits_prefix: bool = False
     derives_names: bool = False
     trims_slash: bool = False
@@ -33,6 +33,7 @@ class Framework(NamedTuple):
     member: str = ""
     nested: str = ""
     key: str = "id"
+    key_members: Sequence[str] = ()
 
 
 class FileRoutes(NamedTuple):
@@ -55,6 +56,8 @@ class Client(NamedTuple):
     url: int = 0
     method: int | None = None
     has_base: bool = True
+    described_by: str = ""
+    verb: str = ""
 
 
 class Convention(NamedTuple):
@@ -64,6 +67,7 @@ class Convention(NamedTuple):
     supertypes: str = ""
     declared: str = ""
     holds: str = ""
+    preceded: str = ""
     is_for_members: bool = True
 
 
@@ -83,6 +87,8 @@ class Rules(NamedTuple):
     keeps_value: Sequence[str]
     trims: Sequence[str]
     uppers: Sequence[str]
+    loops: Sequence[str]
+    lists_pairs: Sequence[str]
     options: Mapping[str, Sequence[str]]
     dispatch: Sequence[str]
     named_handlers: str

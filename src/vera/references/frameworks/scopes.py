@@ -7,8 +7,9 @@ from typing import NamedTuple
 from inflection import pluralize, singularize
 
 from vera.references.frameworks.declarations import Declaration
-from vera.references.frameworks.expressions import Expression
+from vera.references.frameworks.expressions import Expression, options_in
 from vera.references.frameworks.rows import Action
+from vera.references.resolve.resolution import Place
 
 
 class Address(NamedTuple):
@@ -34,6 +35,8 @@ class Scope(NamedTuple):
     is_shallow: bool = False
     is_nested: bool = False  # under a resource, where a route's name comes last
     replaces: bool = False  # whether the path takes the place of a router's own
+    trims_slash: bool = False
+    heir: Place | None = None  # the class that serves the routes of an abstract one
 
     def on(self, place: str | None) -> "Scope":
         """At a resource's "collection", "member" or "new"."""
@@ -106,16 +109,19 @@ def _inside(scope: Scope, declared: Declaration, name: str) -> Scope:
     *parents, last = name.split(".") if "dotted" in declared.mark.settings else [name]
     outer = scope.path
     for parent in parents:
-        outer = joined(joined(outer, parent), _parameter(framework.nested, parent, framework.key))
+        outer = joined(joined(outer, parent), _parameter(declared, framework.nested, parent, framework.key))
     own = declared.word("path")
-    own, key = last if own is None else own, declared.word("key") or framework.key
+    own, key = last if own is None else own, declared.word("key") or _key_in_class(declared) or framework.key
     plural = declared.word("name") or name.strip("/")
     single = plural if is_singular else singularize(plural)
     many = plural if is_singular or single != plural else f"{plural}_index"
     collection = Address(joined(outer, own), _named(scope.name, many))
     home = scope.shallow if is_shallow and not is_singular else Address(outer, scope.name)
     member, nested = (
-        joined(joined(home.path, own), "" if is_singular else _parameter(template, declared.word("name") or last, key))
+        joined(
+            joined(home.path, own),
+            "" if is_singular else _parameter(declared, template, declared.word("name") or last, key),
+        )
         for template in (framework.member, framework.nested)
     )
     new = Address(joined(collection.path, "new"), _named("new", _named(scope.name, single)))
@@ -128,11 +134,39 @@ def _inside(scope: Scope, declared: Declaration, name: str) -> Scope:
         resource=Resource(collection, Address(member, _named(home.name, single)), new),
         is_shallow=is_shallow,
         is_nested=True,
+        trims_slash=_lacks_slash(declared),
     )
 
 
-def _parameter(template: str, resource: str, key: str) -> str:
-    singular = singularize(resource.strip("/").rpartition("/")[2]).replace("-", "_")
+def _key_in_class(declared: Declaration) -> str:
+    names, target = declared.values.names, declared.part("handler")
+    named = (
+        target and target.chain and declared.framework.key_members and names.definition(declared.code, target.chain[-1])
+    )
+    if not named or not named.place:
+        return ""
+    members = (
+        each
+        for key in declared.framework.key_members
+        for each in names.resolver.types.member_of(named.place, key).places
+    )
+    return next(
+        (declared.values.text(value) for each in members if (value := names.assigned(names.of_place(each)))), ""
+    )
+
+
+def _lacks_slash(declared: Declaration) -> bool:
+    """Whether its router was told to leave the last slash off."""
+    spellings, router = declared.framework.options.get("slash", ()), declared.part("router")
+    made = declared.values.followed(router).chain if router and spellings else []
+    options = declared.values.options(made[-1].arguments) if made and made[-1].arguments else {}
+    return any(options[each].source.lower() == "false" for each in spellings if each in options)
+
+
+def _parameter(declared: Declaration, template: str, resource: str, key: str) -> str:
+    renamed = (keys := declared.option("keys")) and options_in(keys).get(resource)
+    last = resource.strip("/").rpartition("/")[2]
+    singular = declared.values.text(renamed) if renamed else singularize(last).replace("-", "_")
     return template.replace("%singular", singular).replace("%key", key)
 
 

@@ -16,6 +16,7 @@ MAX_WRAPPER_DEPTH = 4
 MAX_CALL_BYTES = 300
 MAX_NAME_BYTES = 200
 _ASSIGNED_TO = re.compile(rb"([\w$]+)(?:[ \t]*:[ \t]*[\w&' ]+| string)?[ \t]*:?=\s*\(?\s*(?:[\w.!]+\(\s*)?\Z")
+_COPIED_TO = re.compile(rb"(\w+)(?:: \w+)? :?= [^=;]*\Z")
 _DATABASE_CALL = re.compile(r"(?i)quer(?:y|ies)|sql|exec")
 
 
@@ -63,6 +64,8 @@ class _Finder:
             call = whole_file(code).call_at(start)
             if call and call.arguments and call.arguments.start <= offset < call.end:
                 between = code.source[call.arguments.start : offset]
+                if call.name in rules().formats:
+                    continue
                 if re.search(rules().only_shows, call.name) or re.search(rb"=>|->|\bfunc|\bdo\b", between):
                     return
                 yield call
@@ -84,10 +87,21 @@ class _Finder:
             is_named_so = _DATABASE_CALL.search(function.symbol.name)
             self._forwards[function, parameter] = any(
                 is_named_so or self._runs(code, call, offset, runs_sql, depth + 1)
-                for offset in _uses_between(code, parameter, start, end)
+                for offset in _uses_and_copies(code, parameter, start, end)
                 for call in self._calls_around(code, offset)
             )
         return self._forwards[function, parameter]
+
+
+def _uses_and_copies(code: Code, name: str, start: int, end: int) -> list[int]:
+    """Also the uses of variables that are made from it, as in `text = name.strip()`."""
+    offsets, seen = _uses_between(code, name, start, end), {name}
+    for offset in offsets:
+        copy = _COPIED_TO.search(code.source, code.line_start(code.line(offset)), offset)
+        if copy and (word := copy[1].decode(errors="replace")) not in seen:
+            seen.add(word)
+            offsets += _uses_between(code, word, offset, end)
+    return offsets
 
 
 def _uses_between(code: Code, name: str, start: int, end: int) -> list[int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vera.records import FileEntry
 from vera.references.frameworks.declarations import Declaration
 from vera.references.frameworks.expressions import Expression, Step
+from vera.references.frameworks.names import Named
 from vera.references.frameworks.values import UNKNOWN_PART, Values
 from vera.references.resolve.modules import Module, closeness
 from vera.references.resolve.resolution import Place
@@ -38,17 +39,18 @@ class Targets:
 
     def of(self, mount: Declaration) -> list[Region]:
         found = []
-        for target in mount.parts("target"):
+        for target in map(self._values.given, mount.parts("target")):
             if "labelled" in mount.mark.settings:
                 found += [each for label in self._values.texts(target) for each in self._labelled.get(label, ())]
             else:
-                found += [Region(mount.file, target.start, target.end), *self._regions(target, 0)]
+                found += [Region(target.code.file, target.start, target.end), *self._regions(target, 0)]
+                found += self._labelled.get(self._values.text(target), ()) if self._labelled else ()
         return [each for each in found if mount.file.scope != "tests" or each.file.scope == "tests"]
 
     def is_blind(self, mount: Declaration) -> bool:
         """Whether it mounts what only the running program knows, as in a loop over a folder's files."""
         target = mount.part("target")
-        if target is None or not target.chain or not any(mount.paths()):
+        if target is None or not target.chain or mount.bindings or not any(mount.paths()):
             return False
         first = target.chain[0]
         if first.arguments:
@@ -83,7 +85,7 @@ class Targets:
             if step.arguments and (entry := code.import_at_argument(step.arguments.start - 1)):
                 yield from self._of_import(self._names.resolver.scopes.module(code.file, entry.module))
                 return
-            if named := self._names.definition(code, step):
+            if named := self._in_given_module(target, step) or self._names.definition(code, step):
                 if named.module:
                     yield from _whole_files(named.module)
                 elif value := self._names.assigned(named):
@@ -98,6 +100,15 @@ class Targets:
             if (entries := self._names.resolver.scopes.bindings(code.file).get(step.name)) and entries[0].module:
                 yield from _whole_files(self._names.resolver.scopes.module(code.file, entries[0].module))
             yield from self._wrapped(step, depth)
+
+    def _in_given_module(self, target: Expression, step: Step) -> Named | None:
+        """As in `module.router`, where a loop gives the module."""
+        given = target.bindings.get(target.chain[0].name) if step in target.chain[1:2] else None
+        named = self._names.definition(given.code, given.chain[-1]) if given and given.chain else None
+        if not named or not named.module:
+            return None
+        places = self._names.resolver.scopes.in_module(named.module, step.name, target.code.file).places
+        return self._names.of_place(places[0]) if places else named
 
     def _declares_routes(self, target: Expression) -> bool:
         """A chain of a router's own calls says itself what is in it."""
@@ -135,8 +146,14 @@ class Targets:
             file for file in files if f"/{file.path}".endswith((ending, ending + posixpath.splitext(user.path)[1]))
         ]
         nearest = sorted(files, key=lambda file: (-closeness(file.path, user.path), len(file.path)))[:1]
-        module = self._names.resolver.scopes.module(user, name) if name.strip("./") else Module()
-        yield from _whole_files(module if self._files.intersection(module.files) else Module(tuple(nearest)))
+        # A dotted name may end in a variable of its module.
+        modules = (
+            self._names.resolver.scopes.module(user, each)
+            for each in (name, name.rpartition(".")[0])
+            if each.strip("./")
+        )
+        declaring = (each for each in modules if self._files.intersection(each.files))
+        yield from _whole_files(next(declaring, Module(tuple(nearest))))
 
     @cached_property
     def _declared_at(self) -> dict[str, list[tuple[int, int]]]:

@@ -46,7 +46,7 @@ class Subtypes:
         return self._implementers[interface]
 
     def _find_implementers(self, interface: Place) -> list[Place]:
-        if interface.symbol.kind != "interface" or not (required := self._methods(interface)):
+        if not self._types.is_abstract(interface) or not (required := self._methods(interface)):
             return []
         namesakes = min((self._table.named(name, interface.file) for name in required), key=len)
         methods = (each for each in self._table.deadline.checked(namesakes) if each.symbol.kind == "method")

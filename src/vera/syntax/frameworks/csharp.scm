@@ -33,12 +33,20 @@
 (method_declaration (attribute_list (attribute name: [(identifier) @method (qualified_name name: (_) @method)]
     (attribute_argument_list . (attribute_argument !name (_) @path))?) @route) name: (identifier) @handler
   (#match? @method "^Http(Get|Post|Put|Patch|Delete|Head|Options)(Attribute)?$") (#set! absolute "true"))
+(method_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list) @method) @route) name: (identifier) @handler
+  (#eq? @_name "AcceptVerbs"))
 ((method_declaration (attribute_list (attribute name: (identifier) @_name) @route) name: (identifier) @handler) @_method
-  (#eq? @_name "Route") (#not-match? @_method "[\\[,]\\s*Http(Get|Post|Put|Patch|Delete|Head|Options)\\b"))
+  (#eq? @_name "Route") (#not-match? @_method "[\\[,]\\s*(AcceptVerbs|Http(Get|Post|Put|Patch|Delete|Head|Options))\\b"))
 (method_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#eq? @_name "Route") (#set! member "true") (#set! absolute "true")) @route.group
 (class_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#any-of? @_name "Route" "RoutePrefix")) @route.group
+
+;; only if \[action\]
+; Under such a prefix, a public method needs no attribute.
+(class_declaration (attribute_list) @_prefix body: (_ (method_declaration name: (identifier) @handler @route) @_method)
+  (#match? @_prefix "\\[action\\]") (#match? @_method "^(\\[.*\\]\\s*)*public (?!static|override)")
+  (#not-match? @_method "[\\[,]\\s*(Http[A-Z]|Route|AcceptVerbs|NonAction)"))
 
 ; Routes by call: minimal APIs
 ;; only if \.Map(?:Get|Post|Put|Patch|Delete|Methods|HealthChecks|Hub|Group|\w*Route|\(\s*")

@@ -54,8 +54,11 @@
   (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|get(All|First|Each)(Async|Sync)|(run|exec|prepare)(Async|Sync)|each|any|one|many|none|(one|many)OrNone)$")
   (#any-of? @_key "text" "sql"))
 
-;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*(?:["'`\[]?[/*$]|[\w.]+\s*[+,])|(?:app|App|server|fastify|oute[rs]?)\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\.route\(\s*\{|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|export (?:const )?\{[^}]*\b(?:GET|POST|PUT|DELETE)\b|\.resource\(|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
+;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*(?:["'`\[]?[/*$]|[\w.]+\s*[+,]|["'][\w.-]+["'], ["']/)|(?:app|App|server|fastify|oute[rs]?)(?:\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\[)|\.route\(\s*\{|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|export (?:const )?\{[^}]*\b(?:GET|POST|PUT|DELETE)\b|\.resource\(|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
+(call_expression function: (_ object: (identifier) @router property: (_) @method @route.maybe)
+  arguments: (_ . (string) @_name . (string) @path (_) @handler .)
+  (#any-of? @method "get" "post" "put" "patch" "delete") (#match? @path "^./"))
 (call_expression function: (_ object: (_) @router property: (_) @method @route)
   arguments: (_ . [(string) (template_string) (regex) (binary_expression)] @path
     [(arrow_function) @handler (function_expression) @handler [(identifier) (member_expression) (call_expression)] @handler @_named] .)
@@ -64,7 +67,7 @@
   (#not-match? @_named "(Dto|Data|Request|Payload|Body|Params|Input|Options|Config|Form)$")
   (#not-match? @router "^(this\\.)?(?i:\\$|jquery|\\$?https?|axios|got|ky|rest|cy|nock\\b.*|(super)?(agent|test)|request|\\w*(client|cache|redis|map|store|storage|db))(\\(|$)"))
 (call_expression function: (_ object: (_) @router property: (_) @method @route)
-  arguments: (_ . [(string) (template_string) (regex) (array) (identifier) (member_expression) (binary_expression)] @path
+  arguments: (_ . [(string) (template_string) (regex) (array) (identifier) (member_expression) (binary_expression) (subscript_expression) (call_expression)] @path
     [(identifier) (member_expression) (call_expression) (array) (arrow_function) (function_expression)] @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "del" "head" "options" "all" "ws")
   (#not-match? @path "^[A-Z][a-z]\\w*$") (#match? @router "^(this\\.)?(app|server|fastify|\\w*([rR]outer|[rR]outes?|App))(\\s*\\.(get|post|put|patch|delete|use)\\(|$)|^new (Hono|Elysia)\\b|^(express\\.)?Router\\(")
@@ -72,6 +75,8 @@
 (call_expression function: (_ object: [(identifier) (member_expression)] @router property: (_) @method @route.maybe)
   arguments: (_ . [(string) (template_string) (identifier) (member_expression) (binary_expression)] @path (_) @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all"))
+(call_expression function: (subscript_expression object: (_) @router index: (_) @method) @route arguments: (_ . (_) @path (_) @handler .)
+  (#match? @router "^(this\\.)?(app|server|fastify|\\w*[rR]outer)$"))
 (call_expression function: (_ object: (call_expression) @router property: (_) @method @route)
   arguments: (_ (_) @handler .)
   (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all")
@@ -103,16 +108,19 @@
 ;; only if \.(?:use|route|register|mount|group|prefix|basePath|setGlobalPrefix)\(|Router\b|express|[fF]astify|Hono|Elysia|polka|restify
 (call_expression function: (_ object: (_) @router property: (_) @_use)
   arguments: (_ . [(string) (template_string) (binary_expression) (array) (identifier) (member_expression)] @path (_) @target .)
-  (#any-of? @_use "use" "route" "mount") (#match? @path "^[\"'`\\[]|\\+|(?i:path|prefix|base|url|root|api|version)\\w*$|(^|\\.)[A-Z][A-Z0-9_]+$")) @route.mount
+  (#any-of? @_use "use" "route" "mount") (#match? @path "^[\"'`\\[]|[+|?]|(?i:path|prefix|base|url|root|api|version)\\w*$|(^|\\.)[A-Z][A-Z0-9_]+$")) @route.mount
+(call_expression function: (_ object: (_) @router property: (_) @_use) arguments: (_ . (_) @path (_) @target .)
+  (#eq? @_use "use") (#set! doubtful "true")) @route.mount
+(call_expression function: (_ object: (_) @router property: (_) @_use) arguments: (_ . (_) @path (_) @target . (_))
+  (#eq? @_use "use") (#match? @target "^[\\w.]*(?i:route)") (#set! doubtful "true")) @route.mount
 (call_expression function: (_ object: (_) @router property: (_) @_use) arguments: (_ [(identifier) (member_expression) (call_expression)] @target .)
   (#eq? @_use "use")) @route.mount
 (call_expression function: (_ object: (_) @router property: (_) @_register) arguments: (_ . (_) @target) @options
   (#eq? @_register "register")) @route.mount
 (call_expression function: (call_expression function: (identifier) @_require) @target arguments: (_ . (identifier) @router)
   (#eq? @_require "require")) @route.mount
-; A table of routers that a loop mounts
-(object . (pair key: (_) @_path value: (string) @path) . (pair key: (_) @_router value: [(identifier) (call_expression)] @target)
-  (#any-of? @_path "path" "prefix") (#any-of? @_router "route" "router" "routes") (#set! listed "true")) @route.mount
+(expression_statement (call_expression function: (identifier) @target arguments: (_ . (identifier) @router .)) @route.mount
+  (#match? @router "^(app|api|v\\d+|\\w*[rR]outer)$"))
 (call_expression function: (_ object: (_) @router property: (_) @_group) arguments: (_ . (string) @path [(arrow_function) (function_expression)] @route.group .)
   (#eq? @_group "group"))
 (call_expression function: (_ property: (_) @_group) arguments: (_ . (arrow_function) @route.group .) @options (#eq? @_group "group"))
@@ -125,3 +133,9 @@
 ([(call_expression function: (_) @_class arguments: (_) @options) (new_expression constructor: (_) @_class arguments: (_) @options)] @route.router
   (#match? @_class "^(express|[fF]astify|\\w*Hono|Elysia|polka|restify\\.createServer|require\\(.(express|fastify).\\))$"))
 (call_expression function: (_ property: (_) @_set) arguments: (_ . (_) @path) (#eq? @_set "setGlobalPrefix") (#set! framework "nest")) @route.base
+
+;; only if @Module\(|RouterModule\.register
+; Nest serves a module's controllers under the path that the module is registered with.
+(pair key: (_) @_key value: (array) @target (#eq? @_key "controllers") (#set! framework "nest")) @route.mount
+(object (pair key: (_) @_path value: (_) @path) (pair key: (_) @_key value: [(identifier) (array)] @target)
+  (#eq? @_path "path") (#any-of? @_key "module" "children") (#set! framework "nest")) @route.mount

@@ -7,6 +7,17 @@
 (field_declaration tag: (_) @_text (#set! scan "\\b(?:env|envconfig):\\\\?\"(?P<env>[A-Za-z_]\\w*)"))
 ((keyed_element) @_text (#match? @_text "^(EnvVars?:|Sources:\\s*cli\\.EnvVars)") (#set! scan "\"(?P<env>\\w+)\""))
 
+;; only if envconfig\.(?:Must)?Process\(
+; envconfig reads a variable for each field, also without a tag.
+(type_spec name: (_) @_name type: (struct_type (_ (field_declaration name: (_) @env) @_field))
+  (#match? @_name "(?i)conf|env|spec|settings") (#match? @_field "split_words:") (#not-match? @_field "envconfig:|ignored:")
+  (#set! literal "true") (#set! library "envconfig") (#set! spelling "words"))
+(type_spec name: (_) @_name type: (struct_type (_ (field_declaration name: (_) @env) @_field))
+  (#match? @_name "(?i)conf|env|spec|settings") (#match? @env "^[A-Z]") (#not-match? @_field "envconfig:|ignored:")
+  (#set! literal "true") (#set! library "envconfig") (#set! spelling "upper"))
+(call_expression function: (_) @env.prefix arguments: (_ . (_) @path)
+  (#match? @env.prefix "^envconfig\\.(Must)?Process$") (#set! library "envconfig") (#set! suffix "_"))
+
 ;; only if viper
 ; With AutomaticEnv, each key is read from a variable too.
 (call_expression function: (selector_expression field: (_) @site) arguments: (argument_list . (_) (_) @env) (#any-of? @site "BindEnv" "MustBindEnv"))

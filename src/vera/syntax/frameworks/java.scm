@@ -54,19 +54,16 @@
       value: [(string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path (element_value_array_initializer) @path])]))
   (#match? @_name "(^|\\.)(\\w+Mapping|Path|Get|Post|Put|Patch|Delete|Head|Options|WebServlet|ServerEndpoint)$")
   (#match? @_key "^(value|path|uris?|urlPatterns)$") (#set! member "true")) @route.group
-(class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list [
+(_ (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list [
     (string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path
     (element_value_array_initializer) @path
     (element_value_pair key: (identifier) @_key
       value: [(string_literal) @path (identifier) @path (field_access) @path (binary_expression) @path (element_value_array_initializer) @path])])))
-  body: (_) @route.group
+  body: [(class_body) (interface_body)] @route.group
   (#any-of? @_name "RequestMapping" "Path") (#match? @_key "^(value|path)$"))
 (class_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . (string_literal) @path)))
   body: (_) @route.group
   (#eq? @_name "Controller") (#match? @path "^\"/"))
-(interface_declaration (modifiers (annotation name: (identifier) @_name arguments: (annotation_argument_list . [(string_literal) (identifier) (field_access)] @path)))
-  body: (_) @route.group
-  (#any-of? @_name "RequestMapping" "Path"))
 (interface_declaration (modifiers (_ name: (identifier) @_name)) (#match? @_name "Client$")) @unlisted
 
 ;; only if @ApplicationPath

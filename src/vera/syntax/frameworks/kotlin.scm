@@ -46,9 +46,9 @@
 (source_file (prefix_expression . (annotation (user_type) @method) . (parenthesized_expression (string_literal) @path)) @route
   . (function_declaration (simple_identifier) @handler) (#match? @method "^(Get|Post|Put|Patch|Delete|Request)Mapping$"))
 (source_file (prefix_expression) @_text . (class_declaration (class_body) @route.group)
-  (#set! scan "@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
+  (#set! scan "@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>(?:(?:\"[^\"]*\"|[A-Z][\\w.]*)(?: \\+ )?)+)"))
 (source_file (prefix_expression . (annotation)) @_text @route.group
-  (#set! scan "(?m)^@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>\"[^\"]*\")"))
+  (#set! scan "(?m)^@(?:RequestMapping|Path|Controller)\\(\\s*(?:(?:value|path)\\s*=\\s*)?\\[?(?P<path>(?:(?:\"[^\"]*\"|[A-Z][\\w.]*)(?: \\+ )?)+)"))
 (source_file (prefix_expression . (annotation)) @unlisted (#match? @unlisted "(?m)^@\\w*Client\\b"))
 (source_file (prefix_expression) @_annotations . (class_declaration "interface") @unlisted (#match? @_annotations "@\\w*Client\\b"))
 (class_declaration (modifiers) @_modifiers "interface" (#match? @_modifiers "@\\w*Client\\b")) @unlisted

@@ -32,12 +32,12 @@
   (#match? @_name "\\bRoute$") (#eq? @_key "methods"))
 (method_declaration (attribute_list (attribute_group (attribute . (name) @method) @route)) name: (name) @handler
   (#match? @method "^(Route|Get|Post|Put|Patch|Delete)$"))
-(attribute . (_) @_name (arguments (argument [(string) (encapsed_string)] @path) @_argument)
+(attribute . (_) @_name (arguments (argument [(string) (encapsed_string) (class_constant_access_expression) (binary_expression)] @path) @_argument)
   (#match? @_name "\\b(Route|Get|Post|Put|Patch|Delete)$")
-  (#match? @_argument "^(path\\b|['\"])")) @route.group
-(class_declaration (attribute_list (attribute_group (attribute . (_) @_name (arguments . (argument [(string) (encapsed_string)] @path) @_argument))))
+  (#match? @_argument "^(path\\b|['\"]|\\w+::)")) @route.group
+(class_declaration (attribute_list (attribute_group (attribute . (_) @_name (arguments . (argument [(string) (encapsed_string) (class_constant_access_expression) (binary_expression)] @path) @_argument))))
   body: (_) @route.group
-  (#match? @_name "\\b(Route|Prefix)$") (#match? @_argument "^(path\\b|['\"])"))
+  (#match? @_name "\\b(Route|Prefix)$") (#match? @_argument "^(path\\b|['\"]|\\w+::)"))
 ((class_declaration (attribute_list (attribute_group (attribute . (name) @_name (arguments (argument name: (name) @_key (_) @method .)?)) @route))
   name: (name) @handler body: (_) @_body)
   (#eq? @_name "Route") (#eq? @_key "methods") (#match? @_body "function __invoke") (#not-match? @_body "#\\[Route"))
@@ -56,6 +56,8 @@
   (#eq? @_name "resource") (#match? @handler "::class$|Controller") (#set! dotted "true")) @route.resource
 (_ name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
   (#eq? @_name "apiResource") (#set! dotted "true") (#set! without "create edit")) @route.resource
+(scoped_call_expression scope: (_) @_router name: (name) @_name @site arguments: (arguments . (argument) @path . (argument) @handler) @options
+  (#eq? @_router "Route") (#eq? @_name "singleton") (#set! dotted "true") (#set! singular "true") (#set! without "create store destroy")) @route.resource
 (_ name: (name) @_name arguments: (arguments . (argument (_ (array_element_initializer . (_) @path . (_) @handler) @route.resource)))
   (#eq? @_name "resources") (#match? @handler "::class$") (#set! dotted "true"))
 (_ name: (name) @_name arguments: (arguments . (argument (_ (array_element_initializer . (_) @path . (_) @handler) @route.resource)))

@@ -10,6 +10,10 @@
   (#match? @_function "^((decouple\\.)?config|env|env\\.(?!set|pop|read_env)[a-z_]+)$")
   (#match? @env "^.[A-Z][A-Z0-9_]+.$"))
 
+;; only if \benv\.db(?:_url)?\((?:\)|default)|dj_database_url\.config
+(call function: (attribute) @env arguments: (_) @_arguments
+  (#any-of? @env "env.db" "env.db_url" "dj_database_url.config") (#not-match? @_arguments "^\\(\\s*[\"']|\\benv=") (#set! variable "DATABASE_URL"))
+
 ;; only if from os import (?:\*|(?:\([^)]*|.*)\benviron)|environ = os\.environ
 (subscript value: (identifier) @_environ subscript: (_) @env (#any-of? @_environ "environ" "environb"))
 (comparison_operator . (_) @env . (identifier) @_environ (#eq? @_environ "environ"))
@@ -34,13 +38,13 @@
   arguments: (_ . [(identifier) (string) (attribute)] @sql.any)
   (#any-of? @site "execute" "executemany" "executescript") (#match? @_cursor "^(self\\.)?_?(cur|curs|cursor)$"))
 
-;; only if BaseSettings
+;; only if BaseSettings|class \w+\(\w*Settings\):
 ; pydantic reads a variable for each field, under its alias or else its name.
 (class_definition superclasses: (_) @_bases body: (_ (assignment left: (identifier) @target @site
     right: (call arguments: (_ (_ name: (identifier) @_key value: [(string) @env (call arguments: (_ . (string) @env))])))))
-  (#match? @_bases "Settings\\b") (#any-of? @_key "alias" "validation_alias" "env"))
+  (#any-of? @_key "alias" "validation_alias" "env") (#set! base "BaseSettings") (#set! prefix "around"))
 (class_definition superclasses: (_) @_bases body: (_ (assignment left: (identifier) @env type: (_) @_type))
-  (#match? @_bases "Settings\\b") (#not-match? @env "^(_|model_config$)") (#not-match? @_type "^ClassVar")
+  (#set! base "BaseSettings") (#not-match? @env "^(_|model_config$)") (#not-match? @_type "^ClassVar")
   (#set! literal "true") (#set! spelling "upper") (#set! library "pydantic") (#set! prefix "around"))
 ((class_definition) @_text @env.prefix (#set! library "pydantic") (#set! scan "\\benv_prefix[\"']?\\s*[=:]\\s*(?P<path>[\"']\\w*[\"'])"))
 
@@ -77,6 +81,8 @@
 (call function: (_ object: (_) @router attribute: (identifier) @route)
   arguments: (_ . [(identifier) (attribute) (call)] @handler . (string) @path)
   (#any-of? @route "add_route" "add_resource") (#match? @path "^\\w?./"))
+(call function: (_ object: (_) @router attribute: (identifier) @_add)
+  arguments: (_ . [(identifier) (attribute)] @handler . (string) (string) @path @route) (#eq? @_add "add_resource"))
 (call function: (_ object: (_) @router attribute: (identifier) @route)
   arguments: (_ . (_) @path . (string)? . [(identifier) (attribute) (call) (lambda) (keyword_argument)] @handler)
   (#eq? @route "add_url_rule"))
@@ -109,3 +115,10 @@
   (#eq? @_function "include_router")) @route.mount
 (call function: (_ object: (_) @router attribute: (_) @_function) arguments: (_ . (_) @target) @options
   (#any-of? @_function "register_blueprint" "blueprint" "add_namespace") (#set! replaces "true")) @route.mount
+
+;; only if from litestar\b
+(decorator (call function: (identifier) @method arguments: (_ . [(identifier) (attribute)]? @path)) @route
+  (#any-of? @method "get" "post" "put" "patch" "delete" "head"))
+(class_definition body: (_ (assignment left: (identifier) @_name right: (_) @path)) @route.group (#eq? @_name "path"))
+(call function: (identifier) @_class arguments: (_ (keyword_argument name: (_) @_key value: (_) @target)) @options
+  (#eq? @_class "Router") (#eq? @_key "route_handlers")) @route.mount

@@ -25,7 +25,7 @@
 ;; only if (?m:^[ \t]*(?:app\.|r\.)?(?:get|post|put|patch|delete|head|options|match|root|resources?|mount)\b[ (])|\.draw\b
 (call !receiver method: (identifier) @method arguments: (_ . (pair key: [(string) (simple_symbol)] @path value: (_) @handler)) @options
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @options "^\\(?(?!:(to|action|controller|via|as|on)\\b)")) @route
-(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol)] @path (_ key: (_) @_key))
+(call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (identifier) (constant) (binary)] @path (_ key: (_) @_key))
   (#match? @method "^(get|post|put|patch|delete|options|match)$") (#match? @_key "^:?(to|action|on|via|controller)$")) @route
 (call !receiver method: (identifier) @method arguments: (_ . [(string) (simple_symbol) (regex) (binary) (constant)] @path) block: (_) @handler
   (#match? @method "^(get|post|put|patch|delete|head|options)$") (#not-match? @path "://")) @route
@@ -42,7 +42,7 @@
 ; Grape's `resource` is only a prefix.
 ((call !receiver method: (identifier) @_name arguments: (_ . [(simple_symbol) (string)] @path) block: (_) @route.group) @_call
   (#any-of? @_name "resource" "resources") (#match? @_call "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
-((call !receiver method: (identifier) @_name arguments: (_ [(simple_symbol) (string)] @path) @options) @route.resource
+((call !receiver method: (identifier) @_name arguments: (_ [(simple_symbol) (string) (identifier)] @path) @options) @route.resource
   (#eq? @_name "resources") (#not-match? @route.resource "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)"))
 ((call !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @path)) @route.resource
   (#eq? @_name "resource") (#not-match? @route.resource "\\n\\s*(desc\\s|params do|route_param|(get|post|put|patch|delete)\\b.*\\bdo\\n)")
@@ -55,7 +55,7 @@
     (_ key: [(constant) (scope_resolution)] @target value: (string) @path)
     ([(constant) (scope_resolution)] @target . (_ value: (string) @path)?)])
   (#eq? @_name "mount")) @route.mount
-(call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol)] @path) block: (_) @route.group
+(call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol) (identifier) (constant)] @path) block: (_) @route.group
   (#eq? @_name "namespace") (#set! namespace "true"))
 (call !receiver method: (identifier) @_name arguments: (_ . [(string) (simple_symbol) (identifier) (constant)] @path) block: (_) @route.group
   (#any-of? @_name "scope" "group" "segment"))
@@ -67,6 +67,7 @@
 (call !receiver method: (identifier) @_name block: (_) @route.group (#eq? @_name "shallow") (#set! shallow "true"))
 (_ method: (identifier) @_name block: (_) @route.group (#eq? @_name "route_param") (#set! path ":id"))
 (call !receiver method: (identifier) @_name arguments: (_ . (simple_symbol) @label) block: (_) @route.group (#eq? @_name "concern"))
+(_ receiver: (_ receiver: (scope_resolution) @label) method: (identifier) @_name block: (_) @route.group (#eq? @_name "draw"))
 (call !receiver method: (identifier) @_name arguments: (_ [(simple_symbol) (array) (symbol_array)] @target)
   (#eq? @_name "concerns") (#set! labelled "true")) @route.mount
 (pair key: (_) @_name value: (_) @target (#match? @_name "^:?concerns$") (#set! labelled "true")) @route.mount
