@@ -3,7 +3,7 @@
     python -m benchmarks.routes CLONES CACHE [--application NAME] [--misses]
 
 CLONES holds a checkout of each of `APPLICATIONS`, under its key. CACHE keeps the indexes, the oracles' answers and the
-packages that they need. It takes `go`, `npm`, `uv` with a Python that Django supports, and Debian's ruby-actionpack and
+packages that they need. It takes `go`, `npm`, `uv` with Python 3.13, and Debian's ruby-actionpack and
 golang-github-gin-gonic-gin-dev.
 """
 
@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import subprocess
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -30,9 +31,19 @@ def _rails(root: Path, cache: Path) -> str:
     return _output(root, "ruby", HERE / "rails_oracle.rb")
 
 
+def _django(root: Path, settings: str, *packages: str) -> str:
+    run = ("uv", "run", "-q", "--no-project", "--python", ">=3.13", *packages)
+    return _output(root, *run, "python", HERE / "django_oracle.py", settings)
+
+
 def _healthchecks(root: Path, cache: Path) -> str:
-    run = ("uv", "run", "-q", "--no-project", "--python", ">=3.12", "--with-requirements", "requirements.txt")
-    return _output(root, *run, "--with", "psycopg-binary", "python", HERE / "django_oracle.py", "hc.settings")
+    return _django(root, "hc.settings", "--with-requirements", "requirements.txt", "--with", "psycopg-binary")
+
+
+def _linkding(root: Path, cache: Path) -> str:
+    needed = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    (root / "data").mkdir(exist_ok=True)  # where its task queue opens a database
+    return _django(root, "bookmarks.settings.base", *(f"--with={each}" for each in needed if "uwsgi" not in each))
 
 
 def _gotify(root: Path, cache: Path) -> str:
@@ -50,6 +61,7 @@ class Application(NamedTuple):
     repository: str
     commit: str
     oracle: Callable[[Path, Path], str]
+    empty_setting: str = ""  # a prefix from the environment, which Vera marks as unknown and the oracle leaves unset
 
 
 APPLICATIONS = {
@@ -57,6 +69,7 @@ APPLICATIONS = {
     "lobsters": Application("lobsters/lobsters", "57268d7", _rails),
     "rubygems": Application("rubygems/rubygems.org", "3c8ea0d", _rails),
     "healthchecks": Application("healthchecks/healthchecks", "29b5ec2", _healthchecks),
+    "linkding": Application("sissbruecker/linkding", "65813a7", _linkding, "settings.LD_CONTEXT_PATH"),
     "gotify": Application("gotify/server", "d543a8a", _gotify),
     "umami": Application("umami-software/umami", "c0ea3ae", _next),
 }
@@ -95,6 +108,10 @@ def main() -> None:
         rows = json.loads(answer.read_text(encoding="utf-8"))
         expected = {(method, path): handler for method, path, handler in reversed(rows)}  # the first one is served
         found = listed_by_vera(root)
+        if setting := APPLICATIONS[name].empty_setting:
+            found = {
+                (method, path.replace(f"/{{?{setting}}}", "") or "/"): each for (method, path), each in found.items()
+            }
         right = expected.keys() & found.keys()
         named = [each for each in right if expected[each]]
         wrong_handlers = [each for each in named if expected[each] not in found[each]]

@@ -77,7 +77,8 @@ def test_reads_are_followed_through_helpers_constants_and_libraries(sites):
 def test_each_route_has_its_whole_path_and_its_handler(project):
     found = [
         (hit["file_path"], hit["line"], "{method} {route} -> {handler}".format(**hit).removesuffix(" -> (inline)"))
-        for hit in project.json("structural", "routes", "--limit", PAGE)
+        for offset in (0, PAGE)
+        for hit in project.json("structural", "routes", "--limit", PAGE, "--offset", offset)
     ]
     assert sorted(found) == marked("routes.txt")[1]
 
@@ -115,6 +116,7 @@ async def test_requests_are_callers_of_handlers_and_handlers_their_callees(proje
         assert re.search(r"\n  wind web/client\.ts:\d+", through_inline_code)
         callees = await agent.call("find_references", symbol="client.ts:wind", callees=True, depth=2)
         assert re.search(r"POST /svc/1/strings/:id/wind express/src/api/strings\.ts:4.*\n  windString ", callees)
+        assert "toll protocol.py" in await agent.call("find_references", symbol="cross", callees=True, depth=2)
         by_convention = await agent.call("find_references", symbol="Box.SeatsController.update")
         assert "resources :seats" in by_convention
 

@@ -115,6 +115,31 @@ func (t till) TableName() {}
 func (t till) DeadFetch() {}
 
 var _ store
+--- go/log.go
+package main
+
+type logWriter struct{}
+
+func (logWriter) Printf() {}
+
+//export CalledFromC
+func CalledFromC() { library.New(logWriter{}) }
+--- Gemfile
+gem "brakeman"
+--- rails/lib/patch.rb
+module Brakeman
+  def self.quit; end
+end
+--- kit/package.json
+{ "name": "kit" }
+--- kit/src/index.ts
+export * from "./published";
+import.meta.glob("./plugins/*.ts");
+--- kit/src/published.ts
+export function published() {}
+function deadBesidePublished() {}
+--- kit/src/plugins/one.ts
+export function globbed() {}
 --- web/tasks.ts
 export function taskOne() {}
 function deadUnexported() {}
@@ -126,6 +151,8 @@ import * as tasks from "./tasks";
 register(tasks, () => import("./later"));
 --- web/app/blog/layout.tsx
 export const metadata = {};
+const revalidate = 5;
+export { revalidate };
 export default function Layout() {}
 export function deadInLayout() {}
 --- web/lib/chart-2.1.0/chart.js
@@ -177,7 +204,7 @@ def test_it_says_what_it_cannot_see_and_what_it_spared(app):
     text = app.text("dead-code", "--type", "method", "--limit", 1)
     assert "Not seen: callers outside the repository" in text
     assert (
-        "Also left out: 1 named in a string, a template or a config file; 4 that a library's supertype may declare."
+        "Also left out: 1 named in a string, a template or a config file; 5 that a library's supertype may declare."
         in text
     )
     assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 5. Showing 1-1. Next: offset=1\n")

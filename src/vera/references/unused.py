@@ -228,7 +228,10 @@ class _Liveness:
             return False
         if (file, symbol.owner) not in self._all_unused:
             own = [Place(file, each) for each in self._members_of(file, symbol.owner) if each.name[0].isupper()]
-            is_hidden = symbol.owner[:1].islower()  # so it has no other reason to export a method
+            # An unexported type has no other reason to export a method.
+            is_hidden = symbol.owner[:1].islower() and not (
+                (own_type := self._table.parent(place)) and own_type.kind == "interface"
+            )
             self._all_unused[file, symbol.owner] = self._are_uncalled_methods(own, at_least=1 if is_hidden else 2)
         if symbol.name not in self._all_unused:
             namesakes = self._table.named(symbol.name, file)

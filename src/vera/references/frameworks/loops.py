@@ -2,7 +2,7 @@
 
 import re
 
-from vera.references.frameworks.expressions import Expression, Token, destructured, whole_file
+from vera.references.frameworks.expressions import Expression, Token, bare, destructured, whole_file
 from vera.references.frameworks.names import chain_start
 from vera.references.frameworks.rows import rules
 from vera.references.frameworks.values import Values
@@ -12,7 +12,7 @@ MAX_TURNS = 500
 MAX_EXPRESSION_BYTES = 200
 MAX_LIST_BYTES = 2000
 _WORD_LIST = re.compile(rb"%[wi][(\[{][^()\[\]{}]*[)\]}]\Z")
-_FIRST_WORD = re.compile(rb"(?<![\w.:/-])[A-Za-z_]\w*")
+_FIRST_WORD = re.compile(rb"\$\w+|(?<![\w.:/-])[A-Za-z_]\w*")
 
 
 class Loops:
@@ -25,8 +25,8 @@ class Loops:
         for word in _FIRST_WORD.finditer(code.source, expression.start, expression.start + MAX_EXPRESSION_BYTES):
             if word.start() >= expression.end:
                 break
-            name = word[0].decode()
-            if code.is_inert(word.start()) or name in expression.bindings:
+            name = bare(word[0].decode(), code)
+            if (code.is_inert(word.start()) and not word[0].startswith(b"$")) or name in expression.bindings:
                 continue
             if (offset := _declared_at(code, name, word.start())) is not None and (found := self._at(code, offset)):
                 return found

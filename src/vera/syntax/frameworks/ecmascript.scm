@@ -56,9 +56,9 @@
 
 ;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*(?:["'`\[]?[/*$]|[\w.]+\s*[+,]|["'][\w.-]+["'], ["']/)|(?:app|App|server|fastify|oute[rs]?)(?:\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\[)|\.route\(\s*\{|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|export (?:const )?\{[^}]*\b(?:GET|POST|PUT|DELETE)\b|\.resource\(|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
-(call_expression function: (_ object: (identifier) @router property: (_) @method @route.maybe)
+(call_expression function: (_ object: (identifier) @router property: (_) @method @route)
   arguments: (_ . (string) @_name . (string) @path (_) @handler .)
-  (#any-of? @method "get" "post" "put" "patch" "delete") (#match? @path "^./"))
+  (#any-of? @method "get" "post" "put" "patch" "delete") (#match? @path "^./") (#match? @router "(?i)route|^api$|s$") (#not-match? @_name "/"))
 (call_expression function: (_ object: (_) @router property: (_) @method @route)
   arguments: (_ . [(string) (template_string) (regex) (binary_expression)] @path
     [(arrow_function) @handler (function_expression) @handler [(identifier) (member_expression) (call_expression)] @handler @_named] .)
