@@ -251,6 +251,42 @@ def test_the_walk_passes_through_templates_and_unnamed_handlers(project, ask):
     assert breaks(ask(project)) == [("server.js", 2, True)]
 
 
+DJANGO = """
+--- manage.py
+import sys
+--- notes/urls.py
+from django.urls import path
+
+from notes import views
+
+urlpatterns = [path("notes/new", views.new, name="notes.new")]
+--- notes/views.py
+def new(request):
+    return render(request, "notes/new.html")
+
+
+def manifest(request):
+    return {"url": "notes/new"}
+--- notes/templates/notes/new.html
+<b>{{ title }}</b>
+--- notes/test_form.py
+def test_form(self):
+    self.client.get(reverse("site:notes.new"))
+--- notes/test_login.py
+from notes.urls import urlpatterns
+
+
+def test_login():
+    assert urlpatterns
+"""
+
+
+def test_a_route_leads_to_its_requests_and_not_to_the_users_of_its_table(project, ask):
+    answer = ask(project.add(DJANGO), path="notes/templates/notes/new.html")
+    assert answer.data["commands"] == ["python manage.py test notes.test_form"]
+    assert "manifest" not in [each["symbol_name"] for each in answer.data["callers"]]
+
+
 LIBRARY = """
 --- package.json
 {"scripts": {"test": "mocha --recursive"}}

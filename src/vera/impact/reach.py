@@ -16,7 +16,7 @@ from vera.impact.templates import is_named_in_strings, links_to_file
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
-from vera.records import FileEntry, Symbol
+from vera.records import VALUE_KINDS, FileEntry, Symbol
 from vera.references import CallTree, Link, Place, Use
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -73,6 +73,7 @@ class Reach:
         self._numbers = count()
         self._followed: set[tuple[str, str]] = set()
         self._route_lines: set[tuple[str, int]] = set()
+        self._tables: set[tuple[str, tuple[str, str]]] = set()  # a file of routes, and a handler that it names
         self._added: set[tuple[str, str]] = set()
 
     def walk(self, change: Change, breaks: Sequence[Break]) -> None:
@@ -170,7 +171,9 @@ class Reach:
             self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.route))
         following = step._replace(file=link.file, depth=step.depth + 1, is_certain=is_certain, route=route)
         if not is_named_in_strings(link.file) and (caller := self._tree.caller(link)):
-            self._push(following._replace(symbol=caller.symbol))
+            # What uses a table of routes does not run their handlers.
+            if caller.symbol.kind not in VALUE_KINDS or (link.file.path, _key(step)) not in self._tables:
+                self._push(following._replace(symbol=caller.symbol))
         elif link.file.scope != "tests" and not test and (link.file.path, link.use.line) not in self._route_lines:
             is_implied = step.is_implied or not is_named_in_strings(link.file)
             self._push(following._replace(symbol=None, is_implied=is_implied))
@@ -197,6 +200,7 @@ class Reach:
             reached = ReachedRoute(*place, route.handler.text, step.origin, step.depth, step.is_certain)
             self.routes.setdefault(place, reached)
             self._route_lines.add(place[:2])
+            self._tables.add((route.file.path, _key(step)))
 
 
 def _key(step: Step) -> tuple[str, str]:

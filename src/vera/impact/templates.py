@@ -14,6 +14,7 @@ from vera.syntax.spelling import spelled
 
 MAX_NAMING_FILES = 80
 _BEFORE_A_TEMPLATE = re.compile(rb"(?i)(?:render|view|template|partial|include|extends|layout)\w*[\s(:=>]*\Z")
+_OF_A_URL = re.compile(rb"(?i)url|path|href|route|redirect|action")
 _MAX_BYTES_BEFORE = 40
 
 
@@ -37,7 +38,9 @@ def _by_string(view: View, resolver: Resolver, template: FileEntry, stem: str) -
         for found in quoted.finditer(code.source):
             start, written = found.start(), found[1].decode().lstrip("./")
             is_whole = "." in written and f"/{written}." in f"/{template.path}."
-            is_rendered = "/" in written or _BEFORE_A_TEMPLATE.search(code.source, start - _MAX_BYTES_BEFORE, start)
+            is_url = found[1].startswith(b"/") or _OF_A_URL.search(code.lines[code.line(start) - 1])
+            is_path = "/" in written and not is_url
+            is_rendered = is_path or _BEFORE_A_TEMPLATE.search(code.source, start - _MAX_BYTES_BEFORE, start)
             if is_whole or (is_rendered and f"/{template.folder}/{stem}".endswith("/" + written.replace(".", "/"))):
                 yield Link(view, file, Use(code.line(start), start, "use", is_whole, None))
 

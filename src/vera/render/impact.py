@@ -1,6 +1,6 @@
 """A change's impact, most urgent first. Every list shows the same run of entries, so one offset pages them all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -78,7 +78,7 @@ def _sections(found: Impact, depth: int) -> list[_Section]:
         _Section("Likely breaks", [each for each in found.callers if each.breaks], _callers),
         _Section("Tests", _worth_reading(found.tests), _ranked),
         _Section("Files that may need to change too", _worth_reading(found.related), _ranked),
-        _Section("Routes reached", found.routes, _routes),
+        _Section("Routes reached", _shortest_of_each(found.routes), _routes),
         # The list of tests already stands for their distant calls.
         _Section("Callers", [each for each in others if each.depth <= depth or each.file.scope != "tests"], _callers),
         _Section("Changed symbols", found.symbols, _symbols),
@@ -101,6 +101,20 @@ def _file(file: ChangedFile) -> str:
 def _worth_reading(files: Sequence[RankedFile]) -> list[RankedFile]:
     """Mere guesses only where they rank near the top."""
     return [each for position, each in enumerate(files) if not each.is_guess or position < MAX_GUESSES_SHOWN]
+
+
+def _shortest_of_each(routes: Sequence[ReachedRoute]) -> list[ReachedRoute]:
+    """A route that is mounted again under a prefix is shown once."""
+    paths = defaultdict(list)
+    for each in routes:
+        paths[each.file_path, each.line, each.method].append(each.path)
+    return [
+        each
+        for each in routes
+        if not any(
+            each.path != other and each.path.endswith(other) for other in paths[each.file_path, each.line, each.method]
+        )
+    ]
 
 
 def _section(section: _Section, start: int, count: int) -> str:

@@ -104,7 +104,9 @@ class Requests:
         url = self._values.followed(sent.url)
         found = re.match(rules().route_names, url.source[:MAX_NAME_LENGTH])
         name = next(filter(None, found.groups()), "") if found else ""
-        routes = self._matcher.by_name.get(name) or self._matcher.by_name.get(re.split(r"[:.]", name)[-1], [])
+        # A namespace or a blueprint may come first, and the route's own name may hold dots.
+        names = (name, name.rpartition(":")[2], re.split(r"[:.]", name)[-1])
+        routes = next((self._matcher.by_name[each] for each in names if self._matcher.by_name.get(each)), [])
         return [each for each in routes if name and each.accepts(sent.method)]
 
     @cached_property
