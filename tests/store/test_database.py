@@ -6,8 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from vera import Vera
 from vera.store.errors import CannotWrite, IndexDamaged
-from vera.store.local.database import connect, storage_errors
+from vera.store.local.database import connect, has_log, storage_errors
+from vera.store.local.writer import empty_log
 
 
 def test_a_folders_name_stays_text_in_the_uri(tmp_path):
@@ -31,3 +33,16 @@ def test_a_folders_name_stays_text_in_the_uri(tmp_path):
 def test_only_damage_is_taken_for_damage(error, meaning):
     with pytest.raises(meaning), storage_errors():
         raise error
+
+
+def test_a_log_that_a_reader_kept_is_emptied_after_it(shop, isolated):
+    with Vera(shop.root) as vera, vera.workspace.repositories([""]) as (repository,):
+        vera.get_stats()
+        folder = repository.index.folder
+        with repository.index.snapshot():
+            shop.write("late.py", "def latecomer(): pass\n")
+            assert vera.search_code("latecomer").hits
+        assert has_log(folder.current_epoch())
+        empty_log(folder)
+        assert not has_log(folder.current_epoch())
+        assert vera.search_code("latecomer").notices == []

@@ -13,6 +13,7 @@ from vera.store.errors import FileChanged
 from vera.store.local.index import Index
 from vera.store.local.snapshot import LocalSnapshot
 from vera.store.local.vectors import VectorWriter
+from vera.store.local.writer import empty_log
 
 
 def fill_vectors(
@@ -30,6 +31,7 @@ def fill_vectors(
                 done += len(batch)
                 if not go_on(done, writer.missing_count):
                     break
+    empty_log(index.folder)
 
 
 def _texts(

@@ -75,10 +75,15 @@ def connect(epoch: Path, mode: str = "rw") -> sqlite3.Connection:
     return connection
 
 
+def has_log(epoch: Path) -> bool:
+    """Whether SQLite's write-ahead log holds anything."""
+    log = epoch / f"{DATABASE_FILE}-wal"
+    return log.exists() and log.stat().st_size > 0
+
+
 def connect_without_writing(epoch: Path) -> sqlite3.Connection:
     """Even a reader writes SQLite's shared-memory file, which a full disk refuses."""
-    log = epoch / f"{DATABASE_FILE}-wal"
-    if log.exists() and log.stat().st_size:
+    if has_log(epoch):
         raise CannotWrite("its last commit cannot be read without writing")
     return connect(epoch, "ro&immutable=1")
 

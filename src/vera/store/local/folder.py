@@ -56,15 +56,17 @@ class IndexFolder:
             raise VeraError(f"Cannot create the index in {outer}: {error.strerror}.", remedy) from None
 
     @contextmanager
-    def lock(self, keep_waiting: Callable[[], bool], name: str = "lock") -> Iterator[None]:
-        """An OS lock, which dies with its process. While another holds it, `keep_waiting` is asked now and then."""
+    def lock(
+        self, keep_waiting: Callable[[], bool], name: str = "lock", seconds: float = LOCK_WAIT_SECONDS
+    ) -> Iterator[None]:
+        """An OS lock, which dies with its process. While another holds it, `keep_waiting` is asked every `seconds`."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.path / name)
         while not lock.is_locked:
             self.create()
             with storage_errors(), suppress(Timeout):
-                lock.acquire(LOCK_WAIT_SECONDS, poll_interval=0.01)
+                lock.acquire(seconds, poll_interval=0.01)
             if not lock.is_locked and not keep_waiting():
                 raise CannotWrite("another process holds its lock")
         try:

@@ -7,7 +7,8 @@ from pathlib import Path
 from vera.records import FileEntry
 from vera.store.errors import CannotWrite, IndexDamaged
 from vera.store.local.checksum import drop_checksum, record_checksum
-from vera.store.local.database import PER_FILE_TABLES, connect, read_state, storage_errors
+from vera.store.local.database import PER_FILE_TABLES, connect, has_log, read_state, storage_errors
+from vera.store.local.folder import IndexFolder
 from vera.store.local.segment_writer import MAX_DOCUMENTS, add_segment, merge_segments
 from vera.store.parsed_file import ParsedFile
 from vera.store.term_counts import TermCounts
@@ -96,3 +97,11 @@ class LocalWriter:
         if self._buffer:
             add_segment(self._connection, self._buffer)
         self._buffer, self._buffered_postings = [], 0
+
+
+def empty_log(folder: IndexFolder) -> None:
+    """For a long reader to call when it ends, since it may have kept the last writer from doing so."""
+    with suppress(IndexDamaged, CannotWrite), storage_errors():
+        if (epoch := folder.current_epoch()) and has_log(epoch):
+            with folder.lock(keep_waiting=lambda: False, seconds=0):
+                LocalWriter(epoch).close()
