@@ -57,7 +57,8 @@ def serve(address):
 
                 def end_with_stand_in(connection=connection, child=child):
                     connection.recv(1)
-                    os.kill(child, signal.SIGKILL)
+                    with suppress(ProcessLookupError):
+                        os.kill(child, signal.SIGKILL)
 
                 threading.Thread(target=end_with_stand_in, daemon=True).start()
                 with suppress(OSError):

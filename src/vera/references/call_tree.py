@@ -50,7 +50,7 @@ class CallTree:
 
     def callers(self, query: str, definitions: Sequence[Definition]) -> list[Link]:
         *qualifiers, name = ["", *split_name(query)]
-        if definitions:
+        if definitions and name != f"{definitions[0].symbol.name}=":  # or else only its setter is asked about
             name = spelling(definitions[0].file, definitions[0].symbol)
         links = self._uses(name, definitions, qualifiers[-1])
         if definitions and all(_is_constructor(each.symbol) for each in definitions):

@@ -51,12 +51,24 @@ class Dispatch:
     def _is_related(self, receiver: Place, has_member: bool) -> bool:
         if not has_member and receiver in self._siblings:
             return True
-        is_structural = languages()[receiver.file.language].structural_types and not self.are_fields
+        language = languages()[receiver.file.language]
+        is_structural = language.structural_types and not self.are_fields
+        if has_member and self._types.is_abstract(receiver) and all(map(self._types.is_abstract, self._owners)):
+            is_structural = False  # neither of two interfaces runs the other's method
         if receiver in self._lineage or not self._owners or (is_structural and self._types.is_abstract(receiver)):
             return True
         if interfaces := {owner for owner in self._owners if self.are_fields or self._types.is_abstract(owner)}:
+            if (
+                has_member and language.namespace_separator
+            ):  # PHP's traits are copied, and a class may leave one's method out
+                interfaces = {each for each in interfaces if each.symbol.kind != "trait" or self._is_only_declared}
             return is_structural or not interfaces.isdisjoint(self._types.ancestors(receiver).types)
         return False
+
+    @cached_property
+    def _is_only_declared(self) -> bool:
+        code = self._resolver.table.code
+        return any(b"abstract " in code(file).lines[symbol.line - 1] for file, symbol in self.members)
 
     @cached_property
     def _owners(self) -> set[Place]:

@@ -21,6 +21,7 @@ from vera.references.resolve.stated_types import as_variable
 from vera.references.targets import Targets, Verdict
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
+from vera.terms import terms
 
 MAX_ALIASES = 20
 MAX_REMEMBERED_SEARCHES = 8
@@ -51,7 +52,7 @@ class Occurrences:
         self._default_exporters: set[str] = set()
         self._registered: set[str] = set()  # the names that templates know a target by
         self._accessors: dict[str, list[Accessor]] = defaultdict(list)
-        for file, symbol in places[:MAX_ALIASES]:
+        for file, symbol in () if name.endswith("=") else places[:MAX_ALIASES]:
             for accessor, rule in other_names(symbol, languages()[file.language].family):
                 if not rule.head or rule.head.encode() in resolver.table.code(file).lines[symbol.line - 1]:
                     self._accessors[accessor].append(rule)
@@ -87,9 +88,15 @@ class Occurrences:
                     self._registered.add(entry.alias.strip("<>"))
                     further += self._users_of_alias(entry.alias.strip("<>"))
             elif self._may_be_a_target(self._scopes.imported(file, entry)):
-                spellings.add(entry.alias)
+                spellings.update([entry.alias, *self._accessors_of_alias(entry.alias, file)])
                 further += self._users_of_alias(entry.alias, file)
         return further
+
+    def _accessors_of_alias(self, alias: str, file: FileEntry) -> Iterator[str]:
+        """Svelte's `$store`, where the store is imported under another name."""
+        for _, symbol in self._targets.free[:1]:
+            named = other_names(symbol._replace(name=alias), languages()[file.language].family)
+            yield from (name for name, rule in named if file.language in rule.used_in)
 
     def in_file(self, file: FileEntry) -> list[Use]:
         """The best use of each line."""
@@ -128,8 +135,11 @@ class Occurrences:
     def _labels(self, code: Code) -> Iterator[Use]:
         labels, name = self._resolver.labels, self._name
         shorthands = (each for each in code.uses(name) if labels.is_shorthand(code, each, name))
-        for offset in self._resolver.table.deadline.checked([*labels.find(code, self._label), *shorthands]):
-            resolved = labels.resolve(code, offset, name)
+        found = [(offset, name) for offset in (*labels.find(code, self._label), *shorthands)]
+        for accessor in (each for each in self._accessors if each.startswith(f"{name}_")):  # such as `author_id=`
+            found += [(offset, accessor) for offset in labels.find(code, accessor)]
+        for offset, word in self._resolver.table.deadline.checked(found):
+            resolved = labels.resolve(code, offset, word)
             if verdict := self._targets.label_verdict(resolved, code):
                 is_certain = verdict is Verdict.CERTAIN
                 yield Use(code.line(offset), offset, "use", is_certain, self._target(resolved) if is_certain else None)
@@ -236,7 +246,7 @@ class Occurrences:
         self._default_exporters.add(home.path)
         importers: list[FileEntry] = []
         for module in self._scopes.modules(home).names_of(home):
-            for file in files_mentioning(self._snapshot, module):
+            for file in files_mentioning(self._snapshot, module) if terms(module) else self._snapshot.files():
                 if languages()[file.language].family in self._targets.families:
                     importers += self._follow_default(file, module)
         return importers
@@ -252,7 +262,7 @@ class Occurrences:
                 yield from self._importers_of_default(file)
                 continue
             self._spellings[file.path].add(name)
-            yield from (file, *(self._users_of_alias(name, file) if entry.name and entry.alias else ()))
+            yield from (file, *(self._users_of_alias(name, file) if entry.alias else ()))
 
     def _is_a_target(self, file: FileEntry, entry: Import) -> bool:
         resolved = self._scopes.or_default(self._scopes.imported(file, entry))
@@ -261,7 +271,7 @@ class Occurrences:
 
 def _may_have_labels(file: FileEntry) -> bool:
     language = languages()[file.language]
-    return language.category == "code" or language.template_tags
+    return language.category == "code" or language.template_tags or bool(language.embedded)
 
 
 def _rank(use: Use) -> tuple[bool, int, int]:

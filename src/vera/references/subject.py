@@ -7,7 +7,7 @@ from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions
 from vera.lookup.names import last_name, split_name
 from vera.lookup.symbols import files_using
-from vera.records import Outline, Symbol
+from vera.records import VALUE_KINDS, Outline, Symbol
 from vera.references.resolve.code import Code
 from vera.references.resolve.components import components_named
 from vera.references.resolve.modules import modules_of
@@ -16,6 +16,7 @@ from vera.syntax.languages import languages
 
 MAX_FILES_CHECKED_FOR_CASE = 200
 _MIGRATION = re.compile(r"migrat\w+/")
+_SETTER = re.compile(r"\w=\Z")
 _LINES = re.compile(r"(\d{1,9})(?:-\d+)?")
 
 
@@ -28,7 +29,7 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
     found = found or definitions_named(views, query, deadline)
     parts = split_name(query)
-    if found and _is_another_name(views, parts[-1], found[0]):
+    if found and _is_another_name(views, parts[-1].removesuffix("="), found[0]):
         return []
     found = [each for each in found if split_name(each.symbol.qualified_name)[-len(parts) :] == parts] or found
     return [each for each in found if each.symbol.kind != "block"] or found
@@ -37,6 +38,8 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
 def definitions_named(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
     """A component's file is one too, unless a class beside it is its other half."""
     found = find_definitions(views, query, deadline)
+    if not found and _SETTER.search(query):  # Ruby's `attr_accessor :size` defines `size=`
+        return [each for each in definitions_named(views, query[:-1], deadline) if each.symbol.kind in VALUE_KINDS]
     if len(parts := split_name(query.strip())) > 1:
         # A qualifier may be a file's name too, but `Memo.Pinned` is not every `Pinned` in `memo.go`.
         owned = [each for each in found if split_name(each.symbol.qualified_name)[-2:] == parts[-2:]]
@@ -88,7 +91,7 @@ def _symbol_on(outline: Outline, line: int) -> Symbol | None:
 
 def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:
     """A definition in another letter case is what was meant, unless the code uses the name as it was typed."""
-    if last_name(definition.symbol.name) == name or languages()[definition.file.language].ignore_case:
+    if last_name(definition.symbol.name).removesuffix("=") == name or languages()[definition.file.language].ignore_case:
         return False
     return any(
         next(Code(view.snapshot, file).uses(name), None) is not None

@@ -211,7 +211,13 @@ class Targets:
             or (self._name.endswith("=") and self._name[:-1].isidentifier())
             or any(each.symbol.kind in VALUE_KINDS for each in self._members)
             or any(map(self._types.is_abstract, owners))
+            or any(map(self._is_a_prop, self.free))
         )
+
+    def _is_a_prop(self, place: Place) -> bool:
+        """Svelte's `export let`."""
+        is_a_variable = languages()[place.file.language].component and place.symbol.kind == "variable"
+        return is_a_variable and b"export " in self._resolver.table.code(place.file).lines[place.symbol.line - 1]
 
 
 def is_known_to_all(language: str) -> bool:

@@ -27,8 +27,9 @@ log = logging.getLogger(__name__)
 INSTRUCTIONS = (
     "Vera searches this repository's code; its index builds itself and is always fresh. "
     "Use it before grep or opening files when asking where something is or how it works (search_code), "
-    "who calls something or, after editing, what to fix and test (find_references), what defines or implements it (structural_search), "
-    "or to orient yourself (get_overview). Exact strings, counts, file names and replacing go to rg. "
+    "who calls something or, after editing, what to fix and test (find_references), "
+    "what defines or implements it (structural_search), or to orient yourself (get_overview). "
+    "Exact strings, counts, file names and replacing go to rg. "
     "Questions that are not about code need no search."
 )
 # Each is told only by a server that allows it.

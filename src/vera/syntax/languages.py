@@ -36,6 +36,7 @@ class Language(NamedTuple):
     fragments: bool = False
     template_tags: bool = False
     component: bool = False
+    component_folders: Sequence[str] = ()
     family: str = ""
     word_characters: str = ""
     member_operators: Sequence[str] = (".",)

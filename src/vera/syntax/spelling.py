@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from inflection import camelize, pluralize, singularize, underscore
 
+_LEADING_CAPITALS = re.compile(r"\A[A-Z](?:[A-Z](?![a-z]))*")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -14,7 +15,8 @@ def _pascal(name: str) -> str:
 
 
 def _camel(name: str) -> str:
-    return name[:1].lower() + _pascal(name)[1:]
+    """`URLPath` is `urlPath`."""
+    return _LEADING_CAPITALS.sub(lambda found: found[0].lower(), name[:1] + _pascal(name)[1:])
 
 
 _FORMS: dict[str, Callable[[str], str]] = {
@@ -41,4 +43,5 @@ def respelled(word: str, template: str, other: str) -> list[str]:
         return []
     stem = word[len(prefix) : len(word) - len(suffix)]
     names = [pluralize(stem)] if form == "singular" else [_camel(stem), underscore(stem), _pascal(stem), stem]
+    names.append(re.sub(r"\A[a-z]+", lambda found: found[0].upper(), stem))
     return list(dict.fromkeys(spelled(name, other) for name in names if spelled(name, template) == word))

@@ -23,7 +23,7 @@ MAX_SEARCHES = 200
 
 _SPACE = b" \t\n"
 COMMENT_OPENERS = (b"//", b"/*", b"#", b"--")
-_OPEN_TAG = re.compile(rb"(?:\{[{%]|[$*]\{)[^{}]*\Z")
+_OPEN_TAG = re.compile(rb"(?:\{[{%](?:[^%}]++|[%}](?!\}))*+|[$*]\{[^{}]*+)\Z")
 _BETWEEN_NAME_AND_TYPE = re.compile(rb"[?*&:]? [*&]?")
 _MAX_BYTES_BETWEEN_NAME_AND_TYPE = 3
 _WORD = re.compile(rb"\w+")
@@ -169,7 +169,7 @@ class Code:
         if self.source.endswith(operator[:1], 0, end):  # a range, a spread or a concatenation
             return None
         end = self._skip_line_break(end)
-        is_global = operator == b"::" and self.source[end - 1 : end] in b" \t\n(,"
+        is_global = operator == b"::" and self.source[end - 1 : end] in b" \t\n(,;{=&<"
         return None if is_global else end
 
     def opening_parenthesis(self, end: int) -> int | None:

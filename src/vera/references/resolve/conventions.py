@@ -49,7 +49,9 @@ class Members(NamedTuple):
     scope: str = ""
     takes: Mapping[str, str] = {}
     schema: str = ""
+    generated: str = ""
     model_field: str = ""
+    lists_own_fields: bool = False
     inherited: Collection[str] = ()
 
     def has(self, name: str) -> bool:
@@ -82,6 +84,10 @@ def mapper(family: str) -> Members:
 
 def factories() -> list[str]:
     return list(_tables()["factories"])
+
+
+def builtins(family: str) -> list[str]:
+    return list(_tables()["builtins"].get(family, ()))
 
 
 def forwarders() -> list[str]:

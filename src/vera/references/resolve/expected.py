@@ -74,6 +74,9 @@ class ExpectedTypes:
         opening = next((each for each in code.brackets.around(offset) if code.source[each] == ord("(")), None)
         if opening is not None and (model := self._resolver.values.queried(code, opening)):
             return model
+        if mapper(code.language.family).lists_own_fields and not code.function_at(offset):
+            own = self._resolver.types.enclosing_type(code, offset)
+            return own if own.places else NOTHING
         if (field := mapper(code.language.family).model_field) and not code.function_at(offset):
             own = self._resolver.types.enclosing_type(code, offset)
             if (found := self._resolver.member(own, field, code)).places:
@@ -129,7 +132,7 @@ class ExpectedTypes:
         if code.source[outer] == ord("("):
             function = code.symbol_at(outer)
             if function and opening == outer + 1 and (parameter_list(code, function) or [0])[0] in (outer, outer - 1):
-                return self._props_of(Place(code.file, function))
+                return self.props_of(Place(code.file, function))
             return self._of_argument(code, outer, code.brackets.position(outer, opening))
         return self._expected(code, outer) if code.source[outer] == ord("[") else UNKNOWN
 
@@ -139,11 +142,18 @@ class ExpectedTypes:
         if named := _LITERAL_TYPE.search(code.source, max(0, start - MAX_HEAD_BYTES), start):
             is_a_copy = named[1] == b"with"
             value = self._resolver.values.before(code, named.start() - 1 if is_a_copy else named.end(1))
-            if value.places or value.foreign or not (named[1] == b"new" or is_a_copy):
+            if named[1] == b"new":
+                return self._of_assignee(code, named.start())
+            if value.places or value.foreign or not is_a_copy:
                 return value if value.places and value.places[0].symbol.kind in NAMESPACE_KINDS else NOTHING
-        elif outer is not None and code.source[outer] == ord("{") and code.source[start - 1] in b"{,:":
+            return UNKNOWN
+        if outer is not None and code.source[outer] == ord("{") and code.source[start - 1] in b"{,:":
             return self._expected(code, outer)
-        elif assigned := _ASSIGNED_TO.search(code.source, max(0, start - MAX_HEAD_BYTES), start):
+        return self._of_assignee(code, start)
+
+    def _of_assignee(self, code: Code, start: int) -> Resolution:
+        """The type of what the value that starts at an offset is assigned to."""
+        if assigned := _ASSIGNED_TO.search(code.source, max(0, start - MAX_HEAD_BYTES), start):
             return self._resolver.values.of(self._resolver.resolve(code, assigned.start(1), assigned[1].decode()))
         return UNKNOWN
 
@@ -187,9 +197,9 @@ class ExpectedTypes:
         component = self._resolver.scopes.or_default(self._resolver.resolve(code, own[-1].start(1), name))
         if not component.is_certain or not component.places:
             return NOTHING if component.foreign == "name" else UNKNOWN
-        return self._props_of(component.places[-1])
+        return self.props_of(component.places[-1])
 
-    def _props_of(self, place: Place) -> Resolution:
+    def props_of(self, place: Place) -> Resolution:
         home = self._table.code(place.file)
         start = home.line_start(place.symbol.line)
         if stated := _PROPS_TYPE.search(home.source, start, home.line_start(place.symbol.signature_end + 1)):

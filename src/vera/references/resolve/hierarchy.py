@@ -15,6 +15,7 @@ from vera.references.resolve.scopes import Scopes
 from vera.references.resolve.stated_types import aliased_type, as_variable, type_paths
 from vera.references.resolve.symbol_table import SymbolTable
 from vera.syntax.languages import languages
+from vera.syntax.spelling import spelled
 
 MAX_ANCESTORS = 60
 ABSTRACT_KINDS = ("interface", "trait", "type_alias")
@@ -90,7 +91,8 @@ class Hierarchy:
         """Whether a member that a class and its known ancestors lack can only be a library supertype's."""
         types = self.ancestors(place).types
         supertypes = [supertype for each in types for supertype in self._supertypes(each)]
-        if place.symbol.kind not in ("class", "struct") or not any(each.foreign for each in supertypes):
+        is_nominal = place.symbol.kind == "interface" and not languages()[place.file.language].structural_types
+        if not (is_nominal or place.symbol.kind in ("class", "struct")) or not any(each.foreign for each in supertypes):
             return False
         is_known = all(each.foreign or (each.is_certain and each.places) for each in supertypes)
         is_known &= all(each.symbol.kind in NAMESPACE_KINDS for each in types)
@@ -151,8 +153,17 @@ class Hierarchy:
 
     def _of_template(self, file: FileEntry) -> Resolution:
         language = languages()[file.language]
+        if language.component_folders:
+            return self._named_after(file)
         has_class = language.template_tags or (language.component and language.implicit_self)
         places = classes_behind(self._table.snapshot, file) if has_class else []
+        return certainly(places) if places else UNKNOWN
+
+    def _named_after(self, template: FileEntry) -> Resolution:
+        *folders, filename = template.path.split("/")
+        homes = set(languages()[template.language].component_folders).intersection(folders)
+        named = self._table.free(spelled(filename.partition(".")[0], "{Name}"), template) if homes else ()
+        places = [each for each in named if homes.intersection(each.file.path.lower().split("/"))]
         return certainly(places) if places else UNKNOWN
 
     def _type_around(self, place: Place) -> Resolution:

@@ -17,6 +17,7 @@ STEP = "__"
 _SUBSCRIPT = re.compile(rb"[\w)\]]\[\Z")
 _REST_OF_WORD = re.compile(rb"(?:__\w+)?(?![\w$])")
 _PICKED = re.compile(rb"""\b(?:Pick|Omit)<\s*([\w.]+),[\s|]*(?:["']\w+["']\s*\|\s*)*\Z""")
+_REFLECTED = re.compile(rb"\b(?:get|set|has|del)attr\(([\w.]+), *\Z")
 _QUOTED_KEY = re.compile(rb".\w+.\s*:")
 _AFTER_SHORTHAND = re.compile(rb"\s*(?:[,}]|:(?![:=])|=(?![=>]))")
 
@@ -25,7 +26,7 @@ class Labels:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._table = resolver.table
-        self._expected = ExpectedTypes(resolver)
+        self.expected = ExpectedTypes(resolver)
 
     def find(self, code: Code, name: str) -> Iterator[int]:
         """Those that are no code of their own. `Code.uses` finds the rest, for which `is_shorthand` holds."""
@@ -67,7 +68,10 @@ class Labels:
         is_quoted = code.is_inert(offset) and code.source[code.inert_start(offset)] in b"\"'"
         if is_quoted and _is_a_subscript(code, start - 1):
             resolved = self._resolver.member(self._resolver.values.before(code, start - 2), name, code)
-            return resolved if resolved.is_certain else NOTHING
+            return resolved if resolved.is_certain or code.is_in_template_tag(start - 1) else NOTHING
+        if is_quoted and (reflected := _REFLECTED.search(code.source, max(0, start - MAX_HEAD_BYTES), start - 1)):
+            resolved = self._resolver.member(self._resolver.values.before(code, reflected.end(1)), name, code)
+            return NOTHING if resolved.foreign == "name" else resolved
         if is_quoted and (picked := _picked_from(code, start - 1)):
             return self._resolver.member(self._resolver.values.stated(code, start, picked), name, code)
         if is_quoted and code.source.endswith(b".get(", 0, start - 1):
@@ -75,10 +79,10 @@ class Labels:
             return resolved._replace(is_certain=False) if resolved.is_certain and resolved.places else NOTHING
         if is_quoted and not code.language.object_literals:
             is_key = _QUOTED_KEY.match(code.source, start - 1)
-            typed = self._expected.typed_dictionary(code, offset) if is_key else None
-            owner = typed or self._expected.queried_around(code, offset)
+            typed = self.expected.typed_dictionary(code, offset) if is_key else None
+            owner = typed or self.expected.queried_around(code, offset)
         else:
-            owner = self._expected.owner(code, start - is_quoted, name)
+            owner = self.expected.owner(code, start - is_quoted, name)
         for step in steps.split(STEP)[:-1] if owner.places else ():
             owner = element_of(self._resolver.values.of(self._resolver.member(owner, step, code)))
         if owner == NOTHING or owner.foreign:

@@ -18,6 +18,7 @@ from vera.syntax.languages import Language, languages
 MAX_ENTRIES = 12
 # Words that start a path inside the project without naming a folder.
 ROOT_WORDS = frozenset({"crate", "self", "super", "package", "@", "~", "#", "$lib"})
+STANDARD_CRATES = ("std", "core", "alloc")
 CRATE_ROOTS = ("lib", "main")
 _BUILT = re.compile(r"(?<![^/])(?:dist|build|out|lib)/(?:(?:esm?|cjs|types|src)/)?(?!.*\b(?:dist|src)/)")
 _RELATIVE = re.compile(r"(\.+)([^/]*)")
@@ -217,10 +218,9 @@ class Modules:
     def _may_be_alias(self, parts: Sequence[str], language: Language) -> bool:
         """Build settings can give a folder another name, so a path is foreign only if the project has none like it."""
         if language.manifests:
-            return (
-                language.visibility == "file"
-                and normalized(parts[0 if language.static_modules else -1]) in self._by_last_part
-            ) or not self._manifests.packages
+            name = normalized(parts[0 if language.static_modules else -1])
+            is_nameless = language.static_modules and not self._manifests.packages and name not in STANDARD_CRATES
+            return is_nameless or (language.visibility == "file" and name in self._by_last_part)
         return any(self._may_start(path, 1, language) for path in self._by_last_part.get(normalized(parts[0]), ()))
 
 

@@ -21,7 +21,7 @@ from vera.store.protocols import Snapshot
 
 _QUALIFIERS = re.compile(rb"[\w\\]*\\\Z")
 _SYMBOL = re.compile(rb"[\s(\[&]:\Z")
-_AS_TRAIT = re.compile(rb"<([\w:]+)(?:<[^<>]*>)? as ([\w:]+)(?:<[^<>]*>)?>\Z")
+_AS_TRAIT = re.compile(rb"(?<![\w:])<([\w:]+)(?:<[^<>]*>)?(?: as ([\w:]+)(?:<[^<>]*>)?)?>\Z")
 
 
 class Resolver:
@@ -45,6 +45,10 @@ class Resolver:
         end = code.receiver_end(offset)
         if end is None and code.language.implicit_self and _SYMBOL.search(code.source, max(0, offset - 2), offset):
             return self._symbol(code, offset, name)
+        if end is None and self._is_a_key(code, offset, name):
+            labelled = self.labels.resolve(code, offset, name)
+            if labelled.is_certain and labelled.places:
+                return labelled
         resolved = self._bare(code, offset, name) if end is None else self._of_receiver(code, end, name)
         return self._fitting(resolved, code, offset, name)
 
@@ -58,11 +62,17 @@ class Resolver:
                     resolved = Resolution(resolved.places + places, found.is_certain)
         return resolved
 
+    def _is_a_key(self, code: Code, offset: int, name: str) -> bool:
+        """As in `new Cart { Total = 1 }` or `const { total: sum } = cart`."""
+        may_be = code.language.implicit_self or code.source.startswith(b":", offset + len(name))
+        return may_be and self.labels.is_shorthand(code, offset, name)
+
     def _of_receiver(self, code: Code, end: int, name: str) -> Resolution:
         if code.source.endswith(b">", 0, end) and (
             cast := _AS_TRAIT.search(code.source, max(0, end - MAX_RECEIVER_BYTES), end)
         ):
-            found = [self.member(self.values.stated(code, end, each.decode()), name, code) for each in cast.groups()]
+            types = (self.values.stated(code, end, each.decode()) for each in cast.groups() if each)
+            found = [self.member(each, name, code) for each in types]
             return Resolution(
                 tuple(place for each in found for place in each.places), any(each.is_certain for each in found)
             )
@@ -121,7 +131,8 @@ class Resolver:
             # Without the variable's block, a call may still be of a function with its name.
             is_certain = variable.offset <= offset and (bool(variable.end) or not code.is_call(offset, name))
             return Resolution(is_certain=is_certain, variable=(code.file, variable))
-        own_type = self.types.enclosing_type(code, offset) if implicit_self or code.language.template_tags else UNKNOWN
+        sees_members = implicit_self or code.language.template_tags or code.language.component_folders
+        own_type = self.types.enclosing_type(code, offset) if sees_members else UNKNOWN
         if nested := self.scopes.nested(code, offset, name):
             return Resolution(tuple(nested), is_certain=True, receivers=own_type.places)
         if own_type.places and (inherited := self.member(own_type, name, code)).is_certain:
@@ -185,7 +196,10 @@ class Resolver:
         is_scoped = code.source.startswith(b":", end)
         if not first or code.variables(first) or first in self.scopes.bindings(code.file) or has_no_bound(first):
             return None
-        if not is_scoped and (code.language.visibility == "file" or not code.word_before(end)[1][:1].isupper()):
+        path = code.source[start:end].decode(errors="replace")
+        is_a_package = bool(self.scopes.modules(code.file).declared.files(tuple(path.split("."))))
+        is_a_type = code.language.visibility != "file" and code.word_before(end)[1][:1].isupper()
+        if not (is_scoped or is_a_package or is_a_type):
             return None
-        resolved = self.scopes.by_path(code.file, code.source[start:end].decode(errors="replace"), name)
+        resolved = self.scopes.by_path(code.file, path, name)
         return resolved if resolved.is_certain and (resolved.places or (is_scoped and first.islower())) else None

@@ -8,6 +8,7 @@ from vera.lookup.names import last_name, split_name
 from vera.records import CALLABLE_KINDS, FileEntry, Import, Symbol
 from vera.references.resolve.code import Code
 from vera.references.resolve.components import component_of
+from vera.references.resolve.conventions import builtins
 from vera.references.resolve.modules import Module, Modules, is_within, modules_of
 from vera.references.resolve.resolution import FOREIGN_NAME, UNKNOWN, Place, Resolution, any_of, certainly
 from vera.references.resolve.symbol_table import SymbolTable
@@ -49,7 +50,12 @@ class Scopes:
         if entry.name:
             resolved = self.in_module(module, last_name(entry.name), file, last_name(entry.module))
             is_found = resolved.is_certain or not module.files
-            return resolved if is_found else self.default_of(module) or resolved
+            if is_found:
+                return resolved
+            # A default import of a module without a named default has the module's members.
+            is_default = self._table.code(file).source.endswith(b"import ", 0, entry.offset)
+            is_whole = is_default and languages()[file.language].object_literals
+            return self.default_of(module) or (resolved._replace(module=module) if is_whole else resolved)
         if module.is_foreign:
             return FOREIGN_NAME
         named = self._table.named(last_name(entry.module), file)
@@ -146,11 +152,11 @@ class Scopes:
             return starred or (UNKNOWN if self._table.named(name, file) else FOREIGN_NAME)
         if language.visibility == "global" and free[0].file.path == free[-1].file.path:
             return certainly(free)
-        if language.strict_imports and "*" not in self.bindings(file) and not self._table.in_file(name, file):
-            return FOREIGN_NAME
         folder = file.folder
         if language.visibility == "folder" and (beside := [each for each in free if each.file.folder == folder]):
             return certainly(beside)
+        if self._needs_an_import(file, name, free) and not self._table.in_file(name, file):
+            return FOREIGN_NAME
         packages = self.modules(file).declared.of_file
         if (own := packages.get(file.path)) and (mates := [e for e in free if packages.get(e.file.path) == own]):
             return certainly([each for each in mates if each.file.folder == folder] or mates)
@@ -161,6 +167,15 @@ class Scopes:
             twins = tuple(each for each in free if f"/{folder.rpartition('/')[2]}/" in each.file.path)
             return Resolution(twins or free, len(twins) == 1)
         return Resolution(free)
+
+    def _needs_an_import(self, file: FileEntry, name: str, free: Sequence[Place]) -> bool:
+        """Where a name may come from a script tag or a macro, one of the language's own is still the language's."""
+        language = languages()[file.language]
+        if "*" in self.bindings(file):
+            return False
+        if language.strict_imports or name not in builtins(language.family):
+            return language.strict_imports
+        return language.static_modules or all(b"export" in self._table.code(each.file).source for each in free)
 
     def _bound(self, file: FileEntry, name: str) -> Resolution | None:
         """By the file's own top-level definitions and named imports."""

@@ -12,6 +12,7 @@ _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 _NAMED = re.compile(r"(?!(?:chan|func|map|struct|interface)\b)\w+\s+(\S.*)", re.DOTALL)
 # What two spellings of one Go type may differ in: packages, spaces, and the names of a function type's parameters.
 _INCIDENTAL = re.compile(r"\w+\.(?=\w)|(?<=[(,])\s*(?!chan\b)\w+ (?=[\w*\[.])|\s")
+_EXPORTED = re.compile(r"(?:\w+\.)?\b[A-Z]\w+")
 _SYNONYMS = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
 _RESULT = re.compile(rb"(?:interface ?\{\}|struct ?\{\}|[^{};\n])*")
 
@@ -35,9 +36,15 @@ def have_one_signature(first: tuple[Code, Symbol], second: tuple[Code, Symbol]) 
     for ours, theirs in zip(_signature(*first), _signature(*second), strict=True):
         if len(ours) != len(theirs):
             return False
-        if any(a != b and not _is_generic(a) and not _is_generic(b) for a, b in zip(ours, theirs, strict=True)):
+        pairs = zip(map(_plain, ours), map(_plain, theirs), strict=True)
+        if any(a != b and not _is_generic(a) and not _is_generic(b) for a, b in pairs):
             return False
     return True
+
+
+def type_names(code: Code, symbol: Symbol) -> list[str]:
+    """Those in a Go method's signature that another package may have too, as they are written."""
+    return [name for types in _signature(code, symbol) for each in types for name in _EXPORTED.findall(each)]
 
 
 def _signature(code: Code, symbol: Symbol) -> tuple[list[str], list[str]]:
@@ -57,8 +64,11 @@ def _types(items: list[str]) -> list[str]:
     types: list[str] = []
     for item, found in zip(reversed(items), reversed(named), strict=True):
         types.append(found[1] if found else types[-1] if types and any(named) else item)
-    plain = [_INCIDENTAL.sub("", each) for each in reversed(types)]
-    return [re.sub("|".join(map(re.escape, _SYNONYMS)), lambda found: _SYNONYMS[found[0]], each) for each in plain]
+    return types[::-1]
+
+
+def _plain(text: str) -> str:
+    return re.sub("|".join(map(re.escape, _SYNONYMS)), lambda found: _SYNONYMS[found[0]], _INCIDENTAL.sub("", text))
 
 
 def _is_generic(text: str) -> bool:

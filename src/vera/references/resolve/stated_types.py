@@ -12,22 +12,28 @@ from vera.references.resolve.code import Code
 _NO_BOUND = re.compile(
     r"(?i:any\w*|object|unknown|dynamic|interface|auto|var|mixed|\w*(?:mock|proxy|wrapper|namespace))|_?[A-Z]\d?|_?T[A-Z_]\w*"
 )
-_QUALIFIERS = re.compile(r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|null|nil|None|undefined")
+_QUALIFIERS = re.compile(
+    r"const|mut|dyn|impl|struct|enum|final|readonly|typeof|in|out|ref|chan|null|nil|None|undefined"
+)
 # These have the members of what they hold.
 _TRANSPARENT = re.compile(
     r"\b(?:\w+(?:\.|::))*(?:Optional|Union|Type|type|Final|ClassVar|Readonly|Required|Partial|Promise|Awaited|Omit|Pick|NonNullable|PropsWithChildren|Mapped|Box|Rc|Arc|\w+_ptr)[<\[]"
+    r"|\((?=impl |dyn )"
 )
 _TOKEN = re.compile(r"'\w+\b(?!')|\[\]|[<\[({]|[>\])}]|\\?[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*")
 _RETURNED_AFTER_MARK = re.compile(
     rb"(?:\s*->|[ \t]*:)[ \t]*+(?!return\b|(?!impl |dyn )\w+ [\w\"'(\[])((?:[^{=;:#\n]|::)+)"
 )
-_RETURNED_WITHOUT_MARK = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*\{")
-_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *(?:\|\|)?=) *(?:(?:await|new|try) +|&)*")
+_RETURNED_WITHOUT_MARK = re.compile(rb" (?:\((?:\w+ )?)?([*\w.\[\]]+)[^{\n]*[{\n]")
+_ASSIGNMENT = re.compile(rb"(?:(?:, \w+)* *:=| *(?:\|\|)?=) *(?:(?:await|new|try) +|&|<-)*")
+_RETURN = re.compile(rb"\b(?:(return) +(?:(?:await|new) +)?|yield\b)")
+_FOREACH = re.compile(rb"(?<=\S) as (?:\$\w+ => )?&?\Z")
 _CHAIN_STEP = re.compile(rb"(?:\s*(?:[?&!]?\.|::|->))?[\w$@]+(?:!(?=[(\s]))?(?:<[^<>()\n]*>)?|\[[^\[\]\n]+\]")
 _STATEMENT_END = re.compile(rb"[?!]?[ \t]*(?:;|\n(?!\s*[.?|&+])|//|#|\\n|-?%>)")
 _COLLECTION = re.compile(
     r"(?:\w+(?:\.|::)|&(?:mut )?|readonly )*(?:\w*(?:[lL]ist|[sS]et|Array|Collection|Sequence|Iter\w+)"
-    r"|\w*(?:Enumerable|Queryable)|Vec\w*|vector|Option|Stream|Generator|Repository|Model)[<\[]|(?:&|&mut )?\[|.*\[\](?: \| \w+)?\Z"
+    r"|\w*(?:Enumerable|Queryable)|Vec\w*|vector|Option|Stream|Generator|Repository|Model)[<\[]"
+    r"|(?:&|&mut )?\[|.*\[\](?: \| \w+)?\Z"
 )
 _MAP = re.compile(
     r"(?:\w+(?:\.|::)|&(?:mut )?)*(?:Record|\w*(?:[mM]ap|Mapping|[dD]ict|Dictionary))[<\[][^\[<]*[\]>]?[*\w.]*\Z"
@@ -128,11 +134,26 @@ def assigned_end(code: Code, variable: Local) -> int | None:
     return end if end and _STATEMENT_END.match(code.source, end) else None
 
 
+def returned_end(code: Code, function: Symbol) -> int | None:
+    """The end of the value of a function's only `return`, if that is one chain of names and calls."""
+    start, stop = code.line_start(function.line), code.line_start(function.end + 1)
+    exits = [each for each in _RETURN.finditer(code.source, start, stop) if not code.is_inert(each.start())]
+    if len(exits) != 1 or not exits[0][1] or code.symbol_at(exits[0].start()) != function:
+        return None
+    is_in_callback = any(
+        each > start and code.source[each] == ord("(") for each in code.brackets.around(exits[0].start())
+    )
+    end = None if is_in_callback else chain_end(code, exits[0].end())
+    return end if end and _STATEMENT_END.match(code.source, end) else None
+
+
 def iterated_end(code: Code, variable: Local, visits: Collection[str]) -> int | None:
     """The end of the collection whose elements a variable takes, in a loop or as a callback's first parameter."""
     if loop := _LOOP.match(code.source, variable.offset + len(variable.name.encode())):
         is_second = code.source.endswith((b",", b", "), 0, variable.offset)
         return chain_end(code, loop.end()) if is_second == bool(loop["is_range"]) else None
+    if loop := _FOREACH.search(code.source, max(0, variable.offset - MAX_HEAD_BYTES), variable.offset):
+        return loop.start() if variable.name.startswith("$") else None
     return _unpacked_end(code, variable) or visited_end(code, variable.offset, visits)
 
 

@@ -7,7 +7,7 @@ from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Site
 from vera.references.resolve.conventions import library_methods
 from vera.references.resolve.hierarchy import Hierarchy
 from vera.references.resolve.resolution import Place
-from vera.references.resolve.signatures import have_one_signature
+from vera.references.resolve.signatures import have_one_signature, type_names
 from vera.references.resolve.symbol_table import SymbolTable
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
@@ -84,7 +84,22 @@ class Subtypes:
 
     def have_one_signature(self, first: Place, second: Place) -> bool:
         code = self._table.code
-        return have_one_signature((code(first.file), first.symbol), (code(second.file), second.symbol))
+        if not have_one_signature((code(first.file), first.symbol), (code(second.file), second.symbol)):
+            return False
+        ours, theirs = self._homes_of_types(first), self._homes_of_types(second)
+        return all(not homes.isdisjoint(theirs.get(name, homes)) for name, homes in ours.items())
+
+    def _homes_of_types(self, method: Place) -> dict[str, set[str | None]]:
+        """The folders that define the types in a signature, or None for a library. An alias may be of any."""
+        code, homes = self._table.code(method.file), defaultdict[str, set[str | None]](set)
+        for path in type_names(code, method.symbol):
+            found = self._types.type_named(code, 0, path)
+            if found.foreign and "." in path:
+                homes[last_name(path)].add(None)
+            for file, symbol in found.places if found.is_certain else ():
+                if b" = " not in self._table.code(file).lines[symbol.line - 1]:
+                    homes[last_name(path)].add(file.folder)
+        return homes
 
     def _subtype_at(self, file: FileEntry, site: Site) -> list[Place]:
         if not site.subject:

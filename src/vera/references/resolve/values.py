@@ -33,6 +33,7 @@ from vera.references.resolve.stated_types import (
     is_a_collection,
     is_a_map,
     iterated_end,
+    returned_end,
     returned_types,
     switched_type,
     type_paths,
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 MAX_OVERLOADS = 4
 MAX_RECEIVER_BYTES = 200
 CONSTRUCTOR = "new"
+PROPS = "props"
 _COMPOSITE_LITERAL = re.compile(rb"(?<=\w)\{[^{}]*\}\Z")
 _SEVERAL_OPERANDS = re.compile(rb"[|?,+]| (?:or|if|and) ")
 _SLICE = re.compile(rb"[^\"']*(?::|\.\.)")
@@ -109,7 +111,7 @@ class Values:
         members = mapper(code.language.family)
         if not members.has(word):
             return None
-        if word in members.takes and (first := chain_end(code, end + 1)):
+        if self._takes_a_model(code, start, word) and (first := chain_end(code, end + 1)):
             return element_of(self.before(code, first))
         if (receiver_end := code.receiver_end(start)) is not None:
             receiver = self._model_before(code, receiver_end)
@@ -122,16 +124,20 @@ class Values:
         outer = code.brackets.opening(start)  # a condition that is built for the query around it
         return (outer is not None and self.queried(code, outer)) or UNKNOWN
 
+    def _takes_a_model(self, code: Code, start: int, word: str) -> bool:
+        """`update(Order)` does, and `orders.update(...)` does not."""
+        members = mapper(code.language.family)
+        return word in members.takes and (word not in members.queries or code.receiver_end(start) is None)
+
     def _model_before(self, code: Code, end: int) -> Resolution:
         """A manager that the project defines still gives its model's rows, and a client has a member for each model."""
         start, word = code.word_before(end)
         members, receiver_end = mapper(code.language.family), code.receiver_end(start)
         if word in members.keeps and receiver_end is not None:
             return collection_of(element_of(self.before(code, receiver_end)))
-        if members.schema and receiver_end is not None:
-            named = self._table.in_family(spelled(word, "{Name}"), members.schema)
-            if models := [each for each in named if each.symbol.kind in NAMESPACE_KINDS]:
-                return collection_of(certainly(models))
+        is_of_a_client = members.schema and receiver_end is not None
+        if is_of_a_client and (models := self._models(spelled(word, "{Name}"), members.schema)):
+            return collection_of(certainly(models))
         return self.before(code, end)
 
     def _read_value(self, code: Code, end: int) -> Resolution:
@@ -172,7 +178,12 @@ class Values:
             own = self._types.enclosing_type(code, start).places
             if own and not self._resolver.variables(code, word).hiding(start):
                 return self._types.inherited_by(own[0])
+        if receiver_end is not None and word == "class" and not is_called and code.language.namespace_separator:
+            return self.before(code, receiver_end)
         resolved = self._resolver.resolve(code, start, word)
+        if word == PROPS and not resolved.places and code.source.endswith(b"this.", 0, start):
+            own = self._types.enclosing_type(code, start).places
+            return self._resolver.labels.expected.props_of(own[0]) if own else UNKNOWN
         if narrowed := self._narrowed(code, start, resolved):
             return self.stated(code, start, narrowed)
         if not is_called and word in collections().parameters and not resolved.variable and receiver_end is None:
@@ -217,7 +228,7 @@ class Values:
     def _from_library(self, code: Code, start: int, word: str, receiver_end: int | None) -> Resolution:
         """What a member of a collection or a mapper's function gives."""
         members = mapper(code.language.family)
-        if word in members.takes and code.source.startswith(b"(", start + len(word)):
+        if self._takes_a_model(code, start, word) and code.source.startswith(b"(", start + len(word)):
             model = self.queried(code, start + len(word)) or UNKNOWN
             return collection_of(model) if members.takes[word] == "many" else model._replace(is_instance=True)
         if word in factories() and (named := _CLASS_ARGUMENT.match(code.source, start + len(word))):
@@ -267,7 +278,11 @@ class Values:
             return self._types.owner(place)
         texts, is_stated = returned_types(code, symbol)
         returned = (self.stated(code, code.line_start(symbol.line), text, place) for text in texts)
-        return next((each for each in returned if is_stated or each.places), UNKNOWN)
+        stated = next((each for each in returned if is_stated or each.places), UNKNOWN)
+        # A decorator may change what a function gives.
+        end = None if stated.places or symbol.role == "decorated" else returned_end(code, symbol)
+        inferred = self.before(code, end) if end else UNKNOWN
+        return inferred if inferred.places and inferred.is_instance else stated
 
     def _owns_members(self, place: Place) -> bool:
         """As an object literal or a constructor function does."""
@@ -290,12 +305,25 @@ class Values:
         value = self.before(code, end) if end else UNKNOWN
         return UNKNOWN if value.foreign in ("name", "object") else value
 
+    def _generated_from(self, code: Code, path: str) -> list[Place]:
+        """The model behind a type of the client that is generated from a schema."""
+        members = mapper(code.language.family)
+        entries = self._scopes.bindings(code.file).get(path.partition(".")[0], ()) if members.schema else ()
+        if not any(members.schema in each.module for each in entries):
+            return []
+        return self._models(re.sub(members.generated, "", last_name(path)), members.schema)
+
+    def _models(self, name: str, family: str) -> list[Place]:
+        return [each for each in self._table.in_family(name, family) if each.symbol.kind in NAMESPACE_KINDS]
+
     def _named_type(self, code: Code, offset: int, path: str) -> Resolution:
         if path.lower() in ("self", *code.language.self_names):
             return self._types.enclosing_type(code, offset)
         resolved = self._types.type_named(code, offset, path)
         is_a_type = bool(resolved.places) and all(each.symbol.kind in NAMESPACE_KINDS for each in resolved.places)
         if not is_a_type:
+            if models := self._generated_from(code, path):
+                return certainly(models)
             variable = self._resolver.variables(code, path).hiding(offset) if path[0].isupper() else None
             if bound := (variable and variable.type) or bound_of(code, offset, path):
                 return self._table.memoized(self.stated, code, offset, bound)

@@ -73,6 +73,7 @@
 (export_statement (namespace_export (identifier) @alias) source: (_) @import.module)
 
 ; An export under another name is an import from no module.
+(export_statement "default" @alias value: (_ arguments: (_ . (identifier) @import)) (#match? @import "^[A-Z][a-z]"))
 (export_statement "default" @alias [value: (identifier) @import declaration: (_ name: (_) @import)])
 (export_statement (export_clause (export_specifier name: (_) @import alias: (_)? @alias)) !source)
 (assignment_expression left: (member_expression) @_exports right: [(identifier) @import (_ name: (_) @import)]
@@ -139,9 +140,34 @@
   right: (_ function: (_) @_function arguments: (_ . (_ object: (_) @supertype property: (_) @_prototype)))
   (#eq? @_function "Object.create") (#eq? @_prototype "prototype"))
 
-;; only if module\.exports\s*=\s*\{
-(assignment_expression left: (member_expression) @_exports right: (object (pair key: (_) @alias value: (identifier) @import))
-  (#eq? @_exports "module.exports") (#not-eq? @alias @import))
+;; only if exports\s*=\s*\{|Object\.assign\((?:module\.)?exports|export default \{[^(]*\w: \w
+; The object that a module hands out
+([(assignment_expression left: (_) @_exports right: (object (pair key: (_) @alias value: (identifier) @import)))
+  (call_expression arguments: (_ . (_) @_exports (object (pair key: (_) @alias value: (identifier) @import))))
+  (export_statement value: (object (pair key: (_) @alias value: (identifier) @import)))]
+  (#any-of? @_exports "exports" "module.exports") (#not-eq? @alias @import))
+
+;; only if (?s)\n(?:const|let|var) \w+ = \{.*\nmodule\.exports = [a-z]\w*;?\s*$
+(program (_ (variable_declarator name: (_) @_object value: (object (pair key: (_) @alias value: (identifier) @import))))
+  (_ (assignment_expression left: (_) @_exports right: (identifier) @_value))
+  (#eq? @_exports "module.exports") (#eq? @_object @_value) (#not-eq? @alias @import))
+
+;; only if exports(?:\.\w+)? = (?:require\(|(?:module\.)?exports\.)|exports\[|exports = \{[^;]*require\(
+; What it passes on from another module, and the rarer ways to name an export
+(assignment_expression left: (_) @_exports right: [
+    (_ function: (_) @_require arguments: (_ . (string) @import.all))
+    (object [
+      (spread_element (_ function: (_) @_require arguments: (_ . (string) @import.all)))
+      (pair key: (_) @alias value: [
+        (_ function: (_) @_require arguments: (_ . (string) @import.module))
+        (_ object: (_ function: (_) @_require arguments: (_ . (string) @module)) property: (_) @import)])])]
+  (#any-of? @_exports "exports" "module.exports") (#eq? @_require "require"))
+(assignment_expression left: (_ object: (_) @_exports [property: (_) index: (string)] @alias) right: [
+    (identifier) @import
+    (assignment_expression right: (identifier) @import)
+    (_ function: (_) @_require arguments: (_ . (string) @import.module))
+    (_ object: (_ function: (_) @_require arguments: (_ . (string) @module)) property: (_) @import)]
+  (#any-of? @_exports "exports" "module.exports") (#eq? @_require "require"))
 
 ;; only if @(?:Component|Directive|Pipe|customElement)\(|customElements\.define\(|\.(?:component|directive)\(
 ; Angular's inline templates, and the names that templates know a class by
@@ -165,8 +191,11 @@
 (variable_declarator value: (_ [function: (_) constructor: (_)] @_table arguments: (_ . (string)? . (object (pair key: (property_identifier) @field))))
   (#match? @_table "^((pg|mysql|sqlite)Table|(mongoose\\.)?Schema|sequelize\\.define)$"))
 
-;; only if \bprops: ?[{\[]|defineProps\(
-; Vue's props
+;; only if \bprops: ?[{\[]|defineProps\(|\bcomponents: ?\{|\bdata ?\(\) ?\{
+; Vue's props, data and components
+(method_definition name: (_) @_data body: (_ (return_statement (object (pair key: (property_identifier) @field)))) (#eq? @_data "data"))
+(pair key: (_) @_components value: (object (pair key: (_) @alias value: (identifier) @import))
+  (#eq? @_components "components") (#set! alias "<{Name}>"))
 (export_statement value: [
   (object (pair key: (_) @_props value: [(object (pair key: (_) @field)) (array (string) @field)]))
   (_ arguments: (_ (object (pair key: (_) @_props value: [(object (pair key: (_) @field)) (array (string) @field)]))))]

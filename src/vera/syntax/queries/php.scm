@@ -43,7 +43,8 @@
 (use_as_clause . [(name) @import (_ (name) @import .)] (name) @alias @ignore .)
 (simple_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name) @local)
 (assignment_expression left: (variable_name) @local right: (object_creation_expression [(name) (qualified_name)] @type))
-(foreach_statement "as" . (variable_name) @local)
+(assignment_expression left: (variable_name) @local right: [(scoped_call_expression) (member_call_expression) (member_access_expression) (function_call_expression)])
+(foreach_statement "as" . [(variable_name) @local (pair (variable_name) @local .)])
 (property_promotion_parameter type: (_)? @type name: (variable_name (name) @field) @local)
 (property_declaration type: (_)? @type (property_element name: (variable_name (name) @field)))
 (assignment_expression left: (variable_name) @local right: [(string) (encapsed_string) (heredoc) (nowdoc) (binary_expression)] @value

@@ -122,6 +122,10 @@
 (call function: (_) @_relation arguments: (_ . (string (string_content) @code))
   (#match? @_relation "(ForeignKey|OneToOneField|ManyToManyField|relationship)$") (#match? @code "^(\\w+\\.)?[A-Z]\\w*$"))
 
+;; only if namedtuple\(
+(assignment left: (identifier) @owner right: (call function: (_) @_factory arguments: (_ . (_) . (_) @_text))
+  (#match? @_factory "\\bnamedtuple$") (#set! scan "(?<=[\"', ])(?P<field>[^\\W\\d]\\w*)(?=[\\w, ]*[\"'])"))
+
 ;; only if register\.(?:filter|\w*tag)\(|template_(?:filter|global|test)\(|\.(?:filters|globals)\[
 ; The name that templates know a filter or a tag by
 (decorated_definition (decorator (call function: (_) @_register

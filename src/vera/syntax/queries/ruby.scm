@@ -81,7 +81,15 @@
   (#match? @_macro "^(class_attribute|[cm]attr_(reader|writer|accessor))$"))
 (call !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @field @code) (#eq? @_macro "delegate"))
 (call !receiver method: (identifier) @_macro arguments: (_ . (_) (simple_symbol) @field) (#any-of? @_macro "store_accessor" "def_delegators"))
+(call !receiver method: (identifier) @_macro arguments: (_ [
+    (array (simple_symbol) @field) (symbol_array (bare_symbol) @field) (hash (pair key: (_) @field))
+    (pair key: (_) @_key value: [(array (simple_symbol) @field) (symbol_array (bare_symbol) @field) (hash (pair key: (_) @field))])])
+  (#eq? @_macro "enum") (#not-eq? @_key "validate"))
 (call receiver: (constant) @_factory arguments: (_ (simple_symbol) @field) (#any-of? @_factory "Struct" "Data"))
+
+;; only if :\w+=[,)\s]
+; A symbol may name a setter.
+((simple_symbol) @_text (#set! scan ":(?P<string>(?P<call>\\w+))=$") (#set! suffix "="))
 
 ;; only if ActiveRecord::(?:Schema|Migration)
 ; The columns of the schema and of migrations

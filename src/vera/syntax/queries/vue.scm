@@ -8,6 +8,7 @@
 ([(start_tag (tag_name) @call) (self_closing_tag (tag_name) @call)] (#match? @call "^[a-z]\\w*-") (#set! call "{Name}"))
 ((directive_name) @call (#not-match? @call "^(\\W|v-(if|else|else-if|for|show|on|bind|model|slot|pre|once|memo|cloak|html|text)$)") (#set! call "{camel}"))
 (style_element (raw_text) @_text (#set! scan "(?s)/\\*.*?\\*/|\\bv-bind\\(\\s*[\"']?(?P<code>[^\"')]+)"))
+((directive_attribute) @_text (#set! scan "(?<![^\\s])[\\w:@#-]+\\[(?P<code>\\w+)\\](?=[.=])"))
 ; `:title` alone stands for `:title="title"`.
 ((directive_attribute (directive_value) @call .) @_attribute (#match? @_attribute "^(:|v-bind:)") (#set! call "{camel}"))
 (attribute (attribute_name) @_name (quoted_attribute_value (attribute_value) @code) (#eq? @_name "ref"))
