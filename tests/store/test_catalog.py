@@ -106,6 +106,17 @@ def test_only_the_commit_is_published_and_no_secret(shop, nowhere):
     assert lines(nowhere, "formatPrice") == []
 
 
+def test_what_a_partial_clone_lacks_is_left_out_until_it_is_there(catalog, shop, nowhere):
+    shop.env |= catalog
+    blob = shop.git("rev-parse", "HEAD:src/price.ts").strip()
+    (shop.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    done = shop.run("publish", ".")
+    assert done.returncode == 0 and "1 files, such as src/price.ts" in done.stderr
+    assert nowhere.explain_path("src/price.ts", repo="catalog:shop").data["reason"] == "not_fetched"
+    shop.git("hash-object", "-w", "src/price.ts")
+    assert publish(shop).files_sent == 1 and lines(nowhere, "formatPrice")
+
+
 def test_publishing_again_sends_what_changed_and_leaves_no_garbage(shop, nowhere, monkeypatch):
     from vera.store.catalog import writer
 

@@ -35,7 +35,7 @@ class Listing(NamedTuple):
 class TreeEntry(NamedTuple):
     mode: str
     object: str
-    size: int
+    size: int  # -1 where git lacks the object, as a partial clone may
     path: str
 
 
@@ -170,7 +170,7 @@ class Git:
         """A commit's files, links and submodules below the folder."""
         lines = self._run("ls-tree", "-r", "-l", "-z", commit).split("\0")[:-1]
         rows = ((facts.split(), path) for facts, _, path in (line.partition("\t") for line in lines))
-        return [TreeEntry(mode, id, int(size) if size.isdigit() else 0, path) for (mode, _, id, size), path in rows]
+        return [TreeEntry(mode, id, int(size) if size.isdigit() else -1, path) for (mode, _, id, size), path in rows]
 
     def main_checkout(self) -> Path | None:
         """The same folder in the main checkout, if this is a linked worktree."""

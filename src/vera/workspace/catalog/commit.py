@@ -18,6 +18,7 @@ from vera.records import IndexOptions
 from vera.store.parsed_file import ParsedFile
 
 BATCH_BYTES = 30_000_000  # of files that are written out to be parsed
+NOT_FETCHED = "not_fetched"
 
 _REASON_BY_MODE = {"120000": "symlink", "160000": "submodule"}
 _RULES = ("veraignore", "exclude")
@@ -33,6 +34,7 @@ class HeadCommit:
             raise VeraError(f"{root} has no git commit to publish.", "Commit its files first.")
         self._tree = {each.path: each for each in self._git.tree(self.id)}
         self._reasons = self._exclusions(IndexOptions(exclude=exclude, no_default_excludes=True))
+        self.not_fetched = [_printable(path) for path, reason in self._reasons.items() if reason == NOT_FETCHED]
         self.stamps = {
             _printable(path): xxh3_64_intdigest(f"{each.object} {self._reasons[path]}".encode())
             for path, each in self._tree.items()
@@ -59,7 +61,8 @@ class HeadCommit:
         with TemporaryDirectory(prefix="vera-publish-") as name:
             folder = Path(name).resolve()
             empty = Selection(folder, options)
-            self._write_out([path for path in rule_files if not _reason(self._tree[path], empty)], folder)
+            # Rules that git lacks fail the publish, since they might hide something.
+            self._write_out([each for each in rule_files if _reason(self._tree[each], empty) in ("", NOT_FETCHED)], folder)
             committed = Selection(folder, options)
             return {path: _reason(each, committed) or _ruled_out(path, on_disk) for path, each in self._tree.items()}
 
@@ -80,6 +83,8 @@ def _reason(entry: TreeEntry, selection: Selection) -> str:
         return "internal"
     if exclusion := selection.path_exclusion(entry.path):
         return exclusion.reason
+    if entry.size < 0:
+        return NOT_FETCHED
     return "too_large" if entry.size > MAX_FILE_BYTES else ""
 
 

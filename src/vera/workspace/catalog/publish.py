@@ -35,6 +35,7 @@ class Published(NamedTuple):
     file_count: int
     files_sent: int
     files_removed: int
+    not_fetched: list[str]  # the files that were left out because git lacks them
 
 
 def publish(
@@ -59,7 +60,7 @@ def publish(
         writer.manifest.commit = commit.id
         apply_changes(writer, changes, commit.parse(changes.to_read, pool, settings.extensions), go_on, lambda: None)
         sent = sum(not writer.seen[path].skipped for path in changes.to_read)
-        return Published(name, commit.id, writer.manifest.file_count, sent, len(removed))
+        return Published(name, commit.id, writer.manifest.file_count, sent, len(removed), commit.not_fetched)
 
 
 def withdraw(connection: Connection, name: str) -> None:

@@ -8,7 +8,10 @@ from vera.records import IndexOptions
 from vera.store.catalog.snapshot import CatalogSnapshot
 from vera.workspace.stats import describe_index
 
-_REASONS = REASONS | {"submodule": "It is a submodule. Publish it as a repository of its own."}
+_REASONS = REASONS | {
+    "submodule": "It is a submodule. Publish it as a repository of its own.",
+    "not_fetched": "The publisher's partial clone lacked it. Publish from a whole clone.",
+}
 
 
 def explain_published(snapshot: CatalogSnapshot, given: str) -> Explanation:
