@@ -29,7 +29,8 @@ def Object.const_missing(name)
   Class.new do
     def self.const_missing(_) = self
     def self.method_missing(*) = Anything.new
-    def self.name = "Anything"
+    def self.name = "Anything#{object_id}"
+    def self.to_ary = ["anything"]
     def self.call(*) = nil
     def self.matches?(*) = true
     def initialize(*) = nil
