@@ -38,7 +38,7 @@ def test_a_turn_streams_shows_its_tools_and_takes_a_queued_message(work, model):
         terminal.enter("/context")
         terminal.expect("of 128,000 tokens", r"Definition build +\d+", r"Tools +[\d,]+", r"Tool results +\d+")
         terminal.enter("/compact")
-        terminal.expect("Earlier context was summarized")
+        terminal.expect("Earlier context was summarized", "· /help")
         terminal.press(CTRL_D)
         assert terminal.exit_status() == 0
     assert "second line" not in terminal.text

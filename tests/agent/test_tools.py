@@ -89,23 +89,20 @@ def test_bad_calls_go_back_to_the_model(work):
 
 
 def test_commands_are_bounded_and_lack_the_keys(work):
-    work.configure(
-        '[limits]\ncommand_seconds = 1\noutput_chars = 2000\n[permissions]\nallow_commands = ["*"]\n'
-        '[models.other]\nmodel_id = "x"\napi_key_env = "MY_TOKEN"'
-    )
+    allowed = '[permissions]\nallow_commands = ["*"]\n'
+    work.configure(f'[limits]\noutput_chars = 2000\n{allowed}[models.other]\nmodel_id = "x"\napi_key_env = "MY_TOKEN"')
     work.env |= {"MY_TOKEN": "token-of-the-other", "COPY": f"Bearer {work.KEY}", "ANTHROPIC_API_KEY": "x", "KEPT": "1"}
     work.write("slow.sh", "sleep 60 & echo $! > pid; echo begun; wait").write("fail.sh", "cat; echo no >&2; exit 3")
     work.starts_cold = True
     work.write("parent.sh", 'ps eww -p $(cat "$VERA_HOME"/state/*.lock)')
-    env, parent, slow, failed, long = work.results(
-        *map(run, ["env", "sh parent.sh", "sh slow.sh", "sh fail.sh", "seq 9999"])
-    )
+    env, parent, failed, long = work.results(*map(run, ["env", "sh parent.sh", "sh fail.sh", "seq 9999"]))
     assert "KEPT=1" in env and "VERA_HOME" in parent
     assert not re.search(f"{work.KEY}|token-of-the-other|ANTHROPIC", env + parent)
-    assert slow == "Error: begun\nStopped at the time limit of 1 s."
-    wait_until(lambda: not is_alive(work.root / "pid"))
     assert failed == "Error: no\nExit status 3."
     assert len(long) < 2400 and long.startswith("1\n2\n") and long.endswith("9998\n9999")
     whole = Path(re.search(r"is in (.+) …", long)[1])
     assert whole.read_text().split() == [str(number) for number in range(1, 10_000)]
     assert work.results(read(whole, start=5000, end=5000), options=["--resume"])[0].endswith("5000: 5000")
+    work.configure(f"[limits]\ncommand_seconds = 1\n{allowed}")
+    assert work.results(run("sh slow.sh")) == ["Error: begun\nStopped at the time limit of 1 s."]
+    wait_until(lambda: not is_alive(work.root / "pid"))

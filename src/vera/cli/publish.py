@@ -96,7 +96,9 @@ def _publish(
 
         published = publish(connection, root, name, settings, pool, embedder, go_on)
     if lacking := published.not_fetched:
-        warning = f"Left out of {name}, since this partial clone lacks them: {len(lacking):,} files, such as {lacking[0]}."
+        warning = (
+            f"Left out of {name}, since this partial clone lacks them: {len(lacking):,} files, such as {lacking[0]}."
+        )
         click.echo(one_line(warning), err=True)
     return published._asdict() | {"seconds": round(time.perf_counter() - started, 2)}
 

@@ -62,7 +62,9 @@ class HeadCommit:
             folder = Path(name).resolve()
             empty = Selection(folder, options)
             # Rules that git lacks fail the publish, since they might hide something.
-            self._write_out([each for each in rule_files if _reason(self._tree[each], empty) in ("", NOT_FETCHED)], folder)
+            self._write_out(
+                [each for each in rule_files if _reason(self._tree[each], empty) in ("", NOT_FETCHED)], folder
+            )
             committed = Selection(folder, options)
             return {path: _reason(each, committed) or _ruled_out(path, on_disk) for path, each in self._tree.items()}
 
