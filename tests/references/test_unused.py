@@ -171,6 +171,36 @@ module Ripening
   def ripen; end
 end
 Plugin.setup { ripen }
+--- rails/lib/hooks.rb
+module Hooks
+  def after_save_path
+    super || "/"
+  end
+  def dead_hook
+    # no super here
+    1
+  end
+  register(/x/, def self.parse_agent(text) = text)
+  private def dead_private; end
+end
+pages = []
+class << pages
+  def total_pages; end
+end
+--- web/watch.ts
+export default function watch() {
+  later(() => {
+    const onSight: Callback = (entry) => entry;
+    const deadSight: Callback = (entry) => entry;
+    new Observer(onSight);
+  });
+}
+watch();
+--- release.sh
+PACKAGE=kit
+FIRST=1
+DEAD_SUFFIX=x
+tar cf "$PACKAGE-1.0.tar" $((FIRST-1)) DEAD_SUFFIX-free
 --- app/backends.py
 class TokenBackend:
     def verify_token(self): ...
@@ -207,7 +237,7 @@ def test_it_says_what_it_cannot_see_and_what_it_spared(app):
         "Also left out: 1 named in a string, a template or a config file; 5 that a library's supertype may declare."
         in text
     )
-    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 5. Showing 1-1. Next: offset=1\n")
+    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 6. Showing 1-1. Next: offset=1\n")
 
 
 def test_tests_and_declarative_files_are_judged_when_asked_for(app):

@@ -25,10 +25,12 @@ def find_names(captures: Captures, definition_names: list[Node], fields: list[Fi
     declared = [field.node for field in fields if not field.is_assigned and not field.owner]
     imported_at = {node.start_byte for node in import_nodes(captures)}
     variables = _variables(captures)
+    # A definition's own variable gives its type, but inside a block it would hide it.
+    kept = (each for each in variables if each.offset not in defined_at or (each.type and not each.end))
     return Names(
         calls=calls,
         imports=_imports(captures),
-        locals=[v for v in variables if v.offset not in imported_at and (v.type or v.offset not in defined_at)],
+        locals=[each for each in kept if each.offset not in imported_at],
         fields=typed_fields(fields, variables),
         inert=_inert_spans(captures, definition_names + declared),
     )

@@ -52,7 +52,7 @@ class Code:
             end = start + len(word)
             if start and self._continues_word(start - 1) and not self._ends_operator(start):
                 continue
-            if not self._continues_word(end) and not self.is_inert(start):
+            if (not self._continues_word(end) or self._ends_expansion(start, end)) and not self.is_inert(start):
                 yield start
         # A call may be written otherwise than its name, as the tag `todo-row` is.
         calls = self.names.calls.get(name, ())
@@ -281,6 +281,11 @@ class Code:
             offset -= 1
         character = self.source[offset : offset + MAX_CHARACTER_BYTES].decode(errors="ignore")[:1]
         return f"a{character}".isidentifier()
+
+    def _ends_expansion(self, start: int, end: int) -> bool:
+        """A shell's commands may hold a hyphen, and its variables may not: `$NAME-1.0`."""
+        is_expanded = self.language.family == "shell" and self.source.endswith((b"$", b"${", b"$(("), 0, start)
+        return is_expanded and self.source.startswith(b"-", end)
 
     def _ends_operator(self, offset: int) -> bool:
         """A sign that may end a name, as in `valid?`, is an operator or a quote where it comes before one."""

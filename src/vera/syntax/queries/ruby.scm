@@ -18,6 +18,10 @@
   (#match? @entry "^(initialize(_copy|_dup|_clone)?|method_missing|respond_to_missing\\?|to_(s|str|a|h|proc|param)|inspect|hash|eql\\?|each|call|perform|change|up|down|setup|teardown|index|show|new|create|edit|update|destroy)$"))
 (singleton_method name: (identifier) @entry (#any-of? @entry "included" "extended" "inherited" "prepended"))
 (class name: (_) @entry (#match? @entry "Controller$"))
+; A method that is handed to a macro, or put on one object, is there for whoever gets it.
+(call method: (identifier) @_macro arguments: (_ [(method name: (_) @entry) (singleton_method name: (_) @entry)])
+  (#not-match? @_macro "^(private|protected|public|module_function|memoize)"))
+(singleton_class value: [(identifier) (instance_variable)] body: (_ (method name: (_) @entry)))
 (method name: (identifier) @test (#match? @test "^test_"))
 
 ; Text. A symbol stays a reference, since `before_action :load` and `map(&:name)` name methods.
@@ -97,3 +101,6 @@
 (call method: (identifier) @_create arguments: (_ . (_) @owner)
   block: (_ body: (_ (call method: (identifier) @_column arguments: (_ . [(string) (simple_symbol)] @field))))
   (#eq? @_create "create_table") (#not-match? @_column "index|constraint|references|belongs_to|foreign_key") (#set! owner "{Model}"))
+
+;; only if \bsuper\b
+(method name: (_) @override body: (_) @_body (#match? @_body "(?m)^[^#\\n]*\\bsuper\\b"))
