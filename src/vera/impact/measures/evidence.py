@@ -27,6 +27,10 @@ class Evidence:
         self.reasons: dict[str, dict[str, Reason]] = defaultdict(dict)  # by path, then by topic
         self.files = {file.path: file for file in snapshot.files() if file.scope != "runtime"}
 
+    def consider(self, path: str) -> None:
+        if path in self.files:
+            self.measures.setdefault(path, {})
+
     def at_least(self, path: str, name: str, value: float) -> None:
         if path in self.files:
             measures = self.measures[path]

@@ -11,8 +11,9 @@ from vera.terms import STOP_WORDS, plain_words, words
 
 MAX_COMMITS_OF_A_FILE = 200
 # After so many of the file's own commits, one counts half.
-HALF_LIFE = 12
+HALF_LIFE = 24
 RECENT_COMMITS = 300
+VERY_RECENT_COMMITS = 30
 # Below this count times share, such as twice in 8 commits or 7 times in 100, changing together is no firm reason.
 MIN_STRENGTH = 0.45
 
@@ -35,9 +36,7 @@ def measure_history(evidence: Evidence, history: History) -> None:
             )
             weights = {
                 "together": 1.0,
-                "together_lately": recency,
-                "together_in_small": focus,
-                "together_lately_in_small": recency**0.5 * focus,
+                "together_lately_in_small": recency * focus,
                 "together_on_topic": shared**2 * focus,
                 "together_this_era": 0.5 ** (age / RECENT_COMMITS) * focus,
             }
@@ -50,8 +49,6 @@ def measure_history(evidence: Evidence, history: History) -> None:
         for path, count in counts.items():
             for name, by_path in shares.items():
                 evidence.add(path, name, by_path[path] / (totals[name] + 1))
-            evidence.add(path, "together_count", count)
-            evidence.at_least(path, "together_most", count / (len(ages) + 1))
             evidence.at_least(path, "together_back", count / (len(history.ages(path)) + 2))
             text = f"changed together in {count} of {len(ages)} commit{'s' * (len(ages) > 1)}"
             text += f" of {short_path(file.path)}" if len(evidence.changed) > 1 else ""
@@ -65,8 +62,7 @@ def measure_upkeep(evidence: Evidence, history: History) -> None:
         if ages := history.ages(file.path):
             recent = bisect_left(ages, RECENT_COMMITS)
             evidence.add(file.path, "commits", len(ages))
-            evidence.add(file.path, "recent_commits", recent)
-            evidence.add(file.path, "very_recent_commits", bisect_left(ages, 30))
+            evidence.add(file.path, "very_recent_commits", bisect_left(ages, VERY_RECENT_COMMITS))
             evidence.add(file.path, "freshness", 1 / (1 + ages[0]))
             if recent:
                 text = f"changed in {recent} of the last {min(RECENT_COMMITS, len(history.commits))} commits"

@@ -1,6 +1,7 @@
 """What references, routes and imports say: who reaches the change, and what the change itself uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from vera.impact.measures.evidence import Evidence
@@ -28,22 +29,19 @@ def measure_links(evidence: Evidence, reach: Reach) -> None:
 
 def _measure_touches(evidence: Evidence, reach: Reach) -> None:
     kinds = {edit.symbol.qualified_name: edit.kind for file in evidence.changed for edit in file.comparison.edits}
+    users = Counter(step for touches in reach.touches.values() for step in {touch.step for touch in touches})
     for path, touches in reach.touches.items():
+        for step in {touch.step for touch in touches}:
+            evidence.add(path, "reach_share", 0.5**step.depth / users[step])
         nearest = min(touches, key=lambda each: (each.step.is_implied, each.step.depth, not each.is_certain))
         is_test = bool(nearest.test) or (path in evidence.files and evidence.files[path].scope == "tests")
         is_far = nearest.step.is_implied or (nearest.step.depth > 0 and not is_test and nearest.kind != "request")
         evidence.explain(path, "far" if is_far else "reach", _describe(nearest), is_guess=is_far)
         for touch in touches:
             step = touch.step
-            strength = (1 if touch.is_certain else 0.6) / (1 + step.depth)
-            if step.is_implied or (touch.kind == "import" and step.symbol is None):
-                evidence.at_least(path, "implied", 1 / (1 + step.depth))
-            elif step.depth:
-                evidence.at_least(path, "indirect", 2 * strength)
-                evidence.add(path, "indirect_count", strength)
-            else:
+            if not (step.depth or step.is_implied or (touch.kind == "import" and step.symbol is None)):
+                strength = 1 if touch.is_certain else 0.6
                 evidence.at_least(path, "direct", strength)
-                evidence.add(path, "direct_count", strength)
                 evidence.at_least(path, f"uses_{kinds.get(step.origin, 'removed')}", strength)
             if touch.route:
                 evidence.at_least(path, "request", 1)
@@ -112,10 +110,8 @@ def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entr
 
 
 def _measure_imports(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry) -> None:
-    importers = reach.imports.importers(entry)
-    for each in importers:
-        evidence.at_least(each.path, "imports", 1)
-        evidence.add(each.path, "imports_share", 1 / len(importers) ** 0.5)
+    for each in reach.imports.importers(entry):
+        evidence.consider(each.path)
         evidence.explain(each.path, "reach", f"imports {file.path}")
     code, added = reach.resolver.table.code(entry), set(file.comparison.added_lines)
     for imported in code.names.imports:

@@ -26,7 +26,7 @@ def measure_neighbours(evidence: Evidence, history: History) -> None:
     for word in {word for path in changed for word in name_words(path)}:
         for file in evidence.snapshot.files_with("path", [word])[: 5 * MAX_NEIGHBOURS]:
             if word in name_words(file.path):
-                evidence.add(file.path, "shared_name", 0)
+                evidence.consider(file.path)
     folders = set(map(dirname, changed))
     tests, beside = Counter[str](), Counter[str]()
     for commit in history.commits[:MAX_FOLDER_COMMITS]:
@@ -39,9 +39,9 @@ def measure_neighbours(evidence: Evidence, history: History) -> None:
     code = [file for file in busiest if languages()[file.language].category == "code"]
     for scope in ("source", "tests"):
         for file in [each for each in code if each.scope == scope][:MAX_BUSY_FILES]:
-            evidence.add(file.path, "shared_name", 0)
+            evidence.consider(file.path)
     for file in [each for each in code if each.folder in folders][:MAX_NEIGHBOURS]:
-        evidence.add(file.path, "shared_name", 0)
+        evidence.consider(file.path)
 
 
 def measure_paths(evidence: Evidence) -> None:
@@ -53,10 +53,9 @@ def measure_paths(evidence: Evidence) -> None:
     rarest = idf(1, index.count)
     by_name: dict[frozenset[str], str] = {name_words(each.path): each.path for each in reversed(changed)}
     folders = {dirname(each.path) for each in changed}
-    families = {languages()[each.language].family for each in changed if each.language}
     named = frozenset().union(*by_name)
     for file in evidence.candidates():
-        path, name, language = file.path, name_words(file.path), languages()[file.language]
+        path, name = file.path, name_words(file.path)
         measures = evidence.measures[path]
         if name and name in by_name:
             measures["same_name"] = 1
@@ -64,18 +63,9 @@ def measure_paths(evidence: Evidence) -> None:
         elif shared := name & named:
             other = max(by_name, key=lambda words: len(words & name))
             evidence.explain(path, "name", f"named in part like {short_path(by_name[other])}", is_guess=True)
-        shared = name & named
-        measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(shared)) / rarest
-        measures["name_overlap"] = (
-            max((len(name & each) / len(name | each) for each in by_name), default=0) if shared else 0
-        )
+        measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(name & named)) / rarest
         measures["shared_path"] = sum(rarity.get(word, 0) for word in sorted(path_words(path))) / rarest
         measures["same_folder"] = file.folder in folders
-        measures["nearness"] = max((_nearness(file.folder, folder) for folder in folders), default=0)
-        measures["same_language"] = language.family in families
-        measures["is_code"] = language.category == "code"
-        measures["generated"] = file.generated
-        measures["lines"] = file.lines
         measures["named_as_a_test"] = bool(_TEST_NAME.search(basename(path)))
         measures["support"] = bool(_SUPPORT.search(path))
         measures["depth"] = path.count("/")
@@ -108,10 +98,3 @@ def path_words(path: str) -> frozenset[str]:
 @lru_cache(20_000)
 def _words(text: str) -> frozenset[str]:
     return frozenset(terms(" ".join(split_identifier(text)))) - _OF_ANY_TEST
-
-
-@lru_cache(20_000)
-def _nearness(first: str, second: str) -> float:
-    """The share of their folders' names that they have in common, wherever the tests' tree starts."""
-    ours, theirs = ({name for name in each.split("/") if _words(name)} for each in (first, second))
-    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1.0

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from posixpath import basename
 
 from vera.impact.measures.evidence import Evidence
+from vera.impact.records import ChangedFile
 from vera.lookup.names import last_name
 from vera.store.protocols import FileFilter, Scored, idf
 from vera.terms import term_text, words
@@ -18,12 +19,13 @@ MAX_SIMILAR_FILES = 25
 MAX_PASSAGES = 40
 MAX_FILES_WITH_A_PASSAGE = 12
 MIN_PASSAGE_BYTES = 18
+CONTEXT_LINES = 8
 _STRING = re.compile(rb"""["'`]([^"'`\\%{}$]{6,})""")
 _COMPOUND = re.compile(rb"[a-z\d][A-Z]|\w_\w")
 
 
 def measure_words(evidence: Evidence) -> None:
-    gained, lost, gone, fresh, names, edited_names = (set[bytes]() for _ in range(6))
+    gained, lost, gone, fresh, names, edited_names, around = (set[bytes]() for _ in range(7))
     for file, new_lines, old_lines in evidence.deadline.checked(evidence.edited_lines):
         new_words, old_words = set(words(b" ".join(new_lines))), set(words(b" ".join(old_lines)))
         gained |= new_words
@@ -33,6 +35,7 @@ def measure_words(evidence: Evidence) -> None:
         fresh |= new_words.difference(words(file.old_text)) if new_words - old_words else set()
         for symbol, kind in file.comparison.edits:
             (names if kind == "modified" else edited_names).add(last_name(symbol.name).encode())
+        around.update(_words_around_edits(evidence, file))
     stems = {basename(each.old_path).partition(".")[0].encode(errors="replace") for each in evidence.changed}
     _measure_passages(evidence)
     _measure_mentions(evidence, "gone_words", gone)
@@ -42,11 +45,24 @@ def measure_words(evidence: Evidence) -> None:
     _measure_mentions(evidence, "edited_words", gained ^ lost)
     _measure_mentions(evidence, "line_words", gained | lost)
     _measure_mentions(evidence, "file_names", stems)
+    _measure_similarity(evidence, "similar_near", "text", around)
     _measure_similarity(evidence, "similar", "text", gained | lost | names | edited_names)
     _measure_similarity(evidence, "similar_chunk", "body", gained | lost | names | edited_names)
     _measure_similarity(evidence, "similar_symbols", "symbols", fresh | gone | names | edited_names)
     _measure_similarity(evidence, "similar_path", "path", gained | lost | names | edited_names)
     _measure_similarity(evidence, "similar_fresh", "text", fresh | gone)
+
+
+def _words_around_edits(evidence: Evidence, file: ChangedFile) -> list[bytes]:
+    if not file.entry:
+        return []
+    lines = evidence.snapshot.text(file.entry).split(b"\n")
+    near = {
+        line - 1 + offset
+        for line in file.comparison.touched_lines
+        for offset in range(-CONTEXT_LINES, CONTEXT_LINES + 1)
+    }
+    return list(words(b" ".join(lines[index] for index in sorted(near) if 0 <= index < len(lines))))
 
 
 def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> None:
