@@ -60,7 +60,7 @@ def measure_paths(evidence: Evidence) -> None:
         if name and name in by_name:
             measures["same_name"] = 1
             evidence.explain(path, "name", f"named like {short_path(by_name[name])}")
-        elif shared := name & named:
+        elif name & named:
             other = max(by_name, key=lambda words: len(words & name))
             evidence.explain(path, "name", f"named in part like {short_path(by_name[other])}", is_guess=True)
         measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(name & named)) / rarest
