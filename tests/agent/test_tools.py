@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent.calls import edit, is_alive, read, run, system_prompt, write
 
-from benchmarks.agent.drivers import wait_until
+from benchmarks.agent.drivers import end_host, wait_until
 
 
 def test_an_edit_keeps_the_encoding_line_ends_and_mode(work):
@@ -93,6 +93,7 @@ def test_commands_are_bounded_and_lack_the_keys(work):
     work.configure(f'[limits]\noutput_chars = 2000\n{allowed}[models.other]\nmodel_id = "x"\napi_key_env = "MY_TOKEN"')
     work.env |= {"MY_TOKEN": "token-of-the-other", "COPY": f"Bearer {work.KEY}", "ANTHROPIC_API_KEY": "x", "KEPT": "1"}
     work.write("slow.sh", "sleep 60 & echo $! > pid; echo begun; wait").write("fail.sh", "cat; echo no >&2; exit 3")
+    end_host(work.home)  # an earlier test's host is a fork, which shows its parent's environment
     work.starts_cold = True
     work.write("parent.sh", 'ps eww -p $(cat "$VERA_HOME"/state/*.lock)')
     env, parent, failed, long = work.results(*map(run, ["env", "sh parent.sh", "sh fail.sh", "seq 9999"]))
