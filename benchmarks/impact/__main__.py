@@ -18,7 +18,7 @@ MINED_PER_QUESTION = 15
 # Ablations: the words that the names of a source's measures hold.
 SOURCES = {
     "history": ("together", "commits", "freshness", "with_the_folder"),
-    "references": ("direct", "reach", "uses_", "request", "used", "lacks", "namesake", "import"),
+    "references": ("reach", "uses_", "used", "lacks", "namesake", "import"),
     "words": ("_words", "_names", "similar", "same_line", "same_string"),
 }
 

@@ -12,14 +12,13 @@ Question = Literal["tests", "related"]
 
 SCALES: Mapping[str, Callable[[float], float]] = {
     "": float,
-    "any": lambda value: float(value > 0),
     "root": math.sqrt,
     "log": math.log1p,
 }
 
 
 def signal(name: str, measures: Mapping[str, float]) -> float:
-    """A name such as `log lines` is a scale and a measure."""
+    """A name such as `log commits` is a scale and a measure."""
     scale, _, measure = name.rpartition(" ")
     return SCALES[scale](measures.get(measure, 0.0))
 

@@ -41,10 +41,7 @@ def _measure_touches(evidence: Evidence, reach: Reach) -> None:
             step = touch.step
             if not (step.depth or step.is_implied or (touch.kind == "import" and step.symbol is None)):
                 strength = 1 if touch.is_certain else 0.6
-                evidence.at_least(path, "direct", strength)
                 evidence.at_least(path, f"uses_{kinds.get(step.origin, 'removed')}", strength)
-            if touch.route:
-                evidence.at_least(path, "request", 1)
 
 
 def _describe(touch: Touch) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from posixpath import basename
 
+from vera.files.source import split_lines
 from vera.impact.measures.evidence import Evidence
 from vera.impact.records import ChangedFile
 from vera.lookup.names import last_name
@@ -56,7 +57,7 @@ def measure_words(evidence: Evidence) -> None:
 def _words_around_edits(evidence: Evidence, file: ChangedFile) -> list[bytes]:
     if not file.entry:
         return []
-    lines = evidence.snapshot.text(file.entry).split(b"\n")
+    lines = split_lines(evidence.snapshot.text(file.entry))
     near = {
         line - 1 + offset
         for line in file.comparison.touched_lines
