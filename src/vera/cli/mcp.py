@@ -15,10 +15,10 @@ from vera.tools import relay
 @click.option("--restrict", is_flag=True, help="Serve only the --repo folders.")
 def command(served: tuple[str, ...], restrict: bool) -> int:
     """Serve the seven tools over MCP on stdin and stdout."""
-    project = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
     from vera.server.stdio import exit_with_parent, serve
 
+    project = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    workspace = open_workspace(long_lived=True, served=served, project=project, restrict=restrict)
     exit_with_parent()
     if not restrict:
         relay.listen(workspace)

@@ -1,6 +1,5 @@
 """The MCP server over stateless Streamable HTTP, for a team or a remote agent."""
 
-import gc
 import ipaddress
 import socket
 from collections.abc import Sequence
@@ -56,7 +55,6 @@ def serve(handlers: Handlers, version: str, listener: socket.socket, host_names:
         ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    gc.set_threshold(5_000)  # the SDK leaves reference cycles behind each request
     uvicorn.Server(config).run([listener])
 
 

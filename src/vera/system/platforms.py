@@ -1,5 +1,6 @@
 """What differs between Linux, macOS and Windows. Each function reads `SYSTEM`, so tests run every branch anywhere."""
 
+import gc
 import os
 import signal
 import sys
@@ -78,9 +79,11 @@ def end_after_computing(seconds: float) -> None:
 
 
 def limit_idle_memory() -> None:
-    """By default glibc keeps what each short-lived thread has freed, until a server's size doubles."""
+    """For a process that answers many calls, once it has made its imports."""
     import ctypes
 
+    gc.set_threshold(5_000)  # each call leaves reference cycles behind
+    # By default glibc keeps what each short-lived thread has freed, until a server's size doubles.
     trim_threshold, mmap_threshold, arena_max = -1, -3, -8
     if SYSTEM == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(trim_threshold, 4_000_000)

@@ -57,6 +57,7 @@ class Toolbox:
             if workspace.settings == setup.settings:
                 return workspace
         roots = Roots(setup.root, Path.home(), [str(setup.root)])
+        limit_idle_memory()
         self._workspaces.append(Workspace(setup.settings, roots, watch=True))
         return self._workspaces[-1]
 

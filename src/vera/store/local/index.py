@@ -43,11 +43,16 @@ class Index:
         """Raises `IndexDamaged`. A call has the checksum verified once, when it refreshes."""
         with self._guard, storage_errors():
             identity, connection, revision = self._begin(verify)
+            revision.readers += 1
         try:
             yield LocalSnapshot(self.root, revision, connection)
         except BaseException:
             connection.close()
             raise
+        finally:
+            with self._guard:
+                revision.readers -= 1
+                self._release(revision)
         connection.rollback()
         with self._guard:
             self._idle.append((identity, connection))
@@ -107,11 +112,22 @@ class Index:
         if state.fingerprint != self.fingerprint:
             raise IndexOutdated()
         last = self._revision if self._revision and self._revision.epoch == epoch else None
-        self._revision = last if last and last.state == state else Revision.read(epoch, state, connection, last)
-        return identity, connection, self._revision
+        revision = last if last and last.state == state else Revision.read(epoch, state, connection, last)
+        self._switch_to(revision)
+        return identity, connection, revision
 
     def _forget(self) -> None:
         for _, connection in self._idle:
             connection.close()
         self._idle.clear()
-        self._revision = None
+        self._switch_to(None)
+
+    def _switch_to(self, revision: Revision | None) -> None:
+        earlier, self._revision = self._revision, revision
+        if earlier:
+            self._release(earlier)
+
+    def _release(self, revision: Revision) -> None:
+        """What is cached refers back to its revision, so both would else stay until a full garbage collection."""
+        if revision is not self._revision and not revision.readers:
+            revision.cache.clear()

@@ -45,6 +45,7 @@ class Revision:
     records: Records = field(default_factory=Records)
     vector_files: "dict[Path, VectorFile]" = field(default_factory=dict)
     cache: dict[Hashable, Any] = field(default_factory=dict)
+    readers: int = 0  # open snapshots
 
     @classmethod
     def read(cls, epoch: Path, state: State, connection: sqlite3.Connection, earlier: "Revision | None") -> "Revision":
