@@ -12,7 +12,6 @@ from typing import TypeVar
 from Stemmer import Stemmer
 
 MAX_WORD_LENGTH = 64
-MAX_CACHED_WORDS = 300_000
 
 T = TypeVar("T")
 
@@ -79,11 +78,12 @@ def word_terms(word: bytes) -> list[str]:
 class WordCache(dict[bytes, T]):
     """What a function gives for each word. Mapping `__getitem__` over a text's words runs no Python for a known one."""
 
-    def __init__(self, work_out: Callable[[bytes], T]) -> None:
+    def __init__(self, work_out: Callable[[bytes], T], max_words: int) -> None:
         self._work_out = work_out
+        self._max_words = max_words
 
     def __missing__(self, word: bytes) -> T:
-        if len(self) >= MAX_CACHED_WORDS:
+        if len(self) >= self._max_words:
             self.clear()
         self[word] = value = self._work_out(word)
         return value
@@ -108,4 +108,4 @@ def _spellings(identifier: str) -> str:
     return f"{''.join(parts)} {' '.join(parts)}" if len(parts) > 1 else "".join(parts)
 
 
-_terms_by_word = WordCache(lambda word: " ".join(word_terms(word)))
+_terms_by_word = WordCache(lambda word: " ".join(word_terms(word)), max_words=30_000)  # a server keeps it for good

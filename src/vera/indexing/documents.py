@@ -6,7 +6,7 @@ from vera.records import Chunk, Names, Outline, Parsed, Symbol
 from vera.store.term_counts import hashed
 from vera.terms import WordCache, name_keys, split_identifier, word_terms, words
 
-_terms_by_word = WordCache(lambda word: hashed(word_terms(word)))
+_terms_by_word = WordCache(lambda word: hashed(word_terms(word)), max_words=300_000)
 
 
 def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[bytes]) -> list[dict[str, bytes]]:

@@ -15,6 +15,7 @@ from vera.agent.tools import commands, delegation, files
 from vera.agent.tools.base import Tool
 from vera.agent.tools.extensions import Server
 from vera.errors import VeraError, unknown_name
+from vera.system.platforms import limit_idle_memory
 
 if TYPE_CHECKING:
     from vera.agent.conversation import Conversation
