@@ -30,7 +30,7 @@ class PathFacts(NamedTuple):
     is_superseded: bool
 
 
-@lru_cache(maxsize=16_000)
+@lru_cache(maxsize=4_000)
 def path_facts(path: str, scope: str, language: str) -> PathFacts:
     *folders, base = path.split("/")
     stem = base.rpartition(".")[0] or base
@@ -66,7 +66,7 @@ def is_code(language: str) -> bool:
     return language in languages() and languages()[language].category == "code"
 
 
-@lru_cache(maxsize=16_000)
+@lru_cache(maxsize=4_000)
 def name_parts(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(terms(" ".join(split_identifier(name)))))
 
