@@ -1,1 +1,1 @@
-"""Ranked retrieval: files by named signals with fitted weights, then the best regions of those files."""
+"""Ranked retrieval: candidate chunks from words and vectors, scored by named signals with fitted weights."""

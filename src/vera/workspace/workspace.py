@@ -20,6 +20,7 @@ from vera.workspace.repository import Repository
 from vera.workspace.roots import Roots
 
 MAX_IDLE_REPOSITORIES = 8
+MAX_WARM_REPOSITORIES = 3  # the others keep their watchers, but not what they have read
 
 
 class Workspace:
@@ -92,8 +93,12 @@ class Workspace:
     def _release(self, keys: list[Hashable]) -> None:
         with self._guard:
             self._users -= Counter(keys)
-            kept = max(MAX_IDLE_REPOSITORIES, len(keys))
-            idle = [key for key in list(self._open)[:-kept] if not self._users[key] and not self._open[key].is_busy]
-            closing = [self._open.pop(key) for key in idle]
+            closing = [self._open.pop(key) for key in self._idle_beyond(max(MAX_IDLE_REPOSITORIES, len(keys)))]
+            cooling = [self._open[key] for key in self._idle_beyond(max(MAX_WARM_REPOSITORIES, len(keys)))]
         for repository in closing:
             repository.close()
+        for repository in cooling:
+            repository.index.close()  # its next snapshot opens it again
+
+    def _idle_beyond(self, recent: int) -> list[Hashable]:
+        return [key for key in list(self._open)[:-recent] if not self._users[key] and not self._open[key].is_busy]
