@@ -1,13 +1,17 @@
 """The second stage, and how a model's scores join Vera's."""
 
+import gc
 import json
 import random
+import time
+import weakref
 
 import pytest
 from models.test_models_local import build_onnx
 from services import StandIn, User
 from tiny_model import build_tiny_model
 
+from vera.models.rescorer import Rescorer
 from vera.search.second_opinion import lifts_of
 from vera.settings import DEFAULT_RESCORER
 
@@ -55,6 +59,15 @@ def test_without_its_model_search_answers_from_the_first_stage_and_says_so_once(
     files, [notice] = user.found("measure the wall", **environ)
     assert files == ["a.py", "b.py"] and "without the second stage" in notice
     assert user.found("measure the wall", **environ) == (files, [])
+
+
+def test_an_encoder_that_nobody_uses_is_freed(tmp_path, models):
+    rescorer = Rescorer("encoder", tmp_path / "encoder", tmp_path / "cache")
+    assert rescorer.cosines("colour", ["hue"], time.monotonic() + 60) == [pytest.approx(1, abs=0.05)]
+    network = weakref.ref(rescorer._embedder._encoder._model)
+    del rescorer
+    gc.collect()
+    assert network() is None
 
 
 def test_a_weak_model_lifts_little_and_a_confident_one_much():

@@ -1,11 +1,11 @@
 """Transformer models run on this machine by onnxruntime: an embedder, and a cross-encoder that reranks."""
 
-import atexit
 import hashlib
 import json
 import os
 import threading
 import time
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -117,7 +117,7 @@ class _Transformer:
         self._threads = min(core_count(), _MAX_QUICK_THREADS) if quick_tokens and is_on_cpu else 1
         self._run_options = onnxruntime.RunOptions()
         self._running = threading.Semaphore(self._threads)
-        atexit.register(self._stop)
+        weakref.finalize(self, _stop, self._run_options, self._running, self._threads)  # it runs at exit too
 
     def run(self, texts: Sequence[Any], deadline: float | None) -> list[tuple[dict[str, np.ndarray], np.ndarray]]:
         """For each few texts or pairs, the network's outputs by name and the attention mask."""
@@ -166,11 +166,12 @@ class _Transformer:
             return np.zeros((count, slot.shape[1], 0, slot.shape[3]), kind)
         return offered[slot.name].astype(kind)
 
-    def _stop(self) -> None:
-        """A run that is still under way when the interpreter ends would abort the process."""
-        self._run_options.terminate = True
-        for _ in range(self._threads):
-            self._running.acquire(timeout=1.5)
+
+def _stop(run_options: Any, running: threading.Semaphore, threads: int) -> None:
+    """A run that is still under way when the interpreter ends would abort the process."""
+    run_options.terminate = True
+    for _ in range(threads):
+        running.acquire(timeout=1.5)
 
 
 def _read_json(path: Path) -> dict[str, Any]:
