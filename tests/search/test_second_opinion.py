@@ -12,7 +12,7 @@ from services import StandIn, User
 from tiny_model import build_tiny_model
 
 from vera.models.rescorer import Rescorer
-from vera.search.second_opinion import lifts_of
+from vera.search.second_opinion import TRUST, lifts_of
 from vera.settings import DEFAULT_RESCORER
 
 GROUPS = [["colour", "hue"], ["weight", "mass"]]
@@ -70,9 +70,16 @@ def test_an_encoder_that_nobody_uses_is_freed(tmp_path, models):
     assert network() is None
 
 
-def test_a_weak_model_lifts_little_and_a_confident_one_much():
+@pytest.mark.parametrize("trust", TRUST.values(), ids=TRUST)
+def test_a_weak_model_lifts_little_and_a_confident_one_much(trust):
     noise = random.Random(0)
-    assert max(lifts_of([noise.gauss(0.5, 0.01) for _ in range(20)])) < 1
-    assert max(lifts_of([noise.gauss(-5, 3) for _ in range(20)])) < 5
-    assert min(lifts_of([0.95, 0.9, *[0.02] * 18])[:2]) > 10
-    assert list(lifts_of([0.3, 0.3])) == [0, 0]
+    assert max(lifts_of([noise.gauss(0.5, 0.01) for _ in range(20)], trust)) < 1
+    assert max(lifts_of([noise.gauss(-5, 3) for _ in range(20)], trust)) < 5
+    assert min(lifts_of([0.95, 0.9, *[0.02] * 18], trust)[:2]) > 9
+    assert list(lifts_of([0.3, 0.3], trust)) == [0, 0]
+
+
+def test_a_cross_encoders_usual_outlier_does_not_decide():
+    logits = [0.0, *(-4 - number / 3 for number in range(19))]
+    best, second, *_ = lifts_of(logits, TRUST["reranker"])
+    assert best - second < 1

@@ -5,6 +5,7 @@ standardised and added: a weak model moves a hit by little, and one that singles
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,30 +14,39 @@ from vera.search.ranking import Ranked
 from vera.terms import split_identifier
 
 RESCORED_HITS = 24
-SCORE_WEIGHT = 0.65
 GAP_WEIGHT = 15.0
 MIN_SPREAD = 0.05  # scores that hardly differ are not blown up
 MAX_DOCUMENT_BYTES = 1500  # more than the encoder reads
+
+
+class Trust(NamedTuple):
+    weight: float  # of one standard deviation
+    gap_power: int  # the higher, the wider a gap must be to count
+
+
+# A reranker is any model of the user's, and may repeat what the second stage has added already.
+TRUST = {"second_stage": Trust(0.65, 2), "reranker": Trust(0.2, 4)}
 
 
 def fused(head: Sequence[Ranked], scores: Sequence[float], name: str) -> list[Ranked]:
     """No hit loses anything, so all stay ahead of those that the model did not see."""
     lifted = (
         ranked._replace(score=ranked.score + lift, signals={**ranked.signals, name: lift})
-        for ranked, lift in zip(head, lifts_of(scores).tolist(), strict=True)
+        for ranked, lift in zip(head, lifts_of(scores, TRUST[name]).tolist(), strict=True)
     )
     return sorted(lifted, key=lambda ranked: -round(ranked.score, 4))
 
 
-def lifts_of(scores: Sequence[float]) -> Column:
-    """From the lowest score up, each gap adds its width in standard deviations, and its square.
+def lifts_of(scores: Sequence[float], trust: Trust) -> Column:
+    """From the lowest score up, each gap adds its width in standard deviations, and a power of its width.
 
-    The squares are slight where scores are spread evenly, as a weak model's are, and decisive past one wide gap.
+    The powers are slight where scores are spread evenly, as a weak model's are, and decisive past one wide gap.
     """
     values, ranks = np.unique(scores, return_inverse=True)
     gaps = np.diff(values, prepend=values[0])
     scale = max(1.0, gaps.sum())  # probabilities and cosines keep their own; logits have none
-    steps = SCORE_WEIGHT * gaps / max(float(np.std(scores)), MIN_SPREAD) + GAP_WEIGHT * (gaps / scale) ** 2
+    spread = max(float(np.std(scores)), MIN_SPREAD)
+    steps = trust.weight * gaps / spread + GAP_WEIGHT * (gaps / scale) ** trust.gap_power
     return np.asarray(steps.cumsum()[ranks])
 
 
