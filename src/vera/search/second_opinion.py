@@ -22,10 +22,11 @@ MAX_DOCUMENT_BYTES = 1500  # more than the encoder reads
 class Trust(NamedTuple):
     weight: float  # of one standard deviation
     gap_power: int  # the higher, the wider a gap must be to count
+    min_scale: float  # probabilities and cosines are measured against this; logits against their own range
 
 
 # A reranker is any model of the user's, and may repeat what the second stage has added already.
-TRUST = {"second_stage": Trust(0.65, 2), "reranker": Trust(0.2, 4)}
+TRUST = {"second_stage": Trust(0.65, 2, 1.0), "reranker": Trust(0.2, 4, 0.8)}
 
 
 def fused(head: Sequence[Ranked], scores: Sequence[float], name: str) -> list[Ranked]:
@@ -44,7 +45,7 @@ def lifts_of(scores: Sequence[float], trust: Trust) -> Column:
     """
     values, ranks = np.unique(scores, return_inverse=True)
     gaps = np.diff(values, prepend=values[0])
-    scale = max(1.0, gaps.sum())  # probabilities and cosines keep their own; logits have none
+    scale = max(trust.min_scale, gaps.sum())
     spread = max(float(np.std(scores)), MIN_SPREAD)
     steps = trust.weight * gaps / spread + GAP_WEIGHT * (gaps / scale) ** trust.gap_power
     return np.asarray(steps.cumsum()[ranks])
