@@ -89,7 +89,8 @@ def _measure_passages(evidence: Evidence) -> None:
     passages: dict[bytes, str] = {}
     for _, new_lines, old_lines in evidence.edited_lines:
         kept = set(_STRING.findall(b"\n".join(new_lines)))
-        for line in map(bytes.strip, old_lines):
+        # The lines of a function that was renamed or moved are both lost and gained.
+        for line in sorted(set(map(bytes.strip, old_lines)).difference(map(bytes.strip, new_lines))):
             passages |= {each: "same_string" for each in _STRING.findall(line) if each not in kept}
             passages |= {line: "same_line"} if len(line) >= MIN_PASSAGE_BYTES else {}
     own = {each.path for each in evidence.changed}
