@@ -19,7 +19,7 @@ MINED_PER_QUESTION = 15
 SOURCES = {
     "history": ("together", "commits", "freshness", "with_the_folder"),
     "references": ("reach", "uses_", "used", "lacks", "namesake", "import"),
-    "words": ("_words", "_names", "similar", "same_line", "same_string"),
+    "words": ("_words", "_names", "similar", "same_passage"),
 }
 
 

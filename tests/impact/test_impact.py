@@ -163,6 +163,23 @@ def test_the_callers_that_were_left_behind_come_first(app, ask):
     assert (answer.data["symbols"][0]["moved_to"], breaks(answer)) == ("clock.py", [])
 
 
+def test_a_file_that_uses_a_removed_name_outranks_any_history(app, ask):
+    app.write("audit.py", "def record(token):\n    return token + lifetime()\n")
+    for number in range(1, 9):
+        edit(app, "settings.py", f"= {number - 1}", f"= {number}")
+        for path in ("store.py", "tests/test_store.py", "tests/test_cache.py"):
+            app.write(path, (app.root / path).read_text() + "#\n")
+        app.commit()
+    app.write("report.py", "def show(store: 'Store'):\n    from store import Store\n    Store().renew(2)\n").commit()
+    answer = ask(edit(app, "store.py", "def renew", "def extend"))
+    related = reasons(answer, "related")
+    assert set(list(related)[:2]) == {"jobs.py", "report.py"} and "settings.py" in related
+    assert [each["score"] for each in answer.data["related"]][:2] == [1, 1]
+    # A renamed function's lines were not replaced.
+    assert "still has" not in answer.text
+    assert "tests/test_cache.py" in answer.data["commands"][0]
+
+
 def test_deleted_renamed_and_untracked_files_count(app, ask):
     (app.root / "cache.py").unlink()
     answer = ask(app.write("tests/test_new.py", "def test_new():\n    pass\n"))

@@ -19,6 +19,7 @@ from vera.terms import MAX_WORD_LENGTH, words
 # An uncertain use of a name that still has more definitions than this is most likely of one of those.
 MAX_NAMESAKES = 3
 MAX_FILE_VISITS = 5000
+NEW_SIGNATURE = "has a new signature"  # the only break that a caller may survive
 _EVERY_USE = ReferenceArguments(limit=2**31)
 
 
@@ -119,7 +120,7 @@ class Breaks:
                 is_distinct = len(self._resolver.table.named(symbol.name, file.entry)) <= MAX_NAMESAKES
                 for link in self._tree.callers(symbol.qualified_name, [Definition(self._view, file.entry, symbol)]):
                     if link.use.kind == "call" and (link.use.is_certain or is_distinct) and self._is_unedited(link):
-                        yield _break(link, file, symbol, "has a new signature")
+                        yield _break(link, file, symbol, NEW_SIGNATURE)
 
     def _is_unedited(self, link: Link) -> bool:
         """Whether a call, with what precedes it on its line, stood in the file's old text too."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.history import History
-from vera.impact.breaks import Break, Breaks
+from vera.impact.breaks import NEW_SIGNATURE, Break, Breaks
 from vera.impact.commands import commands_for
 from vera.impact.listing import list_related, list_tests
 from vera.impact.measures import Evidence, gather
@@ -48,13 +48,15 @@ def _impact(view: View, change: Change, history: History, arguments: ReferenceAr
     breaks, reach, evidence, is_partial = investigate(view.snapshot, change, history, arguments.depth, deadline)
     tests, to_run, untested = list_tests(view, evidence, reach)
     callers = _callers(breaks, reach)
+    left_behind = (each.caller for each in breaks if each.caller.breaks != NEW_SIGNATURE)
+    broken = {each.file.path for each in left_behind if each.is_certain}
     return Impact(
         change=change,
         symbols=_symbols(change, breaks),
         callers=[each for each in callers if view.admits(each.file) and arguments.wants_symbol(each.symbol)],
         routes=list(reach.routes.values()),
         tests=tests,
-        related=list_related(view, evidence, reach),
+        related=list_related(view, evidence, reach, broken),
         commands=commands_for(view.snapshot, to_run),
         untested=untested,
         notices=[*change.notices, *_about_the_walk(reach, is_partial), *_about_history(history)],

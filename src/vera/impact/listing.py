@@ -1,7 +1,7 @@
 """Which tests and related files to list, and which tests to run."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -22,6 +22,8 @@ MAX_OTHER_FILES = 5  # docs and configuration
 MIN_CHANCE = 0.01
 # Beside those that reach the change, the likeliest tests are run until their chances add up to this.
 COVERED_CHANCE = 0.9
+# However likely the first test is, those just after it are run too, if there is a firm reason for them.
+MIN_FIRM_RUN = 3
 MAX_GUESSES_RUN = 3
 
 
@@ -64,7 +66,8 @@ def list_tests(view: View, evidence: Evidence, reach: Reach) -> Tests:
         if file.path in reaching or len(listed) < MIN_LISTED or chance >= MIN_CHANCE:
             names = dict.fromkeys(touch.test for touch in reach.touches.get(file.path, ()) if touch.test)
             ranked = _ranked(evidence, file, chance)._replace(test_names=list(names))
-            if file.path in reaching or (covered < COVERED_CHANCE and (untested or not ranked.is_guess)):
+            is_likely = covered < COVERED_CHANCE and (untested or not ranked.is_guess)
+            if file.path in reaching or is_likely or (len(listed) < MIN_FIRM_RUN and not ranked.is_guess):
                 to_run.append(file)
             listed.append(ranked._replace(is_guess=ranked.is_guess and file.path not in reaching))
         covered += chance
@@ -73,10 +76,16 @@ def list_tests(view: View, evidence: Evidence, reach: Reach) -> Tests:
     return Tests(listed, to_run, untested if listed else [])
 
 
-def list_related(view: View, evidence: Evidence, reach: Reach) -> list[RankedFile]:
-    """Code first. The weights were fitted on code, so another file is listed only for a firm reason."""
+def list_related(view: View, evidence: Evidence, reach: Reach, broken: Collection[str]) -> list[RankedFile]:
+    """The `broken` files have to change, so they come first.
+
+    The weights were fitted on code, so another file is listed only for a firm reason.
+    """
     files = list(filter(view.admits, candidates("related", evidence, reach)))
     code = _by_chance("related", evidence, list(filter(is_code, files)))
+    code = [(file, 1.0) for file, _ in code if file.path in broken] + [
+        (file, chance) for file, chance in code if file.path not in broken
+    ]
     likely = code[:MIN_LISTED] + [(file, chance) for file, chance in code[MIN_LISTED:] if chance >= MIN_CHANCE]
     others = _by_chance("related", evidence, [file for file in files if not is_code(file)])
     firm = [each for file, _ in others[:MIN_LISTED] if not (each := _ranked(evidence, file, 0.0)).is_guess]

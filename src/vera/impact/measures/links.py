@@ -39,9 +39,9 @@ def _measure_touches(evidence: Evidence, reach: Reach) -> None:
         evidence.explain(path, "far" if is_far else "reach", _describe(nearest), is_guess=is_far)
         for touch in touches:
             step = touch.step
-            if not (step.depth or step.is_implied or (touch.kind == "import" and step.symbol is None)):
-                strength = 1 if touch.is_certain else 0.6
-                evidence.at_least(path, f"uses_{kinds.get(step.origin, 'removed')}", strength)
+            is_direct = not (step.depth or step.is_implied or (touch.kind == "import" and step.symbol is None))
+            if is_direct and (kind := kinds.get(step.origin, "removed")) in ("removed", "signature"):
+                evidence.at_least(path, f"uses_{kind}", 1 if touch.is_certain else 0.6)
 
 
 def _describe(touch: Touch) -> str:
@@ -67,7 +67,7 @@ def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: Fi
         resolved = resolver.resolve(code, offset, name)
         homes = {each.file.path for each in resolved.places}
         for path in homes - {file.path}:
-            evidence.add(path, "used_anew" if word not in old_words else "used", 1 / len(homes))
+            evidence.add(path, "used", 1 / len(homes))
             if resolved.is_certain:
                 evidence.explain(path, "used", f"defines `{name}`, which the change uses")
         if resolved.places or resolved.variable or resolved.module or resolved.foreign:
@@ -102,7 +102,7 @@ def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entr
             continue
         paths = {each.file.path for each in reach.resolver.table.named(name, entry)} - {file.path}
         for path in paths if len(paths) <= MAX_NAMESAKES else ():
-            evidence.add(path, "namesake" if kind == "modified" else "interface_namesake", 1 / len(paths) ** 0.5)
+            evidence.add(path, "namesake", 1 / len(paths) ** 0.5)
             evidence.explain(path, "namesake", f"defines `{name}` too", is_guess=kind == "modified")
 
 

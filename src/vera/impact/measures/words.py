@@ -86,20 +86,20 @@ def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> 
 
 def _measure_passages(evidence: Evidence) -> None:
     """A line or a string that the change replaced may have a copy, or a test that expects it."""
-    passages: dict[bytes, str] = {}
+    passages: set[bytes] = set()
     for _, new_lines, old_lines in evidence.edited_lines:
         kept = set(_STRING.findall(b"\n".join(new_lines)))
         # The lines of a function that was renamed or moved are both lost and gained.
-        for line in sorted(set(map(bytes.strip, old_lines)).difference(map(bytes.strip, new_lines))):
-            passages |= {each: "same_string" for each in _STRING.findall(line) if each not in kept}
-            passages |= {line: "same_line"} if len(line) >= MIN_PASSAGE_BYTES else {}
+        for line in set(map(bytes.strip, old_lines)).difference(map(bytes.strip, new_lines)):
+            passages |= set(_STRING.findall(line)) - kept
+            passages |= {line} if len(line) >= MIN_PASSAGE_BYTES else set()
     own = {each.path for each in evidence.changed}
     for passage in evidence.deadline.checked(_longest(passages)[:MAX_PASSAGES]):
         files = [file for file in evidence.snapshot.files_that_may_hold([[passage]]) if file.path not in own]
         files = files if len(files) <= MAX_FILES_WITH_A_PASSAGE else []
         holding = [file for file in files if passage in evidence.snapshot.text(file)]
         for file in holding:
-            evidence.add(file.path, passages[passage], 1 / math.sqrt(len(holding)))
+            evidence.add(file.path, "same_passage", 1 / math.sqrt(len(holding)))
             evidence.explain(file.path, "passage", f"still has `{_shortened(passage)}`")
 
 
