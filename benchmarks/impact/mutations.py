@@ -106,7 +106,10 @@ def _run(tree: Path, command: str) -> Run:
         report = Path(folder, "report.xml")
         command = command.replace("{report}", str(report))
         done = subprocess.run(command, shell=True, cwd=tree, capture_output=True, timeout=SUITE_SECONDS, check=False)
-        cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
+        try:
+            cases = list(ElementTree.parse(report).iter("testcase"))
+        except (FileNotFoundError, ElementTree.ParseError):  # the fault ended the runner itself
+            cases = []
     failed = [case for case in cases if case.find("failure") is not None or case.find("error") is not None]
     names = [case.get("name", "") for case in failed]
     return Run(len(cases), names if cases else [AT_START] * (FAULT in done.stdout + done.stderr))

@@ -220,3 +220,7 @@ def test_twelve_repositories_fit_in_256_descriptors(tmp_path):
                 project.write("a.py", f"def {name}(): pass\n")
             text = client.call("search_code", query=name, repos=[str(each.root) for each in projects], limit=12)
             assert text.count(f"function:{name}") == 12, text
+        # One at a time, each has been closed or has dropped what it read by the time that its turn comes again.
+        for turn, project in enumerate([*projects, projects[6], projects[0]]):
+            project.write("a.py", f"def job{turn}(): pass\n")
+            assert f"function:job{turn}" in client.call("search_code", query=f"job{turn}", repo=str(project.root))
