@@ -83,9 +83,8 @@ def list_related(view: View, evidence: Evidence, reach: Reach, broken: Collectio
     """
     files = list(filter(view.admits, candidates("related", evidence, reach)))
     code = _by_chance("related", evidence, list(filter(is_code, files)))
-    code = [(file, 1.0) for file, _ in code if file.path in broken] + [
-        (file, chance) for file, chance in code if file.path not in broken
-    ]
+    code = [(file, 1.0 if file.path in broken else chance) for file, chance in code]
+    code.sort(key=lambda pair: pair[0].path not in broken)
     likely = code[:MIN_LISTED] + [(file, chance) for file, chance in code[MIN_LISTED:] if chance >= MIN_CHANCE]
     others = _by_chance("related", evidence, [file for file in files if not is_code(file)])
     firm = [each for file, _ in others[:MIN_LISTED] if not (each := _ranked(evidence, file, 0.0)).is_guess]
