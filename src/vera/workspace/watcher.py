@@ -96,15 +96,19 @@ class Watcher:
         self._check_rule_files()
         if self._listener and not self._listener.can_catch_up:
             return "the index lies outside the watched tree"
+        self._catch_up()
+        self._collect_events()
+        is_verified = self._layout_version == self._verified_version
+        return self._reason_to_scan or ("" if is_verified else "the watches are not verified yet")
+
+    def _catch_up(self) -> None:
+        """Wait for the events so far, and drop a listener that has lost any."""
         try:
-            if self._listener and not self._listener.catch_up():
+            if self._listener and self._listener.can_catch_up and not self._listener.catch_up():
                 self._stop_listening("the watches were lost")
         except TimeoutError:
             self._stop_listening("the watches are silent; the system may have run out of them")
             self._retry_at = time.monotonic() + RETRY_SECONDS
-        self._collect_events()
-        is_verified = self._layout_version == self._verified_version
-        return self._reason_to_scan or ("" if is_verified else "the watches are not verified yet")
 
     def _run(self) -> None:
         while self._wake.wait() and not self._is_closed:
@@ -133,7 +137,8 @@ class Watcher:
             log.debug("Cannot tell what to watch in %s: %s", self._root, error)
             return False
         with self._guard:
-            if self._is_closed:
+            self._catch_up()  # the scan itself may have broken the listener, which learns so only at its next poll
+            if self._is_closed or time.monotonic() < self._retry_at:
                 return False
             is_listening = self._listener and not self._listener.has_ended
             if is_listening and (folders, rule_files) == (self._folders, self._rule_files):
