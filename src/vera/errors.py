@@ -10,6 +10,11 @@ class VeraError(Exception):
         super().__init__(f"{problem} {remedy}")
 
 
+def reinstall_with(extra: str) -> str:
+    """The remedy for a missing extra. It names no package, since Vera is in no registry."""
+    return f"Reinstall Vera with the extra, as in `pip install '.[{extra}]'` in its checkout."
+
+
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> VeraError:
     """An error for a misspelt name that offers the nearest valid one."""
     from difflib import get_close_matches

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from vera.errors import VeraError
+from vera.errors import VeraError, reinstall_with
 
 _PACKAGES = ("acp", "anthropic", "openai", "prompt_toolkit", "pydantic_ai", "yaml")
 
@@ -20,8 +20,7 @@ def require_agent() -> None:
     if sys.platform == "win32":
         raise VeraError("Vera's agent needs Linux or macOS.", "On Windows, run it in WSL.")
     if not all(map(find_spec, _PACKAGES)):
-        remedy = "Reinstall Vera with the extra, as in `pip install '.[agent]'` in its checkout."
-        raise VeraError("The agent's libraries are not installed.", remedy)
+        raise VeraError("The agent's libraries are not installed.", reinstall_with("agent"))
 
 
 def working_folder(repo: str | None) -> Path:

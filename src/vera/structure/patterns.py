@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.errors import VeraError
+from vera.errors import VeraError, reinstall_with
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page
@@ -24,8 +24,7 @@ _Result = list[tuple[int, int]] | str
 
 def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     if find_spec("ast_grep_py") is None:
-        remedy = "Reinstall Vera with the extra, as in `pip install '.[pattern]'` in its checkout."
-        raise VeraError("Pattern search needs the optional `pattern` extra.", remedy)
+        raise VeraError("Pattern search needs the optional `pattern` extra.", reinstall_with("pattern"))
     if arguments.lang and not language_named(arguments.lang).pattern_language:
         supported = ", ".join(name for name, row in languages().items() if row.pattern_language)
         raise VeraError(

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from vera.deadline import GRACE_SECONDS, Deadline
-from vera.errors import VeraError
+from vera.errors import VeraError, reinstall_with
 from vera.settings import CatalogSettings
 from vera.store.errors import CatalogUnavailable
 
@@ -23,7 +23,7 @@ try:
     from opensearchpy.helpers import streaming_bulk
     from urllib3 import Timeout
 except ImportError:
-    raise CatalogUnavailable("The catalog needs an extra.", "Install 'vera-code-search[catalog]'.") from None
+    raise CatalogUnavailable("The catalog needs the optional `catalog` extra.", reinstall_with("catalog")) from None
 
 log = logging.getLogger(__name__)
 logging.getLogger("opensearch").propagate = False  # it logs whole documents, and a traceback for every failure
