@@ -125,8 +125,10 @@ def test_ties_are_broken_by_path_and_line(project, isolated):
         for folder in "cab":
             project.write(f"{folder}/job.py", "def one(): cache()\ndef two(): cache()\n")
             vera.get_stats()
-        best = snapshot_of(vera, stack).chunk_text.search("body", {TERMS[0]: 1}).best(3, ALL)
-    assert [(file.path, chunk) for file, chunk, _ in best] == [("a/job.py", 0), ("a/job.py", 1), ("b/job.py", 0)]
+        scores = snapshot_of(vera, stack).chunk_text.search("body", {TERMS[0]: 1})
+        expected = [(f"{folder}/job.py", chunk) for folder in "abc" for chunk in (0, 1)]
+        for limit in range(1, 8):  # from far more ties than places, to fewer
+            assert [(file.path, chunk) for file, chunk, _ in scores.best(limit, ALL)] == expected[:limit]
 
 
 def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):

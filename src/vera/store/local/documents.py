@@ -13,7 +13,9 @@ from vera.store.local.snapshot import LocalSnapshot
 from vera.store.protocols import FileFilter
 from vera.store.term_counts import CHUNKS, LENGTH, term_key
 
-MAX_CACHED_BYTES = 2_000_000  # of posting lists
+# Posting lists grow with the index, and so must their cache, or it would never hold those that cost most to read.
+MIN_CACHE_BYTES = 2_000_000
+CACHE_BYTES_PER_DOCUMENT = 32
 BYTES_PER_LIST = 500  # what Python adds to each
 
 Postings = tuple[NDArray[np.intp], NDArray[np.uint32]]  # documents, and the term's count in each
@@ -35,7 +37,7 @@ class Documents:
         bounds = self.starts[np.cumsum([0, *map(len, tables)])].tolist()
         self._segments = list(zip(snapshot.revision.segments, bounds, bounds[1:], strict=False))
         self._postings: dict[tuple[str, str], Postings] = {}
-        self._cached_bytes = 0
+        self._cached_bytes, self._max_cached_bytes = 0, max(MIN_CACHE_BYTES, CACHE_BYTES_PER_DOCUMENT * self.total)
 
     @cached_property
     def alive(self) -> NDArray[np.bool_]:
@@ -46,8 +48,8 @@ class Documents:
         if (postings := self._postings.get((field, term))) is None:
             postings = self._read_postings(snapshot, field, term)
             size = BYTES_PER_LIST + postings[0].nbytes + 2 * postings[1].nbytes
-            if size < MAX_CACHED_BYTES / 4:
-                if self._cached_bytes + size > MAX_CACHED_BYTES:
+            if size < self._max_cached_bytes / 4:
+                if self._cached_bytes + size > self._max_cached_bytes:
                     self._postings, self._cached_bytes = {}, 0
                 self._postings[field, term] = postings
                 self._cached_bytes += size

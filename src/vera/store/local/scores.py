@@ -35,6 +35,9 @@ class ArrayScores(ABC):
             values = scores[found]
             found = found[values >= np.partition(values, -limit)[-limit]]
         places = documents.starts.searchsorted(found, "right") - 1
+        if len(found) > 2 * limit:  # a common word can tie in a hundred thousand chunks, too many for Python
+            kept = np.lexsort((self._path_ranks(places), -scores[found]))[:limit]
+            found, places = found[kept], places[kept]
         ids = documents.file_ids[places].tolist()
         files = map(self.snapshot.entries(set(ids)).__getitem__, ids)
         best = map(Scored, files, (found - documents.starts[places]).tolist(), scores[found].tolist())
@@ -54,6 +57,12 @@ class ArrayScores(ABC):
         """The places and offsets of all these files' documents."""
         sizes = self.documents.sizes[places]
         return places.repeat(sizes), ranges(0, sizes)
+
+    def _path_ranks(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Where each of these files stands in the order of their paths."""
+        distinct, numbers = np.unique(places, return_inverse=True)
+        paths = [file.path for file in self.snapshot.entries(self.documents.file_ids[distinct].tolist()).values()]
+        return np.argsort(sorted(range(len(paths)), key=paths.__getitem__))[numbers]
 
     def _admitted(self, wanted: NDArray[np.bool_], among: FileFilter, kinds: Collection[str]) -> NDArray[np.bool_]:
         documents = self.documents
