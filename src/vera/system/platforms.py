@@ -91,5 +91,14 @@ def limit_idle_memory() -> None:
         mallopt(arena_max, 1)  # so that one thread reuses what another freed
 
 
+def return_free_memory() -> None:
+    """By itself, glibc returns only what is free at the end of its heap."""
+    import ctypes
+
+    gc.collect()
+    if SYSTEM == "linux" and (malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        malloc_trim(0)
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()

@@ -12,6 +12,7 @@ from vera.indexing.pool import WorkerPool
 from vera.models.provider import Models
 from vera.settings import Settings
 from vera.store.view import View
+from vera.system.platforms import return_free_memory
 from vera.workspace.call import Call
 from vera.workspace.forms import locate_all
 from vera.workspace.group import RepositoryGroup
@@ -99,6 +100,8 @@ class Workspace:
             repository.close()
         for repository in cooling:
             repository.index.close()  # its next snapshot opens it again
+        if closing:
+            return_free_memory()
 
     def _idle_beyond(self, recent: int) -> list[Hashable]:
         return [key for key in list(self._open)[:-recent] if not self._users[key] and not self._open[key].is_busy]
