@@ -35,13 +35,14 @@ class ArrayScores(ABC):
             values = scores[found]
             found = found[values >= np.partition(values, -limit)[-limit]]
         places = documents.starts.searchsorted(found, "right") - 1
-        if len(found) > 2 * limit:  # a common word can tie in a hundred thousand chunks, too many for Python
-            kept = np.lexsort((self._path_ranks(places), -scores[found]))[:limit]
-            found, places = found[kept], places[kept]
-        ids = documents.file_ids[places].tolist()
-        files = map(self.snapshot.entries(set(ids)).__getitem__, ids)
-        best = map(Scored, files, (found - documents.starts[places]).tolist(), scores[found].tolist())
-        return sorted(best, key=lambda each: (-each.score, each.file.path, each.chunk))[:limit]
+        distinct, numbers = np.unique(places, return_inverse=True)
+        files = list(self.snapshot.entries(documents.file_ids[distinct].tolist()).values())
+        # Python sorts only the files: a common word can tie in a hundred thousand chunks.
+        path_ranks = np.argsort(sorted(range(len(files)), key=lambda number: files[number].path))
+        chunks, values = found - documents.starts[places], scores[found]
+        kept = np.lexsort((chunks, path_ranks[numbers], -values))[:limit]
+        best_files = map(files.__getitem__, numbers[kept].tolist())
+        return list(map(Scored, best_files, chunks[kept].tolist(), values[kept].tolist()))
 
     def of(self, files: Sequence[FileEntry]) -> list[list[float]]:
         places = self.documents.places(files)
@@ -57,12 +58,6 @@ class ArrayScores(ABC):
         """The places and offsets of all these files' documents."""
         sizes = self.documents.sizes[places]
         return places.repeat(sizes), ranges(0, sizes)
-
-    def _path_ranks(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Where each of these files stands in the order of their paths."""
-        distinct, numbers = np.unique(places, return_inverse=True)
-        paths = [file.path for file in self.snapshot.entries(self.documents.file_ids[distinct].tolist()).values()]
-        return np.argsort(sorted(range(len(paths)), key=paths.__getitem__))[numbers]
 
     def _admitted(self, wanted: NDArray[np.bool_], among: FileFilter, kinds: Collection[str]) -> NDArray[np.bool_]:
         documents = self.documents
