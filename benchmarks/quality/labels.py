@@ -10,6 +10,7 @@ from typing import Any
 from benchmarks.quality.clones import Clones
 from benchmarks.quality.commits import Change, read_commits
 
+OWN_LABELS = Path(__file__).parents[1] / "labels"
 SUITES = ("functions", "fixes", "root", "whole", "issues")
 
 
@@ -46,7 +47,7 @@ class Corpus:
 def load_suite(labels_dir: Path, suite: str, clones: Clones) -> list[Corpus]:
     """`root` and `whole` hold the same questions, asked of the source folder or of everything."""
     if suite == "functions":
-        return function_corpora(rows_of(labels_dir / "functions.jsonl"))
+        return function_corpora(rows_of(OWN_LABELS / "functions.jsonl"))
     if suite == "fixes":
         return [_fix_corpus(row, clones) for row in rows_of(labels_dir / "commits.jsonl") if row["kind"] == "fix"]
     if suite == "issues":

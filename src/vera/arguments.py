@@ -35,8 +35,9 @@ def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
     """`flags` replace `--its-name` on the CLI.
 
     Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_items`, `required` (True or "cli"), `positional`
-    (on the CLI), `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema leaves the choices out), and `max_bytes`,
-    which marks free text. Other text may reach a path or a git command, so it is checked as a name.
+    (on the CLI), `joined` (there it takes several words), `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema
+    leaves the choices out), `adapts` (leaving it out differs from giving its default, so no schema states one), and
+    `max_bytes`, which marks free text. Other text may reach a path or a git command, so it is checked as a name.
     """
     return field(default=default, metadata={"help": help, "flags": flags, **rules})
 
@@ -44,6 +45,8 @@ def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
 @dataclass(kw_only=True)
 class Arguments:
     repo: str = argument("", "Path, name, URL, dep:NAME or catalog:GLOB.", metavar="DIR")
+
+    stated = frozenset[str]()  # the names of those that the caller gave
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -117,11 +120,11 @@ class Filters(GitScope):
 @dataclass(kw_only=True)
 class SearchArguments(Filters):
     query: str = argument(
-        "", "A question, a symbol name, an error or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES
+        "", "The code's likely words, a name, an error or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES
     )
     queries: Sequence[str] = argument(
         (),
-        "Several queries at once.",
+        "Several separate things at once.",
         positional=True,
         metavar="QUERY...",
         max_items=MAX_QUERIES,
@@ -129,7 +132,9 @@ class SearchArguments(Filters):
     )
     like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
     intent: str = argument("", "Your wider goal, to favour hits that serve it.", max_bytes=MAX_QUERY_BYTES)
-    limit: int = argument(5, "Hits to return.", "-n", "--limit", minimum=1)
+    limit: int = argument(
+        5, "Show this many hits whole. Leave it out for a short answer.", "-n", "--limit", minimum=1, adapts=True
+    )
     max_lines: int = argument(0, "Fill this many lines with the best regions, instead of limit.", minimum=0)
     deep: bool = argument(False, "Follow the top hits' symbols for a second round.")
     method: str = argument("hybrid", "How to retrieve.", only="cli", choices=("bm25", "dense", "hybrid"))
@@ -142,6 +147,10 @@ class SearchArguments(Filters):
         _checked("queries", self.queries, self.__dataclass_fields__["queries"].metadata)
         if not self.queries and not self.like:
             raise VeraError("The query is empty.", "Give a question or a symbol name, such as 'retry on timeout'.")
+
+    @property
+    def wants_short_answer(self) -> bool:
+        return not ("limit" in self.stated or self.max_lines or self.explain)
 
 
 @dataclass(kw_only=True)
@@ -157,8 +166,10 @@ class StructuralArguments(Filters):
     kind: str = argument("", "What to list.", positional=True, required=True, choices=KINDS, aliases=KIND_ALIASES)
     query: str = argument(
         "",
-        "A name (definitions, implementations), code with $NAME and $$$ holes (pattern), or an optional filter.",
+        "Names or path:line between spaces (definitions), a type (implementations), code with $NAME and $$$ holes "
+        "(pattern), or an optional filter.",
         positional=True,
+        joined=True,
         max_bytes=MAX_PATTERN_BYTES,
     )
     limit: int = argument(20, "Hits to return.", "-n", "--limit", minimum=1)

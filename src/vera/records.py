@@ -25,11 +25,20 @@ class Symbol(NamedTuple):
     start: int
     end: int
     signature_end: int
-    role: str  # "", or why it needs no caller: "entry", "override", "test" or "decorated"
+    role: str  # "", or why it needs no caller: "entry", "override", "callback", "test" or "decorated"
+
+    @property
+    def holds_lines(self) -> bool:
+        """`self.x = f()` is a line of its method, and so is a line of the `onError` that the method hands on."""
+        return self.kind != "field" and self.role != "callback"
 
     @property
     def qualified_name(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
+
+    @property
+    def signature(self) -> range:
+        return range(self.line, self.signature_end + 1)
 
 
 class Chunk(NamedTuple):
@@ -91,9 +100,9 @@ class Outline(NamedTuple):
     chunks: list[Chunk]
 
     def symbol_at(self, line: int) -> Symbol | None:
-        """The innermost definition that holds a line. A field holds none: `self.x = f()` is a line of its method."""
+        """The innermost definition that holds a line."""
         around = (symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end)
-        return next((symbol for symbol in around if symbol.kind != "field"), None)
+        return next((symbol for symbol in around if symbol.holds_lines), None)
 
 
 class IndexOptions(NamedTuple):
@@ -141,7 +150,7 @@ class Hit:
     certain: bool | None = None  # of a reference
     owner: str = ""  # of the symbol
     details: Mapping[str, object] = field(default_factory=dict)  # further JSON fields
-    key_lines: Sequence[int] = ()  # the lines to keep when the body must be shortened, most important first
+    key_lines: Sequence[int] = ()  # its signature, then the lines that match best
 
     def __post_init__(self) -> None:
         """A subclass's fields that are set make up `details`."""
@@ -179,6 +188,20 @@ class LineHit(Hit):
     column: int  # in characters, from 1
 
 
+class Passage(NamedTuple):
+    """A hit as text shows it: headed by the whole range of its function, with gaps where it lacks lines of that."""
+
+    hit: Hit
+    file: FileEntry
+    lines: Sequence[bytes]  # all the file's
+    start: int
+    end: int
+    signature: range = range(0)
+    quoted: Sequence[int] = ()  # lines that the query points at or quotes, which stay even if they only log
+    max_chars: int = 0  # past which it is cut to an excerpt, whatever the budget
+    is_compact: bool = False
+
+
 H = TypeVar("H", bound=Hit, covariant=True)
 
 
@@ -191,3 +214,5 @@ class Page(Generic[H]):
     total: int = 0
     notices: Sequence[str] = ()
     generated_files: int = 0  # that were left out, and would have held a hit
+    more: Sequence[H] = ()  # the hits that follow, for text that takes little room for each
+    passages: Sequence[Passage] = ()  # the hits as text shows them, where that is with their bodies

@@ -55,8 +55,13 @@ def _parameter(declared: Field[Any]) -> click.Parameter:
     rules = declared.metadata
     kind: type = type(declared.default)
     if rules.get("positional"):
-        count, required = -1 if kind is tuple else 1, bool(rules.get("required"))
-        return click.Argument([declared.name], nargs=count, required=required, metavar=rules.get("metavar"))
+        return click.Argument(
+            [declared.name],
+            nargs=-1 if kind is tuple or rules.get("joined") else 1,
+            required=bool(rules.get("required")),
+            metavar=rules.get("metavar"),
+            callback=(lambda _, __, words: " ".join(words)) if rules.get("joined") else None,
+        )
     names = [*(rules["flags"] or [f"--{declared.name.replace('_', '-')}"]), declared.name]
     if kind is bool:
         return click.Option(names, is_flag=True, help=_help(declared))
@@ -76,7 +81,7 @@ def _help(declared: Field[Any]) -> str:
     parts = [
         "" if rules.get("open") else rules["help"],
         f"One of: {choices}." if choices else "",
-        f"Default: {declared.default}." if declared.default else "",
+        f"Default: {declared.default}." if declared.default and not rules.get("adapts") else "",
         "Repeatable." if declared.default == () and not rules.get("positional") else "",
     ]
     return " ".join(filter(None, parts))

@@ -154,7 +154,7 @@ class Reach:
         for base in types.ancestors(owners[0]).types[1:] if owners and symbol.kind == "method" else ():
             for file, overridden in types.member_of(base, symbol.name).places:
                 yield step._replace(file=file, symbol=overridden, is_certain=False)
-        if is_called and symbol.role not in ("entry", "override"):
+        if is_called and symbol.role not in ("entry", "override", "callback"):
             return
         file, around = owners[0] if owners else (step.file, None)
         yield step._replace(file=file, symbol=around, depth=step.depth + 1, is_certain=False, is_implied=True)

@@ -1,22 +1,26 @@
 """Where a name is defined."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
+from operator import attrgetter
 from typing import NamedTuple
 
 from vera.deadline import Deadline
 from vera.lookup.names import last_name, split_name
 from vera.lookup.order import file_order
 from vera.lookup.symbols import symbols_named
-from vera.records import FileEntry, Hit, Symbol
+from vera.records import FileEntry, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
 from vera.terms import name_keys
 
 MAX_SUGGESTIONS = 6
-MIN_SUGGESTION_KEY_CHARS = 3
+MIN_PIECE_CHARS = 3
+PIECES = 3
 MAX_SUGGESTION_KEY_CHARS = 40
-MAX_FILES_FOR_SUGGESTIONS = 50
+MAX_FILES_FOR_SUGGESTIONS = 100
 MIN_SIMILARITY = 0.8
 # These start a qualified name without naming a folder or an owner.
 _RELATIVE_QUALIFIERS = ("crate", "self", "super")
@@ -26,13 +30,6 @@ class Definition(NamedTuple):
     view: View
     file: FileEntry
     symbol: Symbol
-
-    def hit(self, compact: bool) -> Hit:
-        symbol = self.symbol
-        start, end = (symbol.line, symbol.signature_end) if compact else (symbol.start, symbol.end)
-        signature = range(symbol.line, symbol.signature_end + 1)
-        lines = self.view.lines(self.file)
-        return Hit.of(self.view.name, self.file, lines, start, end, symbol, line=symbol.line, key_lines=signature)
 
 
 def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> list[Definition]:
@@ -57,27 +54,37 @@ def find_definitions(views: Sequence[View], query: str, deadline: Deadline) -> l
 
 
 def similar_names(views: Sequence[View], query: str) -> list[str]:
-    """Defined names that hold the query's, or are a slip of the finger away from it."""
-    from difflib import get_close_matches
-
+    """Defined names that are a slip of the finger away from the query's, then those that hold it."""
     name = last_name(query.strip()).lower()
-    key = max(sorted(name_keys(name.encode(errors="replace"))), key=len, default="")[:MAX_SUGGESTION_KEY_CHARS]
-    if len(key) < MIN_SUGGESTION_KEY_CHARS:
-        return []
-    half = max(MIN_SUGGESTION_KEY_CHARS, len(key) // 2)
-    names = {
-        symbol.qualified_name: symbol.name.lower()
-        for view in views
-        for fragment in dict.fromkeys([key, key[:half], key[-half:]])
-        for file in view.snapshot.files_that_may_define(fragment.encode())[:MAX_FILES_FOR_SUGGESTIONS]
-        for symbol in view.snapshot.outline(file).symbols
-        if symbol.kind != "block"
-    }
-    spellings = sorted(set(names.values()))
+    names = _names_like(views, name)
+    spellings = sorted({each.name.lower() for each in names})
     close = get_close_matches(name, spellings, MAX_SUGGESTIONS, MIN_SIMILARITY)
     close += sorted((each for each in spellings if name in each and each not in close), key=len)
-    qualified = [each for spelling in close[:MAX_SUGGESTIONS] for each in sorted(names) if names[each] == spelling]
-    return qualified[:MAX_SUGGESTIONS]
+    qualified = (each.qualified_name for spelling in close for each in names if each.name.lower() == spelling)
+    return list(dict.fromkeys(qualified))[:MAX_SUGGESTIONS]
+
+
+def name_meant(views: Sequence[View], misspelt: str) -> str | None:
+    """The defined name that is nearest to one that is not."""
+    names = {each.name.lower(): each.name for each in _names_like(views, misspelt.lower())}
+    return next((names[each] for each in get_close_matches(misspelt.lower(), names, 1, MIN_SIMILARITY)), None)
+
+
+def _names_like(views: Sequence[View], name: str) -> list[Symbol]:
+    """The symbols of the files whose names hold most pieces of this one. A slip leaves the other pieces whole."""
+    key = max(sorted(name_keys(name.encode(errors="replace"))), key=len, default="")[:MAX_SUGGESTION_KEY_CHARS]
+    if len(key) < MIN_PIECE_CHARS:
+        return []
+    length = max(MIN_PIECE_CHARS, len(key) // PIECES)
+    pieces = {key, key[-length:], *(key[at : at + length] for at in range(0, len(key) - length + 1, length))}
+    if len(key) < PIECES * MIN_PIECE_CHARS:  # too short for that, where two letters have changed places
+        pieces |= {key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(len(key) - 1)}
+    found: list[Symbol] = []
+    for view in views:
+        held = Counter(file for piece in pieces for file in view.snapshot.files_that_may_define(piece.encode()))
+        best = sorted(held, key=lambda file: (-held[file], file_order(view, file)))[:MAX_FILES_FOR_SUGGESTIONS]
+        found += (each for file in best for each in view.snapshot.outline(file).symbols if each.kind != "block")
+    return sorted(found, key=attrgetter("qualified_name"))
 
 
 def _is_qualified_by(qualifiers: list[str], file: FileEntry, symbol: Symbol) -> bool:

@@ -16,10 +16,17 @@ def page_of(
     to_hit: Callable[[T], H],
     notices: Sequence[str] = (),
     generated_files: int = 0,
+    listed: int = 0,
 ) -> Page[H]:
-    """Only what is on the page becomes a hit, since that reads its file."""
-    on_page = found[arguments.offset : arguments.offset + arguments.limit]
-    return Page(list(map(to_hit, on_page)), arguments.offset, len(found), notices, generated_files)
+    """Only what is on the page becomes a hit, since that reads its file. With no limit, text has `listed`."""
+    hits = list(map(to_hit, found[arguments.offset : arguments.offset + page_size(arguments, listed)]))
+    return Page(
+        hits[: arguments.limit], arguments.offset, len(found), notices, generated_files, hits[arguments.limit :]
+    )
+
+
+def page_size(arguments: ReferenceArguments | StructuralArguments, listed: int) -> int:
+    return arguments.limit if "limit" in arguments.stated else max(listed, arguments.limit)
 
 
 def count_generated(found: Iterable[tuple[View, FileEntry, *tuple[object, ...]]]) -> int:

@@ -93,7 +93,7 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
     imported = Counter(each.module for file in deadline.checked(graphed) for each in snapshot.names(file).imports)
     paths = {file.path for file in source}
     route_counts = Counter(sorted(each.file.path for each in routes(snapshot, deadline) if each.file.path in paths))
-    variables = {site.value for file, site in env_reads(snapshot, deadline) if file.path in paths}
+    variables = {site.value for file, site, _ in env_reads(snapshot, deadline) if file.path in paths}
     return {
         "root": str(snapshot.root),
         "path": folder,

@@ -9,7 +9,7 @@ from vera.references.find import References, references
 from vera.references.frameworks import env_reads, routes, sql_statements
 from vera.references.frameworks.records import Route
 from vera.references.frameworks.urls import routes_for_url
-from vera.references.hits import ReferenceHit
+from vera.references.hits import ReferenceHit, UnusedHit
 from vera.references.homes import homes_meant
 from vera.references.links import Link
 from vera.references.occurrences import Use
@@ -27,6 +27,7 @@ __all__ = [
     "References",
     "Resolver",
     "Route",
+    "UnusedHit",
     "Use",
     "definitions_meant",
     "definitions_named",

@@ -8,6 +8,7 @@ from vera.deadline import Deadline
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling, split_name
 from vera.lookup.order import file_order
+from vera.lookup.pages import page_size
 from vera.records import CALLABLE_KINDS, Symbol
 from vera.references.callees import Callees
 from vera.references.frameworks.handlers import is_inline
@@ -19,6 +20,7 @@ from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
 from vera.store.view import View
 
+MAX_LISTED = 500
 MAX_FOLLOWED_SYMBOLS = 400
 # Far from the symbol, a uncertain use of a name with more definitions than this is noise.
 MAX_NAMESAKES = 3
@@ -82,7 +84,7 @@ class CallTree:
         found: dict[tuple[bool, int, str, str], list[Link]] = {}
         certain_count = read_bytes = 0
         for position, (view, file) in enumerate(queue):
-            is_page_full = certain_count > self._arguments.offset + self._arguments.limit
+            is_page_full = certain_count > self._arguments.offset + page_size(self._arguments, MAX_LISTED)
             if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
                 self.unread_files = sum(view.admits(file) for view, file in queue[position:])
                 break

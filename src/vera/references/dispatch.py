@@ -104,7 +104,7 @@ class Dispatch:
     @cached_property
     def may_serve_a_library(self) -> bool:
         """Whether a value of a library's type may have a target: as an override, or as an extension of that type."""
-        if any(each.symbol.role == "override" for each in self.members) or self._may_be_an_extension:
+        if any(each.symbol.role in ("override", "callback") for each in self.members) or self._may_be_an_extension:
             return True
         return not self.are_fields and any(
             not each.symbol.line or self._types.is_abstract(each) or self._types.ancestors(each).is_open

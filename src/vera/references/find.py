@@ -11,16 +11,18 @@ from vera.lookup.names import last_name, split_name
 from vera.lookup.pages import page_of
 from vera.lookup.symbols import files_using
 from vera.records import LineHit, Page
-from vera.references.call_tree import CallTree
+from vera.references.call_tree import MAX_LISTED, CallTree
 from vera.references.hits import CalleeDefinition, ReferenceHit
 from vera.references.links import Link, tests_among
-from vera.references.strings import mentions_in_strings
+from vera.references.strings import may_mean, mentions_in_strings
 from vera.references.subject import definitions_meant
 from vera.references.targets import is_known_to_all
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
 
 MAX_NAMED_DEFINITIONS = 6
+MAX_LISTED_UNCERTAIN = 60
+MAX_ROUTES = 2
 
 
 class References(NamedTuple):
@@ -45,12 +47,18 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
     if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
         notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
+    certain_count = sum(link.use.is_certain for link in links)
+    listed = 0 if tree.is_tree else min(MAX_LISTED, max(0, certain_count - arguments.offset) + MAX_LISTED_UNCERTAIN)
+    on_page = links[arguments.offset : arguments.offset + arguments.limit]
+    with_routes = {id(link) for link in on_page if not link.callee and link.file.scope == "source"}
+
+    def hit(link: Link) -> ReferenceHit:
+        return _hit(tree, link, is_ambiguous, id(link) in with_routes and not deadline.has_passed())
+
     return References(
-        page=page_of(
-            links, arguments, lambda link: _hit(tree, link, is_ambiguous), notices + tree.notices, tree.generated_files
-        ),
+        page=page_of(links, arguments, hit, notices + tree.notices, tree.generated_files, listed),
         definitions=distinct,
-        certain_count=sum(link.use.is_certain for link in links),
+        certain_count=certain_count,
         unread_files=tree.unread_files,
         tests=tests_among(links) if tree.is_tree and not arguments.callees else [],
         mentions=[] if arguments.callees else _mentions(views, query, definitions, links, deadline),
@@ -64,8 +72,10 @@ def _mentions(
     name = last_name(definitions[0].symbol.name if definitions else query)
     known = {(link.view.name, link.file.path, link.use.line) for link in links}
     known |= {(each.view.name, each.file.path, each.symbol.line) for each in definitions}
-    in_strings = mentions_in_strings(views, name, known, deadline)
-    return in_strings if links or in_strings else mentions(views, name, deadline)
+    in_strings = mentions_in_strings(views, name, definitions, known, deadline)
+    if links or in_strings:
+        return in_strings
+    return [hit for hit in mentions(views, name, deadline) if may_mean(hit, name, definitions)]
 
 
 def _families(definitions: Sequence[Definition]) -> set[str]:
@@ -92,7 +102,7 @@ def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
     return list(first.values())
 
 
-def _hit(tree: CallTree, link: Link, is_ambiguous: bool) -> ReferenceHit:
+def _hit(tree: CallTree, link: Link, is_ambiguous: bool, with_route: bool) -> ReferenceHit:
     view, file, use = link.view, link.file, link.use
     code = tree.resolver(view).table.code(file)
     before = code.source[code.line_start(use.line) : use.offset]
@@ -106,9 +116,11 @@ def _hit(tree: CallTree, link: Link, is_ambiguous: bool) -> ReferenceHit:
         ]
     elif is_ambiguous and use.target and link.depth == 1:
         fields["refers_to"] = use.target.symbol.qualified_name
+    if with_route and use.kind != "import" and (caller := tree.caller(link)):
+        fields["serves"] = ", ".join(route.title for route in tree.routes_served_by(caller)[:MAX_ROUTES]) or None
     if tree.is_tree:
         fields |= {"depth": link.depth, "via": link.via, "parent": link.parent}
-    return ReferenceHit.of(view.name, file, code.lines, use.line, use.line, code.symbol_at(use.offset), **fields)
+    return ReferenceHit.of(view.name, file, code.lines, use.line, use.line, link.symbol, **fields)
 
 
 def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:

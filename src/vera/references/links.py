@@ -49,7 +49,7 @@ def tests_among(links: Sequence[Link]) -> list[tuple[str, str]]:
 
 def _symbols_by_line(snapshot: Snapshot, file: FileEntry) -> tuple[dict[int, Symbol], dict[int, Symbol]]:
     """The innermost definition, and the innermost test."""
-    symbols = [each for each in snapshot.outline(file).symbols if each.kind != "field"]
+    symbols = [each for each in snapshot.outline(file).symbols if each.holds_lines]
     tests = [each for each in symbols if each.role == "test" and each.kind not in TYPE_KINDS]
     return _by_line(symbols), _by_line(tests)
 

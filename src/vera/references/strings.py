@@ -3,14 +3,18 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
+from pathlib import PurePosixPath
 
 from vera.deadline import Deadline
+from vera.lookup.definitions import Definition
 from vera.lookup.mentions import MAX_FILES_WITH_MENTIONS, files_mentioning
+from vera.lookup.names import last_name
 from vera.lookup.order import file_order
-from vera.records import FileEntry, LineHit
+from vera.records import TYPE_KINDS, FileEntry, LineHit
 from vera.references.resolve.code import COMMENT_OPENERS, Code
 from vera.store.view import View
 from vera.syntax.languages import languages
+from vera.terms import split_identifier, terms
 
 MAX_MENTIONS = 12
 MAX_IN_ONE_FILE = 3
@@ -20,11 +24,21 @@ _QUOTED_BEFORE = re.compile(rb"""["'`](?:[\w./\\@-]*(?:[.:#@\\]|__)|-)?\Z""")
 _QUOTED_AFTER = re.compile(rb"""(?:__\w+|\(\))?["'`]""")
 _VALUE_BEFORE = re.compile(rb"(?m)(?:(?:^|[:=,\[>-])[ \t]*|\w[.:#@])\Z")
 _VALUE_AFTER = re.compile(rb"(?m)[ \t]*(?:$|[:=,\]<(#])")
+_QUALIFIER = re.compile(r"([A-Za-z0-9]\w*?)(?:::?|[.#@\\]|__)\Z")
+_LOOKS_UP_NAMES = re.compile(
+    r"(?i)(?:[gs]etattr|hasattr|attrgetter|send|respond_to|method|invoke|call|patch|spy|stub|mock|reflect|resolve|dlsym"
+    r"|handler|action|func|target|task|entry|hook|command)\w*\W"
+)
+_TRANSLATIONS = re.compile(
+    r"(?i)(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/.*\.(?:json|ya?ml|po|xml|properties)$"
+)
 
 Line = tuple[str | None, str, int]  # a repository's name, a path and a line number
 
 
-def mentions_in_strings(views: Sequence[View], name: str, known: Collection[Line], deadline: Deadline) -> list[LineHit]:
+def mentions_in_strings(
+    views: Sequence[View], name: str, definitions: Sequence[Definition], known: Collection[Line], deadline: Deadline
+) -> list[LineHit]:
     """The first few that are not `known`. Those that qualify the name come first, as the likelier ones."""
     found: list[LineHit] = []
     for view in views:
@@ -33,14 +47,42 @@ def mentions_in_strings(views: Sequence[View], name: str, known: Collection[Line
             if deadline.has_passed():
                 break
             hits = (hit for hit in _in_file(view, file, name) if (view.name, file.path, hit.line) not in known)
-            found += islice(hits, MAX_IN_ONE_FILE)
+            found += islice((hit for hit in hits if may_mean(hit, name, definitions)), MAX_IN_ONE_FILE)
     qualified = re.compile(rf"\w[.:#@]{re.escape(name)}")
     likeliest = sorted(found, key=lambda hit: not qualified.search(hit.content))[:MAX_MENTIONS]
     return [hit for hit in found if hit in likeliest]
 
 
+def may_mean(hit: LineHit, name: str, definitions: Sequence[Definition]) -> bool:
+    """What qualifies the name must fit. An everyday word needs its owner nearby, or something that looks names up."""
+    if not definitions:
+        return True
+    before = hit.content[: hit.column - 1]
+    is_everyday = len(split_identifier(name)) < 2
+    if qualifier := _QUALIFIER.search(before[-MAX_PATH_BYTES:]):
+        homes = {word for each in definitions for word in _words(f"{each.file.path} {each.symbol.owner}")}
+        is_variable = qualifier[1].islower() and any(each.symbol.owner for each in definitions)
+        return bool(homes.issuperset(_words(qualifier[1])[-1:])) or (is_variable and not is_everyday)
+    if not is_everyday or _LOOKS_UP_NAMES.search(before[-MAX_PATH_BYTES:]):
+        return True
+    nearby = set(_words(f"{hit.file_path.rpartition('/')[2]} {hit.owner} {hit.symbol_name or ''} {hit.content}"))
+    return any(
+        each.symbol.kind in TYPE_KINDS or each.file.path == hit.file_path or nearby.issuperset(_home_words(each))
+        for each in definitions
+    )
+
+
+def _home_words(definition: Definition) -> list[str]:
+    """Of its type's name, or else of its file's."""
+    return _words(last_name(definition.symbol.owner) or PurePosixPath(definition.file.path).stem)
+
+
+def _words(text: str) -> list[str]:
+    return terms(" ".join(split_identifier(text)))
+
+
 def _may_configure(file: FileEntry) -> bool:
-    return file.scope in ("source", "tests") and not file.generated
+    return file.scope in ("source", "tests") and not file.generated and not _TRANSLATIONS.search(file.path)
 
 
 def _in_file(view: View, file: FileEntry, name: str) -> Iterator[LineHit]:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from vera.deadline import Deadline
 from vera.lookup.definitions import Definition, find_definitions
 from vera.lookup.names import last_name, split_name
+from vera.lookup.places import files_at, symbol_on
 from vera.lookup.symbols import files_using
-from vera.records import VALUE_KINDS, Outline, Symbol
+from vera.records import VALUE_KINDS
 from vera.references.resolve.code import Code
 from vera.references.resolve.components import components_named
 from vera.references.resolve.modules import modules_of
@@ -24,7 +25,7 @@ def definitions_meant(views: Sequence[View], query: str, deadline: Deadline) -> 
     path, _, name = query.replace("\\", "/").partition(":")
     path, name = path.removeprefix("./"), name.lstrip(":")
     if line := _LINES.fullmatch(name):
-        return _in_file(path, _around_line(views, path, int(line[1])))
+        return _around_line(views, path, int(line[1]))
     in_file = _in_file(path, definitions_named(views, name, deadline)) if name else []
     found = [each for each in in_file if each.symbol.qualified_name == name] or in_file
     found = found or definitions_named(views, query, deadline)
@@ -73,20 +74,8 @@ def _in_file(path: str, definitions: Sequence[Definition]) -> list[Definition]:
 
 
 def _around_line(views: Sequence[View], path: str, line: int) -> list[Definition]:
-    name = path.rpartition("/")[2]
-    return [
-        Definition(view, file, symbol)
-        for view in views
-        for file in view.snapshot.files()
-        if file.path.endswith(name) and (symbol := _symbol_on(view.snapshot.outline(file), line))
-    ]
-
-
-def _symbol_on(outline: Outline, line: int) -> Symbol | None:
-    """The field that a line declares, or else the definition around it."""
-    around = outline.symbol_at(line)
-    fields = (each for each in outline.symbols if each.kind == "field" and each.line == line)
-    return around if around and around.line == line else next(fields, around)
+    found = ((view, file, symbol_on(view.snapshot.outline(file), line)) for view, file in files_at(views, path))
+    return [Definition(view, file, symbol) for view, file, symbol in found if symbol]
 
 
 def _is_another_name(views: Sequence[View], name: str, definition: Definition) -> bool:

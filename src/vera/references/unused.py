@@ -15,6 +15,7 @@ from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Hit
 from vera.references.frameworks.conventions import Conventions
 from vera.references.frameworks.names import Names
 from vera.references.frameworks.rows import rules
+from vera.references.hits import UnusedHit
 from vera.references.occurrences import Occurrences, Use
 from vera.references.resolve.resolution import Place
 from vera.references.resolve.resolver import Resolver
@@ -32,6 +33,7 @@ BLIND_SPOTS = (
     "Entry points, overrides, tests and decorated handlers are left out, and a use in a test counts."
 )
 MAX_SUBTYPES = 20
+MAX_LISTED = 50
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|[/_.])(?:settings|conf|config)(?:/\w+)?\.\w+$")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
 _MADE_BASE = re.compile(rb"[\w \t]*class \w+(?:\((?:[\w.]+,\s*)*\(?| extends | < )[\w.]+\(")
@@ -58,7 +60,16 @@ def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline:
                 spared[verdict] += 1
     if spared:
         notices.append(f"Also left out: {'; '.join(f'{count:,} {why}' for why, count in sorted(spared.items()))}.")
-    return page_of(found, arguments, lambda each: each.hit(compact=True), notices)
+    found.sort(key=lambda each: each.symbol.start - each.symbol.end)
+    kinds = list(dict.fromkeys(each.symbol.kind for each in found))  # in the order of their largest
+    found.sort(key=lambda each: kinds.index(each.symbol.kind))
+    return page_of(found, arguments, _hit, notices, listed=MAX_LISTED)
+
+
+def _hit(unused: Definition) -> UnusedHit:
+    view, file, symbol = unused
+    place = view.name, file, view.lines(file), symbol.line, symbol.signature_end, symbol
+    return UnusedHit.of(*place, line=symbol.line, symbol_start=symbol.start, symbol_end=symbol.end)
 
 
 def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:

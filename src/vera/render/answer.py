@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from vera.records import H, Hit, Page
+from vera.render.blocks import render_blocks
 from vera.render.budget import fitted
 from vera.render.text import one_line
 
@@ -31,12 +32,20 @@ class Answer:
 
 
 def answer_with_hits(
-    page: Page[H], render: Callable[[Sequence[H], int], tuple[str, int]], *, if_empty: str, noun: str = ""
+    page: Page[H], render: Callable[[Sequence[H], int], tuple[str, int]], *, if_empty: str, noun: str
 ) -> Answer:
-    """With a `noun`, the text ends with the total. It always says where a next page starts."""
+    """The text ends with the total, and says where a next page starts."""
+    return _answer(page, partial(render, [*page.hits, *page.more]), if_empty, noun)
 
+
+def answer_with_passages(page: Page[Hit], *, if_empty: str, noun: str = "") -> Answer:
+    """Without a `noun`, the text has no total."""
+    return _answer(page, partial(render_blocks, page.passages), if_empty, noun)
+
+
+def _answer(page: Page[Hit], render: Callable[[int], tuple[str, int]], if_empty: str, noun: str) -> Answer:
     def text(budget: int) -> str:
-        body, shown = render(page.hits, budget - FOOTER_CHARS)
+        body, shown = render(budget - FOOTER_CHARS)
         if noun:
             return f"{body}\n{footer(f'{noun}: {page.total:,}', page, shown)}"
         return f"{body}\n\n{_next_page(page, shown)}".rstrip()
@@ -47,7 +56,7 @@ def answer_with_hits(
 def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: str) -> Answer:
     if page.offset and page.total:
         if_empty = f"Nothing at offset {page.offset}: the total is {page.total:,}."
-    text = render if page.hits else lambda _: if_empty
+    text = render if page.hits or page.passages else lambda _: if_empty
     left_out = f"Generated files left out: {page.generated_files:,} (see include_generated)."
     notices = [left_out] if page.generated_files else []
     return Answer(list(map(as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])

@@ -1,64 +1,77 @@
-"""Hits as fenced blocks. To fit a budget, bodies are shortened before a hit is dropped."""
+"""Passages as fenced blocks. To fit a budget, bodies are shortened before a passage is dropped."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, groupby
 
-from vera.records import Hit, SearchHit
-from vera.render.budget import largest_count
+from vera.records import Passage, SearchHit
 from vera.render.text import fenced, shown_path, shown_symbol, window
 
 MIN_BODY_CHARS = 260
-GAP_MARK_CHARS = 26
-MAX_ANCHOR_LINES = 8
+# An excerpt that saves less than this share of a body is not worth its gaps.
+MIN_SAVING = 0.15
+MAX_EXCERPT_CHARS = 4000
 SEPARATOR = "\n\n"
 
 
-def render_blocks(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
-    """The text, and how many of the hits it holds."""
-    blocks = [_block(hit, hit.content) for hit in hits]
+def render_blocks(passages: Sequence[Passage], budget: int) -> tuple[str, int]:
+    """The text, and how many of the passages it holds."""
+    blocks = [_block(passage) for passage in passages]
     costs = [len(block) + len(SEPARATOR) for block in blocks]
-    floors = [min(cost, cost - len(hit.content) + MIN_BODY_CHARS) for cost, hit in zip(costs, hits, strict=True)]
-    count = max(bisect_right(list(accumulate(floors)), budget), min(1, len(hits)))
-    # Every hit gets its floor. Short hits then take what they need, and long ones share the rest.
+    frames = [len(_framed(passage, "")) + len(SEPARATOR) for passage in passages]
+    floors = [min(cost, frame + MIN_BODY_CHARS) for cost, frame in zip(costs, frames, strict=True)]
+    count = max(bisect_right(list(accumulate(floors)), budget), min(1, len(passages)))
+    # Every passage gets its floor. Short ones then take what they need, and long ones share the rest.
     spare = budget - sum(floors[:count])
     for served, index in enumerate(sorted(range(count), key=lambda index: costs[index] - floors[index])):
         allowed = floors[index] + spare // (count - served)
         if costs[index] > allowed:
-            blocks[index] = _shortened(hits[index], allowed - len(SEPARATOR))
+            room = allowed - frames[index]
+            blocks[index] = _framed(passages[index], _excerpt(passages[index], room, room))
         spare -= len(blocks[index]) + len(SEPARATOR) - floors[index]
     return SEPARATOR.join(blocks[:count]), count
 
 
-def _block(hit: Hit, body: str) -> str:
-    symbol = f" {hit.symbol_type}:{shown_symbol(hit)}" if hit.symbol_name else ""
-    block = fenced(f"{shown_path(hit)}:{hit.line_start}-{hit.line_end}{symbol}", body)
+def place(passage: Passage) -> str:
+    return f"{shown_path(passage.hit)}:{passage.start}-{passage.end}"
+
+
+def _block(passage: Passage) -> str:
+    lines = _lines(passage)
+    body = passage.hit.content if passage.is_compact else _with_gaps(passage, lines, lines)
+    if 0 < passage.max_chars < (room := int(len(body) * (1 - MIN_SAVING))):
+        excerpt = _excerpt(passage, min(len(body), MAX_EXCERPT_CHARS), passage.max_chars)
+        body = excerpt if len(excerpt) <= room else body
+    return _framed(passage, body)
+
+
+def _framed(passage: Passage, body: str) -> str:
+    hit = passage.hit
+    block = fenced(place(passage) + (f" {hit.symbol_type}:{shown_symbol(hit)}" if hit.symbol_name else ""), body)
     if not isinstance(hit, SearchHit) or hit.signals is None:
         return block
     shares = ", ".join(f"{name} {share:+.2f}" for name, share in hit.signals.items())
     return f"{block}\nscore {hit.score:.2f} = {shares}"
 
 
-def _shortened(hit: Hit, allowed: int) -> str:
-    """Keep the key lines, then those nearest to them, and mark each gap with its line numbers."""
-    lines = dict(enumerate(map(window, hit.content.split("\n")), hit.line_start))
-    keys = [number for number in hit.key_lines if number in lines] or [hit.line or hit.line_start]
-    anchors = keys[:MAX_ANCHOR_LINES]
-    order = list(dict.fromkeys([*keys, *sorted(lines, key=lambda number: min(abs(number - key) for key in anchors))]))
-
-    def keeping(count: int) -> str:
-        return _block(hit, _with_gaps(lines, set(order[:count])))
-
-    return keeping(largest_count(len(order), lambda count: len(keeping(count)) <= allowed))
+def _lines(passage: Passage) -> dict[int, str]:
+    return dict(enumerate(passage.hit.content.split("\n"), passage.hit.line_start))
 
 
-def _with_gaps(lines: dict[int, str], kept: set[int]) -> str:
+def _excerpt(passage: Passage, room: int, wanted: int) -> str:
+    from vera.render.excerpts import kept_lines  # loading a grammar takes time, and most bodies are shown whole
+
+    lines = {line: window(text) for line, text in _lines(passage).items()}
+    return _with_gaps(passage, lines, kept_lines(passage, lines, room, wanted))
+
+
+def _with_gaps(passage: Passage, lines: Mapping[int, str], kept: Collection[int]) -> str:
     """A gap that is no longer than its mark stays as it is."""
     shown: list[str] = []
-    for is_kept, group in groupby(lines, kept.__contains__):
+    numbers = lines if passage.is_compact else range(passage.start, passage.end + 1)
+    for is_kept, group in groupby(numbers, kept.__contains__):
         run = list(group)
-        if is_kept or sum(len(lines[number]) + 1 for number in run) <= GAP_MARK_CHARS:
-            shown += [lines[number] for number in run]
-        else:
-            shown.append(f"… lines {run[0]}-{run[-1]} omitted …" if len(run) > 1 else f"… line {run[0]} omitted …")
+        mark = f"… lines {run[0]}-{run[-1]} omitted …" if len(run) > 1 else f"… line {run[0]} omitted …"
+        is_slight = all(line in lines for line in run) and sum(len(lines[line]) + 1 for line in run) <= len(mark)
+        shown += [lines[line] for line in run] if is_kept or is_slight else [mark]
     return "\n".join(shown)

@@ -2,14 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from vera.records import H
+T = TypeVar("T")
 
 MIN_HIT_CHARS = 4
 CUT_MARK = "\n… (cut to fit the output budget)"
 
 
-def as_many_as_fit(hits: Sequence[H], budget: int, render: Callable[[Sequence[H]], str]) -> tuple[str, int]:
+def as_many_as_fit(hits: Sequence[T], budget: int, render: Callable[[Sequence[T]], str]) -> tuple[str, int]:
     """The text of the first hits, and how many those are."""
     most = min(len(hits), budget // MIN_HIT_CHARS)
     if len(text := render(hits[:most])) <= budget:

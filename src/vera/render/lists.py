@@ -5,7 +5,7 @@ from itertools import groupby
 
 from vera.records import H, Hit, LineHit
 from vera.render.budget import as_many_as_fit
-from vera.render.text import fenced, shown_path, shown_symbol, window
+from vera.render.text import fenced, label, shown_path, shown_symbol, window
 
 
 def by_file(hits: Sequence[H], describe: Callable[[H], str]) -> str:
@@ -14,6 +14,12 @@ def by_file(hits: Sequence[H], describe: Callable[[H], str]) -> str:
         fenced(path, "\n".join(f"{hit.line}: {describe(hit)}" for hit in group))
         for path, group in groupby(hits, shown_path)
     )
+
+
+def lines_by_file(hits: Sequence[Hit]) -> str:
+    """One line a file, as in `src/app.py: 3, 42, 97`."""
+    numbers = ((path, dict.fromkeys(str(hit.line) for hit in group)) for path, group in groupby(hits, shown_path))
+    return "\n".join(f"{label(path)}: {', '.join(lines)}" for path, lines in numbers)
 
 
 def own_line(hit: Hit) -> str:
@@ -32,15 +38,6 @@ def render_matches(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
 def render_mentions(hits: Sequence[Hit]) -> list[str]:
     """The rows that follow an empty result, so that it needs no grep after it."""
     return ["The name does occur as text, as in:", by_file(hits, own_line)] if hits else []
-
-
-def render_definitions(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
-    return as_many_as_fit(hits, budget, lambda some: by_file(some, _definition))
-
-
-def _definition(hit: Hit) -> str:
-    text, owner = own_line(hit), hit.owner.rpartition(".")[2]
-    return f"{text}  [in {owner}]" if owner else text
 
 
 def _matches(hits: Sequence[Hit], with_context: bool) -> str:

@@ -1,5 +1,6 @@
 """References as lines grouped by file, callees with their definitions, and either as a tree."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -10,17 +11,26 @@ from vera.records import LineHit
 from vera.references import ReferenceHit, References
 from vera.render.answer import Answer, answer_with_page, footer
 from vera.render.budget import MIN_HIT_CHARS, as_many_as_fit
-from vera.render.lists import by_file, own_line, render_mentions
+from vera.render.lists import by_file, lines_by_file, own_line, render_mentions
 from vera.render.text import fenced, label, one_line, short_name, shown_path, shown_symbol
+from vera.syntax.log_calls import is_log_call
 
 MAX_SHOWN_DEFINITIONS = 3
 MAX_TEST_NAMES = 4
+MAX_WITH_CODE = 20
 MAX_SYMBOL_CHARS = 200
 RESERVED_CHARS = 200
 TESTS_SHARE_OF_BUDGET = 0.25
 STRINGS_SHARE_OF_BUDGET = 0.15
 IN_STRINGS = "Mentions in config or strings (not counted as references):"
-ROLES = {"entry": "an entry point", "override": "an override", "test": "a test", "decorated": "decorated"}
+ROLES = {
+    "entry": "an entry point",
+    "override": "an override",
+    "callback": "a callback",
+    "test": "a test",
+    "decorated": "decorated",
+}
+_RECEIVER = re.compile(r"(?:[\w$@]+(?:[?&!]?\.|::?|->))+\Z")
 HOW_NAMES_MATCH = (
     "Names match whole, in code only, and through import aliases; uses that belong to another symbol are left out. "
     "A call by reflection, from a string or from outside the repository is not seen: try regex_search."
@@ -34,7 +44,9 @@ def answer_with_references(found: References, arguments: ReferenceArguments) -> 
         tests = _tests(found.tests, int(budget * TESTS_SHARE_OF_BUDGET)) if lists_tests else ""
         strings = _in_strings(found.mentions, int(budget * STRINGS_SHARE_OF_BUDGET))
         room = max(MIN_HIT_CHARS, budget - len(head) - len(tests) - len(strings) - RESERVED_CHARS)
-        body, shown = as_many_as_fit(found.page.hits, room, partial(_body, arguments))
+        hits = [*found.page.hits, *found.page.more]
+        is_dense = len(hits) > arguments.limit or len(_body(arguments, False, hits)) > room
+        body, shown = as_many_as_fit(hits, room, partial(_body, arguments, is_dense and len(hits) > MAX_WITH_CODE))
         is_last_page = found.page.offset + shown >= found.page.total
         return _lines(head, body, tests, strings * is_last_page, footer(_total(found, arguments), found.page, shown))
 
@@ -53,14 +65,15 @@ def _head(found: References, arguments: ReferenceArguments) -> str:
     return label(f"{symbol.kind} {short_name(symbol.qualified_name)} is defined at {path}:{symbol.line}")
 
 
-def _body(arguments: ReferenceArguments, hits: Sequence[ReferenceHit]) -> str:
+def _body(arguments: ReferenceArguments, is_dense: bool, hits: Sequence[ReferenceHit]) -> str:
     if arguments.depth > 1:
         return _tree(arguments.offset, hits)
     if arguments.callees:
         return _callees(hits)
     describe = _user if arguments.compact else _use
-    certain = by_file([hit for hit in hits if hit.certain], describe)
-    uncertain = by_file([hit for hit in hits if not hit.certain], describe)
+    sure, unsure = [hit for hit in hits if hit.certain], [hit for hit in hits if not hit.certain]
+    certain = lines_by_file(sure) if is_dense and len(sure) > MAX_WITH_CODE else by_file(sure, describe)
+    uncertain = lines_by_file(unsure) if is_dense else by_file(unsure, describe)
     return _lines(certain, uncertain and "Not certain (same name, target not proven):", uncertain)
 
 
@@ -77,19 +90,34 @@ def _total(found: References, arguments: ReferenceArguments) -> str:
 
 def _use(hit: ReferenceHit) -> str:
     notes = [f"in {shown_symbol(hit)}"] if hit.symbol_name else []
+    notes += filter(None, [hit.serves])
     if hit.refers_to and "." in hit.refers_to:
         notes.append(f"is {short_name(hit.refers_to)}")
     return own_line(hit) + (f"  [{'; '.join(notes)}]" if notes else "")
 
 
 def _user(hit: ReferenceHit) -> str:
-    return f"{hit.kind} in {shown_symbol(hit)}" if hit.symbol_name else str(hit.kind)
+    text = f"{hit.kind} in {shown_symbol(hit)}" if hit.symbol_name else str(hit.kind)
+    return text + (f"  [{hit.serves}]" if hit.serves else "")
 
 
 def _callees(hits: Sequence[ReferenceHit]) -> str:
-    defined = by_file([hit for hit in hits if hit.definitions], _callee)
-    others = ", ".join(dict.fromkeys(label(hit.callee or "") for hit in hits if not hit.definitions))
-    return _lines(defined, others and f"Not defined in the index: {others}")
+    return _lines(by_file([hit for hit in hits if not _is_aside(hit)], _callee), _asides(hits))
+
+
+def _asides(hits: Sequence[ReferenceHit]) -> str:
+    names = dict.fromkeys(label(hit.callee or "") for hit in hits if _is_aside(hit))
+    return f"Logging, library and untraced calls: {', '.join(names)}" if names else ""
+
+
+def _is_aside(hit: ReferenceHit) -> bool:
+    """A guess among many namesakes is mostly a library's method."""
+    if not hit.callee:
+        return False
+    places = len(hit.definitions or ())
+    start = _RECEIVER.search(hit.content[max(0, hit.column - 1 - MAX_SYMBOL_CHARS) : hit.column - 1])
+    is_logging = is_log_call(f"{start[0] if start else ''}{hit.callee}(")
+    return is_logging or not places or (not hit.certain and not hit.route and places > MAX_SHOWN_DEFINITIONS)
 
 
 def _callee(hit: ReferenceHit) -> str:
@@ -110,19 +138,21 @@ def _tree(offset: int, hits: Sequence[ReferenceHit]) -> str:
 
     def rows(parent: int | None, indent: str) -> Iterator[str]:
         for position in children.get(parent, ()):
-            hit = hits[position - offset]
+            if _is_aside(hit := hits[position - offset]):
+                continue
             via = f"  [via {hit.via}]" if parent is None and hit.depth != 1 else ""
             yield indent + label((_callee(hit) if hit.callee else _caller(hit)) + via)
             yield from rows(position, indent + "  ")
 
-    return fenced("", "\n".join(rows(None, "")))
+    return _lines(fenced("", "\n".join(rows(None, ""))), _asides(hits))
 
 
 def _caller(hit: ReferenceHit) -> str:
     """Outside any symbol, the line itself says what the caller is, such as a route."""
     place = f"{shown_path(hit)}:{hit.line}"
     text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"
-    text += f"  [{hit.route}]" if hit.route else ""
+    routes = dict.fromkeys(each for each in (hit.route, hit.serves) if each)
+    text += "".join(f"  [{route}]" for route in routes)
     return text if hit.certain else f"maybe {text}"
 
 

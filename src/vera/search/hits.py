@@ -1,33 +1,59 @@
 """Turn ranked chunks into hits: read their text, and note which lines matter most."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from vera.records import SearchHit
+from vera.records import CALLABLE_KINDS, Passage, SearchHit
 from vera.search.corpus import Corpus, File
 from vera.search.ranking import Ranked
 from vera.terms import term_text
 
 MIN_TRIMMED_LINES = 5
+# Of a long function, the lines outside the parts that were ranked count for less.
+UNRANKED_WEIGHT = 0.5
+MIN_SHARE_OF_BEST_LINE = 0.3
+QUOTED_WORDS = 5
+MAX_QUOTED_LINES = 2
+MAX_QUOTING_WORDS = 400
+_ASKS_FOR_REMARKS = frozenset({"log", "logs", "logged", "logging", "logger", "comment", "comments", "docstring"})
 
 
 class HitMaker:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
 
-    def hit(self, ranked: Ranked, explain: bool) -> SearchHit:
+    def hit(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] = ()) -> SearchHit:
+        """`regions` are the parts of it that were ranked, if it is more than those."""
         ranked = self._without_blank_edges(ranked)
         by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
         signals = {name: round(share, 3) for name, share in by_size if share} if explain else None
-        key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self._matching_lines(ranked)]))
+        key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self.matching_lines(ranked, regions)]))
         file = ranked.file
         fields = {"score": round(ranked.score, 3), "signals": signals, "key_lines": key_lines}
         return SearchHit.of(file.view.name, file.entry, file.lines, ranked.start, ranked.end, ranked.symbol, **fields)
+
+    def passage(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] = ()) -> Passage:
+        """It offers the ranked lines, under the range and the name of the whole function."""
+        place = self._without_blank_edges(whole(ranked))
+        start, end = max(ranked.start, place.start), min(ranked.end, place.end)
+        if start > end:  # only what follows the function, such as its class's closing brace
+            start, end = place.start, place.end
+        hit = self.hit(place._replace(start=start, end=end), explain, regions)
+        signature = place.symbol.signature if place.symbol else range(0)
+        return Passage(hit, place.file.entry, place.file.lines, place.start, place.end, signature, _quoted(place, hit))
+
+    def signature_passage(self, ranked: Ranked, explain: bool = False) -> Passage:
+        place = whole(ranked)
+        start, end = (place.symbol.start, place.symbol.end) if place.symbol else (place.start, place.end)
+        hit = self.hit(self.signature(place), explain)
+        return Passage(hit, place.file.entry, place.file.lines, start, end, is_compact=True)
 
     def signature(self, ranked: Ranked) -> Ranked:
         """Only the symbol's signature, or where there is no symbol, the best line."""
         if symbol := ranked.symbol:
             return ranked._replace(start=symbol.line, end=symbol.signature_end)
-        line = next(iter(self._matching_lines(ranked)), ranked.start)
+        line = next(iter(self.matching_lines(ranked)), ranked.start)
         return ranked._replace(start=line, end=line)
 
     def packed(self, ranking: Iterable[Ranked], budget: int) -> tuple[list[Ranked], bool]:
@@ -37,7 +63,7 @@ class HitMaker:
             if ranked.end - ranked.start >= budget:
                 if taken and budget < MIN_TRIMMED_LINES:
                     return taken, True
-                best = next(iter(self._matching_lines(ranked)), ranked.start)
+                best = next(iter(self.matching_lines(ranked)), ranked.start)
                 start = max(ranked.start, min(best - budget // 3, ranked.end - budget + 1))
                 ranked = ranked._replace(start=start, end=start + budget - 1)
             taken.append(ranked)
@@ -53,21 +79,36 @@ class HitMaker:
             start += 1
         return ranked._replace(start=start, end=end)
 
-    def _matching_lines(self, ranked: Ranked) -> list[int]:
-        """Best first. A line that a stack frame points at is the best of all."""
-        weights = {
-            term: weight * self._corpus.files.rarity("text", term) for term, weight in ranked.query.terms.items()
-        }
-        wanted = frozenset(weights)
-        scores = {}
-        for number, line in enumerate(ranked.file.lines[ranked.start - 1 : ranked.end], ranked.start):
-            if found := wanted.intersection(term_text(line).split()):
-                scores[number] = round(sum(map(weights.__getitem__, found)), 6)
-        name = ranked.file.path.rpartition("/")[2]
-        pointed = [
-            f.line for f in ranked.query.frames if ranked.start <= f.line <= ranked.end and f.path.endswith(name)
-        ]
-        return [*pointed, *sorted(scores, key=lambda number: -scores[number])]
+    def matching_lines(self, ranked: Ranked, regions: Sequence[Ranked] = ()) -> list[int]:
+        """Best first. A term that is in many of the lines says little about each."""
+        query, rarity = ranked.query, self._corpus.files.rarity
+        related = {other: weight for others in query.related.values() for other, weight in others.items()}
+        weights = {**related, **query.terms}
+        lines = enumerate(ranked.file.lines[ranked.start - 1 : ranked.end], ranked.start)
+        held = {number: weights.keys() & term_text(line).split() for number, line in lines}
+        counts = Counter(term for terms in held.values() for term in terms)
+        worth = {term: weights[term] * rarity("text", term) / count**0.5 for term, count in counts.items()}
+
+        def score(number: int) -> float:
+            is_ranked = not regions or any(each.start <= number <= each.end for each in regions)
+            return round(sum(map(worth.__getitem__, held[number])) * (1 if is_ranked else UNRANKED_WEIGHT), 6)
+
+        scores = {number: score(number) for number, terms in held.items() if terms}
+        least = MIN_SHARE_OF_BEST_LINE * max(scores.values(), default=0)
+        best = sorted((number for number in scores if scores[number] >= least), key=lambda number: -scores[number])
+        return [*_pointed_at(ranked), *best]
+
+
+def whole(ranked: Ranked) -> Ranked:
+    """The function that it is a part of, with its other clauses. A callback is a part of what holds it."""
+    if not (symbol := ranked.symbol) or symbol.kind not in CALLABLE_KINDS:
+        return ranked
+    outline = ranked.file.outline
+    if symbol.role == "callback" and (holder := outline.symbol_at(symbol.line)):
+        return ranked._replace(start=holder.start, end=holder.end, symbol=holder)
+    inside = (each for each in outline.symbols if ranked.start <= each.line <= ranked.end)
+    clauses = [symbol, *(each for each in inside if each.qualified_name == symbol.qualified_name)]
+    return ranked._replace(start=min(each.start for each in clauses), end=max(each.end for each in clauses))
 
 
 def without_overlap(ranking: Iterable[Ranked]) -> Iterator[Ranked]:
@@ -86,3 +127,23 @@ def _signature_lines(ranked: Ranked) -> range:
     if not (symbol := ranked.symbol):
         return range(0)
     return range(max(symbol.line, ranked.start), min(symbol.signature_end, ranked.end) + 1)
+
+
+def _pointed_at(ranked: Ranked) -> list[int]:
+    name = ranked.file.path.rpartition("/")[2]
+    return [f.line for f in ranked.query.frames if ranked.start <= f.line <= ranked.end and f.path.endswith(name)]
+
+
+def _quoted(ranked: Ranked, hit: SearchHit) -> list[int]:
+    """The lines of a stack trace or of a message in the query, and the best ones if it asks about logs or comments."""
+    words = [word.strip("\"'`.,:").encode(errors="replace") for word in ranked.query.text.lower().split()]
+    starts = range(max(1, min(len(words), MAX_QUOTING_WORDS) - QUOTED_WORDS + 1)) if len(words) > 2 else ()
+    runs = [b" ".join(words[start : start + QUOTED_WORDS]) for start in starts]
+    asks = not _ASKS_FOR_REMARKS.isdisjoint(ranked.query.words)
+    texts = ((line, ranked.file.lines[line - 1].lower()) for line in hit.key_lines)
+    quoted = (
+        line
+        for line, text in texts
+        if line not in _signature_lines(ranked) and (asks or any(run in text for run in runs))
+    )
+    return [*_pointed_at(ranked), *islice(quoted, MAX_QUOTED_LINES)]

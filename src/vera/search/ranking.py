@@ -26,6 +26,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WIDENING = 4
 # Wording is never proof: a very good function can win a topic, and a very good file counts for any question.
 FILE_LOG_ODDS_RANGE = (-1.5, 4.0)
+TOPIC_LOG_ODDS = 3.0
 # When lines are packed, what a hit pays for the logarithm of its length. Scraps gain nothing.
 LENGTH_COST = 0.7
 WITHOUT_KEYWORDS = {"chunk": {"vector": 8.0, "path_vector": 2.0, "other_role": -2.0}}
@@ -41,6 +42,8 @@ class Ranked(NamedTuple):
     score: float
     signals: Mapping[str, float]  # each one's part of the score
     query: Query
+    is_topical: bool = False  # the query reads like a topic, which files answer better than one function does
+    cosine: float | None = None  # by the second stage
 
 
 @cache
@@ -65,11 +68,12 @@ def rank(
         candidates = Candidates(corpus, query, similarity, keywords=keywords, breadth=breadth)
         parts = _parts(candidates, groups, deadline, packing) if candidates.places else {}
         scores = _total(parts, candidates)
+        is_topical = bool(parts) and _file_log_odds(candidates, groups) >= TOPIC_LOG_ODDS
         for row in np.argsort(-scores.round(4), kind="stable").tolist():
             if (place := candidates.places[row]) not in seen:
                 signals = {name: float(column[row]) for name, column in parts.items() if column[row]}
                 start, end, symbol = candidates.extents[row]
-                yield Ranked(place.file, start, end, symbol, float(scores[row]), signals, query)
+                yield Ranked(place.file, start, end, symbol, float(scores[row]), signals, query, is_topical)
         if candidates.is_complete or deadline.has_passed():
             return
         seen.update(candidates.places)
@@ -85,7 +89,7 @@ def _parts(
 
     parts = weighted("chunk", "fixed")
     if "file" in groups:
-        log_odds = _total(weighted("file_odds"), candidates).clip(*FILE_LOG_ODDS_RANGE)[0]
+        log_odds = float(np.clip(_file_log_odds(candidates, groups), *FILE_LOG_ODDS_RANGE))
         as_files = _total(weighted("file", "fixed"), candidates)
         parts["best_in_file"] = _file_lift(candidates, _total(parts, candidates), as_files, log_odds)
     if packing:
@@ -94,6 +98,10 @@ def _parts(
         costs[_total(parts, candidates).argmax()] = 0  # however small the budget, it starts with the best hit
         parts["length"] = -costs
     return parts
+
+
+def _file_log_odds(candidates: Candidates, groups: Mapping[str, Weights]) -> float:
+    return float(sum(weight * SIGNALS[name](candidates)[0] for name, weight in groups.get("file_odds", {}).items()))
 
 
 def _file_lift(candidates: Candidates, as_chunks: Column, as_files: Column, log_odds: float) -> Column:

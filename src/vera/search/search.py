@@ -1,21 +1,24 @@
 """`search_code`: rank for each query, take turns between the rankings, and cut a page."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from vera.arguments import SearchArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.records import SYMBOL_KINDS, Page, SearchHit
 from vera.search import second_opinion
-from vera.search.corpus import Corpus
+from vera.search.corpus import Corpus, File
 from vera.search.deep import followed
 from vera.search.hits import HitMaker, without_overlap
 from vera.search.like import read_origin
 from vera.search.query import Query, read_query
 from vera.search.ranking import Ranked, rank, uses_vectors
+from vera.search.shortlist import WEIGHED_HITS, Shortlist, shortlist
+from vera.search.spelling import misspelt_names
 from vera.search.vectors import Similarity
 from vera.store.view import View
 
@@ -26,6 +29,12 @@ if TYPE_CHECKING:
 FOLLOWED_HITS = 4
 # So many of the first round's hits stay ahead of what `deep` adds.
 LEADING_HITS = 2
+MATCHES_TRIED_FOR_GENERATED = 5
+
+
+class Found(NamedTuple):
+    page: Page[SearchHit]  # its `total` is exact on the last page; before it, it only says that one more hit follows
+    shortlist: Shortlist | None  # what the text shows instead, unless a size was asked for
 
 
 def search(
@@ -36,8 +45,7 @@ def search(
     deadline: Deadline,
     *,
     rescore: bool,
-) -> Page[SearchHit]:
-    """The page's `total` is exact on the last page; before it, it only says that one more hit follows."""
+) -> Found:
     if arguments.method == "dense" and embedder is None:
         raise VeraError("--method dense needs a model, and none is loaded.", "Run `vera doctor`, or leave it out.")
     call = _Call(views, arguments, models, embedder, deadline, rescore)
@@ -46,16 +54,24 @@ def search(
         ranking = map(call.hits.signature, ranking)
     ranking = without_overlap(ranking)
     skipped = sum(1 for _ in islice(ranking, arguments.offset))
+    short, passages = None, []
     if arguments.max_lines:
         page, has_more = call.hits.packed(ranking, arguments.max_lines)
     else:
-        page = list(islice(ranking, arguments.limit))
-        has_more = next(ranking, None) is not None
+        wanted = WEIGHED_HITS * (len(call.queries) or 1) if arguments.wants_short_answer else arguments.limit
+        best = list(islice(ranking, wanted + 1))
+        page, has_more = best[: arguments.limit], len(best) > arguments.limit
+    if arguments.wants_short_answer:
+        short = shortlist(call.corpus, call.queries, best, arguments)
+    else:
+        to_passage = call.hits.signature_passage if arguments.compact else call.hits.passage
+        passages = [to_passage(ranked, arguments.explain) for ranked in deadline.checked(page)]
     if not has_more and deadline.has_passed():
         call.notices.append("The search ran out of time, so there may be more hits. Narrow it with path or lang.")
     hits = [call.hits.hit(ranked, arguments.explain) for ranked in deadline.checked(page)]
     total, notices = skipped + len(hits) + has_more, list(dict.fromkeys(call.notices))
-    return Page(hits, arguments.offset, total, notices, call.generated_files())
+    generated = call.generated_files(len(short.bodies if short else passages) or 1)
+    return Found(Page(hits, arguments.offset, total, notices, generated, passages=passages), short)
 
 
 class _Call:
@@ -74,12 +90,12 @@ class _Call:
         self.notices: list[str] = []
         self._arguments, self._models, self._embedder, self._deadline = arguments, models, embedder, deadline
         self._rescore, self._packing = rescore and models.has_rescorer, bool(arguments.max_lines)
-        self._queries = [read_query(text, arguments.intent, self.corpus) for text in arguments.queries]
+        self.queries = list(map(self._read, arguments.queries))
 
     def ranking(self) -> Iterator[Ranked]:
         arguments = self._arguments
         origin = read_origin(arguments.like, arguments.intent, self.corpus) if arguments.like else None
-        queries = [origin.query, *self._queries] if origin else self._queries
+        queries = [origin.query, *self.queries] if origin else self.queries
         rankings = zip(queries, self._rankings(queries), strict=True)
         ranking = _in_turns([self._reranked(query, self._rescored(query, ranking)) for query, ranking in rankings])
         if arguments.deep:
@@ -88,12 +104,26 @@ class _Call:
             return (r for r in ranking if r.file is not origin.file or r.end < origin.start or r.start > origin.end)
         return ranking
 
-    def generated_files(self) -> int:
-        """How many were left out although their words would have put them on the page."""
-        if all(view.filter.include_generated or not view.snapshot.generated_files() for view in self.corpus.views):
+    def generated_files(self, shown: int) -> int:
+        """How many were left out that would have had one of so many bodies."""
+        views, kinds = self.corpus.views, self.corpus.kinds
+        if all(view.filter.include_generated or not view.snapshot.generated_files() for view in views):
             return 0
-        matches = (self.corpus.chunks.search("body", query.terms) for query in self._queries)
-        return max((each.hidden_files(self._arguments.limit) for each in matches), default=0)
+        corpus = Corpus([replace(view, filter=view.with_generated) for view in views], kinds)
+        files: set[File] = set()
+        for query in self.queries:
+            if self.corpus.chunks.search("body", query.terms).hidden_files(max(shown, MATCHES_TRIED_FOR_GENERATED)):
+                ranking = rank(corpus, query, None, self._deadline, keywords=True, packing=False)
+                files.update(ranked.file for ranked in islice(ranking, -(-shown // len(self.queries))))
+        return sum(views[file.repository].hides_as_generated(file.entry) for file in files)
+
+    def _read(self, text: str) -> Query:
+        query = read_query(text, self._arguments.intent, self.corpus)
+        corrections = misspelt_names(query, self.corpus)
+        for wrong, right in corrections.items():
+            text = re.sub(rf"(?<!\w){re.escape(wrong)}(?!\w)", right.replace("\\", r"\\"), text)
+            self.notices.append(f"The code has no {wrong}, so this is for {right}.")
+        return read_query(text, self._arguments.intent, self.corpus) if corrections else query
 
     def _rankings(self, queries: Sequence[Query]) -> list[Iterator[Ranked]]:
         is_dense = self._arguments.method == "dense"
@@ -130,6 +160,7 @@ class _Call:
             scores, notice = self._models.rescore(query.text, map(second_opinion.as_words, head), self._deadline.at)
             self.notices += filter(None, [notice])
             if scores:
+                head = [ranked._replace(cosine=cosine) for ranked, cosine in zip(head, scores, strict=True)]
                 head = second_opinion.fused(head, scores, "second_stage")
         return chain(head, ranking)
 

@@ -29,6 +29,7 @@ INSTRUCTIONS = (
     "Use it before grep or opening files when asking where something is or how it works (search_code), "
     "who calls something or, after editing, what to fix and test (find_references), "
     "what defines or implements it (structural_search), or to orient yourself (get_overview). "
+    "Search in the words that the code would use, and read on only where the answer lacks something. "
     "Exact strings, counts, file names and replacing go to rg. "
     "Questions that are not about code need no search."
 )

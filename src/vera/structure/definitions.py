@@ -1,43 +1,140 @@
-"""The kind `definitions`."""
+"""The kind `definitions`: of names, and around places."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.lookup.definitions import Definition, similar_names
+from vera.errors import VeraError
+from vera.lookup.definitions import name_meant, similar_names
+from vera.lookup.names import last_name
 from vera.lookup.pages import count_generated, page_of
-from vera.records import Hit, Page
-from vera.references import definitions_named
+from vera.lookup.places import files_at, symbol_on
+from vera.records import CALLABLE_KINDS, FileEntry, Hit, Page, Passage, Symbol
+from vera.references import definitions_meant, definitions_named
 from vera.store.view import View
+
+MAX_NAMES = 32
+MAX_WORDS_OF_A_PATH = 8
+_PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?")
+_PATH_AND_NAME = re.compile(r"[^:]+\.\w+:[^:].*")
+
+
+class _Found(NamedTuple):
+    view: View
+    file: FileEntry
+    symbol: Symbol | None  # None for lines outside any definition
+    start: int
+    end: int
+    pointed: int = 0  # the line that was asked for
+    is_aside: bool = False
+
+    def hit(self, compact: bool) -> Hit:
+        view, file, symbol, start, end, pointed, is_aside = self
+        if symbol and (compact or is_aside):
+            start, end = symbol.line, symbol.signature_end
+        keys = [*(symbol.signature if symbol else ()), *filter(None, [pointed]), *self._members()]
+        line = symbol.line if symbol else start
+        return Hit.of(view.name, file, view.lines(file), start, end, symbol, line=line, key_lines=keys)
+
+    def passage(self, hit: Hit, compact: bool) -> Passage:
+        signature = self.symbol.signature if self.symbol else range(0)
+        place = self.file, self.view.lines(self.file), self.start, self.end
+        return Passage(hit, *place, signature, [self.pointed], is_compact=compact or self.is_aside)
+
+    def _members(self) -> list[int]:
+        """A type that is too long to show whole keeps the signatures of these."""
+        if not self.symbol or self.symbol.kind in CALLABLE_KINDS:
+            return []
+        symbols = self.view.snapshot.outline(self.file).symbols
+        return [
+            each.line
+            for each in symbols
+            if each.owner == self.symbol.qualified_name and self.start < each.line <= self.end
+        ]
 
 
 def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    named = [
-        each for each in definitions_named(views, arguments.query, deadline) if arguments.wants_symbol(each.symbol)
-    ]
+    """Those of several names take turns, so that a page has each."""
+    lists, notices, hidden, meant = [], [], [], []
+    asked = dict(_asked(views, arguments, deadline))
+    for name, named in asked.items():
+        named = [each for each in named if arguments.wants_symbol(each.symbol)]
+        lists.append(_admitted(named))
+        hidden += [] if lists[-1] and not any(each.view.admits(each.file) for each in named) else named
+        if lists[-1]:
+            continue
+        similar = [] if _PLACE.fullmatch(name) else similar_names(views, name)
+        missing = f"Found no definition for {name[:200]}." if len(asked) > 1 else ""
+        if notice := f"{missing} Similar names: {', '.join(similar)}.".strip() if similar else missing:
+            notices.append(notice)
+        if similar and not named and (right := name_meant(views, last_name(name))):
+            meant += _admitted(_named(views, right, deadline))[:1]
+    found = list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
+    page = page_of(found, arguments, lambda each: each.hit(arguments.compact), notices, count_generated(hidden))
+    on_page = zip(found[arguments.offset :], page.hits, strict=False)
+    guessed = (
+        (each, each.hit(arguments.compact)) for each in meant if len(page.hits) == len(found) and each not in found
+    )
+    return replace(page, passages=[each.passage(hit, arguments.compact) for each, hit in chain(on_page, guessed)])
+
+
+def _asked(
+    views: Sequence[View], arguments: StructuralArguments, deadline: Deadline
+) -> Iterator[tuple[str, list[_Found]]]:
+    """A name or a path may hold spaces itself, as a heading or `operator ==` does."""
+    query = arguments.query.strip()
+    words = [word for word in re.split(r",?\s+|(?<=\w),(?=\w)", query) if word]
+    if (found := _named(views, query, deadline) if len(words) == 1 or not _PLACE.search(query) else []) or len(
+        words
+    ) < 2:
+        yield query, found
+        return
+    if len(words) > MAX_NAMES:
+        raise VeraError(f"{len(words)} names were given; the limit is {MAX_NAMES}.", "Split the call.")
+    asked = []
+    while words:
+        runs = (" ".join(words[-count:]) for count in range(min(len(words), MAX_WORDS_OF_A_PATH), 1, -1))
+        paths = (run for run in runs if (place := _PLACE.fullmatch(run)) and files_at(views, place[1]))
+        asked.append(name := next(paths, words[-1]))
+        del words[-len(name.split()) :]
+    yield from ((name, _named(views, name, deadline)) for name in reversed(asked))
+
+
+def _named(views: Sequence[View], name: str, deadline: Deadline) -> list[_Found]:
+    if place := _PLACE.fullmatch(name):
+        start, end = sorted((int(place[2]), int(place[3] or place[2])))
+        return [_around(view, file, start, end) for view, file in files_at(views, place[1]) if 0 < start <= file.lines]
+    find = definitions_meant if _PATH_AND_NAME.fullmatch(name) else definitions_named
+    return [_Found(view, file, symbol, symbol.start, symbol.end) for view, file, symbol in find(views, name, deadline)]
+
+
+def _around(view: View, file: FileEntry, start: int, end: int) -> _Found:
+    """The definition that holds some lines, or else those lines; for one line, the chunk that holds it."""
+    outline, end = view.snapshot.outline(file), min(end, file.lines)
+    if start == end:
+        symbol = symbol_on(outline, start)
+    else:
+        around = (each for each in reversed(outline.symbols) if each.start <= start and end <= each.end)
+        symbol = next((each for each in around if each.holds_lines), None)
+    if symbol:
+        return _Found(view, file, symbol, symbol.start, symbol.end, pointed=start)
+    chunk = next((chunk[:2] for chunk in outline.chunks if chunk.end >= start == end), (start, end))
+    return _Found(view, file, None, *chunk, pointed=start)
+
+
+def _admitted(named: Sequence[_Found]) -> list[_Found]:
     found = [each for each in named if each.view.admits(each.file)]
     # A model's columns are defined nowhere but in a schema that a tool writes.
-    in_schemas = (
-        []
-        if found
-        else [each for each in named if each.symbol.kind == "field" and each.view.hides_as_generated(each.file)]
-    )
-    found += in_schemas
+    in_schemas = (each for each in named if each.view.hides_as_generated(each.file))
+    found = found or [each for each in in_schemas if each.pointed or (each.symbol and each.symbol.kind == "field")]
     # A namespace that many files open would bury the type of the same name under those files' whole text.
-    openings = Counter(each.symbol.qualified_name for each in found if each.symbol.kind == "module")
-    has_others = openings.total() < len(found)
-
-    def is_aside(each: Definition) -> bool:
-        return has_others and each.symbol.kind == "module" and openings[each.symbol.qualified_name] > 1
-
-    found.sort(key=is_aside)
-    similar = [] if found else similar_names(views, arguments.query)
-    notices = [f"Similar names: {', '.join(similar)}."] if similar else []
-    return page_of(
-        found,
-        arguments,
-        lambda each: each.hit(arguments.compact or is_aside(each)),
-        notices,
-        0 if in_schemas else count_generated(named),
-    )
+    modules = [each.symbol.qualified_name if each.symbol and each.symbol.kind == "module" else "" for each in found]
+    openings = Counter(filter(None, modules))
+    aside = ("" in modules and openings[name] > 1 for name in modules)
+    marked = [each._replace(is_aside=is_aside) for each, is_aside in zip(found, aside, strict=True)]
+    return sorted(marked, key=lambda each: each.is_aside)

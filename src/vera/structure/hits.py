@@ -15,6 +15,7 @@ class RouteHit(Hit):
 @dataclass(frozen=True, kw_only=True)
 class EnvHit(Hit):
     variable: str
+    default: str | None = None  # as the source writes it
 
 
 @dataclass(frozen=True, kw_only=True)

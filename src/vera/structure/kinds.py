@@ -14,9 +14,7 @@ class Kind(NamedTuple):
     finder: str  # imported when it runs, since most kinds need none of the others' code
     noun: str
     advice: str  # for an empty result
-    shows_bodies: bool = False
     shows_mentions: bool = False  # whether an empty result shows where the query occurs as text
-    is_definition: bool = False  # whether a hit is its symbol, rather than a line in it
 
     def find(self, views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
         page: Page[Hit] = resolve_name(self.finder)(views, arguments, deadline)
@@ -27,9 +25,7 @@ KINDS = {
     "definitions": Kind(
         "vera.structure.definitions:list_definitions",
         "Definitions",
-        "Names match whole. Try search_code.",
-        shows_bodies=True,
-        is_definition=True,
+        "Names match whole, and a place is path:line. Try search_code.",
     ),
     "implementations": Kind(
         "vera.structure.implementations:list_implementations",
@@ -37,7 +33,7 @@ KINDS = {
         "For an interface that is satisfied without being named, list the definitions of one of its methods.",
     ),
     "env_reads": Kind(
-        "vera.structure.sites:list_env_reads",
+        "vera.structure.env:list_env_reads",
         "Env reads",
         "For a name that is built at run time, try regex_search.",
         shows_mentions=True,
@@ -52,13 +48,10 @@ KINDS = {
         "SQL statements",
         "Query builders and ORMs are not listed: try search_code.",
     ),
-    "unused": Kind(
-        "vera.references:list_unused", "Unused symbols", "To check one name, try find_references.", is_definition=True
-    ),
+    "unused": Kind("vera.references:list_unused", "Unused symbols", "To check one name, try find_references."),
     "pattern": Kind(
         "vera.structure.patterns:list_pattern_matches",
         "Matches",
         "A pattern is one whole expression or statement; $NAME matches a node and $$$ any number. Set lang.",
-        shows_bodies=True,
     ),
 }

@@ -13,7 +13,9 @@ from vera.references import Route, routes, routes_for_url
 from vera.store.view import View
 from vera.structure.hits import RouteHit
 
-HAS_UNKNOWN_PARTS = "{?name} marks a part of a path that is unknown until the program runs."
+MAX_LISTED = 1000
+_API_PATH = re.compile(r"(?i)/(?:api|rest|graphql|t?rpc)(?:/|$)|/v\d+/|\.json$")
+_PAGE_FILE = re.compile(r"(?:(?<!/route)\.[jt]sx|/page\.\w+|\.(?:vue|svelte|astro|mdx?|razor|cshtml|html))$")
 _URL_QUERY = re.compile(r"(?i)(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBSOCKET)\s+(?=\S+$)|(?=\S*/))(\S+)")
 
 
@@ -26,18 +28,23 @@ class _Found(NamedTuple):
     def symbol(self) -> Symbol | None:
         return self.view.snapshot.outline(self.file).symbol_at(self.route.line)
 
+    @property
+    def order(self) -> tuple[object, ...]:
+        """As in every list, but with the API first and the pages last."""
+        order = file_order(self.view, self.file)
+        tier = 2 if _PAGE_FILE.search(self.file.path) else 1
+        return *order[:2], 0 if _API_PATH.search(self.route.path) else tier, *order[2:]
+
 
 def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     found = [_Found(view, route.file, route) for view in views for route in routes(view.snapshot, deadline)]
-    found.sort(key=lambda each: (file_order(each.view, each.file), each.route.line))
+    found.sort(key=lambda each: (each.order, each.route.line))
     if arguments.symbol_type:
         found = [each for each in found if arguments.wants_symbol(each.symbol)]
     query = arguments.query.strip()
     shown = _chosen([each for each in found if each.view.admits(each.file)], query)
     hidden = _chosen([each for each in found if each.view.hides_as_generated(each.file)], query)
-    on_page = shown[arguments.offset : arguments.offset + arguments.limit]
-    notices = [HAS_UNKNOWN_PARTS] if any("{?" in each.route.path for each in on_page) else []
-    return page_of(shown, arguments, _hit, notices, count_generated(hidden))
+    return page_of(shown, arguments, _hit, generated_files=count_generated(hidden), listed=MAX_LISTED)
 
 
 def _chosen(found: list[_Found], query: str) -> list[_Found]:

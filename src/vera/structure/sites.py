@@ -1,4 +1,4 @@
-"""Lists of env reads and SQL, and what they share with the list of subtypes."""
+"""The list of SQL statements, and what it shares with the list of subtypes."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from vera.deadline import Deadline
 from vera.lookup.order import file_order
 from vera.lookup.pages import count_generated, page_of
 from vera.records import FileEntry, Hit, Page, Site
-from vera.references import env_reads, sql_statements
+from vera.references import sql_statements
 from vera.store.view import View
-from vera.structure.hits import EnvHit, SqlHit, SubtypeHit
+from vera.structure.hits import SqlHit, SubtypeHit
 
 
 class FoundSite(NamedTuple):
@@ -19,13 +19,6 @@ class FoundSite(NamedTuple):
     file: FileEntry
     site: Site
     via: str | None = None  # of a subtype
-
-
-def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    reads = in_order([FoundSite(view, *each) for view in views for each in env_reads(view.snapshot, deadline)])
-    wanted = arguments.query.strip().lower()
-    exact = [each for each in reads if each.site.value.lower() == wanted] if wanted else []
-    return page_of_sites(exact or [each for each in reads if wanted in each.site.value.lower()], arguments)
 
 
 def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
@@ -57,9 +50,6 @@ def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Pag
 def _hit(found: FoundSite) -> Hit:
     view, file, site, via = found
     place = view.name, file, view.lines(file), site.line, site.end, view.snapshot.outline(file).symbol_at(site.line)
-    match site.kind:
-        case "env":
-            return EnvHit.of(*place, line=site.line, variable=site.value)
-        case "sql":
-            return SqlHit.of(*place, line=site.line, statement=site.value)
+    if site.kind == "sql":
+        return SqlHit.of(*place, line=site.line, statement=site.value)
     return SubtypeHit.of(*place, line=site.line, supertype=site.value, subtype=site.subject, via=via)

@@ -14,7 +14,7 @@ from tree_sitter_language_pack import get_language
 
 from vera.records import SYMBOL_KINDS
 from vera.syntax import frameworks
-from vera.syntax.embedded import SPACES, embedded_code
+from vera.syntax.embedded import SPACES, parsed_text
 from vera.syntax.languages import Language, languages
 from vera.syntax.query_files import QueryPart, query_parts
 from vera.syntax.spelling import spelled
@@ -23,7 +23,7 @@ Match = dict[str, list[Node]]
 
 LEADING_CAPTURES = frozenset(
     {f"definition.{kind}" for kind in SYMBOL_KINDS}
-    | {"scope", "entry", "override", "test", "decorator", "modifier"}
+    | {"scope", "entry", "override", "callback", "test", "decorator", "modifier"}
     | {"comment", "string", "code", "ignore", "call", "inject"}
     | {"import", "import.module", "import.all", "local", "locals", "outer"}
     | {"field", "field.assigned", "supertype", "package"}
@@ -51,15 +51,8 @@ class Captures:
         self.settings: list[dict[str, str | None]] = []
         self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate(map(len, BytesIO(source + b"\n")), initial=0))
-        self._parsed_text = source
-        self.markup: list[int] = []  # start, end, start, end... of what surrounds the code of a template or a notebook
-        if language.embedded or language.notebook:
-            self._parsed_text, spans = embedded_code(source, language)
-            self.markup = [0, *(offset for span in spans for offset in span), len(source)]
-        for pattern in language.blank:
-            self._parsed_text = re.sub(
-                pattern.encode(), lambda found: found[0].translate(SPACES), self._parsed_text, flags=re.MULTILINE
-            )
+        self._parsed_text, self.markup = parsed_text(source, language)
+        self.roots: list[Node] = []  # the file's, then those of the code in other languages that it holds
         self.has_errors = self._collect(language, None)
         self._collect_injections(language)
         self.has_errors &= not language.fragments
@@ -136,6 +129,7 @@ class Captures:
         """Add the matches in some ranges of the file, and say whether those have syntax errors."""
         parser = Parser(get_language(language.grammar), included_ranges=ranges)  # type: ignore[arg-type]
         root = parser.parse(self._parsed_text).root_node
+        self.roots.append(root)
         earlier_comments = len(self.matches["comment"])
         root_for_sites = None
         for part in query_parts(language.name):

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from vera.records import CALLABLE_KINDS, SYMBOL_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol
 from vera.syntax.captures import Captures, Match
+from vera.syntax.nesting import Nesting
 
 MAX_NAME_LENGTH = 200
 MAX_SIGNATURE_LINES = 12
@@ -54,6 +55,8 @@ def find_extents(captures: Captures) -> list[Extent]:
 
 def build_symbols(captures: Captures, extents: list[Extent], preamble: "Preamble") -> list[tuple[Extent, Symbol]]:
     roles = {node.start_byte: role for role in ("entry", "override", "test") for node in captures.nodes(role)}
+    callbacks = {node.start_byte for node in captures.nodes("callback")}
+    functions = Nesting(node.byte_range for node in captures.nodes("locals") if callbacks)
     symbols = []
     enclosing: list[tuple[Extent, str]] = []
     for extent in extents:
@@ -81,6 +84,8 @@ def build_symbols(captures: Captures, extents: list[Extent], preamble: "Preamble
         end = max(line, captures.last_line(extent.start, extent.end))
         start, decorated = preamble.of(extent)
         role = roles.get(name_offset, "decorated" if decorated else "")
+        if name_offset in callbacks and parent_kind and functions.around(extent.start - 1):
+            role = "callback"
         signature_end = min(_signature_end(captures, extent, line), end)
         symbols.append((extent, Symbol(name, kind, owner, line, start, end, signature_end, role)))
     return symbols

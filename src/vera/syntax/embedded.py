@@ -30,7 +30,18 @@ class Piece(NamedTuple):
     after: str = ""
 
 
-def embedded_code(source: bytes, language: Language) -> tuple[bytes, list[tuple[int, int]]]:
+def parsed_text(source: bytes, language: Language) -> tuple[bytes, list[int]]:
+    """What the grammar sees of a file, and the start, end, start, end... of the markup around its code."""
+    text, markup = source, []
+    if language.embedded or language.notebook:
+        text, spans = _embedded_code(source, language)
+        markup = [0, *(offset for span in spans for offset in span), len(source)]
+    for pattern in language.blank:
+        text = re.sub(pattern.encode(), lambda found: found[0].translate(SPACES), text, flags=re.MULTILINE)
+    return text, markup
+
+
+def _embedded_code(source: bytes, language: Language) -> tuple[bytes, list[tuple[int, int]]]:
     """The text to parse, and the spans of it that are the file's own."""
     pieces = list(_cell_lines(source) if language.notebook else _pieces(source, language))
     text = bytearray(source.translate(SPACES))

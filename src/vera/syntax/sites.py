@@ -45,7 +45,8 @@ class _SiteFinder:
             if not self._unlisted.around(node.start_byte):
                 is_marked = self._is_computed(node) or captures.settings[number].keys() - {"scan"}
                 mark = self._mark("env", number, match).packed() if is_marked else ""
-                name = self._resolved(node)[:MAX_VARIABLE_LENGTH]
+                is_literal = "literal" in captures.settings[number]  # a field's own name, whatever it is set to
+                name = (captures.text(node) if is_literal else self._resolved(node))[:MAX_VARIABLE_LENGTH]
                 place = (match.get("target") or [node])[0].start_byte
                 found[place] = Site("env", *self._lines(match, node), name, mark)
         yield from found.values()

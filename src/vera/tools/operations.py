@@ -19,9 +19,8 @@ from vera.arguments import (
     StructuralArguments,
 )
 from vera.errors import VeraError
-from vera.render.answer import Answer, answer_with_hits
-from vera.render.blocks import render_blocks
-from vera.render.lists import render_definitions, render_matches, render_mentions
+from vera.render.answer import Answer, answer_with_hits, answer_with_passages
+from vera.render.lists import render_matches, render_mentions
 from vera.render.text import one_line
 from vera.store.view import View
 from vera.workspace.call import Call
@@ -29,21 +28,23 @@ from vera.workspace.group import RepositoryGroup
 
 
 def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
-    """Find code by meaning or by name: "where is X handled", "how does Y work", a symbol, an error message, a stack
-    trace or a whole issue. Returns the best functions with path and lines. Use it first in unfamiliar code. For an
-    exact string, a count or a file name use grep; for a known file, read it."""
+    """Find code by meaning or by name. Use it first in unfamiliar code. Ask in the words that the code would use
+    ("purge expired session ttl"), or give a symbol, an error, a stack trace or a whole issue. Shows the likely
+    functions, long ones as excerpts, then names the next ones. Read on only if something is missing: structural_search
+    definitions takes those path:line places. For an exact string, a count or a file name use grep."""
     wants_vectors = arguments.method != "bm25"
     rescore = wants_vectors and repositories.start_loading_model() and arguments.method == "hybrid"
     if rescore and any(" " in query for query in arguments.queries):  # a lone name will not need it
         repositories.models.start_loading_rescorer()
     with repositories.views(arguments, call) as views:
+        from vera.render.search import answer_with_search
         from vera.search.search import search
 
         embedder = repositories.embedder(call) if wants_vectors else None
         with call.answering():
-            page = search(views, arguments, repositories.models, embedder, call.deadline, rescore=rescore)
+            found = search(views, arguments, repositories.models, embedder, call.deadline, rescore=rescore)
         empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
-        return answer_with_hits(page, render_blocks, if_empty=empty)
+        return answer_with_search(found, arguments, if_empty=empty)
 
 
 def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call: Call) -> Answer:
@@ -66,10 +67,10 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
 
 
 def structural_search(repositories: RepositoryGroup, arguments: StructuralArguments, call: Call) -> Answer:
-    """List code by its syntax, never from comments or strings: where a name is defined, what implements or extends a
-    type, env variable reads, HTTP routes, SQL statements, unused symbols, or a code pattern. For plain text use
-    grep."""
-    from vera.render.sites import render_sites
+    """List code by its syntax, never from comments or strings: whole definitions, several at once by name or
+    path:line; what implements or extends a type; env variables with defaults; HTTP routes; SQL statements; unused
+    symbols; or a code pattern. For plain text use grep."""
+    from vera.render.sites import RENDERERS, render_sites
     from vera.structure.kinds import KINDS
 
     kind = KINDS[arguments.kind]
@@ -79,21 +80,21 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
             _point_to_dependency(views, arguments.query, call)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
         what += f" for {arguments.query!r}" if arguments.query else ""
-        as_lines = render_definitions if kind.is_definition else render_sites
-        # A signature may take several lines, so a compact definition is still a block.
-        render = render_blocks if kind.shows_bodies and (kind.is_definition or not arguments.compact) else as_lines
         empty = _nothing(what, views, arguments, kind.advice)
         if kind.shows_mentions and arguments.query and not page.total:
             from vera.lookup.mentions import mentions
 
             empty = "\n".join([empty, *render_mentions(mentions(views, arguments.query.strip(), call.deadline))])
-        return answer_with_hits(page, render, if_empty=empty, noun=kind.noun)
+        if page.passages:
+            return answer_with_passages(page, if_empty=empty, noun=kind.noun)
+        return answer_with_hits(page, RENDERERS.get(arguments.kind, render_sites), if_empty=empty, noun=kind.noun)
 
 
 def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
-    """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
-    before a rename. For names in strings or config use grep. After editing, call it without symbol: it gives the likely
-    breaks, related files and test commands for what is uncommitted, or for since, base or path."""
+    """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Many
+    come as path: line, line. Use it before a rename. For names in strings or config use grep. After editing, call it
+    without symbol: it gives the likely breaks, related files and test commands for what is uncommitted, or for since,
+    base or path."""
     if not arguments.symbol:
         return _impact(repositories, arguments, call)
     from vera.references import references
@@ -194,7 +195,7 @@ TOOLS = {
             SearchArguments,
             "search",
             "Find code by meaning or by name.",
-            ['"where are expired sessions removed"', "SessionStore --compact", "--like src/auth/session.py:20"],
+            ['"purge expired sessions"', "SessionStore --compact", "--like src/auth/session.py:20"],
         ),
         Tool(
             regex_search,
@@ -208,7 +209,13 @@ TOOLS = {
             StructuralArguments,
             "structural",
             "List definitions, implementations, env reads, routes, SQL or a code pattern.",
-            ["defs SessionStore.purge", "impls SessionStore", "routes /login", "env", "pattern 'store.purge($$$)'"],
+            [
+                "defs SessionStore.purge src/web.py:10",
+                "impls SessionStore",
+                "routes /login",
+                "env",
+                "pattern 'store.purge($$$)'",
+            ],
         ),
         Tool(
             find_references,

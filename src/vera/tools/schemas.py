@@ -37,7 +37,9 @@ def read_arguments(declaration: type[A], given: Mapping[str, object]) -> A:
             values[name] = _as_type(kind, value)
         except ValueError:
             raise VeraError(f"{name} cannot be {repr(value)[:80]}.", f"Give {_EXPECTED[kind]}.") from None
-    return declaration(**values)
+    arguments = declaration(**values)
+    arguments.stated = frozenset(values)
+    return arguments
 
 
 def _property(declared: Field[Any]) -> dict[str, Any]:
@@ -47,7 +49,7 @@ def _property(declared: Field[Any]) -> dict[str, Any]:
         schema["items"] = {"type": "string"}
     if "choices" in rules and not rules.get("open"):
         schema["enum"] = list(rules["choices"])
-    return schema | ({"default": declared.default} if declared.default else {})
+    return schema | ({"default": declared.default} if declared.default and not rules.get("adapts") else {})
 
 
 def _as_type(kind: type, value: object) -> Any:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _ANSWER_SECONDS, _MAX_HITS = 60, 1000
 _SAMPLE_CHARS = 100  # of a line, since answers cut long ones
 _BLOCK_OR_LINE = re.compile(r"^(`{3,})(.+)\n((?s:.*?))^\1$|^.+$", re.MULTILINE)
+_LINES_OF_A_FILE = re.compile(r": \d+(?:, \d+)*$")
 _ROW = re.compile(r"^ *(\d+)(?:-(\d+))?(?:[ :-]|$)", re.MULTILINE)
 
 
@@ -86,7 +87,7 @@ def _seen(text: str, root: Path) -> Iterator[Seen]:
     """Judged by the text and not the hits, since the budget leaves out hits and the middle of long ones."""
     for part in _BLOCK_OR_LINE.finditer(text):
         heading, body = part[2] or part[0], part[3] or ""
-        places = find_places(heading, root)
+        places = find_places(_LINES_OF_A_FILE.sub(lambda row: row[0].replace(" ", ""), heading), root)
         if body and not places:  # a list, in which each row starts with its line numbers
             rows = [(int(start), int(end or start)) for start, end in _ROW.findall(body)]
             lines = as_spans(start for start, _ in rows)

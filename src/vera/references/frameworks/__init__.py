@@ -8,7 +8,7 @@ for, `prefixes` what a route is mounted under, `handlers` what it runs, and `url
 from vera.deadline import Deadline
 from vera.records import FileEntry, Site
 from vera.references.frameworks.env import find_env_reads
-from vera.references.frameworks.records import Route
+from vera.references.frameworks.records import EnvRead, Route
 from vera.references.frameworks.routes import routes_of
 from vera.references.frameworks.sql import find_statements
 from vera.references.resolve.resolver import Resolver
@@ -19,7 +19,7 @@ def routes(snapshot: Snapshot, deadline: Deadline) -> list[Route]:
     return routes_of(Resolver(snapshot, deadline))
 
 
-def env_reads(snapshot: Snapshot, deadline: Deadline) -> list[tuple[FileEntry, Site]]:
+def env_reads(snapshot: Snapshot, deadline: Deadline) -> list[EnvRead]:
     return find_env_reads(Resolver(snapshot, deadline))
 
 

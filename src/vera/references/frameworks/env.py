@@ -8,8 +8,9 @@ from inflection import underscore
 
 from vera.records import FileEntry, Site
 from vera.references.frameworks.declarations import Declaration
-from vera.references.frameworks.expressions import Expression
+from vera.references.frameworks.expressions import Expression, Step
 from vera.references.frameworks.names import Names
+from vera.references.frameworks.records import EnvRead
 from vera.references.frameworks.values import UNKNOWN_PART, Values
 from vera.references.resolve.modules import closeness
 from vera.references.resolve.resolution import Place
@@ -19,12 +20,12 @@ from vera.syntax.marks import Mark, mark_of
 _KEY = re.compile(r"[\w.:-]+")
 
 
-def find_env_reads(resolver: Resolver) -> list[tuple[FileEntry, Site]]:
+def find_env_reads(resolver: Resolver) -> list[EnvRead]:
     finder = _Finder(resolver)
-    found: dict[tuple[str, int, str], tuple[FileEntry, Site]] = {}
+    found: dict[tuple[str, int, str], EnvRead] = {}
     for file, site in resolver.table.deadline.checked(resolver.table.snapshot.sites("env")):
-        for home, read in finder.reads(file, site) if site.subject else [(file, site)]:
-            found.setdefault((home.path, read.line, read.value), (home, read._replace(subject="")))
+        for home, read, key_offset in finder.reads(file, site) if site.subject else [EnvRead(file, site)]:
+            found.setdefault((home.path, read.line, read.value), EnvRead(home, read._replace(subject=""), key_offset))
     return list(found.values())
 
 
@@ -35,7 +36,7 @@ class _Finder:
         self._values = Values(Names(resolver))
         self._setups = [(file, mark_of(site)) for file, site in self._table.snapshot.sites("env.setup")]
 
-    def reads(self, file: FileEntry, site: Site) -> Iterator[tuple[FileEntry, Site]]:
+    def reads(self, file: FileEntry, site: Site) -> Iterator[EnvRead]:
         mark = mark_of(site)
         if "needs" in mark.settings and not self._setups_for(mark, mark.settings["needs"]):
             return
@@ -43,18 +44,24 @@ class _Finder:
         if "base" in mark.settings and not self._inherits(owners, mark.settings["base"]):
             return
         if "variable" in mark.settings:
-            yield file, site._replace(value=mark.settings["variable"])
+            yield EnvRead(file, site._replace(value=mark.settings["variable"]))
             return
         key = Expression(self._table.code(file), mark.start, mark.end)
         name = site.value if "literal" in mark.settings else self._values.text(key)
         is_known = not UNKNOWN_PART.search(name)
         if is_known and not _KEY.fullmatch(name) and "library" in mark.settings:
             return
-        yield file, site._replace(value=self._spelt(name, file, mark)) if is_known else site
+        yield EnvRead(file, site._replace(value=self._spelt(name, file, mark)) if is_known else site, mark.start)
         for call, bound in () if is_known else self._values.through_callers(key):
             if _KEY.fullmatch(UNKNOWN_PART.sub("", name := self._values.text(bound))):
                 line = call.code.line(call.step.start)
-                yield call.code.file, Site("env", line, line, self._spelt(name, file, mark), "")
+                read = Site("env", line, line, self._spelt(name, file, mark), "")
+                yield EnvRead(call.code.file, read, self._key_offset(call.step, name))
+
+    def _key_offset(self, call: Step, name: str) -> int | None:
+        """Of a helper's first argument, if that is the one that names the variable."""
+        first = call.arguments.split(",")[:1] if call.arguments else []
+        return next((each.start for each in first if self._values.text(each).lower() in name.lower()), None)
 
     def _spelt(self, key: str, file: FileEntry, mark: Mark) -> str:
         """A settings library derives the variable from a key, after the prefix that it was given."""

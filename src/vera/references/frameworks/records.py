@@ -1,8 +1,8 @@
-"""Routes and requests as plain data, which may be kept for as long as a revision."""
+"""Routes, requests and env reads as plain data, which may be kept for as long as a revision."""
 
 from typing import NamedTuple
 
-from vera.records import FileEntry
+from vera.records import FileEntry, Site
 
 INLINE = "(inline)"
 
@@ -32,6 +32,12 @@ class Route(NamedTuple):
         """An empty method is any."""
         verbs = self.method.split(",")
         return not method or method in verbs or "ANY" in verbs or (method == "HEAD" and "GET" in verbs)
+
+
+class EnvRead(NamedTuple):
+    file: FileEntry
+    site: Site
+    key_offset: int | None = None  # of what names the variable, unless that is its very name on the site's line
 
 
 class Request(NamedTuple):

@@ -97,7 +97,7 @@ class Labels:
         if any(each.offset == offset for each in code.fields(name)):
             return True
         symbols = self._table.on_line(name, code.file, code.line(offset))
-        return any(each.role != "override" and each.kind != "field" for each in symbols)
+        return any(each.role not in ("override", "callback") and each.kind != "field" for each in symbols)
 
 
 def _opens_a_body(code: Code, opening: int) -> bool:

@@ -41,6 +41,7 @@
   (#match? @entry "^(constructor$|\\[|(toString|toJSON|valueOf|render|then|shouldComponentUpdate)$|component(Did|Will)|getDerived|ng[A-Z]|on(Module|Application)|\\w+edCallback$)"))
 ; What an object literal holds is called by whoever receives the object.
 (object [(method_definition name: (_) @override) (pair key: (_) @override value: [(arrow_function) (function_expression)])])
+(arguments (object [(method_definition name: (_) @callback) (pair key: (_) @callback value: [(arrow_function) (function_expression)])]))
 (assignment_expression left: (_ property: (_) @entry) right: [(arrow_function) (function_expression)]
   (#match? @entry "^(on[a-z]+|handler|toString|toJSON)$"))
 (export_statement "default" declaration: (_ name: (_) @entry))

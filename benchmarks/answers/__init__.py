@@ -1,0 +1,1 @@
+"""What a default answer costs, and whether it holds what was asked for."""

@@ -1,0 +1,28 @@
+"""The files and the definitions that a `path:line` means."""
+
+from collections.abc import Sequence
+
+from vera.records import FileEntry, Outline, Symbol
+from vera.store.view import View
+
+
+def files_at(views: Sequence[View], path: str) -> list[tuple[View, FileEntry]]:
+    """Those with that path, as an answer shows it, or else those whose absolute path ends in it."""
+    path = path.replace("\\", "/").removeprefix("./")
+    spellings = ((view, each) for view in views for each in {path, path.removeprefix(f"{view.name}/")})
+    if exact := [(view, file) for view, each in spellings if (file := view.snapshot.file_at(each))]:
+        return exact
+    return [
+        (view, file)
+        for view in views
+        for root in [view.snapshot.root.as_posix()]
+        for file in view.snapshot.files()
+        if f"/{root}/{file.path}".endswith(f"/{path}")
+    ]
+
+
+def symbol_on(outline: Outline, line: int) -> Symbol | None:
+    """The field that a line declares, or else the definition around it."""
+    around = outline.symbol_at(line)
+    fields = (each for each in outline.symbols if each.kind == "field" and each.line == line)
+    return around if around and around.line == line else next(fields, around)

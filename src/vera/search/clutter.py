@@ -1,0 +1,111 @@
+"""Hits that match a question's words and seldom answer it: getters, style rules, import lines, near-copies."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+from itertools import accumulate, pairwise
+
+from vera.records import CALLABLE_KINDS
+from vera.search.hits import HitMaker
+from vera.search.paths import name_parts
+from vera.search.ranking import Ranked
+from vera.terms import term_text
+
+MAX_ACCESSOR_LINES = 30
+MIN_SHARE_THAT_NAMES_IT = 0.5
+MIN_COPY_LIKENESS = 0.75
+MIN_COPY_PAIRS = 5
+MAX_COMPARED_LINES = 300
+
+_STYLE_LANGUAGES = ("css", "scss")
+_ASKS_FOR_STYLE = re.compile(
+    r"(?i)\b(?:[sl]?[ce]ss|sass|styl\w*|theme\w*|colou?rs?|fonts?|margins?|padding|layout|animations?|selectors?"
+    r"|borders?|hover|responsive|z-index)\b"
+)
+_ASKS_FOR_IMPORTS = re.compile(
+    r"(?i)\bimport(?:s|ed| (?:of|line|statement)s?)\b|^(?:import|from|#include) \S+( import .*)?$"
+)
+_ASKS_FOR_ACCESSORS = re.compile(r"(?i)\b(?:[gs]etters?|accessors?|propert(?:y|ies)|constructors?|fields?)\b")
+_VALUE = r"[&*]?[\w$@#]++(?:(?:\.|->)[\w#]++)*+"
+# A body that only hands out a value, or only stores some.
+_ACCESSOR_BODY = re.compile(
+    rf"(?:=>?|return\b)? ?{_VALUE}|(?:{_VALUE} ?= ?{_VALUE} ?)++(?:return \$?(?:this|self))?"
+    r"|(?:(?:private |protected |internal )?(?:get|set|init)\b ?)++(?:=.*)?"
+)
+_REMARK_OR_BRACE = re.compile(r'(?ms)""".*?"""|^\s*(?:#\s|//|/?\*[\s*/])[^\n]*|[{};]|\bend\s*\Z')
+
+
+def is_clutter(ranked: Ranked, implemented: Collection[str]) -> bool:
+    """Unless the question is about it: a style rule, a getter, a setter, a constructor that only stores its
+    arguments, or the declaration of a function that is `implemented` by another hit."""
+    if ranked.file.entry.language in _STYLE_LANGUAGES:
+        return not _is_asked_for(ranked, _ASKS_FOR_STYLE)
+    if ranked.symbol and is_declaration(ranked):
+        return ranked.symbol.name in implemented and ranked.query.kind != "name"
+    return bool(_ACCESSOR_BODY.fullmatch(_body(ranked) or "")) and not _is_asked_for(ranked, _ASKS_FOR_ACCESSORS)
+
+
+def is_declaration(ranked: Ranked) -> bool:
+    """A function without a body, as in an interface."""
+    return _body(ranked) in ("", "...", "pass")
+
+
+def without_imports(ranked: Ranked, hits: HitMaker) -> Ranked | None:
+    """The rest of a file's opening lines, or None if only its imports match."""
+    if not (imports := _import_lines(ranked)):
+        return ranked
+    best = next((line for line in hits.matching_lines(ranked) if line not in imports), None)
+    if best is None:
+        return None
+    return ranked._replace(start=imports.stop) if best >= imports.stop else ranked._replace(end=imports.start - 1)
+
+
+def _import_lines(ranked: Ranked) -> range:
+    """From its first import to its last, outside functions and unless the question is about imports."""
+    if (ranked.symbol and ranked.symbol.kind in CALLABLE_KINDS) or _ASKS_FOR_IMPORTS.search(ranked.query.text):
+        return range(0)
+    file = ranked.file
+    if not (imports := [each for each in file.view.snapshot.names(file.entry).imports if each.module]):
+        return range(0)
+    starts = list(accumulate((len(line) + 1 for line in file.lines[: ranked.end]), initial=0))
+    lines = [line for each in imports if ranked.start <= (line := bisect_right(starts, each.offset)) <= ranked.end]
+    if not lines:
+        return range(0)
+    last = max(lines)
+    is_closed_below = last < ranked.end and file.lines[last].startswith((b")", b"}"))
+    return range(min(lines), last + is_closed_below + 1)
+
+
+def wording(ranked: Ranked) -> set[tuple[str, str]]:
+    """Its pairs of neighbouring terms, which a renamed copy shares for the most part."""
+    start = ranked.symbol.line if ranked.symbol and ranked.symbol.kind in CALLABLE_KINDS else ranked.start
+    return set(pairwise(term_text(ranked.file.text(start, min(ranked.end, start + MAX_COMPARED_LINES))).split()))
+
+
+def are_near_copies(first: set[tuple[str, str]], second: set[tuple[str, str]]) -> bool:
+    shared = len(first & second)
+    return shared >= MIN_COPY_PAIRS and 2 * shared >= MIN_COPY_LIKENESS * (len(first) + len(second))
+
+
+def _body(ranked: Ranked) -> str | None:
+    """Of a short function or property, on one line, without comments and braces."""
+    symbol = ranked.symbol
+    if not symbol or symbol.kind not in CALLABLE_KINDS or symbol.end - symbol.line > MAX_ACCESSOR_LINES:
+        return None
+    text = ranked.file.text(symbol.signature_end + 1, symbol.end).decode()
+    if symbol.signature_end == symbol.end:
+        line = ranked.file.text(symbol.end, symbol.end).decode()
+        opening = re.search(r"\{|=>|(?<=\)) ?=|(?<=\)):", line)
+        if not opening and not line.rstrip().endswith((";", ")")):
+            return None
+        text = line[opening.start() :].lstrip(": ") if opening else ""
+    return " ".join(_REMARK_OR_BRACE.sub(" ", text).split())
+
+
+def _is_asked_for(ranked: Ranked, asks: re.Pattern[str]) -> bool:
+    """By its kind, or by a name that is most of the query."""
+    query, parts = ranked.query, name_parts(ranked.symbol.qualified_name) if ranked.symbol else ()
+    own = set(name_parts(ranked.symbol.name) if ranked.symbol else ()) - {"get", "set"}
+    share = sum(query.title.get(part, 0) for part in parts) / (sum(query.title.values()) or 1)
+    is_named = own <= query.title.keys() and share > MIN_SHARE_THAT_NAMES_IT
+    return is_named or "defines" in ranked.signals or bool(asks.search(query.text))

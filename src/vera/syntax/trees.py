@@ -1,0 +1,63 @@
+"""A file's syntax tree, for an answer that needs more of it than the index keeps.
+
+Grammars can crash on odd text. So this parses only files that a worker has parsed before, when it indexed them.
+"""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+
+from tree_sitter import Node, Parser
+from tree_sitter_language_pack import get_language
+
+from vera.records import FileEntry
+from vera.syntax.embedded import parsed_text
+from vera.syntax.languages import languages
+
+MAX_PARSE_SECONDS = 1.0
+_READ_BYTES = 1 << 16
+
+
+class FileTree:
+    def __init__(self, file: FileEntry, lines: Sequence[bytes]) -> None:
+        self._file, self._language = file, languages()[file.language]
+        self.lines = lines
+
+    @cached_property
+    def source(self) -> bytes:
+        return b"\n".join(self.lines) + b"\n"
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def around(self, start: int, end: int) -> Node | None:
+        """The root of the code that holds some lines, which may be a component's script. None if it has no tree."""
+        if self._root is None:
+            return None
+        first, last = (start - 1, max(0, len(self.lines[start - 1]) - 1)), (end - 1, 0)
+        holder = self._root.descendant_for_point_range(first, max(first, last))
+        if self._language.component and holder and not holder.child_count:
+            scripts = (root for root in self._injected if root.start_point.row < start <= root.end_point.row + 1)
+            return next(scripts, self._root)
+        return self._root
+
+    @cached_property
+    def _root(self) -> Node | None:
+        language = self._language
+        if self._file.problem == "fallback" or not language.grammar or language.category != "code":
+            return None
+        text, _ = parsed_text(self.source, language)
+        parser, until = Parser(get_language(language.grammar)), time.monotonic() + MAX_PARSE_SECONDS  # type: ignore[arg-type]
+        try:
+            return parser.parse(
+                lambda offset, _: text[offset : offset + _READ_BYTES],
+                progress_callback=lambda *_: time.monotonic() > until,
+            ).root_node
+        except ValueError:  # out of time
+            return None
+
+    @cached_property
+    def _injected(self) -> list[Node]:
+        from vera.syntax.captures import Captures  # it compiles queries, which only a component needs
+
+        return Captures(self.source, self._language).roots[1:]
