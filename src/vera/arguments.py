@@ -119,12 +119,10 @@ class Filters(GitScope):
 
 @dataclass(kw_only=True)
 class SearchArguments(Filters):
-    query: str = argument(
-        "", "The code's likely words, a name, an error or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES
-    )
+    query: str = argument("", "Words, a name, a stack trace or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES)
     queries: Sequence[str] = argument(
         (),
-        "Several separate things at once.",
+        "Several queries at once.",
         positional=True,
         metavar="QUERY...",
         max_items=MAX_QUERIES,
@@ -132,9 +130,7 @@ class SearchArguments(Filters):
     )
     like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
     intent: str = argument("", "Your wider goal, to favour hits that serve it.", max_bytes=MAX_QUERY_BYTES)
-    limit: int = argument(
-        5, "Show this many hits whole. Leave it out for a short answer.", "-n", "--limit", minimum=1, adapts=True
-    )
+    limit: int = argument(5, "Bodies to show. Best left out.", "-n", "--limit", minimum=1, adapts=True)
     max_lines: int = argument(0, "Fill this many lines with the best regions, instead of limit.", minimum=0)
     deep: bool = argument(False, "Follow the top hits' symbols for a second round.")
     method: str = argument("hybrid", "How to retrieve.", only="cli", choices=("bm25", "dense", "hybrid"))
@@ -166,8 +162,7 @@ class StructuralArguments(Filters):
     kind: str = argument("", "What to list.", positional=True, required=True, choices=KINDS, aliases=KIND_ALIASES)
     query: str = argument(
         "",
-        "Names or path:line between spaces (definitions), a type (implementations), code with $NAME and $$$ holes "
-        "(pattern), or an optional filter.",
+        "Names or path:line, several with spaces (definitions), a type, code with $NAME and $$$ holes, or a filter.",
         positional=True,
         joined=True,
         max_bytes=MAX_PATTERN_BYTES,

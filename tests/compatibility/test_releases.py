@@ -8,6 +8,8 @@ from compatibility.record import INSTALLED, interface
 from harness import Project
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.txt"))
+# Changed on purpose, each with its upgrade step in the changelog.
+WITHDRAWN = {"mcp search_code: limit defaults to 5"}
 
 
 def broken(released, current):
@@ -30,7 +32,9 @@ def test_tools_commands_json_and_python_offer_all_that_was_released(tmp_path, is
     current = interface(tmp_path)
     assert RELEASES
     for release in RELEASES:
-        assert broken(set((release / "interface.txt").read_text().splitlines()), current) == [], release.name
+        assert broken(set((release / "interface.txt").read_text().splitlines()) - WITHDRAWN, current) == [], (
+            release.name
+        )
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)

@@ -79,7 +79,7 @@ def test_a_name_with_several_definitions_says_how_to_choose(shop):
     text = shop.text("references", "purge")
     assert text.startswith("purge has 2 definitions: SessionStore.purge (src/auth/session.py:20), Cache.purge")
     assert "qualify it, as in SessionStore.purge." in text
-    assert "10: store.purge(0)  [in login; is SessionStore.purge]" in text
+    assert "10: store.purge(0)  [in login; POST /login; is SessionStore.purge]" in text
     assert text.endswith("References: 4 (3 certain).\n")
 
 
@@ -118,7 +118,7 @@ def test_depth_nests_callers_and_lists_the_tests_reached(shop):
     text = shop.text("references", "expiry_cutoff", "--depth", 4)
     tree = """
 SessionStore.purge src/auth/session.py:22
-  login src/web.py:10
+  login src/web.py:10  [POST /login]
     test_login tests/test_session.py:5
   maybe warm src/cache.py:13
     maybe test_warm tests/test_cache.py:5
@@ -158,15 +158,18 @@ def test_a_misspelt_name_gets_similar_ones(shop):
 
 async def test_pages_fit_the_budget_and_follow_each_other(shop):
     async with shop.server() as agent:
-        first = await agent.call("find_references", symbol="tick", limit=300)
-        shown = int(first.rpartition("Next: offset=")[2])
-        second = await agent.call("find_references", symbol="tick", offset=shown)
+        first = await agent.call("find_references", symbol="tick", limit=20)
+        second = await agent.call("find_references", symbol="tick", offset=20, limit=20)
+        whole = await agent.call("find_references", symbol="tick")
+        stated = await agent.call("find_references", symbol="tick", limit=300)
         for odd in ("(", "a.", "::", "x:", ".:.", "\\", "*"):
             assert "Found no references" in await agent.call("find_references", symbol=odd)
-    assert len(first) <= 8000
-    assert f"References: 300 (all certain). Showing 1-{shown}." in first
-    assert f"\n{shown + 1}: tick" in first
-    assert f"src/many.py\n{shown + 2}: tick" in second
+    assert first.endswith("References: 300 (all certain). Showing 1-20. Next: offset=20")
+    assert "\n21: tick" in first
+    assert "src/many.py\n22: tick" in second
+    assert whole == stated
+    assert whole.endswith(f"\nsrc/many.py: {', '.join(map(str, range(2, 302)))}\nReferences: 300 (all certain).")
+    assert len(shop.json("references", "tick")) == 20
 
 
 def test_a_missed_deadline_is_said(shop, isolated):

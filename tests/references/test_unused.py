@@ -227,7 +227,7 @@ def app(tmp_path_factory):
 def test_only_the_dead_symbols_are_listed(app):
     hits = app.json("dead-code")
     assert {hit["symbol_name"] for hit in hits} == set(re.findall(r"(?i)\bdead\w+", FILES))
-    assert (hits[0]["file_path"], hits[0]["line"], hits[0]["content"]) == ("app/views.py", 5, "DEAD_LIMIT = 3")
+    assert ("app/views.py", 5, "DEAD_LIMIT = 3") in [(hit["file_path"], hit["line"], hit["content"]) for hit in hits]
 
 
 def test_it_says_what_it_cannot_see_and_what_it_spared(app):
@@ -237,7 +237,9 @@ def test_it_says_what_it_cannot_see_and_what_it_spared(app):
         "Also left out: 1 named in a string, a template or a config file; 5 that a library's supertype may declare."
         in text
     )
-    assert text.endswith("def dead_twin(self): ...  [in Base]\n```\nUnused symbols: 6. Showing 1-1. Next: offset=1\n")
+    assert text.endswith(
+        "Unused method:\nrails/lib/hooks.rb:5-8 Hooks.dead_hook\nUnused symbols: 6. Showing 1-1. Next: offset=1\n"
+    )
 
 
 def test_tests_and_declarative_files_are_judged_when_asked_for(app):

@@ -94,7 +94,7 @@ async def test_the_sdks_client_gets_fresh_answers_from_the_served_repositories(s
         assert len((await client.list_tools()).tools) == 7
         assert "search_code" in client.instructions and "dep:" not in client.instructions
         both = await agent.call("search_code", query="purge", repos=["shop", "mailer"])
-        assert "```shop/src/auth/session.py:" in both and "```mailer/send.go:" in both
+        assert "```shop/src/auth/session.py:" in both and "\nmailer/send.go:" in both
 
         async def edit_and_ask(name):
             served.project.write(f"src/{name}.py", f"def {name}():\n    pass\n")

@@ -79,7 +79,7 @@ async def test_two_repositories_are_searched_as_one(shop, tmp_path):
     async with shop.server("--repo", shop.root, "--repo", mailer.root, cwd=tmp_path / "home") as agent:
         text = await agent.call("search_code", query="purge", repos=["shop", "mailer"])
         assert text.startswith(f"Repositories: shop = {shop.root}, mailer = {mailer.root}\n")
-        assert "```shop/src/auth/session.py:" in text and "```mailer/send.go:" in text
+        assert "```shop/src/auth/session.py:" in text and "\nmailer/send.go:3-3 PurgeOutbox\n" in text
         assert (await agent.call("search_code", query="purge", repo="mailer")).startswith("```send.go:")
         assert "func PurgeOutbox()" in await agent.call("get_overview", path="mailer/send.go:3")
         assert (await agent.call("explain_path", path="mailer/send.go")).startswith("send.go: indexed")

@@ -65,7 +65,10 @@ def test_definitions_by_bare_or_qualified_name(zoo, name, lines):
 
 
 def test_a_missing_name_gets_the_nearest_ones(zoo):
-    assert zoo.text("structural", "defs", "Keper").startswith("Similar names: Keeper.\n\nFound no definitions")
+    text = zoo.text("structural", "defs", "Keper")
+    assert text.startswith("Similar names: Keeper.\n\nFound no definitions")
+    assert "\n```base.py:4-6 class:Keeper\nclass Keeper:\n" in text
+    assert zoo.json("structural", "defs", "Keper") == []
 
 
 def test_implementations_follow_aliases_and_descend(zoo):

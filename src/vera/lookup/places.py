@@ -12,12 +12,13 @@ def files_at(views: Sequence[View], path: str) -> list[tuple[View, FileEntry]]:
     spellings = ((view, each) for view in views for each in {path, path.removeprefix(f"{view.name}/")})
     if exact := [(view, file) for view, each in spellings if (file := view.snapshot.file_at(each))]:
         return exact
+    name = path.rpartition("/")[2]
     return [
         (view, file)
         for view in views
         for root in [view.snapshot.root.as_posix()]
         for file in view.snapshot.files()
-        if f"/{root}/{file.path}".endswith(f"/{path}")
+        if file.path.endswith(name) and f"/{root}/{file.path}".endswith(f"/{path}")
     ]
 
 

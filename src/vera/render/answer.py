@@ -1,7 +1,7 @@
 """What every tool returns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -39,7 +39,11 @@ def answer_with_hits(
 
 
 def answer_with_passages(page: Page[Hit], *, if_empty: str, noun: str = "") -> Answer:
-    """Without a `noun`, the text has no total."""
+    """Without a `noun`, the text has no total. Where there are no hits, a passage is a guess at what was meant."""
+    if page.passages and not page.hits:
+        answer = answer_with_page(page, str, if_empty)
+        guesses = partial(render_blocks, page.passages)
+        return replace(answer, render=lambda budget: f"{if_empty}\n{guesses(budget - len(if_empty) - 1)[0]}")
     return _answer(page, partial(render_blocks, page.passages), if_empty, noun)
 
 
@@ -56,7 +60,7 @@ def _answer(page: Page[Hit], render: Callable[[int], tuple[str, int]], if_empty:
 def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: str) -> Answer:
     if page.offset and page.total:
         if_empty = f"Nothing at offset {page.offset}: the total is {page.total:,}."
-    text = render if page.hits or page.passages else lambda _: if_empty
+    text = render if page.hits else lambda _: if_empty
     left_out = f"Generated files left out: {page.generated_files:,} (see include_generated)."
     notices = [left_out] if page.generated_files else []
     return Answer(list(map(as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])

@@ -8,8 +8,11 @@ from vera.records import Passage, SearchHit
 from vera.render.text import fenced, shown_path, shown_symbol, window
 
 MIN_BODY_CHARS = 260
-# An excerpt that saves less than this share of a body is not worth its gaps.
-MIN_SAVING = 0.15
+# A short body comes whole, and so does one whose excerpt would save too little to be worth its gaps.
+MAX_SHORT_LINES = 20
+MAX_SHORT_CHARS = 1500
+MIN_SAVING = 0.2
+MIN_SAVED_CHARS = 250
 MAX_EXCERPT_CHARS = 4000
 SEPARATOR = "\n\n"
 
@@ -39,7 +42,9 @@ def place(passage: Passage) -> str:
 def _block(passage: Passage) -> str:
     lines = _lines(passage)
     body = passage.hit.content if passage.is_compact else _with_gaps(passage, lines, lines)
-    if 0 < passage.max_chars < (room := int(len(body) * (1 - MIN_SAVING))):
+    room = min(int(len(body) * (1 - MIN_SAVING)), len(body) - MIN_SAVED_CHARS)
+    is_short = len(lines) <= MAX_SHORT_LINES and len(body) <= MAX_SHORT_CHARS
+    if 0 < passage.max_chars < room and not passage.is_compact and not is_short:
         excerpt = _excerpt(passage, min(len(body), MAX_EXCERPT_CHARS), passage.max_chars)
         body = excerpt if len(excerpt) <= room else body
     return _framed(passage, body)

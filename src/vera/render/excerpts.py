@@ -5,17 +5,20 @@ Their neighbours fill what room is left, and comments and logging come last.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from vera.records import Passage
 from vera.syntax.layout import Part, parts_by_line
 from vera.syntax.trees import FileTree
 
 GAP_MARK_CHARS = 26
+# Code of up to so many characters is not worth a gap between two kept lines.
+MAX_HOLE_CHARS = 100
 # A statement of up to so many lines is kept whole or not at all.
 MAX_WHOLE_LINES = 6
 MAX_HEAD_LINES = 3  # at each end of a long head, such as a chain of `else if`
 MAX_ANCHORS = 4
-MAX_KEYS = 200
+MAX_FOLLOWED_REMARKS = 2
 # To be judged by, an excerpt needs so many lines, or half of all. A brace or an `else:` does not count.
 ENOUGH_LINES = 20
 MAX_SLIGHT_CHARS = 8
@@ -28,19 +31,16 @@ def kept_lines(passage: Passage, texts: Mapping[int, str], room: int, wanted: in
     if not sizes:
         return set()
     signature = [line for line in passage.signature if line in sizes]
-    matches = (_beside_remark(line, parts) for line in passage.hit.key_lines[:MAX_KEYS] if line in sizes)
-    keys = [line for line in dict.fromkeys([*passage.quoted, *matches]) if line in sizes and line not in signature]
-    telling = {line for line in sizes if len(texts[line].strip()) > MAX_SLIGHT_CHARS}
-    enough = min(ENOUGH_LINES, len(telling) / 2)
+    telling = {line for line in sizes if len(texts[line].strip()) > MAX_SLIGHT_CHARS} - set(signature[1:])
     kept = _Kept(sizes, room)
 
     def is_full() -> bool:
-        return kept.used >= wanted and len(kept.lines & telling) >= enough
+        return kept.used >= wanted and len(kept.lines & telling) >= min(ENOUGH_LINES, len(telling) / 2)
 
     for line in signature:
         kept.add([line])
     anchors: list[int] = []
-    for key in keys:
+    for key in (key for key in _keys(passage, parts) if key in sizes):
         if anchors and is_full():
             break
         if kept.add(_with_context(key, parts)) or (not anchors and kept.add([key])):
@@ -54,14 +54,27 @@ def kept_lines(passage: Passage, texts: Mapping[int, str], room: int, wanted: in
     for line in (line for line in sorted(sizes, key=distance) if line not in kept.lines):
         if is_full() or not (kept.add(_with_context(line, parts)) or (kept.used < room / 2 and kept.add([line]))):
             break
+    for hole in [list(run) for is_kept, run in groupby(sizes, kept.lines.__contains__) if not is_kept]:
+        if sum(map(sizes.__getitem__, hole)) <= MAX_HOLE_CHARS and not any(parts[line].is_remark for line in hole):
+            kept.add(hole)
     return kept.lines or {min(sizes)}
 
 
-def _beside_remark(line: int, parts: Mapping[int, Part]) -> int:
+def _keys(passage: Passage, parts: Mapping[int, Part]) -> Iterator[int]:
+    """A doc comment and a decorator speak of the whole function, and point at no statement of it."""
+    yield from passage.quoted
+    remarks = 0
+    for line in passage.hit.key_lines:
+        if line >= passage.signature.stop and (part := parts.get(line)):
+            if not part.is_remark:
+                yield line
+            elif (not passage.signature or part.start > passage.signature.stop) and remarks < MAX_FOLLOWED_REMARKS:
+                remarks += 1
+                yield _spoken_of(part, parts)
+
+
+def _spoken_of(remark: Part, parts: Mapping[int, Part]) -> int:
     """A comment or a log message speaks of the statement that follows it, or else of the block that it ends."""
-    remark = parts[line]
-    if not remark.is_remark:
-        return line
     following = (parts[each] for each in range(remark.end + 1, max(parts) + 1) if each in parts)
     part = next((each for each in following if not each.is_remark), None)
     return part.start if part and part.parent is remark.parent else (remark.parent or remark).start

@@ -102,22 +102,28 @@ def _user(hit: ReferenceHit) -> str:
 
 
 def _callees(hits: Sequence[ReferenceHit]) -> str:
-    return _lines(by_file([hit for hit in hits if not _is_aside(hit)], _callee), _asides(hits))
+    return _lines(by_file([hit for hit in hits if not _why_aside(hit)], _callee), _asides(hits))
 
 
 def _asides(hits: Sequence[ReferenceHit]) -> str:
-    names = dict.fromkeys(label(hit.callee or "") for hit in hits if _is_aside(hit))
-    return f"Logging, library and untraced calls: {', '.join(names)}" if names else ""
+    """The callees that are not worth a row each, on one line."""
+    names: dict[str, dict[str, None]] = {}
+    for hit in hits:
+        if why := _why_aside(hit):
+            names.setdefault(why, {})[label(hit.callee or "")] = None
+    return ". ".join(f"{why}: {', '.join(names[why])}" for why in sorted(names))
 
 
-def _is_aside(hit: ReferenceHit) -> bool:
+def _why_aside(hit: ReferenceHit) -> str:
     """A guess among many namesakes is mostly a library's method."""
     if not hit.callee:
-        return False
-    places = len(hit.definitions or ())
-    start = _RECEIVER.search(hit.content[max(0, hit.column - 1 - MAX_SYMBOL_CHARS) : hit.column - 1])
-    is_logging = is_log_call(f"{start[0] if start else ''}{hit.callee}(")
-    return is_logging or not places or (not hit.certain and not hit.route and places > MAX_SHOWN_DEFINITIONS)
+        return ""
+    receiver = _RECEIVER.search(hit.content[max(0, hit.column - 1 - MAX_SYMBOL_CHARS) : hit.column - 1])
+    if is_log_call(f"{receiver[0] if receiver else ''}{hit.callee}("):
+        return "Logging"
+    if not hit.definitions:
+        return "Not defined in the index"
+    return "Not traced" if not hit.certain and not hit.route and len(hit.definitions) > MAX_SHOWN_DEFINITIONS else ""
 
 
 def _callee(hit: ReferenceHit) -> str:
@@ -138,7 +144,7 @@ def _tree(offset: int, hits: Sequence[ReferenceHit]) -> str:
 
     def rows(parent: int | None, indent: str) -> Iterator[str]:
         for position in children.get(parent, ()):
-            if _is_aside(hit := hits[position - offset]):
+            if _why_aside(hit := hits[position - offset]):
                 continue
             via = f"  [via {hit.via}]" if parent is None and hit.depth != 1 else ""
             yield indent + label((_callee(hit) if hit.callee else _caller(hit)) + via)

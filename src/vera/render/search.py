@@ -1,7 +1,6 @@
 """A search's text: the short answer's bodies and rows, or as many bodies as were asked for."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from vera.arguments import SearchArguments
@@ -32,19 +31,15 @@ def _text(short: Shortlist, arguments: SearchArguments, budget: int) -> str:
     bodies, listed = short.bodies, short.rows
     if arguments.compact:  # a signature takes little more room than a row
         bodies, listed = [*bodies, *listed], []
-    rows = [*(f"Like {_name(item.passage)}: {_copies(item)}" for item in bodies if item.copies), *map(_row, listed)]
+    copies = [f"Like {_name(item.passage)}: {_copies(item)}" for item in bodies if item.copies]
+    rows = [*copies, *map(_row, listed)]
     budget -= len(head) + FOOTER_CHARS
-    fitting = bisect_right(
-        list(accumulate(len(row) + 1 for row in rows)), budget * (ROWS_SHARE_OF_BUDGET if bodies else 1)
-    )
-    tail = "\n".join(rows[:fitting])
-    blocks, shown = render_blocks([item.passage for item in bodies], budget - len(tail))
-    cut = [*bodies[shown:], *listed[max(0, len(listed) - len(rows) + fitting) :]]
-    following = min(
-        [item.position for item in cut] + [each for each in [short.next_position] if each is not None], default=None
-    )
-    footer = "" if following is None or not bodies else f"Next: offset={arguments.offset + following}"
-    return "\n".join(filter(None, [head, blocks, tail, footer]))
+    room = budget * ROWS_SHARE_OF_BUDGET if bodies else budget
+    rows = rows[: bisect_right(list(accumulate(len(row) + 1 for row in rows)), room)]
+    blocks, shown = render_blocks([item.passage for item in bodies], budget - sum(len(row) + 1 for row in rows))
+    left = [*short.left, *(item.position for item in (*bodies[shown:], *listed[max(0, len(rows) - len(copies)) :]))]
+    footer = f"Next: offset={arguments.offset + max(1, min(left))}" if left and bodies else ""
+    return "\n".join(filter(None, [head, blocks, *rows, footer]))
 
 
 def _row(item: Item) -> str:
@@ -59,13 +54,11 @@ def _row(item: Item) -> str:
 
 
 def _copies(item: Item) -> str:
-    def named(copies: Sequence[Passage]) -> Iterator[str]:
-        for each in copies:
-            is_namesake = each.hit.symbol_name == item.passage.hit.symbol_name
-            yield label(place(each) if is_namesake else f"{place(each)} {shown_symbol(each.hit)}".rstrip())
-
-    more = len(item.copies) - MAX_NAMED_COPIES
-    return ", ".join(named(item.copies[:MAX_NAMED_COPIES])) + (f" and {more} more" if more > 0 else "")
+    named = []
+    for copy in item.copies[:MAX_NAMED_COPIES]:
+        is_namesake = copy.hit.symbol_name == item.passage.hit.symbol_name
+        named.append(label(place(copy) if is_namesake else f"{place(copy)} {shown_symbol(copy.hit)}".rstrip()))
+    return ", ".join(named) + (" and more" if len(item.copies) > MAX_NAMED_COPIES else "")
 
 
 def _name(passage: Passage) -> str:

@@ -44,7 +44,9 @@ def shown_path(hit: Hit) -> str:
 
 def shown_symbol(hit: Hit) -> str:
     """Its name with the nearest owner's."""
-    return ".".join(filter(None, [hit.owner.rpartition(".")[2], hit.symbol_name]))
+    owner = hit.owner.rpartition(".")[2]
+    is_wrapped = hit.symbol_type == "function" and owner == hit.symbol_name  # `const A = memo(function A() {})`
+    return ".".join(filter(None, ["" if is_wrapped else owner, hit.symbol_name]))
 
 
 def short_name(qualified_name: str) -> str:

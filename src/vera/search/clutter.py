@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from vera.records import CALLABLE_KINDS
@@ -35,17 +35,18 @@ _ACCESSOR_BODY = re.compile(
 _REMARK_OR_BRACE = re.compile(r'(?ms)""".*?"""|^\s*(?:#\s|//|/?\*[\s*/])[^\n]*|[{};]|\bend\s*\Z')
 
 
-def is_clutter(ranked: Ranked, implemented: Collection[str]) -> bool:
+def is_clutter(ranked: Ranked, others: Iterable[Ranked]) -> bool:
     """Unless the question is about it: a style rule, a getter, a setter, a constructor that only stores its
-    arguments, or the declaration of a function that is `implemented` by another hit."""
+    arguments, or the declaration of a function that one of the `others` implements."""
     if ranked.file.entry.language in _STYLE_LANGUAGES:
-        return not _is_asked_for(ranked, _ASKS_FOR_STYLE)
-    if ranked.symbol and is_declaration(ranked):
-        return ranked.symbol.name in implemented and ranked.query.kind != "name"
-    return bool(_ACCESSOR_BODY.fullmatch(_body(ranked) or "")) and not _is_asked_for(ranked, _ASKS_FOR_ACCESSORS)
+        return ranked.query.kind != "name" and not _ASKS_FOR_STYLE.search(ranked.query.text)
+    if ranked.symbol and _is_declaration(ranked):
+        namesakes = (each for each in others if each.symbol and each.symbol.name == ranked.symbol.name)
+        return ranked.query.kind != "name" and not all(map(_is_declaration, namesakes))
+    return bool(_ACCESSOR_BODY.fullmatch(_body(ranked) or "")) and not _is_asked_for(ranked)
 
 
-def is_declaration(ranked: Ranked) -> bool:
+def _is_declaration(ranked: Ranked) -> bool:
     """A function without a body, as in an interface."""
     return _body(ranked) in ("", "...", "pass")
 
@@ -102,10 +103,10 @@ def _body(ranked: Ranked) -> str | None:
     return " ".join(_REMARK_OR_BRACE.sub(" ", text).split())
 
 
-def _is_asked_for(ranked: Ranked, asks: re.Pattern[str]) -> bool:
-    """By its kind, or by a name that is most of the query."""
+def _is_asked_for(ranked: Ranked) -> bool:
+    """An accessor, by its kind, or by a name that is most of the query."""
     query, parts = ranked.query, name_parts(ranked.symbol.qualified_name) if ranked.symbol else ()
     own = set(name_parts(ranked.symbol.name) if ranked.symbol else ()) - {"get", "set"}
     share = sum(query.title.get(part, 0) for part in parts) / (sum(query.title.values()) or 1)
     is_named = own <= query.title.keys() and share > MIN_SHARE_THAT_NAMES_IT
-    return is_named or "defines" in ranked.signals or bool(asks.search(query.text))
+    return is_named or "defines" in ranked.signals or bool(_ASKS_FOR_ACCESSORS.search(query.text))

@@ -20,6 +20,8 @@ from vera.terms import STOP_WORDS, term_text, terms
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 HITS_JUDGED_FOR_A_MISS = 3
+MISS_CHANCE = 0.85
+MATCHING_COVERAGE = 0.6
 # A term that more files hold than this is taken to be in code, without a look at them.
 MAX_FILES_WITH_A_FOREIGN_TERM = 50
 
@@ -42,9 +44,11 @@ def chances(best: Sequence[Ranked]) -> Column:
     return np.asarray(np.exp(logits - np.logaddexp.reduce(logits)))
 
 
-def miss_chance(best: Sequence[Ranked]) -> float:
-    """That the repository has no answer to the question."""
-    return float(np.exp(-np.logaddexp(0, -_log_odds(miss_evidence(best), calibration()[stage_of(best)]["miss"]))))
+def is_a_miss(best: Sequence[Ranked]) -> bool:
+    """Whether the repository very likely has no answer. A hit that holds most of the question is always a match."""
+    evidence = miss_evidence(best)
+    log_odds = _log_odds(evidence, calibration()[stage_of(best)]["miss"])
+    return evidence["coverage"] < MATCHING_COVERAGE and log_odds >= math.log(MISS_CHANCE / (1 - MISS_CHANCE))
 
 
 def hit_evidence(ranked: Ranked) -> dict[str, float]:
@@ -53,7 +57,7 @@ def hit_evidence(ranked: Ranked) -> dict[str, float]:
     return {
         "score": ranked.score,
         "best_in_file": ranked.signals.get("best_in_file", 0.0) * is_about_a_function,
-        "coverage": _coverage(ranked) if is_about_a_function else 0.0,
+        "coverage": ranked.signals.get("coverage", 0.0) * is_about_a_function,
     }
 
 

@@ -7,15 +7,19 @@ from itertools import islice
 from vera.records import CALLABLE_KINDS, Passage, SearchHit
 from vera.search.corpus import Corpus, File
 from vera.search.ranking import Ranked
+from vera.syntax.log_calls import is_log_call
 from vera.terms import term_text
 
 MIN_TRIMMED_LINES = 5
 # Of a long function, the lines outside the parts that were ranked count for less.
 UNRANKED_WEIGHT = 0.5
+# Comments and log messages repeat a question's words, and do nothing.
+REMARK_WEIGHT = 0.4
 MIN_SHARE_OF_BEST_LINE = 0.3
 QUOTED_WORDS = 5
 MAX_QUOTED_LINES = 2
 MAX_QUOTING_WORDS = 400
+_COMMENT_STARTS = (b"//", b"/*", b"* ", b"# ", b"-- ", b'"""')
 _ASKS_FOR_REMARKS = frozenset({"log", "logs", "logged", "logging", "logger", "comment", "comments", "docstring"})
 
 
@@ -86,12 +90,17 @@ class HitMaker:
         weights = {**related, **query.terms}
         lines = enumerate(ranked.file.lines[ranked.start - 1 : ranked.end], ranked.start)
         held = {number: weights.keys() & term_text(line).split() for number, line in lines}
-        counts = Counter(term for terms in held.values() for term in terms)
-        worth = {term: weights[term] * rarity("text", term) / count**0.5 for term, count in counts.items()}
+        remarks = {number for number, terms in held.items() if terms and _is_remark(ranked.file, number)}
+        counts = Counter(term for number, terms in held.items() if number not in remarks for term in terms)
+        worth = {
+            term: weights[term] * rarity("text", term) / (counts[term] or 1) ** 0.5
+            for term in set().union(*held.values())
+        }
 
         def score(number: int) -> float:
             is_ranked = not regions or any(each.start <= number <= each.end for each in regions)
-            return round(sum(map(worth.__getitem__, held[number])) * (1 if is_ranked else UNRANKED_WEIGHT), 6)
+            weight = (1 if is_ranked else UNRANKED_WEIGHT) * (REMARK_WEIGHT if number in remarks else 1)
+            return round(weight * sum(map(worth.__getitem__, held[number])), 6)
 
         scores = {number: score(number) for number, terms in held.items() if terms}
         least = MIN_SHARE_OF_BEST_LINE * max(scores.values(), default=0)
@@ -127,6 +136,12 @@ def _signature_lines(ranked: Ranked) -> range:
     if not (symbol := ranked.symbol):
         return range(0)
     return range(max(symbol.line, ranked.start), min(symbol.signature_end, ranked.end) + 1)
+
+
+def _is_remark(file: File, line: int) -> bool:
+    """By the line alone, which is quick. An excerpt asks the syntax tree."""
+    text = file.lines[line - 1].strip()
+    return file.is_code and (text.startswith(_COMMENT_STARTS) or is_log_call(text.decode()))
 
 
 def _pointed_at(ranked: Ranked) -> list[int]:

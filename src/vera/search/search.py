@@ -1,7 +1,7 @@
 """`search_code`: rank for each query, take turns between the rankings, and cut a page."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vera.arguments import SearchArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
+from vera.lookup.order import in_turns
 from vera.records import SYMBOL_KINDS, Page, SearchHit
 from vera.search import second_opinion
 from vera.search.corpus import Corpus, File
@@ -97,7 +98,7 @@ class _Call:
         origin = read_origin(arguments.like, arguments.intent, self.corpus) if arguments.like else None
         queries = [origin.query, *self.queries] if origin else self.queries
         rankings = zip(queries, self._rankings(queries), strict=True)
-        ranking = _in_turns([self._reranked(query, self._rescored(query, ranking)) for query, ranking in rankings])
+        ranking = in_turns([self._reranked(query, self._rescored(query, ranking)) for query, ranking in rankings])
         if arguments.deep:
             ranking = self._deepened(queries[0], without_overlap(ranking), len(queries))
         if origin:
@@ -190,16 +191,5 @@ class _Call:
         self.notices += filter(None, [notice])
         further = self._rankings([read_query(text, self._arguments.intent, self.corpus) for text in texts])
         leading = max(LEADING_HITS, query_count)
-        second_round = _in_turns([followed(self.corpus, top), *further])
-        return chain(top[:leading], _in_turns([second_round, chain(top[leading:], ranking)]))
-
-
-def _in_turns(rankings: Sequence[Iterable[Ranked]]) -> Iterator[Ranked]:
-    """The best of each ranking, then the second of each, and so on."""
-    active = [iter(ranking) for ranking in rankings]
-    while active:
-        for ranking in list(active):
-            if (ranked := next(ranking, None)) is None:
-                active.remove(ranking)
-            else:
-                yield ranked
+        second_round = in_turns([followed(self.corpus, top), *further])
+        return chain(top[:leading], in_turns([second_round, chain(top[leading:], ranking)]))

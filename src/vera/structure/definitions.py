@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from functools import partial
 from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
@@ -12,6 +12,7 @@ from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.lookup.definitions import name_meant, similar_names
 from vera.lookup.names import last_name
+from vera.lookup.order import in_turns
 from vera.lookup.pages import count_generated, page_of
 from vera.lookup.places import files_at, symbol_on
 from vera.records import CALLABLE_KINDS, FileEntry, Hit, Page, Passage, Symbol
@@ -33,6 +34,10 @@ class _Found(NamedTuple):
     pointed: int = 0  # the line that was asked for
     is_aside: bool = False
 
+    @property
+    def place(self) -> tuple[object, ...]:
+        return self.view.name, self.file.path, self.symbol, self.start, self.end
+
     def hit(self, compact: bool) -> Hit:
         view, file, symbol, start, end, pointed, is_aside = self
         if symbol and (compact or is_aside):
@@ -41,10 +46,10 @@ class _Found(NamedTuple):
         line = symbol.line if symbol else start
         return Hit.of(view.name, file, view.lines(file), start, end, symbol, line=line, key_lines=keys)
 
-    def passage(self, hit: Hit, compact: bool) -> Passage:
+    def passage(self, compact: bool) -> Passage:
         signature = self.symbol.signature if self.symbol else range(0)
         place = self.file, self.view.lines(self.file), self.start, self.end
-        return Passage(hit, *place, signature, [self.pointed], is_compact=compact or self.is_aside)
+        return Passage(self.hit(compact), *place, signature, [self.pointed], is_compact=compact or self.is_aside)
 
     def _members(self) -> list[int]:
         """A type that is too long to show whole keeps the signatures of these."""
@@ -59,50 +64,50 @@ class _Found(NamedTuple):
 
 
 def list_definitions(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    """Those of several names take turns, so that a page has each."""
-    lists, notices, hidden, meant = [], [], [], []
-    asked = dict(_asked(views, arguments, deadline))
-    for name, named in asked.items():
-        named = [each for each in named if arguments.wants_symbol(each.symbol)]
-        lists.append(_admitted(named))
-        hidden += [] if lists[-1] and not any(each.view.admits(each.file) for each in named) else named
-        if lists[-1]:
-            continue
-        similar = [] if _PLACE.fullmatch(name) else similar_names(views, name)
-        missing = f"Found no definition for {name[:200]}." if len(asked) > 1 else ""
-        if notice := f"{missing} Similar names: {', '.join(similar)}.".strip() if similar else missing:
-            notices.append(notice)
-        if similar and not named and (right := name_meant(views, last_name(name))):
-            meant += _admitted(_named(views, right, deadline))[:1]
-    found = list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
-    page = page_of(found, arguments, lambda each: each.hit(arguments.compact), notices, count_generated(hidden))
-    on_page = zip(found[arguments.offset :], page.hits, strict=False)
-    guessed = (
-        (each, each.hit(arguments.compact)) for each in meant if len(page.hits) == len(found) and each not in found
+    """Those of several names take turns, so that a page has each. The text adds what a misspelt name may mean."""
+    asked = _asked(views, arguments.query.strip(), deadline)
+    wanted = {name: [each for each in named if arguments.wants_symbol(each.symbol)] for name, named in asked.items()}
+    lists = {name: _admitted(named) for name, named in wanted.items()}
+    missing = [name for name, found in lists.items() if not found]
+    by_place = {each.place: each for each in in_turns(lists.values())}
+    found = list(by_place.values())
+    hidden = (each for named in wanted.values() for each in named if each.place not in by_place)
+    notices = (_not_found(views, name, is_one_of_several=len(asked) > 1) for name in deadline.checked(missing))
+    page = page_of(
+        found,
+        arguments,
+        partial(_Found.hit, compact=arguments.compact),
+        [*filter(None, notices)],
+        count_generated(hidden),
     )
-    return replace(page, passages=[each.passage(hit, arguments.compact) for each, hit in chain(on_page, guessed)])
+    shown = found[arguments.offset :][: arguments.limit]
+    if len(shown) == len(found):
+        misspelt = (name for name in deadline.checked(missing) if not asked[name] and not _PLACE.fullmatch(name))
+        meant = filter(None, (name_meant(views, last_name(name)) for name in misspelt))
+        shown += [each for name in meant for each in _admitted(_named(views, name, deadline))[:1] if each not in found]
+    return replace(page, passages=[each.passage(arguments.compact) for each in shown])
 
 
-def _asked(
-    views: Sequence[View], arguments: StructuralArguments, deadline: Deadline
-) -> Iterator[tuple[str, list[_Found]]]:
+def _not_found(views: Sequence[View], name: str, is_one_of_several: bool) -> str:
+    similar = [] if _PLACE.fullmatch(name) else similar_names(views, name)
+    which = f"Found no definition for {name[:200]}. " if is_one_of_several else ""
+    return (which + (f"Similar names: {', '.join(similar)}." if similar else "")).strip()
+
+
+def _asked(views: Sequence[View], query: str, deadline: Deadline) -> dict[str, list[_Found]]:
     """A name or a path may hold spaces itself, as a heading or `operator ==` does."""
-    query = arguments.query.strip()
     words = [word for word in re.split(r",?\s+|(?<=\w),(?=\w)", query) if word]
-    if (found := _named(views, query, deadline) if len(words) == 1 or not _PLACE.search(query) else []) or len(
-        words
-    ) < 2:
-        yield query, found
-        return
+    if (whole := _named(views, query, deadline)) or len(words) < 2:
+        return {query: whole}
     if len(words) > MAX_NAMES:
         raise VeraError(f"{len(words)} names were given; the limit is {MAX_NAMES}.", "Split the call.")
-    asked = []
+    names: list[str] = []
     while words:
-        runs = (" ".join(words[-count:]) for count in range(min(len(words), MAX_WORDS_OF_A_PATH), 1, -1))
-        paths = (run for run in runs if (place := _PLACE.fullmatch(run)) and files_at(views, place[1]))
-        asked.append(name := next(paths, words[-1]))
-        del words[-len(name.split()) :]
-    yield from ((name, _named(views, name, deadline)) for name in reversed(asked))
+        runs = (" ".join(words[-count:]) for count in range(1, min(len(words), MAX_WORDS_OF_A_PATH) + 1))
+        places = (run for run in runs if (place := _PLACE.fullmatch(run)) and files_at(views, place[1]))
+        names.insert(0, next(places, words[-1]))
+        del words[-len(names[0].split()) :]
+    return {name: _named(views, name, deadline) for name in names}
 
 
 def _named(views: Sequence[View], name: str, deadline: Deadline) -> list[_Found]:
@@ -114,13 +119,15 @@ def _named(views: Sequence[View], name: str, deadline: Deadline) -> list[_Found]
 
 
 def _around(view: View, file: FileEntry, start: int, end: int) -> _Found:
-    """The definition that holds some lines, or else those lines; for one line, the chunk that holds it."""
+    """For a line, its definition or else its chunk. For a range, the function that holds it or else those lines."""
     outline, end = view.snapshot.outline(file), min(end, file.lines)
     if start == end:
         symbol = symbol_on(outline, start)
     else:
         around = (each for each in reversed(outline.symbols) if each.start <= start and end <= each.end)
         symbol = next((each for each in around if each.holds_lines), None)
+        if symbol and symbol.kind not in CALLABLE_KINDS and (symbol.start, symbol.end) != (start, end):
+            symbol = None
     if symbol:
         return _Found(view, file, symbol, symbol.start, symbol.end, pointed=start)
     chunk = next((chunk[:2] for chunk in outline.chunks if chunk.end >= start == end), (start, end))

@@ -9,7 +9,7 @@ from vera.syntax.trees import FileTree
 MAX_DEFAULT_CHARS = 60
 MAX_STEPS_OUTWARDS = 12
 
-_OR = ("||", "??", "?:", "or", "orelse", "//")
+_OR = (b"||", b"??", b"?:", b"or", b"orelse", b"//")
 _ARGUMENTS = re.compile(r"(?:arguments|argument_list)$")
 # The nodes between a variable's name and the value that is read, or that value after a conversion.
 _KEEPS_THE_VALUE = re.compile(
@@ -70,7 +70,8 @@ def _fallback(tree: FileTree, node: Node) -> str:
             call = call.parent if "suffix" in call.type and call.parent else call
             callee = tree.source[call.start_byte : parent.start_byte].decode(errors="replace")
             if is_key:
-                is_read = node == parent.named_children[0] and _READER.search(callee)
+                is_php_getenv = (callee, tree.language.name) == ("getenv", "php")  # whose second argument is a flag
+                is_read = node == parent.named_children[0] and _READER.search(callee) and not is_php_getenv
                 block = call.child_by_field_name("block")
                 if default := _argument(tree, parent, 1 if is_read else None) or (tree.text(block) if block else ""):
                     return default.strip("{}") if block else default
@@ -80,8 +81,9 @@ def _fallback(tree: FileTree, node: Node) -> str:
             continue
         if or_else := _OR_ELSE.fullmatch(rest):
             return or_else[1]
-        if not is_key and rest and parent.child_count == 3 and tree.text(parent.children[1]) in _OR:
-            return "" if _is_condition(parent) else tree.text(parent.children[2])
+        last = parent.children[-1]
+        if not is_key and rest and b"".join(tree.source[node.end_byte : last.start_byte].split()) in _OR:
+            return "" if _is_condition(parent) else tree.text(last)
         is_another_value = not is_key and rest.lstrip(" \n?&").startswith(".") and not _TIDYING.match(rest)
         is_in_key = is_key and re.search("binary|additive|keyword_argument", parent.type)
         if is_another_value or not (is_in_key or _KEEPS_THE_VALUE.search(parent.type)):

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from vera.syntax.log_calls import is_log_call
 from vera.syntax.trees import FileTree
 
+MAX_DEPTH = 40
 # What grammars call a run of statements. It is no part in itself, as it starts where its first statement does.
 _SEQUENCE = re.compile(r"(?:block|body|body_statement|statements|_list|compound_statement|^then)$")
 _AFTER_A_PART = re.compile(rb"[\s,;]*(?:$|//|/\*|#|--)")
@@ -32,6 +33,7 @@ class Part:
 
 def parts_by_line(tree: FileTree, start: int, end: int) -> dict[int, Part]:
     """The smallest part that holds each line that is not blank. Without a tree, each line is a part."""
+    end = min(end, len(tree.lines))
     holders: dict[int, Part] = {}
     root = tree.around(start, end)
     waiting: list[tuple[Node, Part | None]] = [(root, None)] if root else []
@@ -44,7 +46,7 @@ def parts_by_line(tree: FileTree, start: int, end: int) -> dict[int, Part]:
         if is_whole and is_inside and node is not root and not _SEQUENCE.search(node.type):
             parent = Part(first, last, parent, _is_remark(node, tree.lines[first - 1]))
             holders.update(dict.fromkeys(range(first, last + 1), parent))
-            if parent.is_remark:
+            if parent.is_remark or len(list(parent.lineage())) == MAX_DEPTH:
                 continue
         if first < last or parent is None or first > parent.start or node is root:
             conditions = node.children_by_field_name("condition") if first < last else []

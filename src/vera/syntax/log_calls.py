@@ -10,7 +10,9 @@ _LEVEL = re.compile(
     r"(?:trace|debug|info|information|notice|warn|warning|error|exception|critical|verbose|severe|fine|log|[deivw])"
     r"(?:f|ln|w|x)?|print(?:f|ln)"
 )
-_CALLEE = re.compile(r"(?:await )?((?:[\w$@]+(?:\(\w{0,30}\))?(?:[?&!]?\.|::?|->)){0,6})(\w+)(!?)(?:\(| +[^\s=:+|<])")
+_CALLEE = re.compile(
+    r"(?:await )?((?:[\w$@]+(?:(?<=ogger)\(\w{0,30}\))?(?:[?&!]?\.|::?|->)){0,6})(\w+)(!?)(?:\(| +[^\s=:+|<])"
+)
 
 
 def is_log_call(code: str) -> bool:
@@ -21,5 +23,8 @@ def is_log_call(code: str) -> bool:
     first, *rest = split_identifier(callee[2]) or [""]
     if first == "log" and rest:
         return bool(_LEVEL.fullmatch(rest[0]))
-    is_logger = not _LOGGERS.isdisjoint(receivers) or (callee[3] and "print" not in first and not rest)
-    return bool(_LEVEL.fullmatch(first)) if is_logger else first == "log" and receivers <= {"self", "this"}
+    if not _LOGGERS.isdisjoint(receivers):
+        return first == "with" or bool(_LEVEL.fullmatch(first))
+    if callee[3]:  # a macro
+        return not rest and "print" not in first and bool(_LEVEL.fullmatch(first))
+    return first == "log" and receivers <= {"self", "this"}

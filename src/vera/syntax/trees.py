@@ -20,7 +20,7 @@ _READ_BYTES = 1 << 16
 
 class FileTree:
     def __init__(self, file: FileEntry, lines: Sequence[bytes]) -> None:
-        self._file, self._language = file, languages()[file.language]
+        self._file, self.language = file, languages()[file.language]
         self.lines = lines
 
     @cached_property
@@ -36,14 +36,14 @@ class FileTree:
             return None
         first, last = (start - 1, max(0, len(self.lines[start - 1]) - 1)), (end - 1, 0)
         holder = self._root.descendant_for_point_range(first, max(first, last))
-        if self._language.component and holder and not holder.child_count:
+        if self.language.component and holder and not holder.child_count:
             scripts = (root for root in self._injected if root.start_point.row < start <= root.end_point.row + 1)
             return next(scripts, self._root)
         return self._root
 
     @cached_property
     def _root(self) -> Node | None:
-        language = self._language
+        language = self.language
         if self._file.problem == "fallback" or not language.grammar or language.category != "code":
             return None
         text, _ = parsed_text(self.source, language)
@@ -60,4 +60,4 @@ class FileTree:
     def _injected(self) -> list[Node]:
         from vera.syntax.captures import Captures  # it compiles queries, which only a component needs
 
-        return Captures(self.source, self._language).roots[1:]
+        return Captures(self.source, self.language).roots[1:]

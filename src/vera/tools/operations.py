@@ -28,10 +28,9 @@ from vera.workspace.group import RepositoryGroup
 
 
 def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
-    """Find code by meaning or by name. Use it first in unfamiliar code. Ask in the words that the code would use
-    ("purge expired session ttl"), or give a symbol, an error, a stack trace or a whole issue. Shows the likely
-    functions, long ones as excerpts, then names the next ones. Read on only if something is missing: structural_search
-    definitions takes those path:line places. For an exact string, a count or a file name use grep."""
+    """Find code by meaning or by name. Use it first in unfamiliar code. Ask in the code's likely words ("purge
+    expired session ttl"). Shows the likely functions and names the next. Read on only if something is missing, with
+    structural_search definitions. For an exact string, a count or a file name use grep."""
     wants_vectors = arguments.method != "bm25"
     rescore = wants_vectors and repositories.start_loading_model() and arguments.method == "hybrid"
     if rescore and any(" " in query for query in arguments.queries):  # a lone name will not need it
@@ -67,9 +66,8 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
 
 
 def structural_search(repositories: RepositoryGroup, arguments: StructuralArguments, call: Call) -> Answer:
-    """List code by its syntax, never from comments or strings: whole definitions, several at once by name or
-    path:line; what implements or extends a type; env variables with defaults; HTTP routes; SQL statements; unused
-    symbols; or a code pattern. For plain text use grep."""
+    """List code by its syntax, never from comments or strings: whole definitions, what implements or extends a type,
+    env variables, HTTP routes, SQL statements, unused symbols, or a code pattern. For plain text use grep."""
     from vera.render.sites import RENDERERS, render_sites
     from vera.structure.kinds import KINDS
 
@@ -91,10 +89,9 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
 
 
 def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
-    """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Many
-    come as path: line, line. Use it before a rename. For names in strings or config use grep. After editing, call it
-    without symbol: it gives the likely breaks, related files and test commands for what is uncommitted, or for since,
-    base or path."""
+    """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
+    before a rename. For names in strings or config use grep. After editing, call it without symbol: it gives the likely
+    breaks, related files and test commands for what is uncommitted, or for since, base or path."""
     if not arguments.symbol:
         return _impact(repositories, arguments, call)
     from vera.references import references
