@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.quality.labels import rows_of
+from benchmarks.quality.labels import OWN_LABELS, rows_of
 from vera import Vera
 from vera.settings import DEFAULT_RESCORER
 
@@ -18,11 +18,10 @@ from vera.settings import DEFAULT_RESCORER
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.stages", description=__doc__)
     parser.add_argument("tree", type=Path, help="a checkout")
-    parser.add_argument("labels", type=Path, help="a functions.jsonl; the rows of --github are asked")
-    parser.add_argument("--github", required=True, help="owner/name")
+    parser.add_argument("--github", required=True, help="owner/name, whose labelled questions are asked")
     parser.add_argument("--model", type=Path, required=True, help="a static model's folder")
     options = parser.parse_args()
-    queries = [row["query"] for row in rows_of(options.labels) if row["github"] == options.github]
+    queries = [row["query"] for row in rows_of(OWN_LABELS / "functions.jsonl") if row["github"] == options.github]
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(VERA_HOME=home, VERA_INDEX_DIR=home, VERA_RESCORER="none")
         with Vera(options.tree, model=options.model) as vera:

@@ -8,14 +8,14 @@ from benchmarks.agent import compare, kills, speed
 from benchmarks.agent.bench import open_bench
 from benchmarks.quality.checkouts import Checkouts
 from benchmarks.quality.clones import Clones
-from benchmarks.quality.labels import Query, load_suite
+from benchmarks.quality.labels import OWN_LABELS, Query, load_suite
 
 
 def _compare(options: argparse.Namespace) -> Iterator[str]:
     clones = Clones(options.clones, options.work / "clones")
 
     def questions() -> Iterator[tuple[Path, Query]]:
-        for corpus in load_suite(options.labels, "functions", clones):
+        for corpus in load_suite(OWN_LABELS, "functions", clones):
             if not options.repo or corpus.repo in options.repo:
                 root = Checkouts(clones, options.work).check_out(corpus)
                 yield from ((root, query) for query in corpus.queries[: options.each])
@@ -38,7 +38,6 @@ def main() -> None:
     command.set_defaults(report=lambda options: kills.report(options.kills, options.seed))
 
     command = commands.add_parser("compare", help=f"{compare.__doc__} The model comes from VERA_COMPLETION_*.")
-    command.add_argument("labels", type=Path, help="the folder of functions.jsonl")
     command.add_argument("--work", type=Path, required=True, help="a folder for checkouts")
     command.add_argument("--clones", type=Path, action="append", default=[], help="a folder of existing clones")
     command.add_argument("--repo", action="append", help="only this repository")

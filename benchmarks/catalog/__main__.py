@@ -19,7 +19,7 @@ SCALE = 10
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.catalog", description=__doc__)
-    parser.add_argument("labels", type=Path, help="the folder of repos.jsonl, questions.jsonl and functions.jsonl")
+    parser.add_argument("labels", type=Path, help="the folder of repos.jsonl and questions.jsonl")
     parser.add_argument("--work", type=Path, required=True, help="a folder for checkouts and local indexes")
     parser.add_argument("--clones", type=Path, action="append", default=[], help="a folder of clones; else GitHub's")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS, help="search and scale need publish")

@@ -73,6 +73,14 @@ def test_the_match_keeps_its_conditions_while_logs_and_comments_go(project, path
     assert len(text) < 1500
 
 
+def test_a_log_message_that_holds_the_whole_question_does_not_hide_the_code(project):
+    steps = [f"    warm_up_{number}(store)" for number in range(40)]
+    message = ["    log.info(", '        f"purged, as the trial was disabled: {count} strikes"', "    )"]
+    source = ["def update(store):", "    count = store.strikes.delete()", *steps, *message]
+    project.write("config.py", "\n".join(source))
+    assert source[1] in shown_lines(project.text("search", "trial disabled purge strikes"), source)
+
+
 def test_a_quoted_message_stays_although_it_only_logs(project):
     source = function(PYTHON)
     source[70] = '    log.warning("the ledger for %s was left open overnight", period)'

@@ -91,6 +91,11 @@ def test_a_place_in_a_very_long_function_keeps_its_line(project):
     assert "step_number_1500(" in text
 
 
+def test_a_line_that_sets_a_field_means_its_method(indexed_shop):
+    (heading,) = headings(indexed_shop.text("structural", "defs", "src/auth/session.py:13"))
+    assert heading.endswith("method:SessionStore.__init__")
+
+
 def test_a_compact_definition_has_its_whole_range(indexed_shop):
     text = indexed_shop.text("structural", "defs", "purge", "--compact")
     assert text.startswith("```src/auth/session.py:20-23 method:SessionStore.purge\n    def purge(self, now):\n```")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from vera.records import CALLABLE_KINDS
 from vera.search.hits import HitMaker
@@ -66,10 +66,8 @@ def _import_lines(ranked: Ranked) -> range:
     if (ranked.symbol and ranked.symbol.kind in CALLABLE_KINDS) or _ASKS_FOR_IMPORTS.search(ranked.query.text):
         return range(0)
     file = ranked.file
-    if not (imports := [each for each in file.view.snapshot.names(file.entry).imports if each.module]):
-        return range(0)
-    starts = list(accumulate((len(line) + 1 for line in file.lines[: ranked.end]), initial=0))
-    lines = [line for each in imports if ranked.start <= (line := bisect_right(starts, each.offset)) <= ranked.end]
+    numbers = (bisect_right(file.line_starts, each.offset) for each in file.names.imports if each.module)
+    lines = [line for line in numbers if ranked.start <= line <= ranked.end]
     if not lines:
         return range(0)
     last = max(lines)

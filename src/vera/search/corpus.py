@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vera.files.source import split_lines
-from vera.records import CALLABLE_KINDS, FileEntry, Outline, Symbol
+from vera.records import CALLABLE_KINDS, FileEntry, Names, Outline, Symbol
 from vera.search.paths import is_code, path_facts
 from vera.store.protocols import Scores, TextIndex, idf
 from vera.store.view import View
@@ -34,6 +35,14 @@ class File:
     @cached_property
     def lines(self) -> list[bytes]:
         return split_lines(self.view.snapshot.text(self.entry))
+
+    @cached_property
+    def names(self) -> Names:
+        return self.view.snapshot.names(self.entry)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def text(self, start: int, end: int) -> bytes:
         return b"\n".join(self.lines[start - 1 : end])

@@ -40,9 +40,8 @@ def followed(corpus: Corpus, top: Sequence[Ranked]) -> list[Ranked]:
 
 def _calls_in(ranked: Ranked) -> list[str]:
     file = ranked.file
-    start = sum(len(line) + 1 for line in file.lines[: ranked.start - 1])
-    end = start + len(file.text(ranked.start, ranked.end))
-    calls = file.view.snapshot.names(file.entry).calls
+    start, end = file.line_starts[ranked.start - 1], file.line_starts[min(ranked.end, len(file.lines))]
+    calls = file.names.calls
     return [name for name, offsets in calls.items() if any(start <= at < end for at in offsets)][:MAX_CALLS_IN_HIT]
 
 

@@ -1,5 +1,6 @@
 """Turn ranked chunks into hits: read their text, and note which lines matter most."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -16,10 +17,10 @@ UNRANKED_WEIGHT = 0.5
 # Comments and log messages repeat a question's words, and do nothing.
 REMARK_WEIGHT = 0.4
 MIN_SHARE_OF_BEST_LINE = 0.3
+MAX_STRING_PREFIX = 1  # as in `f"`
 QUOTED_WORDS = 5
 MAX_QUOTED_LINES = 2
 MAX_QUOTING_WORDS = 400
-_COMMENT_STARTS = (b"//", b"/*", b"* ", b"# ", b"-- ", b'"""')
 _ASKS_FOR_REMARKS = frozenset({"log", "logs", "logged", "logging", "logger", "comment", "comments", "docstring"})
 
 
@@ -103,7 +104,7 @@ class HitMaker:
             return round(weight * sum(map(worth.__getitem__, held[number])), 6)
 
         scores = {number: score(number) for number, terms in held.items() if terms}
-        least = MIN_SHARE_OF_BEST_LINE * max(scores.values(), default=0)
+        least = MIN_SHARE_OF_BEST_LINE * max((scores[each] for each in scores if each not in remarks), default=0)
         best = sorted((number for number in scores if scores[number] >= least), key=lambda number: -scores[number])
         return [*_pointed_at(ranked), *best]
 
@@ -139,9 +140,13 @@ def _signature_lines(ranked: Ranked) -> range:
 
 
 def _is_remark(file: File, line: int) -> bool:
-    """By the line alone, which is quick. An excerpt asks the syntax tree."""
-    text = file.lines[line - 1].strip()
-    return file.is_code and (text.startswith(_COMMENT_STARTS) or is_log_call(text.decode()))
+    """It logs, or is mostly a comment or a string. This goes by the index, which is quick; an excerpt asks the tree."""
+    if not file.is_code:
+        return False
+    text, inert = file.lines[line - 1].strip(), file.names.inert
+    start = file.line_starts[line] - 1 - len(file.lines[line - 1].lstrip())
+    span = bisect_right(inert, start + MAX_STRING_PREFIX)
+    return (span % 2 == 1 and inert[span] - start > len(text) / 2) or is_log_call(text.decode())
 
 
 def _pointed_at(ranked: Ranked) -> list[int]:

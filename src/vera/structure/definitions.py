@@ -122,7 +122,9 @@ def _around(view: View, file: FileEntry, start: int, end: int) -> _Found:
     """For a line, its definition or else its chunk. For a range, the function that holds it or else those lines."""
     outline, end = view.snapshot.outline(file), min(end, file.lines)
     if start == end:
-        symbol = symbol_on(outline, start)
+        symbol = outline.symbol_at(start)
+        if not symbol or symbol.kind not in CALLABLE_KINDS:
+            symbol = symbol_on(outline, start)
     else:
         around = (each for each in reversed(outline.symbols) if each.start <= start and end <= each.end)
         symbol = next((each for each in around if each.holds_lines), None)
