@@ -58,7 +58,9 @@ def without_imports(ranked: Ranked, hits: HitMaker) -> Ranked | None:
     best = next((line for line in hits.matching_lines(ranked) if line not in imports), None)
     if best is None:
         return None
-    return ranked._replace(start=imports.stop) if best >= imports.stop else ranked._replace(end=imports.start - 1)
+    start, end = (imports.stop, ranked.end) if best >= imports.stop else (ranked.start, imports.start - 1)
+    symbol = ranked.symbol if ranked.symbol and start <= ranked.symbol.line <= end else None
+    return ranked._replace(start=start, end=end, symbol=symbol)
 
 
 def _import_lines(ranked: Ranked) -> range:

@@ -11,7 +11,7 @@ from vera.syntax.trees import FileTree
 
 MAX_DEPTH = 40
 # What grammars call a run of statements. It is no part in itself, as it starts where its first statement does.
-_SEQUENCE = re.compile(r"(?:block|body|body_statement|statements|_list|compound_statement|^then)$")
+_SEQUENCE = re.compile(r"(?:block|body|body_statement|statements|_list|compound_statement|decorated_definition|^then)$")
 _AFTER_A_PART = re.compile(rb"[\s,;]*(?:$|//|/\*|#|--)")
 
 
