@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-catalog test-typescript check wheels
 
 demo: .venv/installed
-	$(BIN)/vera search "replace a worker that dies" --path src --limit 2
+	$(BIN)/vera search "replace a worker that dies" --path src
 	$(BIN)/vera references is_linked_worktree
 
 test: .venv/installed-dev
