@@ -6,7 +6,9 @@ from vera import Vera
 from vera.store.local.revision import Revision
 
 
-def test_a_replaced_revision_is_freed_without_a_full_collection(shop, isolated):
+def test_a_replaced_revision_is_freed_without_a_full_collection(shop, isolated, request):
+    request.addfinalizer(gc.enable)
+    gc.disable()  # a collection in the middle of a call would make that call's cycles old, by chance
     with Vera(shop.root) as vera:
         for number in range(5):
             shop.write("counter.py", f"def count_{number}():\n    return {number}\n")
