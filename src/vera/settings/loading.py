@@ -71,7 +71,7 @@ def _table(values: Mapping[str, Any], table: str) -> dict[str, Any]:
 
 def _catalog(chosen: dict[str, Any], environ: Mapping[str, str]) -> CatalogSettings:
     if "base_url" in chosen and "password" not in chosen:
-        chosen["password"] = saved_key(config_folder(environ) / KEYS_FILE, chosen["base_url"])
+        chosen["password"] = saved_key(config_folder(environ) / KEYS_FILE, chosen["base_url"], "catalog.password")
     return CatalogSettings(**chosen)
 
 

@@ -57,9 +57,10 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise VeraError(f"{path} is not valid TOML: {error}.", remedy) from None
 
 
-def saved_key(path: Path, base_url: str) -> str:
+def saved_key(path: Path, base_url: str, setting: str = "embedding.api_key") -> str:
+    """`setting` says how it is checked: a password may hold what a key cannot."""
     if not (key := read_toml(path).get(base_url)):
         return ""
     if has_file_modes() and path.stat().st_mode & 0o077:
         raise VeraError(f"Other users can open {path}, which holds keys.", f"Run `chmod 600 {path}`.")
-    return str(validated("embedding.api_key", key, f"The key for {base_url} in {path}", path.parent))
+    return str(validated(setting, key, f"The key for {base_url} in {path}", path.parent))
