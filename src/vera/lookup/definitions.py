@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from difflib import get_close_matches
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -58,7 +57,7 @@ def similar_names(views: Sequence[View], query: str) -> list[str]:
     name = last_name(query.strip()).lower()
     names = _names_like(views, name)
     spellings = sorted({each.name.lower() for each in names})
-    close = get_close_matches(name, spellings, MAX_SUGGESTIONS, MIN_SIMILARITY)
+    close = _nearest(name, spellings)
     close += sorted((each for each in spellings if name in each and each not in close), key=len)
     qualified = (each.qualified_name for spelling in close for each in names if each.name.lower() == spelling)
     return list(dict.fromkeys(qualified))[:MAX_SUGGESTIONS]
@@ -67,7 +66,13 @@ def similar_names(views: Sequence[View], query: str) -> list[str]:
 def name_meant(views: Sequence[View], misspelt: str) -> str | None:
     """The defined name that is nearest to one that is not."""
     names = {each.name.lower(): each.name for each in _names_like(views, misspelt.lower())}
-    return next((names[each] for each in get_close_matches(misspelt.lower(), names, 1, MIN_SIMILARITY)), None)
+    return next((names[each] for each in _nearest(misspelt.lower(), list(names))), None)
+
+
+def _nearest(name: str, spellings: Sequence[str]) -> list[str]:
+    from difflib import get_close_matches  # few commands need it
+
+    return get_close_matches(name, spellings, MAX_SUGGESTIONS, MIN_SIMILARITY)
 
 
 def _names_like(views: Sequence[View], name: str) -> list[Symbol]:

@@ -1,9 +1,20 @@
 """The files and the definitions that a `path:line` means."""
 
+import re
 from collections.abc import Sequence
 
 from vera.records import FileEntry, Outline, Symbol
 from vera.store.view import View
+
+_PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?", re.DOTALL)
+
+
+def read_place(text: str) -> tuple[str, int, int] | None:
+    """The path, first line and last line of `path:line`, `path:line:column` or `path:start-end`."""
+    if not (parts := _PLACE.fullmatch(text)):
+        return None
+    start, end = sorted((int(parts[2]), int(parts[3] or parts[2])))
+    return parts[1], start, end
 
 
 def files_at(views: Sequence[View], path: str) -> list[tuple[View, FileEntry]]:

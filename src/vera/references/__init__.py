@@ -7,7 +7,7 @@ it refers to.
 from vera.references.call_tree import CallTree
 from vera.references.find import References, references
 from vera.references.frameworks import env_reads, routes, sql_statements
-from vera.references.frameworks.records import Route
+from vera.references.frameworks.records import INLINE, Route
 from vera.references.frameworks.urls import routes_for_url
 from vera.references.hits import ReferenceHit, UnusedHit
 from vera.references.homes import homes_meant
@@ -20,6 +20,7 @@ from vera.references.subject import definitions_meant, definitions_named
 from vera.references.unused import list_unused
 
 __all__ = [
+    "INLINE",
     "CallTree",
     "Link",
     "Place",

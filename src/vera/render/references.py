@@ -45,8 +45,10 @@ def answer_with_references(found: References, arguments: ReferenceArguments) -> 
         strings = _in_strings(found.mentions, int(budget * STRINGS_SHARE_OF_BUDGET))
         room = max(MIN_HIT_CHARS, budget - len(head) - len(tests) - len(strings) - RESERVED_CHARS)
         hits = [*found.page.hits, *found.page.more]
-        is_dense = len(hits) > arguments.limit or len(_body(arguments, False, hits)) > room
-        body, shown = as_many_as_fit(hits, room, partial(_body, arguments, is_dense and len(hits) > MAX_WITH_CODE))
+        is_dense = len(hits) > MAX_WITH_CODE and (
+            len(hits) > arguments.limit or len(_body(arguments, False, hits)) > room
+        )
+        body, shown = as_many_as_fit(hits, room, partial(_body, arguments, is_dense))
         is_last_page = found.page.offset + shown >= found.page.total
         return _lines(head, body, tests, strings * is_last_page, footer(_total(found, arguments), found.page, shown))
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from vera.records import CALLABLE_KINDS, Hit
-from vera.references import UnusedHit
+from vera.references import INLINE, UnusedHit
 from vera.render.budget import as_many_as_fit, largest_count
 from vera.render.lists import by_file, own_line
 from vera.render.text import label, one_line, shown_path, shown_symbol, window
@@ -18,7 +18,6 @@ MANY_READERS = 50
 MAX_ROUTE_GROUPS = 12
 GROUPS_CHARS = 500
 HAS_UNKNOWN_PARTS = "{?name} marks a part of a path that is unknown until the program runs."
-_INLINE = "(inline)"
 
 
 def render_sites(hits: Sequence[Hit], budget: int) -> tuple[str, int]:
@@ -83,7 +82,7 @@ def _routes(hits: Sequence[RouteHit]) -> str:
     parts = [HAS_UNKNOWN_PARTS] if any("{?" in hit.route for hit in hits) else []
     for path, group in groupby(hits, shown_path):
         own = list(group)
-        if len({hit.route for hit in own}) == 1 and all(hit.handler in (hit.method, _INLINE) for hit in own):
+        if len({hit.route for hit in own}) == 1 and all(hit.handler in (hit.method, INLINE) for hit in own):
             methods, lines = ",".join(hit.method for hit in own), ",".join(str(hit.line) for hit in own)
             parts.append(label(f"{methods} {own[0].route}  {path}:{lines}"))
         else:

@@ -1,15 +1,13 @@
 """`like`: the code at `path:line`, as a query."""
 
-import re
 from typing import NamedTuple
 
 from vera.errors import VeraError
 from vera.files.explain import relative_path
+from vera.lookup.places import read_place
 from vera.records import CALLABLE_KINDS
 from vera.search.corpus import Corpus, File
 from vera.search.query import Query, telling_terms
-
-_PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?", re.DOTALL)
 
 
 class Origin(NamedTuple):
@@ -21,12 +19,11 @@ class Origin(NamedTuple):
 
 def read_origin(place: str, intent: str, corpus: Corpus) -> Origin:
     """A line stands for the function or the chunk that holds it; a range, for the lines of the range."""
-    parts = _PLACE.fullmatch(place.strip())
-    if not parts:
+    if not (parts := read_place(place.strip())):
         raise VeraError(f"like needs a path and a line, not {place[:200]!r}.", "Give it as src/app.py:42.")
-    file = _file(parts[1], corpus)
+    path, start, end = parts
+    file = _file(path, corpus)
     outline, line_count = file.outline, file.entry.lines
-    start, end = sorted((int(parts[2]), int(parts[3] or parts[2])))
     if not 1 <= start <= line_count:
         raise VeraError(f"{file.path!r} has no line {start}.", f"It has {line_count} lines, counted from 1.")
     if start == end:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
@@ -13,15 +12,14 @@ from vera.errors import VeraError
 from vera.lookup.definitions import name_meant, similar_names
 from vera.lookup.names import last_name
 from vera.lookup.order import in_turns
-from vera.lookup.pages import count_generated, page_of
-from vera.lookup.places import files_at, symbol_on
+from vera.lookup.pages import count_generated
+from vera.lookup.places import files_at, read_place, symbol_on
 from vera.records import CALLABLE_KINDS, FileEntry, Hit, Page, Passage, Symbol
 from vera.references import definitions_meant, definitions_named
 from vera.store.view import View
 
 MAX_NAMES = 32
 MAX_WORDS_OF_A_PATH = 8
-_PLACE = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?")
 _PATH_AND_NAME = re.compile(r"[^:]+\.\w+:[^:].*")
 
 
@@ -38,18 +36,14 @@ class _Found(NamedTuple):
     def place(self) -> tuple[object, ...]:
         return self.view.name, self.file.path, self.symbol, self.start, self.end
 
-    def hit(self, compact: bool) -> Hit:
-        view, file, symbol, start, end, pointed, is_aside = self
-        if symbol and (compact or is_aside):
-            start, end = symbol.line, symbol.signature_end
-        keys = [*(symbol.signature if symbol else ()), *filter(None, [pointed]), *self._members()]
-        line = symbol.line if symbol else start
-        return Hit.of(view.name, file, view.lines(file), start, end, symbol, line=line, key_lines=keys)
-
     def passage(self, compact: bool) -> Passage:
-        signature = self.symbol.signature if self.symbol else range(0)
-        place = self.file, self.view.lines(self.file), self.start, self.end
-        return Passage(self.hit(compact), *place, signature, [self.pointed], is_compact=compact or self.is_aside)
+        view, file, symbol, start, end, pointed, is_aside = self
+        lines, is_compact = view.lines(file), compact or is_aside
+        shown = (symbol.line, symbol.signature_end) if symbol and is_compact else (start, end)
+        signature = symbol.signature if symbol else range(0)
+        keys = [*signature, *filter(None, [pointed]), *self._members()]
+        hit = Hit.of(view.name, file, lines, *shown, symbol, line=symbol.line if symbol else start, key_lines=keys)
+        return Passage(hit, file, lines, start, end, signature, [pointed], is_compact=is_compact)
 
     def _members(self) -> list[int]:
         """A type that is too long to show whole keeps the signatures of these."""
@@ -73,23 +67,24 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
     found = list(by_place.values())
     hidden = (each for named in wanted.values() for each in named if each.place not in by_place)
     notices = (_not_found(views, name, is_one_of_several=len(asked) > 1) for name in deadline.checked(missing))
-    page = page_of(
-        found,
-        arguments,
-        partial(_Found.hit, compact=arguments.compact),
-        [*filter(None, notices)],
-        count_generated(hidden),
-    )
     shown = found[arguments.offset :][: arguments.limit]
+    passages = [each.passage(arguments.compact) for each in shown]
+    page = Page([each.hit for each in passages], arguments.offset, len(found), [*filter(None, notices)])
     if len(shown) == len(found):
-        misspelt = (name for name in deadline.checked(missing) if not asked[name] and not _PLACE.fullmatch(name))
+        misspelt = (name for name in deadline.checked(missing) if not asked[name] and not _place(name))
         meant = filter(None, (name_meant(views, last_name(name)) for name in misspelt))
-        shown += [each for name in meant for each in _admitted(_named(views, name, deadline))[:1] if each not in found]
-    return replace(page, passages=[each.passage(arguments.compact) for each in shown])
+        guesses = (each for name in meant for each in _admitted(_named(views, name, deadline))[:1])
+        passages += [each.passage(arguments.compact) for each in guesses if each not in found]
+    return replace(page, generated_files=count_generated(hidden), passages=passages)
+
+
+def _place(name: str) -> tuple[str, int, int] | None:
+    """As grep prints it, a place ends in a colon."""
+    return read_place(name.removesuffix(":"))
 
 
 def _not_found(views: Sequence[View], name: str, is_one_of_several: bool) -> str:
-    similar = [] if _PLACE.fullmatch(name) else similar_names(views, name)
+    similar = [] if _place(name) else similar_names(views, name)
     which = f"Found no definition for {name[:200]}. " if is_one_of_several else ""
     return (which + (f"Similar names: {', '.join(similar)}." if similar else "")).strip()
 
@@ -104,16 +99,16 @@ def _asked(views: Sequence[View], query: str, deadline: Deadline) -> dict[str, l
     names: list[str] = []
     while words:
         runs = (" ".join(words[-count:]) for count in range(1, min(len(words), MAX_WORDS_OF_A_PATH) + 1))
-        places = (run for run in runs if (place := _PLACE.fullmatch(run)) and files_at(views, place[1]))
+        places = (run for run in runs if (place := _place(run)) and files_at(views, place[0]))
         names.insert(0, next(places, words[-1]))
         del words[-len(names[0].split()) :]
     return {name: _named(views, name, deadline) for name in names}
 
 
 def _named(views: Sequence[View], name: str, deadline: Deadline) -> list[_Found]:
-    if place := _PLACE.fullmatch(name):
-        start, end = sorted((int(place[2]), int(place[3] or place[2])))
-        return [_around(view, file, start, end) for view, file in files_at(views, place[1]) if 0 < start <= file.lines]
+    if place := _place(name):
+        path, start, end = place
+        return [_around(view, file, start, end) for view, file in files_at(views, path) if 0 < start <= file.lines]
     find = definitions_meant if _PATH_AND_NAME.fullmatch(name) else definitions_named
     return [_Found(view, file, symbol, symbol.start, symbol.end) for view, file, symbol in find(views, name, deadline)]
 

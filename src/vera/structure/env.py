@@ -2,41 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.lookup.order import file_order
 from vera.lookup.pages import count_generated, page_of
-from vera.records import FileEntry, Hit, Page, Site, Symbol
+from vera.records import FileEntry, Hit, Page
 from vera.references import env_reads
 from vera.store.view import View
 from vera.structure.hits import EnvHit
+from vera.structure.sites import FoundSite, in_order
 from vera.syntax.defaults import default_of
 from vera.syntax.trees import FileTree
 
 MAX_LISTED = 1000
 
 
-class _Read(NamedTuple):
-    view: View
-    file: FileEntry
-    site: Site
-    key_offset: int | None
-
-    @property
-    def symbol(self) -> Symbol | None:
-        return self.view.snapshot.outline(self.file).symbol_at(self.site.line)
-
-
 def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    reads = [_Read(view, *each) for view in views for each in env_reads(view.snapshot, deadline)]
-    reads.sort(key=lambda each: (file_order(each.view, each.file), each.site))
+    by_view = ((view, read) for view in views for read in env_reads(view.snapshot, deadline))
+    reads = in_order([FoundSite(view, read.file, read.site, key_offset=read.key_offset) for view, read in by_view])
     wanted = arguments.query.strip().lower()
     exact = [each for each in reads if each.site.value.lower() == wanted] if wanted else []
     found = exact or [each for each in reads if wanted in each.site.value.lower()]
     found = [each for each in found if not arguments.symbol_type or arguments.wants_symbol(each.symbol)]
-    by_variable: dict[str, list[_Read]] = {}
+    by_variable: dict[str, list[FoundSite]] = {}
     for each in (each for each in found if each.view.admits(each.file)):
         by_variable.setdefault(each.site.value, []).append(each)
     named = {view.name: view for view in views}
@@ -45,8 +33,8 @@ def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadli
     def tree_of(repository: str | None, file: FileEntry) -> FileTree:
         return FileTree(file, named[repository].lines(file))
 
-    def hit(read: _Read) -> Hit:
-        view, file, site, key_offset = read
+    def hit(read: FoundSite) -> Hit:
+        view, file, site, _, key_offset = read
         tree = tree_of(view.name, file)
         default = None if deadline.has_passed() else default_of(tree, site.line, site.value, key_offset)
         place = view.name, file, tree.lines, site.line, site.end, read.symbol

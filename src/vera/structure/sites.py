@@ -1,4 +1,4 @@
-"""The list of SQL statements, and what it shares with the list of subtypes."""
+"""The list of SQL statements, and what it shares with those of subtypes and env reads."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.order import file_order
 from vera.lookup.pages import count_generated, page_of
-from vera.records import FileEntry, Hit, Page, Site
+from vera.records import FileEntry, Hit, Page, Site, Symbol
 from vera.references import sql_statements
 from vera.store.view import View
 from vera.structure.hits import SqlHit, SubtypeHit
@@ -19,6 +19,11 @@ class FoundSite(NamedTuple):
     file: FileEntry
     site: Site
     via: str | None = None  # of a subtype
+    key_offset: int | None = None  # of an env read
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.view.snapshot.outline(self.file).symbol_at(self.site.line)
 
 
 def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
@@ -41,15 +46,14 @@ def in_order(found: list[FoundSite]) -> list[FoundSite]:
 
 def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Page[Hit]:
     if arguments.symbol_type:
-        symbols = (each.view.snapshot.outline(each.file).symbol_at(each.site.line) for each in found)
-        found = [each for each, symbol in zip(found, symbols, strict=True) if arguments.wants_symbol(symbol)]
+        found = [each for each in found if arguments.wants_symbol(each.symbol)]
     shown = [each for each in found if each.view.admits(each.file)]
     return page_of(shown, arguments, _hit, generated_files=count_generated(found))
 
 
 def _hit(found: FoundSite) -> Hit:
-    view, file, site, via = found
-    place = view.name, file, view.lines(file), site.line, site.end, view.snapshot.outline(file).symbol_at(site.line)
+    view, file, site, via, _ = found
+    place = view.name, file, view.lines(file), site.line, site.end, found.symbol
     if site.kind == "sql":
         return SqlHit.of(*place, line=site.line, statement=site.value)
     return SubtypeHit.of(*place, line=site.line, supertype=site.value, subtype=site.subject, via=via)
