@@ -44,7 +44,9 @@ def _measures(workspace: Workspace, example: Example) -> dict[str, Any]:
         (repository,) = repositories
         # A file that the clone lacks would else count as deleted.
         arguments = ReferenceArguments(changed=True)
-        change = ChangeReader(view, repository.pool, {}, call.deadline).read(arguments)
+        change = ChangeReader(view, repository.refresher.latest_selection(), repository.pool, {}, call.deadline).read(
+            arguments
+        )
         change = change._replace(files=[each for each in change.files if each.path in example.applied])
         history = read_history(repository.root, repository.index.folder.path, call.deadline)
         _, reach, evidence, _ = investigate(view.snapshot, change, history, arguments.depth, call.deadline)

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from vera.errors import VeraError, unknown_name
 from vera.records import CALLABLE_KINDS, SYMBOL_KINDS, Symbol
+from vera.secrets.urls import without_logins
 
 MAX_QUERY_BYTES = 64 * 1024
 MAX_QUERIES = 16
@@ -36,15 +37,16 @@ def argument(default: T, help: str, *flags: str, **rules: Any) -> T:
 
     Rules: `choices` and their `aliases`, `minimum`, `maximum`, `max_items`, `required` (True or "cli"), `positional`
     (on the CLI), `joined` (there it takes several words), `metavar`, `only` ("cli" or "mcp"), `open` (the MCP schema
-    leaves the choices out), `adapts` (leaving it out differs from giving its default, so no schema states one), and
-    `max_bytes`, which marks free text. Other text may reach a path or a git command, so it is checked as a name.
+    leaves the choices out), `adapts` (leaving it out differs from giving its default, so no schema states one),
+    `takes_urls`, and `max_bytes`, which marks free text. Other text may reach a path or a git command, or be repeated
+    in an answer, so it is checked as a name.
     """
     return field(default=default, metadata={"help": help, "flags": flags, **rules})
 
 
 @dataclass(kw_only=True)
 class Arguments:
-    repo: str = argument("", "Path, name, URL, dep:NAME or catalog:GLOB.", metavar="DIR")
+    repo: str = argument("", "Path, name, URL, dep:NAME or catalog:GLOB.", metavar="DIR", takes_urls=True)
 
     stated = frozenset[str]()  # the names of those that the caller gave
 
@@ -89,8 +91,8 @@ class Filters(GitScope):
     include_generated: bool = argument(False, "Also generated files.")
     compact: bool = argument(False, "Signatures without bodies.")
     offset: int = argument(0, "Hits to skip.", minimum=0)
-    repos: Sequence[str] = argument((), "Several repositories as one.", only="mcp")
-    also: Sequence[str] = argument((), "Search this repository too.", only="cli", metavar="DIR")
+    repos: Sequence[str] = argument((), "Several repositories as one.", only="mcp", takes_urls=True)
+    also: Sequence[str] = argument((), "Search this repository too.", only="cli", metavar="DIR", takes_urls=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -222,7 +224,7 @@ class ExplainArguments(Arguments):
 
 @dataclass(kw_only=True)
 class StatsArguments(Arguments):
-    path: str = argument("", "Same as repo.", positional=True)
+    path: str = argument("", "Same as repo.", positional=True, takes_urls=True)
 
     @property
     def repository_names(self) -> Sequence[str]:
@@ -252,6 +254,8 @@ def _checked_text(name: str, text: str, rules: Any) -> str:
     if "max_bytes" not in rules and (odd := _IN_NO_NAME.search(text)):
         what = "a NUL character" if odd[0] == "\0" else "half of a surrogate pair"
         raise VeraError(f"{name} holds {what}.", "Remove it.")
+    if "max_bytes" not in rules and not rules.get("takes_urls") and without_logins(text) != text:
+        raise VeraError(f"{name} looks like a URL with a login.", "Give a repository's URL as repo.")
     if "choices" not in rules or not text:
         return text
     spelt = text.strip().lower().replace("-", "_")

@@ -213,6 +213,6 @@ class Page(Generic[H]):
     offset: int = 0
     total: int = 0
     notices: Sequence[str] = ()
-    generated_files: int = 0  # that were left out, and would have held a hit
+    generated_files: Sequence[str] = ()  # that were left out, and would have held a hit
     more: Sequence[H] = ()  # the hits that follow, for text that takes little room for each
     passages: Sequence[Passage] = ()  # the hits as text shows them, where that is with their bodies

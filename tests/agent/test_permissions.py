@@ -172,3 +172,17 @@ def test_definitions_and_children_only_narrow(work, model):
 
     work.turn(delegate("build"), delegate("build"), delegate("build"))
     assert "goes no deeper" in model.results(3)[0]
+
+
+def test_credential_files_are_protected_and_a_token_in_source_is_masked_but_never_lost(work):
+    token, paths = "ghp_" + "a1B2" * 9, ["credentials.json", ".kube/config", "terraform.tfvars", ".env~"]
+    for path in paths:
+        work.write(path, "hidden\n")
+    work.write("client.py", source := f'TOKEN = "{token}"\nTRIES = 1\n')
+    results = work.results(*map(read, paths), options=["--mode", "readonly"])
+    assert all("may hold secrets" in text for text in results)
+    seen = f'TOKEN = "ghp_{"*" * 36}"\n'
+    calls = [read("client.py"), ("regex_search", {"pattern": "TOKEN"}), write("client.py", seen)]
+    shown, found, refused, edited = work.results(*calls, edit("client.py", "TRIES = 1", "TRIES = 2"))
+    assert seen in shown and seen in found and "mask" in refused and edited.startswith("Edited")
+    assert (work.root / "client.py").read_text() == source.replace("= 1", "= 2")

@@ -70,7 +70,7 @@ async def test_generated_files_are_counted_only_where_they_would_hold_a_hit(proj
         ]:
             text = await agent.call(tool, **arguments)
             assert text.startswith("Generated files left out: 1") == is_counted, (arguments, text)
-            assert "b_pb2.py" not in text
+            assert text.count("b_pb2.py") == text.partition("\n")[0].count("b_pb2.py") == is_counted
 
 
 def test_generated_files_are_left_out_with_a_count(project):

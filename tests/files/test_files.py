@@ -87,7 +87,7 @@ def test_links_special_files_secrets_and_the_like_are_skipped_and_explained(proj
     for link, target in {"moved": outside, "out.py": outside / "secret.py", "loop": "loop"}.items():
         (project.root / link).symlink_to(target)
     os.mkfifo(project.root / "x.py")
-    project.write("huge.py", "needle\n" * 150_000).write("image.dat", b"needle\0\1\2" * 9)
+    project.write("huge.py", "needle\n" * 2_500_000).write("image.dat", b"needle\0\1\2" * 9)
     project.write("deploy", f"needle\n-----BEGIN RSA PRIVATE KEY-----\n{'A' * 64}\n")
     assert indexed(project) == [".env.example", "ok.py"]
     reasons = {

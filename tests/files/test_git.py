@@ -12,7 +12,7 @@ from vera.records import IndexOptions
 
 
 def changed(project, revision=None):
-    return Git.around(project.root).changed_files(revision, from_merge_base=False)
+    return set(Git.around(project.root).changed_files(revision, from_merge_base=False))
 
 
 def test_changes_inside_a_submodule_are_listed_and_nothing_is_written(project, tmp_path):
@@ -35,7 +35,7 @@ def test_changes_inside_a_submodule_are_listed_and_nothing_is_written(project, t
     assert changed(project) == {"lib/a.py", "lib/new.py"}
     project.commit()
     assert (changed(project), changed(project, "HEAD~1")) == (set(), {"lib/a.py", "lib/new.py"})
-    assert Git.around(project.root / "lib").changed_files("HEAD~1", from_merge_base=False) == {"a.py", "new.py"}
+    assert Git.around(project.root / "lib").changed_files("HEAD~1", from_merge_base=False).keys() == {"a.py", "new.py"}
 
 
 def test_a_revision_that_is_not_one_commit_is_told_what_since_takes(shop):

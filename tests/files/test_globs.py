@@ -38,15 +38,16 @@ def test_random_rules_decide_as_in_git(project):
     draw = random.Random(1)
     paths, files = [], []
     for case in range(CASES):
-        project.write(f"{case}/.gitignore", "\n".join(random_rule(draw) for _ in range(draw.randint(1, 4))))
-        files.append(RuleFile.read(project.root, f"{case}/.gitignore"))
+        rules = [random_rule(draw) for _ in range(draw.randint(1, 4))]
+        project.write(f"{case}/.gitignore", "\n".join(rules))
+        files.append(RuleFile(f"{case}/.gitignore", project.root / str(case), rules))
         paths.append([f"{case}/" + "/".join(draw.choices(NAMES, k=draw.randint(1, 3))) for _ in range(30)])
     expected = Git(project.root, None).ignore_rules(path for own in paths for path in own)
     found = {
         path: rule
         for file, own in zip(files, paths, strict=True)
         for path in own
-        if (rule := Rules([file]).match(path)) and not rule.is_negation
+        if (rule := Rules(project.root, [file]).excluding(path))
     }
     assert len(expected) > CASES
     assert found == expected

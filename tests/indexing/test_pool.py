@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from vera.indexing import pool
+from vera.indexing.jobs import plan_jobs
 from vera.indexing.worker import Job, ParseOptions
 from vera.system.process import Worker, WorkerDied
 
@@ -27,7 +28,7 @@ def test_only_a_file_that_kills_two_workers_is_blamed(project, monkeypatch, kill
 
     monkeypatch.setattr(Worker, "start", start_and_kill)
     workers = pool.WorkerPool()
-    (file,) = workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 16)])
+    (file,) = filter(None, workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 16)]))
     workers.shrink(keep=0)
     assert file.contents.entry.problem == problem
 
@@ -53,9 +54,20 @@ def test_builds_that_run_together_share_one_limit(project, monkeypatch):
 
     def build(workers):
         with closing(workers.parse([Job(ParseOptions(project.root, {}), ["a.py"], 0)] * 20)) as files:
-            return len(list(files))
+            return len(list(filter(None, files)))
 
     monkeypatch.setattr(Worker, "call", call)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(build, [pool.WorkerPool(), pool.WorkerPool()] * 2)) == [20] * 4
     assert max(peaks) <= pool._SIZE
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no timer of processor time")
+def test_a_file_that_hangs_its_grammar_does_so_once(project, caplog):
+    project.write("deep.scala", "(" * 100_000).write("a.py", "def job(): pass\n")
+    workers = pool.WorkerPool()
+    with caplog.at_level("INFO", "vera.indexing.pool"):
+        files = list(filter(None, workers.parse(plan_jobs(ParseOptions(project.root, {}), ["deep.scala", "a.py"]))))
+    workers.shrink(keep=0)
+    assert sorted(file.path for file in files) == ["a.py", "deep.scala"]
+    assert caplog.text.count("A worker died") == sum(file.contents.entry.problem == "fallback" for file in files)

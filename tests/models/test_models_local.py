@@ -2,12 +2,15 @@
 
 import dataclasses
 import json
+import math
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -121,7 +124,7 @@ def test_a_refusal_is_remembered_until_it_is_time_to_try_again(tiny, settings, h
 
     hub.hub[DEFAULT_MODEL] = tiny
     if retry == "asked":
-        embedder_location(settings(short_lived=True)).fetch()
+        embedder_location(settings(short_lived=True)).load(str, math.inf)
     else:
         os.utime(next(settings().cache_dir.rglob("failed")), (0, time.time() - 3601))
         assert later.embedder(30)
@@ -227,3 +230,33 @@ def test_the_wrong_kind_of_onnx_model_or_no_runtime_is_explained(tiny, settings,
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     bare = Models(settings(VERA_ONNX_MODEL=embedder))
     assert bare.embedder(1) is None and "`onnx` extra" in bare.take_notice()
+
+
+@pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, 50)], ids=["deleted", "cut short"])
+def test_a_damaged_download_is_fetched_again_each_time(tiny, settings, hub, tmp_path, damage):
+    hub.hub["owner/second"] = build_onnx(tmp_path / "second", tiny)
+    chosen = settings(short_lived=True, VERA_RESCORER="owner/second")
+    whole = Models(chosen).rescore("retry", ["backoff", "hue"], time.monotonic() + 60)
+    for _ in range(2):
+        damage(next(chosen.cache_dir.glob("hub/**/model.onnx")))
+        assert Models(chosen).rescore("retry", ["backoff", "hue"], time.monotonic() + 60) == whole
+    assert whole[0][0] > whole[0][1]
+
+
+def test_a_model_that_is_broken_on_the_hub_is_fetched_only_twice(tiny, settings, hub, tmp_path):
+    hub.hub["owner/broken"] = shutil.copytree(tiny, tmp_path / "broken")
+    (tmp_path / "broken/model.safetensors").write_bytes(b"no model")
+    chosen = settings(short_lived=True, VERA_MODEL="owner/broken")
+    assert Models(chosen).embedder(30) is None
+    hub.always = SILENCE
+    later = Models(chosen)
+    assert later.embedder(5) is None and "Cannot load" in later.take_notice()
+
+
+@pytest.mark.parametrize("damaged", ["substr(answer, 1, 3)", "substr(answer, 1, length(answer) - 2)", "'text'", "x''"])
+def test_a_damaged_row_of_the_vector_cache_is_made_again(tiny, settings, tmp_path, damaged):
+    chosen = settings(VERA_RESCORER=build_onnx(tmp_path / "second", tiny))
+    whole = Models(chosen).rescore("retry", ["backoff", "hue"], time.monotonic() + 60)
+    with closing(sqlite3.connect(next(chosen.cache_dir.glob("vectors/*.db")))) as database, database:
+        database.execute(f"UPDATE answers SET answer = {damaged} WHERE rowid = 1")
+    assert whole[0] and Models(chosen).rescore("retry", ["backoff", "hue"], time.monotonic() + 60) == whole

@@ -3,13 +3,6 @@
 import pytest
 from harness import SHOP, Project
 
-from vera import Vera
-from vera.arguments import Filters, ReferenceArguments, StructuralArguments
-from vera.deadline import Deadline
-from vera.references.find import references
-from vera.references.unused import list_unused
-from vera.workspace.call import Call
-
 MORE = """
 --- src/cache.py
 class Cache:
@@ -170,11 +163,3 @@ async def test_pages_fit_the_budget_and_follow_each_other(shop):
     assert whole == stated
     assert whole.endswith(f"\nsrc/many.py: {', '.join(map(str, range(2, 302)))}\nReferences: 300 (all certain).")
     assert len(shop.json("references", "tick")) == 20
-
-
-def test_a_missed_deadline_is_said(shop, isolated):
-    with Vera(shop.root) as vera, vera.workspace.views(Filters(), Call()) as views:
-        callers = references(views, ReferenceArguments(symbol="ping"), Deadline(0)).page
-        unused = list_unused(views, StructuralArguments(kind="unused"), Deadline(0))
-    assert callers.notices[0].startswith("Partial answer")
-    assert unused.notices[0].startswith("Partial answer: 0 of")

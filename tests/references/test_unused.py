@@ -249,3 +249,15 @@ def test_tests_and_declarative_files_are_judged_when_asked_for(app):
 
 def test_a_use_outside_the_filter_still_counts(app):
     assert app.places("dead-code", "--path", "web/cart.ts") == [("web/cart.ts", 3)]
+
+
+def test_a_type_in_a_namespace_is_judged_and_one_of_several_targets_is_named(project):
+    project.write("a.cs", "namespace Shop\n{\n    public class Dead { public int Size() => 1; }\n}\n")
+    project.write(
+        "b.cs",
+        "namespace Shop.Old;\nrecord Gone(int A);\nstatic class Sums { public static int Twice(this int a) => a; }\n",
+    )
+    project.write("c.cs", "namespace Shop;\nclass Program { static void Main() { 1.Twice(); } }\n")
+    project.write("db.py", "SessionLocal, engine = init()\nprint(SessionLocal)\n")
+    rows = [line.split()[1] for line in project.text("dead-code").splitlines() if re.match(r"\w+\.\w+:", line)]
+    assert sorted(rows) == ["Old.Gone", "Shop.Dead", "engine"]

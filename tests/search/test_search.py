@@ -119,3 +119,14 @@ def test_a_function_of_two_chunks_comes_back_whole(project):
     steps = "".join(f"    total += {number}\n" for number in range(80))
     project.write("sums.py", f"def add_up(total):\n{steps}    return 'grand finale'\n")
     assert [(hit["line_start"], hit["line_end"]) for hit in project.json("search", "grand finale")] == [(1, 82)]
+
+
+def test_the_folders_name_changes_no_ranking_and_the_projects_own_name_does(tmp_path):
+    def first_hit(folder, name):
+        project = Project(tmp_path / folder, tmp_path / "home").write("pyproject.toml", f'[project]\nname = "{name}"\n')
+        for package in ("admin", "shop"):
+            project.write(f"{package}/cart.py", "def total_price(items):\n    return sum(items)\n")
+        return project.json("search", "total price of the items")[0]["file_path"]
+
+    assert first_hit("shop", "other") == first_hit("checkout2", "other") == "admin/cart.py"
+    assert first_hit("checkout3", "shop") == "shop/cart.py"

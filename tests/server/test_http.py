@@ -3,10 +3,11 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -160,3 +161,21 @@ def test_a_disconnect_stops_a_call_a_crowd_is_turned_away_and_sigterm_lets_calls
         (home / "purge may end").touch()
         assert "Matching lines: 2." in last.result()
         assert (server.process.wait(60), server.process.stderr.read()) == (0, "")
+
+
+def test_idle_connections_keep_no_call_out_and_a_late_body_gets_408(shop):
+    limits = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)); from vera import cli;"
+    limits += (
+        "from vera.server import connections, gate; gate.REQUEST_SECONDS = connections.IDLE_SECONDS = 3; cli.main()"
+    )
+    with serving(shop, program=[sys.executable, "-c", limits], token="") as server, ExitStack() as stack:
+        eventually(lambda: "Matching lines" in server.fetch(tool_call("regex_search", pattern="purge"))[1])
+        idle = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60)) for _ in range(300)]
+        idle[-1].sendall(b"POST /mcp HT")
+        assert "Matching lines: 2." in server.call("regex_search", pattern="purge")
+        assert server.fetch("{", **{"Content-Length": "99"})[0] == 408
+        for connection in idle:
+            with suppress(ConnectionResetError):
+                assert connection.recv(1) == b""
+        server.process.terminate()
+        assert server.process.stderr.read() == ""

@@ -83,3 +83,17 @@ async def test_two_repositories_are_searched_as_one(shop, tmp_path):
         assert (await agent.call("search_code", query="purge", repo="mailer")).startswith("```send.go:")
         assert "func PurgeOutbox()" in await agent.call("get_overview", path="mailer/send.go:3")
         assert (await agent.call("explain_path", path="mailer/send.go")).startswith("send.go: indexed")
+
+
+async def test_an_optional_argument_sent_as_null_is_left_out_and_a_query_stays_text(shop):
+    shop.write("none.js", "const nothing = null\n")
+    nulls = {"path": ["null"], "lang": "null", "repo": "null", "limit": "null", "repos": '["null"]', "since": "null"}
+    async with shop.server() as agent:
+        for tool, needed, optional in [
+            ("search_code", {"queries": ["purge"]}, {"query": "null", "like": "null", "deep": "null"}),
+            ("structural_search", {"kind": "routes"}, {"query": "null", "scope": ["null"]}),
+            ("find_references", {}, {"symbol": "null"}),
+        ]:
+            assert await agent.call(tool, **needed, **optional, **nulls) == await agent.call(tool, **needed)
+        assert "none.js" in await agent.call("regex_search", pattern="null", **nulls)
+        assert "none.js" in await agent.call("search_code", query="null", **nulls)

@@ -53,6 +53,15 @@ def test_the_tools_answer_as_they_do_in_a_checkout(catalog, shop, tmp_path, monk
         assert overviews[0] == overviews[1]
 
 
+def test_tokens_are_masked_in_all_that_is_published_and_skipped_files_are_named(catalog, shop, nowhere):
+    token = "ghp_" + "a1b2" * 9
+    shop.write("client.py", f'def connect():\n    return "{token}", "mysql://ada:hunter22@db"\n'.encode("utf-16"))
+    publish(shop.write("dump.sql", "--\n" * 6_000_000).commit())
+    assert lines(nowhere, "mysql") == [(None, "client.py", f'    return "ghp_{"*" * 36}", "mysql://ada:********@db"')]
+    assert not nowhere.search_code("hunter22", repo="catalog:shop").hits
+    assert "dump.sql (too large)" in nowhere.find_references("connect", repo="catalog:shop").text
+
+
 async def test_the_command_and_the_server(catalog, shop, project):
     shop.env |= catalog
     project.env |= catalog

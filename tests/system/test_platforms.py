@@ -44,7 +44,7 @@ def test_a_name_in_another_case_is_the_same_file_where_the_system_says_so(projec
     project.write("Src/Cafe\u0301.py", "")
     assert explain(project.root, "src/CAFÉ.py", IndexOptions()).decision == "missing" or sys.platform != "linux"
     monkeypatch.setattr(platforms, "SYSTEM", "darwin")
-    monkeypatch.setattr(os.path, "lexists", lambda _: True)
+    monkeypatch.setattr(os.path, "lexists", lambda path: not str(path).endswith("ignore"))
     assert platforms.real_path(project.root.with_name("PROJECT") / "src") == project.root / "Src"
     assert explain(project.root, "src/CAFÉ.py", IndexOptions())[:2] == ("Src/Cafe\u0301.py", "indexed")
 

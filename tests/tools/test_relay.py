@@ -47,3 +47,17 @@ async def test_a_server_answers_only_for_what_it_has_open_and_never_when_restric
         await agent.call("search_code", query="purge")
         assert (shop.run("search", "purge", env=NO_GIT).returncode == 0) == (not flags)
         assert "needs git" in other.error("search", "purge", env=NO_GIT)
+
+
+def test_a_command_with_other_variables_gets_the_answer_that_it_would_get_alone(shop, tmp_path):
+    shop.write("notes.tmp", "needle\n").write("../ignore", "*.tmp\n")
+    shop.write("../system", f"[core]\nexcludesFile = {tmp_path / 'ignore'}\n")
+    shop.write("../env/lib/python3.12/site-packages/flask-3.dist-info/RECORD", "flask/__init__.py,,\n")
+    counted = {"COUNT": "1", "KEY_0": "core.excludesFile", "VALUE_0": str(tmp_path / "ignore")}
+    with watching(shop):
+        assert shop.places("grep", "needle")
+        for variables in (counted, {"SYSTEM": str(tmp_path / "system")}):
+            assert not shop.places(
+                "grep", "needle", env={f"GIT_CONFIG_{name}": each for name, each in variables.items()}
+            )
+        assert "dep:flask" in shop.text("references", "Flask", env={"VIRTUAL_ENV": str(tmp_path / "env")})

@@ -1,7 +1,9 @@
 """Git URLs as `repo`, over file, over https from a loopback server, and over a stand-in for ssh."""
 
 import base64
+import errno
 import os
+import shutil
 import ssl
 import subprocess
 import threading
@@ -9,6 +11,7 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from harness import Project
@@ -17,7 +20,10 @@ from raw_client import eventually, raw_server
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.settings import load_settings
+from vera.system import process
 from vera.workspace import clones
+from vera.workspace.clones.clone import Clone
+from vera.workspace.clones.fetch import Fetch
 from vera.workspace.clones.url import parse_url
 
 SECRET = "s3cr3t-t0ken"
@@ -181,10 +187,13 @@ def test_credentials_are_used_and_reach_no_output_or_file(origin, tmp_path):
         done = origin.run("--debug", "grep", "first", "--repo", f"https://me:{SECRET}@{host}/origin")
         origin.git("config", "--global", "credential.helper", "!echo username=me; echo password=$MINE; :")
         origin.text("grep", "first", "--repo", f"https://{host}/origin#main", env={"MINE": SECRET})
+        origin.text("grep", "first", "--repo", f"https://me@{host}/origin#HEAD", env={"MINE": SECRET})
+        origin.git("config", "--global", "credential.helper", "store")
+        origin.text("grep", "first", "--repo", f"https://me:{SECRET}@{host}/origin#refs/heads/main")
     assert refused.returncode == 1 and "could not read Password" in refused.stderr and not (tmp_path / "asked").exists()
     assert f"https://{host}/origin at " in done.stdout and "def first" in done.stdout
     assert SECRET not in refused.stderr + done.stdout + done.stderr
-    for path in Path(origin.env["VERA_HOME"]).rglob("*"):
+    for path in Path(origin.env["HOME"]).rglob("*"):
         assert SECRET not in str(path) and (path.is_dir() or SECRET.encode() not in path.read_bytes())
 
 
@@ -212,3 +221,22 @@ def test_a_slow_clone_outlasts_its_call_but_not_its_server(origin, shop, tmp_pat
         clones.locate("git@localhost:a", None, load_settings(shop.env), Deadline(0.2))
     gate.touch()
     assert "first" in text_at(clones.locate("git@localhost:a", None, load_settings(shop.env), Deadline()))
+
+
+def test_only_its_owner_can_read_a_clone_and_a_damaged_one_is_fetched_again(origin, locate):
+    root = locate(origin.root.as_uri()).root
+    assert not any(path.stat().st_mode & 0o077 for path in (*root.parents[:3], root, *root.rglob("*")))
+    for damage in ((root / "lib.py").unlink, lambda: shutil.rmtree(root / ".git/objects")):
+        damage()
+        location = locate(origin.root.as_uri(), VERA_CLONE_REFRESH_SECONDS="0")
+        assert "first" in text_at(location) and "out of date" not in location.notice
+
+
+def test_a_full_disk_is_reported_with_the_folder(origin, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    clone = Clone(parse_url(origin.root.as_uri()), load_settings(origin.env))
+    monkeypatch.setattr(process, "listen_to_parent", lambda on_end: SimpleNamespace(get=lambda: clone))
+    monkeypatch.setattr(Clone, "save", full)
+    assert Fetch().run().startswith(f"No space left on device: {clone.folder}.")

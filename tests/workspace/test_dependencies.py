@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from raw_client import raw_server
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.selection import Selection
+from vera.records import IndexOptions
 from vera.settings import load_settings
 from vera.workspace import dependencies
 from vera.workspace.dependencies.installed import Installed
@@ -186,7 +188,9 @@ def locate(project, name, **options):
 
 def found(project, name):
     location = locate(project, name)
-    return location.label.removeprefix("dep:"), sorted(Selection(location.root, location.options).stamps)
+    return location.label.removeprefix("dep:"), sorted(
+        Selection(location.root, location.options or IndexOptions()).stamps
+    )
 
 
 def test_each_name_leads_to_the_installed_version_and_only_its_files(app):
@@ -328,3 +332,74 @@ def test_through_the_server(app):
         assert answer.startswith("pyyaml 7.0, in ") and "safer_load" in answer
         assert len(app.json("cache", "prune", "pyyaml")) == 2
         assert "Matching lines: 1." in client.call("regex_search", pattern="pass", repo="dep:yaml")
+
+
+def install(project, environment, version, python="3.12"):
+    project.write(f"../{environment}/lib/python{python}/site-packages/lib-{version}.dist-info/RECORD", "")
+
+
+@pytest.fixture
+def bare(project, tmp_path, monkeypatch):
+    """A Python project, and on the PATH a Python that has another version of its dependency."""
+    path = f"{tmp_path}/home/.asdf/shims:{tmp_path}/system/bin:{os.environ['PATH']}"
+    for name in set(os.environ):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", path)
+    monkeypatch.setenv("HOME", project.env["HOME"])
+    project.write("main.py", "").write("../system/bin/python3.12", "")
+    (tmp_path / "system/bin/python3.12").chmod(0o755)
+    (tmp_path / "system/bin/python3").symlink_to("python3.12")
+    install(project, "system", 1)
+    install(project, "home/.local", 9, python="3.9")
+    assert locate(project, "lib").label == "dep:python:lib@1"
+    return project
+
+
+@pytest.mark.parametrize("manager", ["hatch", "conda", "asdf"])
+def test_a_managed_environment_is_found_and_no_other_stands_in_for_it(bare, tmp_path, manager):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(bytes(bare.root)).digest()).decode()[:8]
+    file, text, environment = {
+        "hatch": ("pyproject.toml", "[tool.hatch.envs.default]", f".local/share/hatch/env/virtual/app/{digest}/app"),
+        "conda": ("environment.yml", "name: app\r\n", "miniforge3/envs/app"),
+        "asdf": (".tool-versions", "nodejs 20\npython 3.12.1\n", ".asdf/installs/python/3.12.1"),
+    }[manager]
+    bare.write(file, text)
+    if manager == "asdf":
+        bare.write("../home/.asdf/shims/python3", "")
+        (tmp_path / "home/.asdf/shims/python3").chmod(0o755)
+        install(bare, "home/.asdf/installs/python/3.13.0", 3)
+    with pytest.raises(VeraError, match="Found no installed"):
+        locate(bare, "lib")
+    install(bare, f"home/{environment}", 2)
+    assert locate(bare, "lib").label == "dep:python:lib@2"
+
+
+def test_another_pythons_version_is_refused_where_the_project_asks_for_its_own(bare):
+    assert locate(bare.write("pyproject.toml", '[project]\ndependencies = ["Lib>=1"]'), "lib")
+    with pytest.raises(VeraError, match=r"asks for lib==2, and .* has 1\."):
+        locate(bare.write("uv.lock", '[[package]]\nname = "lib"\nversion = "2"'), "lib")
+
+
+def test_native_gems_a_global_store_and_a_namespace_packages_data_are_found(app, tmp_path):
+    lock = app.root / "Gemfile.lock"
+    lock.write_text(re.sub(r"(nokogiri \(1\.16\.0)[^)]+", r"\1", lock.read_text()))
+    assert found(app, "nokogiri") == ("bundler:nokogiri@1.16.0", ["xml.rb"])
+
+    for name in ("outer", "inner"):
+        app.write(f"../links/{name}/node_modules/{name}/package.json", '{"version": "1.0.0"}')
+    (app.root / "web/node_modules/outer").symlink_to(tmp_path / "links/outer/node_modules/outer")
+    (tmp_path / "links/outer/node_modules/inner").symlink_to("../../inner/node_modules/inner")
+    assert found(app, "inner") == ("node:inner@1.0.0", ["package.json"])
+
+    files = ["google/own.py", "google/protos/a.proto"]
+    app.write(f"{SITE}/google_own-1.dist-info/RECORD", "".join(f"{path},,\n" for path in files))
+    for path in files:
+        app.write(f"{SITE}/{path}", "")
+    assert found(app, "google-own") == ("python:google-own@1", files)
+
+
+def test_a_dependency_is_pruned_by_the_name_that_it_was_asked_for(app):
+    for name in ("PyYAML", "@acme/kit"):
+        app.text("stats", f"dep:{name}")
+    assert [each["name"] for each in app.json("cache", "prune", "dep:PyYAML")] == ["dep:python:pyyaml@6.0.1"]
+    assert len(app.json("cache", "prune", "dep:@acme/kit")) == 1

@@ -112,7 +112,7 @@ def test_a_rewritten_file_needs_no_scan_and_all_else_gets_one(shop):
         (lambda: shop.write("a.py", "needle_3\0"), {}, False),
         (lambda: shop.write("a.py", "needle_4\n").write("b.py", "needle_4\n"), {"a.py": "4", "b.py": "4"}, False),
         (edit_twice_under_another_writer, {"a.py": "6", "b.py": "4"}, None),
-        (lambda: shop.write("b.py", "needle_7\n" * 200_000), {"a.py": "6"}, True),
+        (lambda: shop.write("b.py", "needle_7\n" * 2_000_000), {"a.py": "6"}, True),
         (lambda: shop.write("b.py", "needle_8\n"), {"a.py": "6", "b.py": "8"}, True),
         (lambda: shop.write(".gitignore", "b.py\n"), {"a.py": "6"}, True),
         ((shop.root / "a.py").unlink, {}, True),

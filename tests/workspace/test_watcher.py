@@ -39,7 +39,7 @@ def watching(project, index_folder=None, on_change=lambda: None):
         eventually(lambda: watched.is_quiet() or scans.append(watched.scan(select)))
         return set(scans[-1].stamps)
 
-    with closing(watcher.Watcher(project.root, index_folder, index_folder / "options", on_change)) as watched:
+    with closing(watcher.Watcher(project.root, index_folder, [index_folder / "options"], on_change)) as watched:
         yield watched, settle
 
 

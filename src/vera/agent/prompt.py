@@ -6,6 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from vera.agent.modes import MODES
+from vera.secrets.tokens import masked
 
 if TYPE_CHECKING:
     from vera.agent.conversation import Conversation
@@ -48,7 +49,7 @@ def system_prompt(conversation: "Conversation", tools: Collection[str]) -> dict[
     room = conversation.chars_in(_SHARE)
     for file, text in setup.instructions.items():
         name = setup.paths.shown(file)
-        parts[name] = f"Instructions from {name}:\n{_cut(text, room)}"
+        parts[name] = f"Instructions from {name}:\n{_cut(masked(text), room)}"
     if setup.skills and "read_file" in tools:
         listed = [f"- {each.name} ({setup.paths.shown(each.file)}): {each.description}" for each in setup.skills]
         parts["Skills"] = "Skills. When one fits the task, read its file first:\n" + _cut("\n".join(listed), room)

@@ -13,6 +13,7 @@ from vera import __version__
 from vera.cli.options import debug_option, json_option, timing_option
 from vera.errors import VeraError
 from vera.render.text import one_line
+from vera.secrets.urls import without_logins
 
 _QUERIES = ("search", "grep", "structural", "references", "impact", "dead-code", "overview", "explain-path", "stats")
 _INDEXING = ("index", "update", "watch")
@@ -91,7 +92,7 @@ def _run() -> int:
         return error.exit_code
     except click.ClickException as error:
         path = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "vera"
-        click.echo(f"Error: {one_line(error.format_message())} See `{path} --help`.", err=True)
+        click.echo(f"Error: {one_line(without_logins(error.format_message()))} See `{path} --help`.", err=True)
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         return 128 + signal.SIGINT

@@ -60,7 +60,7 @@ def prune(names: Sequence[str], days: float | None, everything: bool, dry_run: b
     chosen = [
         entry
         for entry in cache.entries(load_settings(os.environ))
-        if not names or any(name.lower() in entry.name.lower() for name in names)
+        if not names or any(cache.is_named(entry, name) for name in names)
         if not days or entry.last_used < time.time() - days * _DAY_SECONDS
     ]
     _print(chosen if dry_run else list(filter(_remove, chosen)), "Would prune" if dry_run else "Pruned")

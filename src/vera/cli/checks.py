@@ -1,5 +1,6 @@
 """Real trials of the configured models, shared by `vera doctor` and `vera setup`. They send none of the user's code."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -93,7 +94,7 @@ def _load(location: ModelLocation | None, load: Callable[[Path | None], Loaded])
     with closing(location):
         if location.needs_download():
             click.echo(f"Downloading {location.name}...", err=True)
-        return load(location.fetch())
+        return location.load(load, math.inf)
 
 
 def _describe(service: Service, location: ModelLocation | None) -> str:

@@ -61,9 +61,12 @@ watch = _indexing_command("watch", "Keep the index fresh until Ctrl-C.", "")
 
 
 def _remember(repository: Repository, reset: bool, flags: dict[str, Any]) -> None:
-    folder = repository.index.folder
+    """Exclusions add up, since a later one does not mean that the user has lifted the others."""
     if reset or flags:
-        folder.remember((IndexOptions() if reset else folder.options())._replace(**flags))
+        options = IndexOptions() if reset else repository.options.read()[0]
+        given = flags.get("exclude", ())
+        exclude = (*(each for each in options.exclude if each not in given), *given)
+        repository.options.remember(options._replace(**flags)._replace(exclude=exclude))
 
 
 def _build(repositories: RepositoryGroup) -> None:

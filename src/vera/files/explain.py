@@ -1,12 +1,14 @@
 """Why a path is or is not indexed, in words. This reads the working tree and needs no index."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vera.files.selection import MAX_FOLDER_DEPTH, Exclusion, Selection
-from vera.files.source import read_bytes, to_source
-from vera.files.unwanted import content_exclusion
+from vera.files.rules import Rules
+from vera.files.selection import MAX_FOLDER_DEPTH, Selection
+from vera.files.source import MAX_DATA_BYTES, MAX_FILE_BYTES, read_bytes, to_source
+from vera.files.unwanted import Exclusion, content_exclusion
 from vera.records import IndexOptions
 from vera.system.encoding import detect_encoding
 from vera.system.platforms import real_path, spelt_as_on_disk
@@ -14,14 +16,14 @@ from vera.system.platforms import real_path, spelt_as_on_disk
 REASONS = {
     "gitignore": "Git ignores it. Add `!` and its path to .veraignore to index it.",
     "veraignore": "A .veraignore rule leaves it out.",
-    "exclude": "An --exclude pattern leaves it out. Run `vera index --reset-options` to drop remembered patterns.",
+    "exclude": "An --exclude pattern leaves it out. `vera index FOLDER --reset-options` drops that folder's.",
     "default_exclude": "It is in an untracked build, dependency or virtual environment folder. "
     "Track it, or run `vera index --no-default-excludes`.",
     "internal": "It belongs to git or to Vera's own index.",
     "worktree": "It is in a linked worktree, which has its own index. Pass that folder as repo.",
     "symlink": "It is, or lies behind, a symbolic link. Links are never followed.",
     "special_file": "It is not a regular file.",
-    "too_large": "It is larger than 1 MiB.",
+    "too_large": f"It is larger than {MAX_FILE_BYTES >> 20} MiB, or than {MAX_DATA_BYTES >> 20} MiB and no code.",
     "too_deep": f"It lies more than {MAX_FOLDER_DEPTH} folders deep. Pass a folder nearer to it as repo.",
     "lock_file": "It is a lock file.",
     "secret": "It looks like it holds secrets.",
@@ -51,11 +53,11 @@ def relative_path(root: Path, given: str) -> str | None:
     return None if spelling is None else "/".join(absolute.relative_to(spelling).parts)
 
 
-def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
+def explain(root: Path, given: str, options: IndexOptions, excluded_elsewhere: Sequence[Rules] = ()) -> Explanation:
     path = relative_path(root, given)
     if path is None:
         return Explanation(given, "outside_root", "outside_root", f"It is outside {root}. Pass its repository as repo.")
-    selection = Selection(root, options)
+    selection = Selection(root, options, excluded_elsewhere)
     if path not in selection.stamps:
         path = "/".join(spelt_as_on_disk(root, Path(path).parts).relative_to(root).parts)
     decision = selection.decide(path)
@@ -72,8 +74,8 @@ def explain(root: Path, given: str, options: IndexOptions) -> Explanation:
     except OSError:
         return Explanation(path, "excluded", "unreadable", REASONS["unreadable"])
     encoding = detect_encoding(data)
-    if reason := content_exclusion(to_source(data, encoding)):
-        return Explanation(path, "excluded", reason, REASONS[reason])
+    if exclusion := content_exclusion(to_source(data, encoding)):
+        return _explain_exclusion(selection, path, exclusion, "excluded")
     details = f"No rule leaves it out. It is read as {encoding}."
     return Explanation(path, "indexed", "included", details, encoding=encoding)
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from vera.errors import VeraError
 from vera.files.git_command import GitFailed, git_environment, run_git
 
-__all__ = ["Git", "GitFailed", "IgnoreRule", "TreeEntry", "is_linked_worktree"]
+__all__ = ["Difference", "Git", "GitFailed", "IgnoreRule", "TreeEntry", "is_linked_worktree"]
 
 _REPOSITORY_MODE = "160000"  # of a submodule, or of a nested clone that was added
+_FETCH_THE_REST = "This is a shallow clone: run `git fetch --unshallow`, and fetch the branch if it is missing."
+_CLOSED_FOLDER = re.compile(r"could not open directory '(.+)': Permission denied")
 
 
 class IgnoreRule(NamedTuple):
@@ -30,6 +32,13 @@ class Listing(NamedTuple):
     tracked: list[str]
     untracked: list[str]
     repositories: list[str]  # inside this one, tracked or not
+    unreadable: list[str]  # folders, each with a slash at its end
+
+
+class Difference(NamedTuple):
+    is_new: bool = False
+    has_new_mode: bool = False
+    is_staged: bool = False  # git's index differs from the last commit, whatever the working file holds
 
 
 class TreeEntry(NamedTuple):
@@ -55,8 +64,10 @@ class Git:
 
     def listing(self, *options: str) -> Listing:
         """`options` say which untracked files to leave out."""
-        found = Listing([], [], [])
-        for entry in self.list_files("-t", "--stage", "--others", *options):
+        output, warnings = self._run_with_warnings("ls-files", "-z", "-t", "--stage", "--others", *options)
+        closed = (os.path.join(self.top or self.folder, each) for each in _CLOSED_FOLDER.findall(warnings))
+        found = Listing([], [], [], [f"{Path(os.path.relpath(each, self.folder)).as_posix()}/" for each in closed])
+        for entry in output.split("\0")[:-1]:
             if entry[0] == "?":
                 (found.repositories if entry[-1] == "/" else found.untracked).append(entry[2:].rstrip("/"))
             else:
@@ -77,8 +88,8 @@ class Git:
         rows = zip(fields[0::4], fields[1::4], fields[2::4], fields[3::4], strict=False)
         return {path[2:]: IgnoreRule(file, int(line), rule) for file, line, rule, path in rows if rule[0] != "!"}
 
-    def changed_files(self, revision: str | None, *, from_merge_base: bool) -> set[str]:
-        """Files that differ from a revision (default: the last commit), and untracked ones, in submodules too.
+    def changed_files(self, revision: str | None, *, from_merge_base: bool) -> dict[str, Difference]:
+        """Files that differ from a revision (default: the last commit), staged and untracked ones, in submodules too.
 
         A path that ends in a slash is a nested repository that is new as a whole.
         """
@@ -89,7 +100,7 @@ class Git:
                 return self._changed_since(self.base_commit(revision, from_merge_base=from_merge_base))
             if head := self._commit("HEAD"):
                 return self._changed_since(head)
-            return set(self.list_files("--cached", "--others", "--exclude-standard"))
+            return dict.fromkeys(self.list_files("--cached", "--others", "--exclude-standard"), Difference(is_new=True))
         except GitFailed as failure:
             raise VeraError(f"git failed: {failure}.", "Check that `git status` works there.") from None
 
@@ -98,8 +109,12 @@ class Git:
         if not (commit := self._commit(revision)):
             argument = "base" if from_merge_base else "since"
             remedy = f"Name one branch, tag or commit, such as HEAD~1: {argument} compares the working tree with it."
-            raise VeraError(f"Unknown git revision {revision!r}.", remedy)
+            raise VeraError(
+                f"Unknown git revision {revision!r}.", _FETCH_THE_REST if self.shallow_commits() else remedy
+            )
         if from_merge_base and not (commit := self._run("merge-base", commit, "HEAD").strip()):
+            if self.shallow_commits():
+                raise VeraError(f"Git lacks the merge base of {revision!r} and HEAD.", _FETCH_THE_REST)
             raise VeraError(f"{revision!r} shares no history with HEAD.", "Use since instead of base.")
         return commit
 
@@ -139,7 +154,7 @@ class Git:
         return _first_line((_common_folder(self.top) or _git_folder(self.top)) / "shallow") if self.top else ""
 
     def contents(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
-        """The bytes of those files that a commit holds, in its submodules too."""
+        """The bytes of those files that a commit holds, in its submodules too. The empty commit is git's index."""
         assert self.top
         found: dict[str, bytes] = {}
         own = []
@@ -151,7 +166,7 @@ class Git:
             name = home.relative_to(self.folder).as_posix()
             recorded = self._run("rev-parse", "--verify", "--quiet", f"{commit}:./{name}").strip()
             if recorded and (inner := self.nested(name)):
-                inside = inner.contents(recorded, [path[len(name) + 1 :]])
+                inside = inner.contents(commit and recorded, [path[len(name) + 1 :]])
                 found |= {f"{name}/{each}": data for each, data in inside.items()}
         names = {f"{commit}:./{path}": path for path in own}
         return found | {names[name]: data for name, data in self.blobs(names).items()}
@@ -184,11 +199,25 @@ class Git:
             return None
         return common.parent / self.folder.relative_to(self.top)
 
+    def counterparts(self) -> list[Path]:
+        """The same folder in each other checkout of the repository."""
+        if self.top is None:
+            return []
+        common = _common_folder(self.top) or _git_folder(self.top)
+        pointers = (each.parent / _first_line(each) for each in common.glob("worktrees/*/gitdir"))
+        tops = {Path(os.path.realpath(each)).parent for each in pointers if os.path.isfile(each)} - {self.top}
+        others = sorted(top / self.folder.relative_to(self.top) for top in tops)
+        return [*filter(None, [self.main_checkout()]), *others]
+
     def rule_files(self) -> list[Path]:
         """Files, other than those in the folder, whose change or arrival can change what is listed in it."""
         home = Path(os.path.expanduser("~"))
         users = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
         files = [Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"), users / "config"]
+        origins = self._run("config", "--list", "--show-origin", "-z").split("\0")[
+            ::2
+        ]  # the system's, and included ones
+        files += [self.folder / each[5:] for each in dict.fromkeys(origins) if each.startswith("file:") and self.top]
         excludes = self._run("config", "--path", "core.excludesFile").strip()
         files.append((self.top or self.folder) / (excludes or users / "ignore"))
         above = [each for each in self.folder.parents if not self.top or each.is_relative_to(self.top)]
@@ -198,17 +227,24 @@ class Git:
         private = _git_folder(self.top)
         common = _common_folder(self.top) or private
         files += [private / "index", common / "config", common / "info" / "exclude"]
-        return files + [each / name for each in above for name in (".gitignore", ".veraignore")]
+        return files + [each / ".gitignore" for each in above]
 
-    def _changed_since(self, commit: str) -> set[str]:
-        changed = set(self.list_files("--others", "--exclude-standard"))
-        changed.update(self.diff("--name-only", "-z", "--no-renames", commit=commit).split("\0")[:-1])
+    def _changed_since(self, commit: str) -> dict[str, Difference]:
+        changed = dict.fromkeys(self.list_files("--others", "--exclude-standard"), Difference(is_new=True))
+        fields = self.diff("--raw", "-z", "--no-renames", commit=commit).split("\0")
+        for facts, path in zip(fields[::2], fields[1::2], strict=False):
+            old_mode, new_mode, *_, status = facts[1:].split()
+            changed[path] = Difference(status == "A", has_new_mode=status in "MT" and old_mode != new_mode)
+        staged = ("--cached", "--name-only", "-z", "--relative", "--diff-filter=u", "--ignore-submodules=all", "HEAD")
+        for path in self._run("diff-index", *staged, "--").split("\0")[:-1] if self._commit("HEAD") else ():
+            changed[path] = changed.get(path, Difference())._replace(is_staged=True)
         for entry in self.list_files("--stage"):
             path = entry.partition("\t")[2]
             if entry.startswith(_REPOSITORY_MODE) and (inner := self.nested(path)):
                 recorded = self._run("rev-parse", "--verify", "--quiet", f"{commit}:./{path}").strip()
-                inside = inner._changed_since(recorded) if recorded and inner._commit(recorded) else {""}
-                changed.update(f"{path}/{each}" for each in inside)
+                is_known = recorded and inner._commit(recorded)
+                inside = inner._changed_since(recorded) if is_known else {"": Difference(is_new=True)}
+                changed |= {f"{path}/{each}": difference for each, difference in inside.items()}
         return changed
 
     def _commit(self, revision: str) -> str:
@@ -220,7 +256,12 @@ class Git:
         return found if re.fullmatch("[0-9a-f]+", found) else ""
 
     def _run(self, *arguments: str, stdin: str = "", environment: Mapping[str, str] | None = None) -> str:
-        def run(git_folder: Path) -> str:
+        return self._run_with_warnings(*arguments, stdin=stdin, environment=environment)[0]
+
+    def _run_with_warnings(
+        self, *arguments: str, stdin: str = "", environment: Mapping[str, str] | None = None
+    ) -> tuple[str, str]:
+        def run(git_folder: Path) -> tuple[str, str]:
             places = [f"--git-dir={git_folder}", f"--work-tree={self.top or self.folder}"]
             return run_git(self.folder, [*places, *arguments], environment or git_environment(), stdin)
 

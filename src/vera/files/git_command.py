@@ -32,7 +32,10 @@ def git_environment(config: Mapping[str, str] = {}) -> dict[str, str]:
     return kept | _SAFE_ENVIRONMENT
 
 
-def run_git(folder: os.PathLike[str], arguments: Sequence[str], environment: Mapping[str, str], stdin: str = "") -> str:
+def run_git(
+    folder: os.PathLike[str], arguments: Sequence[str], environment: Mapping[str, str], stdin: str = ""
+) -> tuple[str, str]:
+    """Its output and its warnings."""
     command = ["git", "-C", os.fspath(folder), *arguments]
     try:
         status, output, errors = process.run(command, os.fsencode(stdin), environment, QUERY_SECONDS)
@@ -42,4 +45,4 @@ def run_git(folder: os.PathLike[str], arguments: Sequence[str], environment: Map
         raise VeraError(f"git gave no answer in {folder}.", "Check that `git status` works there.") from None
     if status not in (0, 1):  # 1 is git's "nothing found"
         raise GitFailed(os.fsdecode(errors).strip().partition("\n")[0])
-    return os.fsdecode(output)
+    return os.fsdecode(output), os.fsdecode(errors)

@@ -4,14 +4,14 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from vera.files.git import Git, GitFailed, IgnoreRule, Listing, is_linked_worktree
-from vera.files.rules import RuleFile, Rules, git_cannot_read
+from vera.files.ignore_files import VERA_IGNORE, folders_above, recoded_git_rules, vera_rules
+from vera.files.rules import RuleFile, Rules
 from vera.files.stamps import stamp_files
-from vera.files.unwanted import name_exclusion
+from vera.files.unwanted import Exclusion, name_exclusion
 from vera.records import IndexOptions
 from vera.system.platforms import is_link
 
@@ -23,39 +23,41 @@ MAX_FOLDER_DEPTH = 128
 MAX_COMMAND_LINE_CHARS = 24_000  # Windows allows 32,767
 
 TRACKED, UNTRACKED, IGNORED = "tracked", "untracked", "ignored"
-
-
-class Exclusion(NamedTuple):
-    reason: str
-    rule: IgnoreRule | None = None
+BY_THE_USER = ("exclude", "veraignore")
+GAPS = ("too_large", "too_deep", "unreadable", "undecodable_name", "lock_file")
 
 
 class Selection:
     """One look at a working tree: `stamps` holds the files to index, and `skipped` counts the rest by reason."""
 
-    def __init__(self, root: Path, options: IndexOptions) -> None:
+    def __init__(self, root: Path, options: IndexOptions, excluded_elsewhere: Sequence[Rules] = ()) -> None:
+        """`excluded_elsewhere` was given to `--exclude` in a folder above or below the root, or in another worktree."""
         self.root = root
+        self.stamps: dict[str, int] = {}
+        self.skipped: Counter[str] = Counter()
+        self.gaps: dict[str, str] = {}  # the skipped files that nobody chose to leave out, with their reasons
+        self.user_rule: IgnoreRule | None = None  # one by which the user left a file out
         self._options = options
-        self._prefix = os.path.join(root, "")
+        self._prefix, self._root_name = os.path.join(root, ""), root.name
         self._checkouts: dict[str, Git] = {}
         self._worktrees: set[str] = set()
         self._status: dict[str, str] = {}
+        self._unlisted: list[str] = []  # folders that git could not open
         self._folder_exclusions: dict[str, Exclusion | None] = {"": None}
         takes_everything = options.no_ignore and options.no_default_excludes  # so what git tracks makes no difference
         self._list_checkout("", Git(root, None) if takes_everything else Git.around(root))
         self._tracked_folders = folders_of([path for path, how in self._status.items() if how is TRACKED])
-        self._excludes = Rules([RuleFile("--exclude", "", options.exclude)] if options.exclude else [])
-        nested = [path for path in self._status if path.endswith(("/.veraignore", "/.gitignore"))]
-        self._vera_rules = Rules([RuleFile.read(root, path) for path in self._ignore_files(".veraignore", nested)])
-        git_files = self._ignore_files(".gitignore", nested)
-        is_misread = any(git_cannot_read(root, path) for path in git_files)
-        self._recoded_rules = Rules([RuleFile.read(root, path) for path in git_files if is_misread])
-        self._has_rules = bool(self._excludes.files or self._vera_rules.files or self._recoded_rules.files)
-        self._negations = [negation for file in self._vera_rules.files for negation in file.negations]
+        own = [Rules(root, [RuleFile("--exclude", root, options.exclude)])] if options.exclude else []
+        self._excludes = [*own, *excluded_elsewhere]
+        self._vera_rules, self._main_rules, self._recoded_rules = self._read_ignore_files()
+        self._has_rules = bool(
+            self._excludes or self._vera_rules.files or self._main_rules.files or self._recoded_rules.files
+        )
+        self._negations = self._vera_rules.negations
         if self._negations:
             self._list_ignored()
-        self.stamps: dict[str, int] = {}
-        self.skipped: Counter[str] = Counter()
+        for folder in filter(self._is_candidate, self._unlisted):
+            self._skip(folder, Exclusion("unreadable"))
         for path, stamp in stamp_files(root, filter(self._is_candidate, self._status)).items():
             if isinstance(stamp, int):
                 self.stamps[path] = stamp
@@ -111,7 +113,9 @@ class Selection:
     def rule_files(self) -> set[Path]:
         """Every file outside `folders` whose change could alter the selection."""
         checkouts = [Git.around(self.root), *(git for prefix, git in self._checkouts.items() if prefix)]
-        return {file for git in checkouts for file in git.rule_files()}
+        main = checkouts[0].main_checkout()
+        above = [*folders_above(self.root), *((*folders_above(main), main) if main else ())]
+        return {*(file for git in checkouts for file in git.rule_files()), *(each / VERA_IGNORE for each in above)}
 
     def _list_checkout(self, prefix: str, git: Git) -> None:
         options = ["--exclude=.vera/"] + ([] if self._options.no_default_excludes else ["--exclude=node_modules/"])
@@ -124,12 +128,13 @@ class Selection:
             listing = git.listing(*options)
         except GitFailed as failure:
             log.debug("git cannot list %s: %s", git.folder, failure)
-            listing = Listing([], [], [])
+            listing = Listing([], [], [], [])
         if not any(listing) and git.top:  # a broken repository, or a folder that the one around it ignores
             return self._list_checkout(prefix, Git(git.folder, None))
         self._checkouts[prefix] = git
         self._status |= {prefix + path: UNTRACKED for path in listing.untracked}
         self._status |= {prefix + path: TRACKED for path in listing.tracked}
+        self._unlisted += [prefix + folder for folder in listing.unreadable]
         for path in listing.repositories:
             if is_linked_worktree(git.folder / path):
                 self._worktrees.add(prefix + path)
@@ -148,21 +153,25 @@ class Selection:
                         self._status.setdefault(prefix + path, IGNORED)
 
     def _is_excluded(self, folder: str) -> bool:
-        rule = self._excludes.match(f"{folder}/")
-        return bool(rule and not rule.is_negation)
+        return any(rules.excluding(f"{folder}/") for rules in self._excludes)
 
     def _is_brought_back(self, folder: str) -> bool:
         rule = self._vera_rules.match(folder)
         return bool(rule and rule.is_negation) or any(each.startswith(folder) for each in self._negations)
 
-    def _ignore_files(self, name: str, candidates: list[str]) -> list[str]:
+    def _read_ignore_files(self) -> tuple[Rules, Rules, Rules]:
+        """Vera's, those of the main checkout, which a worktree lacks if they are untracked or newer, and git's."""
+        nothing = Rules(self.root, [])
         if self._options.no_ignore:
-            return []
-        nested = [path for path in candidates if path.endswith(name)]
-        top = self._checkouts[""].top or self.root
-        outer = ["../" * levels + name for levels in range(len(self.root.parts) - len(top.parts), -1, -1)]
-        inside = [path for path in nested if os.path.realpath(self._prefix + path) == str(self.root / path)]
-        return [path for path in outer if os.path.isfile(self._prefix + path)] + sorted(inside, key=len)
+            return nothing, nothing, nothing
+        folders = [folder for folder in folders_of(list(self._status)) if folder.count("/") < MAX_FOLDER_DEPTH]
+        main = Git.around(self.root).main_checkout()
+        nested = [path for path in self._status if path.endswith("/.gitignore")]
+        return (
+            vera_rules(self.root, folders),
+            vera_rules(main, folders) if main else nothing,
+            recoded_git_rules(self.root, self._checkouts[""].top or self.root, nested),
+        )
 
     def _is_candidate(self, path: str) -> bool:
         if exclusion := self.path_exclusion(path):
@@ -172,31 +181,34 @@ class Selection:
     def _skip(self, path: str, exclusion: Exclusion) -> None:
         log.debug("Skipped %r: %s %s", path, exclusion.reason, exclusion.rule or "")
         self.skipped[exclusion.reason] += 1
+        if exclusion.reason in GAPS:
+            self.gaps[path] = exclusion.reason
+        elif exclusion.reason in BY_THE_USER:
+            self.user_rule = exclusion.rule
 
     def path_exclusion(self, path: str) -> Exclusion | None:
         folder, _, name = path.rpartition("/")
-        if exclusion := self._folder_exclusion(folder) or (self._has_rules and self._rule_exclusion(path)):
+        by_folder = self._folder_exclusion(folder)
+        if by_folder and by_folder.reason not in GAPS:
+            return by_folder
+        if exclusion := (self._has_rules and self.rule_exclusion(path)) or name_exclusion(path, self._root_name):
             return exclusion
-        if _is_undecodable(name):
-            return Exclusion("undecodable_name")
-        return Exclusion(reason) if (reason := name_exclusion(name)) else None
+        return Exclusion("undecodable_name") if _is_undecodable(name) else by_folder
 
-    def _rule_exclusion(self, path: str) -> Exclusion | None:
-        if (rule := self._excludes.match(path)) and not rule.is_negation:
-            return Exclusion("exclude", rule)
-        if rule := self._vera_rules.match(path):
-            return None if rule.is_negation or self._is_named_back(path) else Exclusion("veraignore", rule)
+    def rule_exclusion(self, path: str) -> Exclusion | None:
+        for rules in self._excludes:
+            if rule := rules.excluding(path):
+                return Exclusion("exclude", rule)
+        if rule := self._vera_rules.excluding(path):
+            return Exclusion("veraignore", rule)
+        if rule := self._main_rules.excluding(path):
+            return Exclusion("veraignore", rule._replace(source=f"the main checkout's {rule.source}"))
         status = self._status.get(path)
+        if status is TRACKED or self._vera_rules.match(path):
+            return None
         if status is IGNORED:
             return Exclusion("gitignore")
-        if status is not TRACKED and (rule := self._recoded_rules.match(path)) and not rule.is_negation:
-            return Exclusion("gitignore", rule)
-        return None
-
-    def _is_named_back(self, path: str) -> bool:
-        """Unlike git's, a `!pattern` reaches into an excluded folder, if it starts with a folder's name."""
-        rule = self._negations and self._vera_rules.own_match(path)
-        return bool(rule and re.match(r"!/?[^/*]+/", rule.pattern))
+        return Exclusion("gitignore", rule) if (rule := self._recoded_rules.excluding(path)) else None
 
     def _folder_exclusion(self, folder: str) -> Exclusion | None:
         if folder not in self._folder_exclusions:

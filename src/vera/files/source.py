@@ -10,7 +10,8 @@ import xxhash
 from vera.records import FileEntry
 from vera.system.encoding import detect_encoding
 
-MAX_FILE_BYTES = 1 << 20
+MAX_FILE_BYTES = 16 << 20
+MAX_DATA_BYTES = 4 << 20  # past this, what is no code is a dump or a log, and would only slow the build
 MAX_CHARACTER_BYTES = 4
 UNSETTLED = 0
 
@@ -18,28 +19,28 @@ UNSETTLED = 0
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
-def read_bytes(root: Path, path: str) -> tuple[bytes, int]:
+def read_bytes(root: Path, path: str, max_bytes: int = MAX_FILE_BYTES) -> tuple[bytes, int]:
     """The content, and the stamp that vouches for it. Raises `OSError`."""
     named = os.lstat(f"{root}/{path}")  # as a scan asks: on Windows, an open file has another ctime
     stamp = stamp_of(path, named) if _is_settled(named) else UNSETTLED
-    return _read(f"{root}/{path}"), stamp
+    return _read(f"{root}/{path}", max_bytes), stamp
 
 
 def read_indexed(root: Path, file: FileEntry) -> bytes | None:
     """The file's text, if it is still what was indexed."""
     try:
-        data = _read(f"{root}/{file.path}")
+        data = _read(f"{root}/{file.path}", MAX_FILE_BYTES)
     except OSError:
         return None
     return to_source(data, file.encoding) if digest_of(data) == file.digest else None
 
 
-def _read(path: str) -> bytes:
+def _read(path: str, max_bytes: int) -> bytes:
     descriptor = os.open(path, _READ_FLAGS)
     try:
         status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
-            raise OSError(f"{path} is no longer a regular file within the size limit")
+        if not stat.S_ISREG(status.st_mode) or status.st_size > max_bytes:
+            raise OSError("it is no regular file within the size limit")
         return os.read(descriptor, status.st_size)
     finally:
         os.close(descriptor)

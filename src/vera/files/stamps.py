@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from vera.files.source import MAX_FILE_BYTES, stamp_of
+from vera.files.source import MAX_DATA_BYTES, MAX_FILE_BYTES, stamp_of
+from vera.syntax.languages import detect_language
 
 
 def stamp_files(root: Path, paths: Iterable[str]) -> dict[str, int | str]:
@@ -20,6 +21,10 @@ def stamp_files(root: Path, paths: Iterable[str]) -> dict[str, int | str]:
         return {path: _stamp(prefix, path, descriptor) for path in paths}
 
 
+def is_too_large(path: str, size: int) -> bool:
+    return size > MAX_DATA_BYTES and (size > MAX_FILE_BYTES or detect_language(path, b"", {}).category != "code")
+
+
 def _stamp(prefix: str, path: str, descriptor: int | None) -> int | str:
     try:
         status = os.lstat(prefix + path, dir_fd=descriptor)
@@ -27,4 +32,4 @@ def _stamp(prefix: str, path: str, descriptor: int | None) -> int | str:
         return "unreadable" if isinstance(error, PermissionError) else "missing"
     if not stat.S_ISREG(status.st_mode):
         return "symlink" if stat.S_ISLNK(status.st_mode) else "special_file"
-    return "too_large" if status.st_size > MAX_FILE_BYTES else stamp_of(path, status)
+    return "too_large" if is_too_large(path, status.st_size) else stamp_of(path, status)

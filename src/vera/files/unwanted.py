@@ -1,33 +1,34 @@
 """Files that are never indexed, whatever the ignore rules say: secrets, lock files and binaries."""
 
-import re
+from typing import NamedTuple
 
-_SECRET_NAMES = (
-    *(f"id_{kind}{suffix}" for kind in ("rsa", "dsa", "ecdsa", "ed25519") for suffix in ("", "_sk")),
-    *(".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials"),
+from vera.files.git import IgnoreRule
+from vera.secrets.keys import key_in
+from vera.secrets.names import secret_by_name
+
+_LOCK_NAMES = frozenset(
+    {"package-lock.json", "npm-shrinkwrap.json", "packages.lock.json", "pnpm-lock.yaml"}
+    | {"go.sum", "go.work.sum", "package.resolved"}
 )
-_SECRET_EXTENSIONS = ("env", "pem", "key", "p12", "pfx", "ppk", "jks", "keystore", "tfstate")
-_LOCK_NAMES = (
-    *("package-lock.json", "npm-shrinkwrap.json", "packages.lock.json", "pnpm-lock.yaml"),
-    *("go.sum", "go.work.sum", "package.resolved"),
-)
-_BY_NAME = dict.fromkeys(_SECRET_NAMES, "secret") | dict.fromkeys(_LOCK_NAMES, "lock_file")
-_BY_EXTENSION = dict.fromkeys(_SECRET_EXTENSIONS, "secret") | dict.fromkeys(("lock", "lockb"), "lock_file")
-_TEMPLATE_EXTENSIONS = ("example", "sample", "template", "dist", "defaults")
-_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)+[A-Za-z0-9+/:, \n-]{40}")
 
 
-def name_exclusion(name: str) -> str | None:
-    """Why a file's name rules it out."""
-    name = name.lower()
-    _, dot, extension = name.rpartition(".")
-    if name.startswith((".env.", ".env_", ".env-")) and extension not in _TEMPLATE_EXTENSIONS:
-        return "secret"
-    return _BY_NAME.get(name) or (_BY_EXTENSION.get(extension) if dot else None)
+class Exclusion(NamedTuple):
+    reason: str
+    rule: IgnoreRule | None = None
 
 
-def content_exclusion(source: bytes) -> str | None:
-    """Why a file's text rules it out."""
+def name_exclusion(path: str, root: str) -> Exclusion | None:
+    if rule := secret_by_name(path, root):
+        return _secret(rule)
+    name = path.rpartition("/")[2].lower()
+    return Exclusion("lock_file") if name in _LOCK_NAMES or name.endswith((".lock", ".lockb")) else None
+
+
+def content_exclusion(source: bytes) -> Exclusion | None:
     if b"\0" in source:
-        return "binary"
-    return "secret" if b"PRIVATE KEY" in source and _PRIVATE_KEY.search(source) else None
+        return Exclusion("binary")
+    return _secret(rule) if (rule := key_in(source)) else None
+
+
+def _secret(rule: str) -> Exclusion:
+    return Exclusion("secret", IgnoreRule("secrets", 0, rule))

@@ -37,7 +37,7 @@ def _search(
 ) -> Page[LineHit]:
     context = 0 if arguments.compact else arguments.context
     hits: list[LineHit] = []
-    total = generated_files = 0
+    total, generated_files = 0, list[str]()
     for searched, (view, file) in enumerate(candidates):
         only_counts = len(hits) == arguments.limit and not arguments.symbol_type and not file.generated
         if (count := counts.get(searched)) == 0 or (count and only_counts):
@@ -54,7 +54,7 @@ def _search(
             symbols = map(_symbol_finder(view, file), _line_numbers(source, starts))
             starts = [at for at, symbol in zip(starts, symbols, strict=True) if arguments.wants_symbol(symbol)]
         if view.hides_as_generated(file):
-            generated_files += bool(starts)
+            generated_files += [view.shown_path(file)] if starts else []
             continue
         if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
             lines, symbol_at = split_lines(source), _symbol_finder(view, file)

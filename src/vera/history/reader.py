@@ -50,7 +50,7 @@ class _Reader:
         with self._guard:
             if state != self._state:
                 self._history = History(self._commits(git, head, deadline) if head else (), is_shallow=bool(cut_off))
-                self._state = state
+                self._state = ("", "") if deadline.ran_out else state
             return self._history
 
     def _commits(self, git: Git, head: str, deadline: Deadline) -> list[Commit]:
@@ -60,7 +60,7 @@ class _Reader:
         if unread := [id for id in ids if id not in known]:
             log.debug("Reading %d of %d commits from git", len(unread), len(ids))
             try:
-                for start in deadline.checked(range(0, len(unread), COMMITS_PER_READ)):
+                for start in deadline.in_time(range(0, len(unread), COMMITS_PER_READ)):
                     known.update(_parsed(git.log(*_CHANGES, *unread[start : start + COMMITS_PER_READ], "--")))
             finally:
                 if len(known) > 2 * MAX_COMMITS:  # until then, other branches' commits are worth keeping

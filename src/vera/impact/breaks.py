@@ -1,18 +1,20 @@
 """The uses that a change left behind: of a symbol that is gone, or of one with a new signature."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
-from vera.impact.earlier import earlier_view
 from vera.impact.imports import Imports
+from vera.impact.overlay import earlier_view
 from vera.impact.records import Caller, Change, ChangedFile
 from vera.lookup.definitions import Definition
 from vera.lookup.names import spelling
 from vera.lookup.symbols import files_using
 from vera.records import FileEntry, Symbol
-from vera.references import CallTree, Link, Use
+from vera.references import CallTree, Link, Use, normalized
 from vera.store.view import View
 from vera.terms import MAX_WORD_LENGTH, words
 
@@ -42,7 +44,7 @@ class Breaks:
 
     def find(self) -> list[Break]:
         first: dict[tuple[str, int, str], Break] = {}
-        for each in (*self._of_removed(), *self._of_signatures()):
+        for each in self._deadline.gather(chain(self._of_removed(), self._of_signatures())):
             first.setdefault((each.caller.file.path, each.caller.line, each.caller.target), each)
         return list(first.values())
 
@@ -74,10 +76,14 @@ class Breaks:
     def _of_module(self, earlier: Imports, file: ChangedFile, home: FileEntry) -> Iterator[Break]:
         """The imports that named a file, and now find none."""
         now, module = Imports(self._resolver), Symbol(home.path, "module", "", 1, 1, 1, 1, "")
+        # The resolver forgives another letter case, and `-` for `_`. Compilers do not.
+        parts = zip(*(re.split("[/.]", path) for path in (file.old_path, file.path)), strict=False)
+        respelt = {old for old, new in parts if old != new and normalized(old) == normalized(new)}
         for importer in filter(None, (self._view.snapshot.file_at(each.path) for each in earlier.importers(home))):
             code = self._resolver.table.code(importer)
             for entry in code.names.imports:
-                if home in earlier.files_of(importer, entry) and not now.files_of(importer, entry):
+                is_stale = not respelt.isdisjoint(re.findall(r"[\w-]+", f"{entry.module} {entry.name}"))
+                if home in earlier.files_of(importer, entry) and (is_stale or not now.files_of(importer, entry)):
                     use = Use(code.line(entry.offset), entry.offset, "import", True, None)
                     yield _break(Link(self._view, importer, use), file, module, "is gone")
 

@@ -1,41 +1,43 @@
 """Which files and symbols a question is about: a diff against a commit, or those that it names."""
 
-import os
+import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
-from vera.errors import VeraError
+from vera.errors import VeraError, some_of
 from vera.files.explain import relative_path
-from vera.files.git import Git, GitFailed
 from vera.files.globs import glob_matcher
 from vera.files.roles import scope_of
-from vera.files.source import MAX_FILE_BYTES, to_source
-from vera.files.unwanted import content_exclusion, name_exclusion
+from vera.files.selection import Selection
 from vera.impact.comparison import compare
-from vera.impact.records import Change, ChangedFile, Comparison, Edit
+from vera.impact.diff import Diff
+from vera.impact.records import Change, ChangedFile, Comparison, Edit, Version
 from vera.indexing.pool import WorkerPool
 from vera.lookup.definitions import Definition, similar_names
 from vera.records import NAMESPACE_KINDS, FileEntry, Symbol
 from vera.references import definitions_meant
 from vera.store.view import View
 from vera.syntax.languages import detect_language
-from vera.system.encoding import detect_encoding
 from vera.system.process import WorkerDied
 
 MAX_READ_FILES = 300
-MAX_UNINDEXED_FILES = 20
 MAX_REMEMBERED_COMPARISONS = 64
-MIN_SHARED_LINES = 0.5  # of a renamed file, as in git
+MAX_REMEMBERED_BYTES = 1 << 20
+_CONFLICT = re.compile(rb"^<{7} .*\n(?:(?!<{7} ).*\n)*?={7}\n(?:(?!<{7} ).*\n)*?>{7} ", re.MULTILINE)
 
 
 class ChangeReader:
-    def __init__(self, view: View, pool: WorkerPool, extensions: Mapping[str, str], deadline: Deadline) -> None:
+    def __init__(
+        self, view: View, selection: Selection, pool: WorkerPool, extensions: Mapping[str, str], deadline: Deadline
+    ) -> None:
         self._notices: list[str] = []
+        self._staged: dict[str, Version | None] = {}
         self._view = view
         self._snapshot = view.snapshot
-        self._git = Git.around(view.snapshot.root)
+        self._selection = selection
         self._pool = pool
         self._extensions = extensions
         self._deadline = deadline
@@ -44,100 +46,94 @@ class ChangeReader:
         """A named file counts by its uncommitted edits, or whole if it has none."""
         revision = arguments.since or arguments.base
         wants_diff = bool(arguments.changed or revision or not arguments.path)
-        if wants_diff and not self._git.top:
+        diff = Diff(self._snapshot, self._selection, self._extensions, self._deadline)
+        if wants_diff and not diff.git.top:
             remedy = "Name what changed, as in `vera impact src/app.py` or path=[...], without changed, since and base."
             raise VeraError(f"{self._snapshot.root} is not in a git repository, so there is no diff.", remedy)
-        differing = self._differing(revision, bool(arguments.base)) if self._git.top else set()
+        # All are read: one may be a named file's old name, or a caller that was kept in step.
+        files = diff.files(revision, from_merge_base=bool(arguments.base)) if diff.git.top else []
+        differing = {path for each in files for path in (each.path, each.old_path)}
         named, definitions = self._named(arguments.path, differing) if arguments.path else (differing, [])
-        # The others are read too: one may be a named file's old name, or a caller that was kept in step.
-        paths = sorted(differing, key=lambda path: (path not in named, *self._source_first(path)))
-        old_texts = self._old_texts(paths[:MAX_READ_FILES], revision, bool(arguments.base))
-        files = self._with_renames([self._file(path, old_texts) for path in paths[:MAX_READ_FILES]])
         files = [each for each in files if each.path in named or each.old_path in named]
-        files = list(map(self._with_comparison, self._deadline.checked(files)))
+        files.sort(key=lambda each: self._source_first(each.path))
         unedited = [] if wants_diff else sorted(named - differing, key=self._source_first)
+        if (count := max(len(files), len(unedited))) > MAX_READ_FILES:
+            self._notices.append(f"Partial answer: {MAX_READ_FILES} of {count:,} files were read. Narrow it with path.")
+        if diff.excluded_count and not arguments.path:
+            self._notices.append(f"Changed files that your exclusions leave out: {diff.excluded_count:,}.")
+        self._note_conflicts(files[:MAX_READ_FILES])
+        compared = [self._compared(each, diff) for each in self._deadline.in_time(files[:MAX_READ_FILES])]
+        files = [*compared, *files[len(compared) :]]
         files += map(self._as_named, filter(None, map(self._snapshot.file_at, unedited[:MAX_READ_FILES])))
         for home in dict.fromkeys(each.file for each in definitions if each.file.path not in named):
             files.append(self._as_named(home, [each.symbol for each in definitions if each.file == home]))
-        if (count := max(len(named & differing), len(unedited))) > MAX_READ_FILES:
-            self._notices.append(f"Partial answer: {MAX_READ_FILES} of {count:,} files were read. Narrow it with path.")
+        if self._staged:
+            self._notices.append(
+                f"Read as staged, since the working tree lacks the change: {some_of(list(self._staged))}."
+            )
         title = f"since {revision}" if arguments.since else f"since the merge base with {revision}"
         title = title if revision else "uncommitted" if wants_diff else "as named"
-        return Change(title, files, old_texts, self._notices)
-
-    def _differing(self, revision: str, from_merge_base: bool) -> set[str]:
-        changed = self._git.changed_files(revision or None, from_merge_base=from_merge_base)
-        nested = tuple(path for path in changed if path.endswith("/"))
-        inside = (file.path for file in (self._snapshot.files() if nested else ()) if file.path.startswith(nested))
-        changed = changed.difference(nested).union(inside)
-        # A folder of dependencies or build output that git does not ignore would crowd out the change.
-        unindexed = sorted(path for path in changed if not self._snapshot.file_at(path) and not self._is_gone(path))
-        return changed.difference(unindexed[MAX_UNINDEXED_FILES:])
-
-    def _old_texts(self, paths: Sequence[str], revision: str, from_merge_base: bool) -> dict[str, bytes]:
-        git = self._git
-        if not paths:
-            return {}
-        commit = git.base_commit(revision, from_merge_base=from_merge_base) if revision else git.head()
-        try:
-            held = git.contents(commit, filter(self._may_read, paths)) if commit else {}
-        except GitFailed as failure:
-            raise VeraError(f"git cannot read the earlier files: {failure}.", "Fetch them first.") from None
-        small = {path: data for path, data in held.items() if len(data) <= MAX_FILE_BYTES}
-        texts = {path: to_source(data, detect_encoding(data)) for path, data in small.items()}
-        return {path: text for path, text in texts.items() if not content_exclusion(text)}
+        return Change(title, files, diff.old_texts, self._notices, self._staged)
 
     def _source_first(self, path: str) -> tuple[bool, bool, str]:
-        return not self._is_code(path), scope_of(path, "code") != "source", path
+        is_code = detect_language(path, b"", self._extensions).category == "code"
+        return not is_code, scope_of(path, "code") != "source", path
 
-    def _is_code(self, path: str) -> bool:
-        return detect_language(path, b"", self._extensions).category == "code"
+    def _note_conflicts(self, files: Sequence[ChangedFile]) -> None:
+        texts = ((each.path, self._snapshot.text(each.entry)) for each in files if each.entry)
+        marked = ((path, text, _CONFLICT.search(text)) for path, text in texts if b"<<<<<<< " in text)
+        if places := [f"{path}:{text.count(10, 0, found.start()) + 1}" for path, text, found in marked if found]:
+            self._notices.append(f"Unresolved merge conflict markers at {some_of(places)}.")
 
-    def _is_gone(self, path: str) -> bool:
-        return not os.path.lexists(self._snapshot.root / path)
-
-    def _may_read(self, path: str) -> bool:
-        """What is kept out of the index stays unread in its earlier version too."""
-        is_wanted = self._is_code(path) and not name_exclusion(path.rpartition("/")[2])
-        return bool(self._snapshot.file_at(path)) or (is_wanted and self._is_gone(path))
-
-    def _file(self, path: str, old_texts: Mapping[str, bytes]) -> ChangedFile:
-        old_text = old_texts.get(path, b"")
-        if entry := self._snapshot.file_at(path):
-            return ChangedFile(
-                path, "modified" if path in old_texts else "added", path, entry, entry.language, old_text
-            )
-        language = detect_language(path, old_text, self._extensions).name if old_text else ""
-        return ChangedFile(path, "deleted" if self._is_gone(path) else "modified", path, None, language, old_text)
-
-    def _with_renames(self, files: list[ChangedFile]) -> list[ChangedFile]:
-        """Git finds no rename to an untracked file, so they are paired here, by the lines that they share."""
-        deleted = {each.path: each for each in files if each.status == "deleted" and each.old_text}
-        added = {each.path: each for each in files if each.status == "added" and deleted}
-        old_lines = {path: _distinct_lines(each.old_text) for path, each in deleted.items()}
-        renamed = {}
-        for path, file in self._deadline.checked(added.items()):
-            lines = _distinct_lines(self._snapshot.text(file.entry)) if file.entry else set()
-            shares = [
-                (len(lines & old) / max(len(lines), len(old), 1), old_path) for old_path, old in old_lines.items()
-            ]
-            share, old_path = max(shares, default=(0, ""))
-            if share >= MIN_SHARED_LINES:
-                del old_lines[old_path]
-                renamed[path] = file._replace(status="renamed", old_path=old_path, old_text=deleted[old_path].old_text)
-        return [renamed.get(each.path, each) for each in files if each.path in old_lines or each.path not in deleted]
-
-    def _with_comparison(self, file: ChangedFile) -> ChangedFile:
-        if not file.language or (file.entry and file.entry.generated):
-            return file
+    def _compared(self, file: ChangedFile, diff: Diff) -> ChangedFile:
+        """As it is on disk, or as it is staged where only that changes anything."""
         text = self._snapshot.text(file.entry) if file.entry else b""
-        if file.entry and file.entry.problem == "fallback":
+        found = self._with_comparison(file, text) if file.entry or file.status == "deleted" else file
+        difference = diff.differences.get(file.path)
+        is_unchanged = found.is_cosmetic or (file.status == "modified" and file.entry and text == file.old_text)
+        if (
+            difference
+            and difference.is_staged
+            and (is_unchanged or (file.status == "added" and not diff.is_on_disk(file.path)))
+        ):
+            found = self._as_staged(file, text, diff.staged_text(file.path)) or found
+        if difference and difference.has_new_mode:
+            return found._replace(comparison=found.comparison._replace(is_cosmetic=False, runs_differently=True))
+        return found
+
+    def _as_staged(self, file: ChangedFile, on_disk: bytes, text: bytes | None) -> ChangedFile | None:
+        if text is None:
+            self._staged[file.path] = None
+            return self._with_comparison(file._replace(status="deleted", entry=None), b"")
+        if text == on_disk:
+            return None
+        parsed = self._with_comparison(file._replace(old_text=text), text).comparison.before
+        if file.entry and parsed:
+            self._staged[file.path] = Version(file.entry, text, parsed)
+            return self._with_comparison(file, text)
+        found = self._with_comparison(file, text)  # of a text that no view has
+        return found._replace(comparison=found.comparison._replace(added_lines=(), touched_lines=()))
+
+    def _with_comparison(self, file: ChangedFile, text: bytes) -> ChangedFile:
+        entry, size = file.entry, len(file.old_text) + len(text)
+        if not file.language or (
+            entry and entry.generated and (entry.scope == "runtime" or size > MAX_REMEMBERED_BYTES)
+        ):
+            return file
+        if entry and entry.problem == "fallback":
             return file._replace(comparison=Comparison(runs_differently=True))
+        question = self._pool, file.old_text, text, file.language
         try:
-            return file._replace(comparison=_comparison(self._pool, file.old_text, text, file.language))
+            is_small = size < MAX_REMEMBERED_BYTES
+            found = _remembered(*question) if is_small else _comparison(*question, self._deadline.remaining / 2)
         except WorkerDied:
-            self._notices.append(f"{file.path} could not be parsed, so its symbols are missing.")
-            return file._replace(comparison=Comparison(runs_differently=True))
+            self._notices.append(
+                f"Partial answer: {file.path} could not be parsed in time, so its symbols are missing."
+            )
+            found = Comparison(runs_differently=True)
+        if entry and entry.generated:  # only what can break its callers
+            found = found._replace(edits=[each for each in found.edits if each.kind in ("removed", "signature")])
+        return file._replace(comparison=found)
 
     def _named(self, given: Sequence[str], changed: set[str]) -> tuple[set[str], list[Definition]]:
         """A file, folder or glob, or else a symbol, or else the end of a path."""
@@ -175,14 +171,12 @@ class ChangeReader:
         return ChangedFile(file.path, "named", file.path, file, file.language, comparison=comparison)
 
 
-@lru_cache(MAX_REMEMBERED_COMPARISONS)
-def _comparison(pool: WorkerPool, before: bytes, after: bytes, language: str) -> Comparison:
-    """Remembered, since most of a change is the same from one call to the next."""
-    return pool.call(partial(compare, before, after, language), len(before) + len(after))
+def _comparison(pool: WorkerPool, before: bytes, after: bytes, language: str, seconds: float = math.inf) -> Comparison:
+    return pool.call(partial(compare, before, after, language), 2 * (len(before) + len(after)), seconds)
 
 
-def _distinct_lines(text: bytes) -> set[bytes]:
-    return set(map(bytes.strip, text.split(b"\n"))) - {b""}
+# Most of a change is the same from one call to the next.
+_remembered = lru_cache(MAX_REMEMBERED_COMPARISONS)(_comparison)
 
 
 def _loosely_matching(wanted: str, paths: Sequence[str]) -> Iterator[str]:

@@ -8,19 +8,26 @@ from itertools import groupby, takewhile, zip_longest
 from operator import attrgetter, eq
 
 from vera.impact.records import Comparison, Edit, Kind
-from vera.impact.tokens import CLOSERS, INDENT, OFFSIDE_FAMILIES, OPENERS, tokens_of
+from vera.impact.trees import CLOSERS, LAYOUT, OPENERS, FlatTree, formatting_of
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, Symbol
+from vera.syntax.captures import Captures
 from vera.syntax.definitions import MAX_SIGNATURE_LINES
 from vera.syntax.languages import PLAIN_TEXT, Language, languages
-from vera.syntax.parse import parse
+from vera.syntax.parse import parsed_from
 
 
 def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
     language = languages().get(language_name, PLAIN_TEXT)
     old, new = _Version(before, language), _Version(after, language)
     parsed = old.parsed._replace(comments=[], phrases=[])
-    if old.texts == new.texts:
-        return Comparison(before=parsed)
+    is_sound = old.tree.is_proof and new.tree.is_proof
+    if old.texts == new.texts and is_sound and old.tree.shape == new.tree.shape:
+        # With equal texts, it is the encoding or the line ends that changed. A shell and `make` mind those.
+        minds_bytes = after.startswith(b"#!") or language.name in ("bash", "zsh", "makefile")
+        is_cosmetic = before != after or not minds_bytes
+        return Comparison(runs_differently=not is_cosmetic, is_cosmetic=is_cosmetic, before=parsed)
+    for version in (old, new) if is_sound else ():  # after an error, a parser may read the same code in another way
+        version.marks = [leaf.text + b"\0" + leaf.parent.encode() for leaf in version.tree.leaves]
     edits = list(_edits(old, new))
     is_top_changed = old.own(None) != new.own(None)
     owners = {edit.symbol.qualified_name for edit in edits} | ({""} if is_top_changed else set())
@@ -30,26 +37,28 @@ def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
         added_lines=added,
         removed_lines=removed,
         touched_lines=sorted({*added, *new.first_difference(old)}),
-        runs_differently=is_top_changed and (new.has_statement(added) or old.has_statement(removed) or not edits),
+        runs_differently=not edits or (is_top_changed and (new.has_statement(added) or old.has_statement(removed))),
         before=parsed,
     )
 
 
 class _Version:
     def __init__(self, source: bytes, language: Language) -> None:
-        self.parsed = parse(source, language)
+        captures = Captures(source, language) if language.grammar else None
+        self.parsed = parsed_from(source, language, captures)
+        self.tree = FlatTree(source, language, captures)
         self.symbols = [each for each in self.parsed.symbols if each.kind != "block" and language.category == "code"]
         self._source = source
-        self._is_offside = language.family in OFFSIDE_FAMILIES
-        self._tokens = tokens_of(source, self.parsed, language)
-        self._lines = [token.line for token in self._tokens]
-        self.texts = [token.text for token in self._tokens]
+        self._is_offside = formatting_of(language.name).layout == "indent"
+        self._lines = [leaf.line for leaf in self.tree.leaves]
+        self.texts = [leaf.text for leaf in self.tree.leaves]
+        self.marks = self.texts  # by which two versions' leaves are told apart
 
     def whole(self, symbol: Symbol) -> list[bytes]:
-        return self.texts[bisect_left(self._lines, symbol.start) : bisect_right(self._lines, symbol.end)]
+        return self.marks[bisect_left(self._lines, symbol.start) : bisect_right(self._lines, symbol.end)]
 
     def own(self, symbol: Symbol | None) -> list[bytes]:
-        """The tokens that belong to no definition inside it. None stands for the top level."""
+        """The leaves that belong to no definition inside it. None stands for the top level."""
         return self._by_owner.get(symbol, [])
 
     def is_assigned_in_a_method(self, symbol: Symbol) -> bool:
@@ -71,7 +80,7 @@ class _Version:
                 end = position
                 break
             depth += (text in OPENERS) - (text in CLOSERS)
-        return [text for text in self.texts[first:end] if not text.startswith(INDENT)]
+        return [text for text in self.texts[first:end] if not text.startswith(LAYOUT)]
 
     def lines_not_in(self, other: "_Version", owners: set[str]) -> list[int]:
         """Among the lines of the named symbols, those that the other version's symbol lacks."""
@@ -106,16 +115,16 @@ class _Version:
     @cached_property
     def _by_owner(self) -> dict[Symbol | None, list[bytes]]:
         found = defaultdict(list)
-        for line, text in self._tokens:
-            found[self._owners.get(line)].append(text)
+        for line, mark in zip(self._lines, self.marks, strict=True):
+            found[self._owners.get(line)].append(mark)
         return found
 
     @cached_property
     def _keys(self) -> dict[int, tuple[str | bytes, ...]]:
-        """For each line with code, its symbol's name and its tokens."""
+        """For each line with code, its symbol's name and its leaves."""
         return {
-            line: (self._owners[line].qualified_name if line in self._owners else "", *(each.text for each in tokens))
-            for line, tokens in groupby(self._tokens, attrgetter("line"))
+            line: (self._owners[line].qualified_name if line in self._owners else "", *(each.text for each in leaves))
+            for line, leaves in groupby(self.tree.leaves, attrgetter("line"))
         }
 
 

@@ -10,6 +10,7 @@ from vera.impact.breaks import NEW_SIGNATURE, Break, Breaks
 from vera.impact.commands import commands_for
 from vera.impact.listing import list_related, list_tests
 from vera.impact.measures import Evidence, gather
+from vera.impact.overlay import staged_view
 from vera.impact.reach import Reach
 from vera.impact.records import MOST_URGENT_FIRST, Caller, Change, ChangedSymbol, Impact
 from vera.store.protocols import FileFilter, Snapshot
@@ -29,14 +30,14 @@ def impact(
     """`view`'s filter applies to the files that are listed. The walk passes through any."""
     if all(each.is_cosmetic for each in change.files):
         return Impact(change, notices=change.notices)
-    history = read_history()
+    view, history = staged_view(view, change.staged), read_history()
     # The next page asks the same again.
     latest = view.snapshot.cached(_latest_answer)
     question = (change, history, view.filter, arguments.depth, arguments.symbol_type)
     if found := next((answer for asked, answer in latest if asked == question), None):
         return found
     found = _impact(view, change, history, arguments, deadline)
-    latest[:] = [] if deadline.has_passed() else [(question, found)]
+    latest[:] = [] if deadline.has_passed() or deadline.is_partial else [(question, found)]
     return found
 
 
@@ -47,18 +48,22 @@ def _latest_answer(snapshot: Snapshot) -> list[tuple[object, Impact]]:
 def _impact(view: View, change: Change, history: History, arguments: ReferenceArguments, deadline: Deadline) -> Impact:
     breaks, reach, evidence, is_partial = investigate(view.snapshot, change, history, arguments.depth, deadline)
     tests, to_run, untested = list_tests(view, evidence, reach)
-    callers = _callers(breaks, reach)
+    callers = [each for each in _callers(breaks, reach) if arguments.wants_symbol(each.symbol)]
+    hidden = [each for each in callers if view.hides_as_generated(each.file)]
     left_behind = (each.caller for each in breaks if each.caller.breaks != NEW_SIGNATURE)
     broken = {each.file.path for each in left_behind if each.is_certain}
     return Impact(
         change=change,
         symbols=_symbols(change, breaks),
-        callers=[each for each in callers if view.admits(each.file) and arguments.wants_symbol(each.symbol)],
+        callers=[
+            each for each in callers if view.admits(each.file) or (each.breaks and view.hides_as_generated(each.file))
+        ],
         routes=list(reach.routes.values()),
         tests=tests,
         related=list_related(view, evidence, reach, broken),
         commands=commands_for(view.snapshot, to_run),
         untested=untested,
+        generated_callers=list(dict.fromkeys(each.file.path for each in hidden if not each.breaks and each.depth == 1)),
         notices=[*change.notices, *_about_the_walk(reach, is_partial), *_about_history(history)],
     )
 

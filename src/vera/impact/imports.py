@@ -50,7 +50,7 @@ class Imports:
             ]
             near.sort(key=lambda each: (each.scope != "tests", -len(commonprefix([each.path, file.path]))))
             spelling = (each for each in near if keys <= self._snapshot.imported_words(each))
-            for _, each in self._deadline.checked(zip(range(MAX_IMPORTERS), spelling, strict=False)):
+            for _, each in self._deadline.in_time(zip(range(MAX_IMPORTERS), spelling, strict=False)):
                 entries = (
                     entry for entry in self._snapshot.names(each).imports if name in f"{entry.module} {entry.name}"
                 )
@@ -67,7 +67,7 @@ class Imports:
             for each in self._snapshot.files_that_may_hold([_ENDS_OF_DOTS])
             if each.path.startswith(prefix) and each != index and each.language == index.language
         ]
-        for each in self._deadline.checked(sorted(below, key=lambda each: each.scope != "tests")[:MAX_FILES_BELOW]):
+        for each in self._deadline.in_time(sorted(below, key=lambda each: each.scope != "tests")[:MAX_FILES_BELOW]):
             entries = (entry for entry in self._snapshot.names(each).imports if not entry.module.strip("./"))
             if any(index in self.files_of(each, entry) for entry in entries):
                 yield each

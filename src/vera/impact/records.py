@@ -1,8 +1,10 @@
 """A change, and what it reaches, as plain data."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+from vera.lookup.names import last_name
 from vera.records import FileEntry, Parsed, Symbol
 
 Kind = Literal["removed", "signature", "modified", "added"]
@@ -20,6 +22,7 @@ class Comparison(NamedTuple):
     removed_lines: Sequence[int] = ()  # of the old text
     touched_lines: Sequence[int] = ()  # the added ones, and the first that differs, which marks a pure deletion
     runs_differently: bool = False  # its top level changed, beyond the imports that its symbols need
+    is_cosmetic: bool = False  # the syntax trees are equal
     before: Parsed | None = None
 
 
@@ -35,8 +38,7 @@ class ChangedFile(NamedTuple):
     @property
     def is_cosmetic(self) -> bool:
         """Whether only comments or format changed."""
-        found = self.comparison
-        return self.status == "modified" and bool(found.before) and not (found.edits or found.runs_differently)
+        return self.status == "modified" and self.comparison.is_cosmetic
 
 
 class ChangedSymbol(NamedTuple):
@@ -46,11 +48,20 @@ class ChangedSymbol(NamedTuple):
     moved_to: str = ""  # the changed file that defines it now
 
 
+class Version(NamedTuple):
+    """A file as it is not on disk."""
+
+    entry: FileEntry
+    text: bytes
+    parsed: Parsed
+
+
 class Change(NamedTuple):
     title: str  # such as "uncommitted"
     files: Sequence[ChangedFile]
     old_texts: Mapping[str, bytes] = {}  # of every file that differs, also outside the paths that were asked about
     notices: Sequence[str] = ()
+    staged: Mapping[str, Version | None] = {}  # where the change is in git's index alone; None for a deletion
 
 
 class Caller(NamedTuple):
@@ -95,7 +106,20 @@ class Impact(NamedTuple):
     related: Sequence[RankedFile] = ()
     commands: Sequence[str] = ()
     untested: Sequence[str] = ()  # edited functions that no test is known to reach
+    generated_callers: Sequence[str] = ()  # the files that were left out of `callers`
     notices: Sequence[str] = ()
+
+    @property
+    def names(self) -> set[str]:
+        """Those by which other code can reach the change: its symbols', and those of files that are gone."""
+        gone = (
+            PurePosixPath(each.old_path).stem for each in self.change.files if each.status in ("deleted", "renamed")
+        )
+        used = [
+            *(each.symbol.name for each in self.symbols if each.kind != "added"),
+            *(each.target for each in self.callers),
+        ]
+        return {*gone, *map(last_name, used)}
 
 
 def shown_name(name: str) -> str:

@@ -13,17 +13,25 @@ FILES_PER_JOB = 24
 BYTES_PER_JOB = 150_000
 # The last files go by size, largest first, as a large one at the very end would leave the other cores idle.
 LAST_FILES = 500
+BYTES_WORTH_WAITING_FOR = 1 << 20  # a larger file comes after all others, so that a first answer has those
+BYTES_OF_A_LONE_FILE = 60_000  # in a job with others, one that hangs its grammar would do so twice
 
 
 def plan_jobs(options: ParseOptions, paths: Iterable[str]) -> Iterator[Job]:
     sized = [(path, _size(options.root, path)) for path in sorted(paths, key=_priority)]
     sized[-LAST_FILES:] = sorted(sized[-LAST_FILES:], key=lambda pair: -pair[1])
+    sized.sort(key=lambda pair: pair[1] > BYTES_WORTH_WAITING_FOR)
     batch: list[str] = []
     total = 0
     for count, (path, size) in enumerate(sized, 1):
         batch.append(path)
         total += size
-        if len(batch) == FILES_PER_JOB or total >= BYTES_PER_JOB or count == len(sized):
+        if (
+            len(batch) == FILES_PER_JOB
+            or total >= BYTES_PER_JOB
+            or count == len(sized)
+            or max(size, sized[count][1]) > BYTES_OF_A_LONE_FILE
+        ):
             yield Job(options, batch, total)
             batch, total = [], 0
 

@@ -8,24 +8,29 @@ from vera.files.source import UNSETTLED, digest_of, read_bytes, split_lines, to_
 from vera.files.unwanted import content_exclusion
 from vera.indexing.documents import chunk_bodies, chunk_documents, file_document, imported_words
 from vera.records import FileEntry, Outline
+from vera.secrets.tokens import masked_source
 from vera.store.parsed_file import Contents, ParsedFile, pack
 from vera.store.term_counts import count_terms
 from vera.store.trigrams import trigram_filter
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
+from vera.syntax.manifests import manifest_problems
 from vera.syntax.parse import parse
 from vera.system.encoding import detect_encoding
 
 
-def parse_file(path: str, root: Path, extensions: Mapping[str, str], keeps_text: bool, by_lines: bool) -> ParsedFile:
+def parse_file(
+    path: str, root: Path, extensions: Mapping[str, str], keeps_text: bool, masks_secrets: bool, by_lines: bool
+) -> ParsedFile:
     try:
         data, stamp = read_bytes(root, path)
     except OSError:
         return ParsedFile(path, UNSETTLED, 0, None, "unreadable")
     digest, encoding = digest_of(data), detect_encoding(data)
     source = to_source(data, encoding)
-    if reason := content_exclusion(source):
-        return ParsedFile(path, stamp, digest, None, reason)
+    if exclusion := content_exclusion(source):
+        return ParsedFile(path, stamp, digest, None, exclusion.reason)
+    source = masked_source(source) if masks_secrets else source
     language = detect_language(path, source, extensions)
     parsed = parse(source, PLAIN_TEXT if by_lines else language)
     lines = split_lines(source)
@@ -51,7 +56,7 @@ def parse_file(path: str, root: Path, extensions: Mapping[str, str], keeps_text:
         names=pack(parsed.names),
         text_trigrams=trigram_filter(source),
         name_trigrams=trigram_filter(" ".join(symbol.name for symbol in parsed.symbols).encode()),
-        sites=parsed.sites,
+        sites=[*parsed.sites, *manifest_problems(path, source)],
         terms=count_terms(file_document(path, source, parsed, bodies), chunk_documents(path, lines, outline, bodies)),
         text=source if keeps_text else None,
     )

@@ -16,7 +16,7 @@ SECONDS_BETWEEN_COMMITS = 7  # a first call over MCP waits a little longer than 
 def apply_changes(
     writer: Writer,
     changes: Changes,
-    files: Iterable[ParsedFile],
+    files: Iterable[ParsedFile | None],
     go_on: Callable[[int, int], bool],
     on_partial_commit: Callable[[], None],
 ) -> None:
@@ -29,15 +29,18 @@ def apply_changes(
         writer.restamp(path, stamp)
     for path in changes.removed:
         writer.remove(path)
-    for done, file in enumerate(files, 1):
-        writer.put(file)
+    done = saved = 0
+    for file in files:
+        if file:
+            writer.put(file)
+            done += 1
         if not go_on(done, len(changes.to_read)):
             return writer.commit(is_last=False)
         now = time.monotonic()
-        if now - committed > max(SECONDS_BETWEEN_COMMITS, (committed - started) / 4):
+        if done > saved and now - committed > max(SECONDS_BETWEEN_COMMITS, (committed - started) / 4):
             writer.commit(is_last=False)
             on_partial_commit()
-            committed = now
+            committed, saved = now, done
     parsed = time.monotonic()
     writer.commit(is_last=True)
     message = "Read %d, removed %d and restamped %d files in %.3f s, and committed in %.3f s"

@@ -17,6 +17,7 @@ class ParseOptions(NamedTuple):
     root: Path
     extensions: Mapping[str, str]
     keeps_text: bool = False
+    masks_secrets: bool = False  # for an index that leaves the machine
     by_lines: bool = False  # without a grammar
 
 

@@ -15,7 +15,7 @@ def page_of(
     arguments: ReferenceArguments | StructuralArguments,
     to_hit: Callable[[T], H],
     notices: Sequence[str] = (),
-    generated_files: int = 0,
+    generated_files: Sequence[str] = (),
     listed: int = 0,
 ) -> Page[H]:
     """Only what is on the page becomes a hit, since that reads its file. With no limit, text has `listed`."""
@@ -29,6 +29,6 @@ def page_size(arguments: ReferenceArguments | StructuralArguments, listed: int) 
     return arguments.limit if "limit" in arguments.stated else max(listed, arguments.limit)
 
 
-def count_generated(found: Iterable[tuple[View, FileEntry, *tuple[object, ...]]]) -> int:
-    """How many files of some findings only their being generated keeps out of the answer."""
-    return len({(view.name, file.path) for view, file, *_ in found if view.hides_as_generated(file)})
+def generated_among(found: Iterable[tuple[View, FileEntry, *tuple[object, ...]]]) -> list[str]:
+    """The files of some findings that only their being generated keeps out of the answer."""
+    return sorted({view.shown_path(file) for view, file, *_ in found if view.hides_as_generated(file)})

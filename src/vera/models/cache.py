@@ -27,13 +27,13 @@ class AnswerCache:
         found: dict[bytes, bytes] = {}
         with self._forgiving(), self._open() as database:
             for key in keys:
-                found.update(database.execute("SELECT key, answer FROM answers WHERE key = ?", [key]))
+                found.update(database.execute("SELECT key, CAST(answer AS BLOB) FROM answers WHERE key = ?", [key]))
         return found
 
-    def any_answer(self) -> bytes | None:
+    def sample(self) -> list[bytes]:
         with self._forgiving(), self._open() as database:
-            return next((row[0] for row in database.execute("SELECT answer FROM answers LIMIT 1")), None)
-        return None
+            return [row for (row,) in database.execute("SELECT CAST(answer AS BLOB) FROM answers LIMIT 9")]
+        return []
 
     def put(self, answers: Mapping[bytes, bytes]) -> None:
         """Past about 2 GiB, the oldest answers make room."""

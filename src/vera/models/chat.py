@@ -8,7 +8,7 @@ from contextlib import suppress
 from pydantic import AliasChoices, Field
 
 from vera.errors import VeraError
-from vera.models.embedder import well_formed
+from vera.models.embedder import fit_to_send, well_formed
 from vera.models.endpoint import Endpoint, Reply
 from vera.settings import Service
 
@@ -49,8 +49,8 @@ class SubQueryWriter:
         self._endpoint = Endpoint(service, "chat/completions")
 
     def write(self, query: str, symbols: Sequence[str], paths: Sequence[str], deadline: float) -> list[str]:
-        facts = {"question": query[:_MAX_QUERY_CHARS], "symbols": _few(symbols), "paths": _few(paths)}
-        prompt = well_formed(json.dumps(facts, ensure_ascii=False))
+        facts = {"question": fit_to_send(query, _MAX_QUERY_CHARS), "symbols": _few(symbols), "paths": _few(paths)}
+        prompt = json.dumps(facts, ensure_ascii=False)
         # No temperature and no token limit: reasoning models reject the usual names of both.
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": prompt}]
         answer = self._endpoint.post({"messages": messages}, _Completion, deadline).choices[0].message.text
@@ -64,7 +64,7 @@ class SubQueryWriter:
 
 
 def _few(names: Sequence[str]) -> list[str]:
-    return [name[:200] for name in dict.fromkeys(names)][:_MAX_NAMES]
+    return [fit_to_send(name, 200) for name in dict.fromkeys(names)][:_MAX_NAMES]
 
 
 def _listed(answer: str) -> list[str]:

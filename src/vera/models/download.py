@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from vera.models.location import FAILED, HEARTBEAT_SECONDS, READY, RUNNING
+from vera.models.location import DAMAGED, FAILED, HEARTBEAT_SECONDS, READY, RUNNING
 from vera.system.process import listen_to_parent
 
 STALL_SECONDS = 30
@@ -33,7 +33,8 @@ def main(model: str, layout: str, lifetime: str) -> NoReturn:
     name, _, pinned = model.partition("@")
     revision = pinned or None
     try:
-        folder = _in_shared_cache(name, revision, layout) or _download(name, revision, layout).relative_to(Path.cwd())
+        shared = None if Path(DAMAGED).exists() else _in_shared_cache(name, revision, layout)
+        folder = shared or _download(name, revision, layout).relative_to(Path.cwd())
     except Exception as error:
         _finish(FAILED, _reason(error))
     _finish(READY, str(folder))

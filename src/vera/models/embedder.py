@@ -68,6 +68,14 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def fit_to_send(text: str, max_chars: int) -> str:
+    """Masked before it is cut, since the start of a token would not be recognised."""
+    from vera.secrets.keys import MAX_KEY_BYTES
+    from vera.secrets.tokens import masked
+
+    return masked(well_formed(text[: max_chars + MAX_KEY_BYTES]))[:max_chars]
+
+
 def _short_name(model: str) -> str:
     """Without the owner, or the folders of any system's path."""
     return re.split(r"[/\\]", model)[-1]

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
-from vera.models.embedder import well_formed
+from vera.models.embedder import fit_to_send
 from vera.models.endpoint import Endpoint, InputTooLong, Reply
 from vera.settings import Service
 
@@ -47,11 +47,12 @@ class JevReranker:
         self._cache = AnswerCache(cache_dir / "jev.db")
 
     def score(self, query: str, documents: Sequence[str], deadline: float, fresh: bool) -> tuple[list[float], str]:
-        task = well_formed(query[:_QUERY_CHARS])
+        task = fit_to_send(query, _QUERY_CHARS)
         asked = (self._service.base_url, self._service.model_id, _QUESTION, task)
-        regions = [list(_parts(well_formed(document))) for document in documents]
+        regions = [list(_parts(fit_to_send(document, len(document)))) for document in documents]
         keys = {part: fingerprint(*asked, part) for parts in regions for part in parts}
-        known = {} if fresh else self._cache.get(list(keys.values()))
+        rows = {} if fresh else self._cache.get(list(keys.values()))
+        known = {key: row for key, row in rows.items() if len(row) == 8 and 0 <= struct.unpack("<d", row)[0] <= 1}
         cached = sum(all(keys[part] in known for part in parts) for parts in regions)
         usage: list[_Usage] = []
 

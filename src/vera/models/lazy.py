@@ -31,15 +31,16 @@ class LazyModel(Generic[Model]):
         if self.loaded:
             return self.loaded
         try:
-            folder = self._location.folder(wait) if self._location else None
+            if self._location:
+                self._location.folder(wait)
         except VeraError as error:
             self._problem = str(error)
             return None
         if wait > 0:
-            self._load(folder)
+            self._load(wait)
         elif not self._loading.locked() and time.monotonic() >= self._next_load:
             # Not a daemon: native code that is still loading when the interpreter ends can abort the process.
-            threading.Thread(target=self._load, args=[folder], name="vera-model", daemon=False).start()
+            threading.Thread(target=self._load, args=[0], name="vera-model", daemon=False).start()
         return self.loaded
 
     def take_problem(self) -> str | None:
@@ -54,11 +55,13 @@ class LazyModel(Generic[Model]):
         if self._location:
             self._location.close()
 
-    def _load(self, folder: Path | None) -> None:
+    def _load(self, wait: float) -> None:
         with self._loading:
             if self.loaded or time.monotonic() < self._next_load:
                 return
             try:
-                self.loaded = self._load_from(folder)
+                self.loaded = self._location.load(self._load_from, wait) if self._location else self._load_from(None)
             except VeraError as error:
-                self._problem, self._next_load = str(error), time.monotonic() + _RELOAD_SECONDS
+                self._problem = str(error)
+                if not (self._location and self._location.needs_download()):  # else it is loaded when it arrives
+                    self._next_load = time.monotonic() + _RELOAD_SECONDS

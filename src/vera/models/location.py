@@ -5,12 +5,18 @@ command. Processes meet through marker files, so only one downloads, and all kno
 """
 
 import logging
+import math
 import os
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, TimeoutExpired
+from typing import TypeVar
+
+import xxhash
 
 from vera.errors import VeraError
 from vera.settings import DEFAULT_MODEL, Settings
@@ -23,7 +29,13 @@ DEFAULT_REVISION = "e9d2a44ca6a05ac6685f3b23709ea57eb7352d5b"
 RETRY_SECONDS, RETRY_INTERRUPTED_SECONDS = 3600, 60
 FIRST_FILE_SECONDS = 5
 HEARTBEAT_SECONDS = 1.0
-READY, FAILED, RUNNING, ANNOUNCED = "ready", "failed", "running", "announced"
+READY, FAILED, RUNNING, ANNOUNCED, DAMAGED = "ready", "failed", "running", "announced", "damaged"
+
+Model = TypeVar("Model")
+
+
+class ModelUnreadable(VeraError):
+    """Its files are damaged, or are not those of such a model."""
 
 
 class ModelLocation:
@@ -37,6 +49,19 @@ class ModelLocation:
         self._home = settings.cache_dir / "hub" / f"{self._model.replace('/', '--')}.{layout}"
         self._download: process.Process | None = None
         self._has_waited = False
+
+    def load(self, read: Callable[[Path], Model], wait: float) -> Model:
+        """A download that cannot be read is fetched again. With an infinite `wait`, so is one that failed before."""
+        locate = self._fetch if wait == math.inf else partial(self.folder, wait)
+        try:
+            model = read(folder := locate())
+        except ModelUnreadable:
+            if not self._discard(folder):
+                raise
+            model = read(locate())
+        with suppress(OSError):
+            (self._home / DAMAGED).unlink()
+        return model
 
     def folder(self, wait: float) -> Path:
         """The model's folder, or a `VeraError` that says why not yet. Only one call waits for a download."""
@@ -57,17 +82,6 @@ class ModelLocation:
                 self._await_download(max(0, wait - FIRST_FILE_SECONDS))
         return self._outcome()
 
-    def fetch(self) -> Path:
-        """Like `folder`, but tries again now after a failure, and waits until the download ends."""
-        if not self.needs_download():
-            return self.folder(0)
-        while self._is_running():
-            time.sleep(0.1)
-        if not self._downloaded():
-            self._start()
-            self._await_download(None)
-        return self._outcome()
-
     def needs_download(self) -> bool:
         return is_hub_name(self._model) and not self._downloaded()
 
@@ -84,6 +98,37 @@ class ModelLocation:
     def close(self) -> None:
         if self._download and self._download.stdin:
             self._download.stdin.close()  # The download ends when this pipe does, so also when this process is killed.
+
+    def _fetch(self) -> Path:
+        if not self.needs_download():
+            return self.folder(0)
+        while self._is_running():
+            time.sleep(0.1)
+        if not self._downloaded():
+            self._start()
+            self._await_download(None)
+        return self._outcome()
+
+    def _discard(self, folder: Path) -> bool:
+        """False for a user's folder, and where the new copy is what the last one was, so that no third is fetched."""
+        import shutil
+
+        if not is_hub_name(self._model):
+            return False
+        digest = xxhash.xxh3_64()
+        for path in sorted(folder.rglob("*")):
+            with suppress(OSError):
+                digest.update(path.read_bytes())
+        if self._read(DAMAGED) == digest.hexdigest():
+            return False
+        log.info("The model in %s is damaged; fetching it again", folder)
+        with suppress(OSError):
+            (self._home / DAMAGED).write_text(digest.hexdigest())
+            for own_copy in self._home.glob("models--*"):  # one in the hub's shared cache is the user's
+                shutil.rmtree(own_copy)
+            (self._home / READY).unlink()
+        self._has_waited = False
+        return True
 
     def _outcome(self) -> Path:
         if folder := self._downloaded():

@@ -18,6 +18,7 @@ from tokenizers import Tokenizer
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.embedder import Vectors, well_formed
+from vera.models.location import ModelUnreadable
 from vera.settings import Service
 from vera.system.platforms import core_count
 
@@ -142,7 +143,9 @@ class _Transformer:
             yield
         except Exception as error:  # Neither onnxruntime nor tokenizers has a narrower type.
             problem = f"Cannot run the ONNX model in {self._folder} ({' '.join(str(error).split())[:200]})."
-            raise VeraError(problem, "The folder needs tokenizer.json, and model.onnx or onnx/model.onnx.") from None
+            raise ModelUnreadable(
+                problem, "The folder needs tokenizer.json, and model.onnx or onnx/model.onnx."
+            ) from None
 
     def _run(self, texts: Sequence[Any]) -> tuple[dict[str, np.ndarray], np.ndarray]:
         time.sleep(0.001)  # Lets a waiting query take the lock between the runs of a long build.

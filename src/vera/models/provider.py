@@ -122,8 +122,10 @@ class Models:
         with self._loading_reranker:
             if service.name not in self._rerankers:
                 wait = (deadline - time.monotonic()) / 2
-                folder = None if service.base_url else self._reranker_location.folder(wait)
-                self._rerankers[service.name] = load_reranker(self._settings, service, folder)
+                load = partial(load_reranker, self._settings, service)
+                self._rerankers[service.name] = (
+                    load(None) if service.base_url else self._reranker_location.load(load, wait)
+                )
             return self._rerankers[service.name]
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from pydantic import AliasChoices, Field, RootModel
 
 from vera.errors import VeraError
-from vera.models.embedder import well_formed
+from vera.models.embedder import fit_to_send
 from vera.models.endpoint import Endpoint, Indexed, InputTooLong, Reply
 from vera.settings import Service
 
@@ -40,7 +40,7 @@ class EndpointReranker:
     def score(self, query: str, documents: Sequence[str], deadline: float, fresh: bool) -> tuple[list[float], None]:
         length = min(self._max_chars, max(map(len, [query, *documents])))
         while True:
-            query_part, *parts = (well_formed(text[:length]) for text in [query, *documents])
+            query_part, *parts = (fit_to_send(text, length) for text in [query, *documents])
             try:
                 return self._request(query_part, parts, deadline), None
             except InputTooLong:

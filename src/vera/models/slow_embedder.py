@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import mode
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
-from vera.models.embedder import Vectors, embedder_key, prefixes, step_deadline, unit_rows, well_formed
+from vera.models.embedder import Vectors, embedder_key, fit_to_send, prefixes, step_deadline, unit_rows, well_formed
 from vera.settings import Service
 
 
@@ -34,7 +35,7 @@ class SlowEmbedder:
         self.key = embedder_key(encoder.name, encoder.identity, self._document_prefix, service.max_chars)
         self.batch_size = service.batch_size * encoder.workers
         self._cache = AnswerCache(cache_dir / "vectors" / f"{self.key}.db")
-        self._width = len(self._cache.any_answer() or b"") // 2
+        self._width = mode([len(row) // 2 for row in self._cache.sample() if _is_unit_row(row)] or [0])
 
     def embed_documents(self, texts: Sequence[str], deadline: float | None = None) -> Vectors:
         return self._embed([self._input(self._document_prefix, text) for text in texts], deadline)
@@ -48,12 +49,14 @@ class SlowEmbedder:
         return self._encode([self._input(self._query_prefix, "read a file")], deadline)
 
     def _input(self, prefix: str, text: str) -> str:
-        text = well_formed(prefix + text[: self._service.max_chars])
+        limit = self._service.max_chars
+        text = well_formed(prefix + (fit_to_send(text, limit) if self._service.base_url else text[:limit]))
         return text if text.strip() else "."  # Services refuse an empty input.
 
     def _embed(self, texts: list[str], deadline: float | None) -> Vectors:
         keys = {text: fingerprint(text) for text in texts}
-        known = self._cache.get(list(keys.values()))
+        cached = self._cache.get(list(keys.values()))
+        known = {key: row for key, row in cached.items() if len(row) == 2 * self._width and _is_unit_row(row)}
         # Texts of like length go together, so that little of a batch is padding.
         missing = sorted((text for text, key in keys.items() if key not in known), key=len)
 
@@ -66,8 +69,6 @@ class SlowEmbedder:
         size = self._service.batch_size
         batches = [missing[start : start + size] for start in range(0, len(missing), size)]
         run_each(embed_batch, batches, self._encoder.workers, None)
-        for answer in known.values():
-            self._check_width(len(answer) // 2)
         rows = np.frombuffer(b"".join(known[keys[text]] for text in texts), "<f2")
         return unit_rows(rows.reshape(len(texts), self._width))
 
@@ -83,3 +84,9 @@ class SlowEmbedder:
         if width != self._width:
             problem = f"The model {self._encoder.name} gave vectors of {width} numbers, and earlier of {self._width}."
             raise VeraError(problem, "If the server now runs another model, give it another embedding.model_id.")
+
+
+def _is_unit_row(row: bytes) -> bool:
+    """A cached row that is not has been damaged, and is made again."""
+    numbers = np.frombuffer(row, "<f2", len(row) // 2).astype(np.float64)
+    return bool(np.isfinite(numbers).all() and abs(numbers @ numbers - 1) < 0.01)

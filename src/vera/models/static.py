@@ -22,6 +22,7 @@ from tokenizers import Tokenizer
 
 from vera.errors import VeraError
 from vera.models.embedder import Vectors, embedder_key, unit_rows
+from vera.models.location import ModelUnreadable
 from vera.terms import plain_words, words
 
 IDF_FILE = Path(__file__).with_name("code_idf.json")
@@ -110,8 +111,8 @@ class StaticEmbedder:
         except VeraError:
             raise
         except Exception as error:  # The readers of these three formats share no narrower type.
-            remedy = f"It needs model2vec's {', '.join(_FILES)}. If Vera downloaded it, delete it for a new copy."
-            raise VeraError(f"Cannot load the static model in {self._folder} ({error}).", remedy) from None
+            remedy = f"It needs model2vec's {', '.join(_FILES)}."
+            raise ModelUnreadable(f"Cannot load the static model in {self._folder} ({error}).", remedy) from None
 
 
 @cache

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vera.deadline import Deadline
@@ -49,25 +49,24 @@ def central_files(
 
 def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -> _Edges:
     definers: dict[tuple[str, str], dict[FileEntry, Symbol]] = defaultdict(dict)
-    for file in deadline.checked(files):
+    for file in deadline.in_time(files):
         for symbol in _exported(snapshot.outline(file).symbols):
             definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
     supertypes = defaultdict(set)
     for file, site in snapshot.sites("supertype"):
         supertypes[file].add(site.value)
-    edges: _Edges = {}
     resolver = Resolver(snapshot, deadline)
-    for file in deadline.checked(files):
-        family = languages()[file.language].family
-        edges[file] = []
+
+    def edges_from(file: FileEntry) -> Iterator[tuple[FileEntry, Symbol, float]]:
         for name in sorted(_named(snapshot, file) | supertypes[file]):
-            definitions = definers.get((family, name), {})
+            definitions = definers.get((languages()[file.language].family, name), {})
             if not definitions or file in definitions:
                 continue
             targets = sorted(homes_meant(resolver, file, name) & definitions.keys(), key=lambda each: each.path)
             if len(targets) <= MAX_DEFINERS:
-                edges[file] += [(target, definitions[target], 1 / len(targets)) for target in targets]
-    return edges
+                yield from ((target, definitions[target], 1 / len(targets)) for target in targets)
+
+    return {file: deadline.gather(edges_from(file), file.path) for file in files}
 
 
 def _exported(symbols: list[Symbol]) -> list[Symbol]:

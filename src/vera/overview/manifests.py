@@ -1,6 +1,5 @@
 """What a project is built with and how it is run and tested, read from its build files by `manifests.toml`."""
 
-import json
 import re
 import tomllib
 from collections import Counter
@@ -15,6 +14,7 @@ import re2
 from vera.records import FileEntry
 from vera.references import normalized
 from vera.store.protocols import Snapshot
+from vera.syntax.manifests import manifest_data
 
 MAX_MANIFESTS = 6
 MAX_TASKS = 2
@@ -51,10 +51,7 @@ def read_manifests(
 
 def _read(snapshot: Snapshot, file: FileEntry, row: dict[str, Any], imported: Counter[str]) -> Manifest:
     text, folders = snapshot.text(file).decode(), PurePosixPath(file.path).parents
-    try:
-        document = {"json": json.loads, "toml": tomllib.loads}[row["format"]](text) if "format" in row else None
-    except (ValueError, RecursionError):
-        document = {}
+    document = manifest_data(file.path, snapshot.text(file)) if "format" in row else None
 
     def listed(field: str, with_values: bool = False) -> list[str]:
         if document is None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
@@ -27,7 +28,6 @@ MAX_NAMESAKES = 3
 MAX_SEARCHES_OF_A_NAME = 20
 # Once a page is full of certain hits, files past this many bytes are not read just to be counted.
 MAX_COUNTED_BYTES = 4_000_000
-OUT_OF_TIME = "Partial answer: time ran out before every file was read. Qualify the name or set path."
 _CONSTRUCTOR = re.compile(r"_*(?:init|construct|constructor|post_init)_*")
 
 
@@ -38,7 +38,7 @@ class CallTree:
         self.is_tree = arguments.depth > 1
         self.notices: list[str] = []
         self.unread_files = 0
-        self.generated_files = 0  # that were left out, and hold a use
+        self.generated_files: list[str] = []  # that were left out, and hold a use
         self._views = views
         self._deadline = deadline
         self._arguments = arguments
@@ -88,7 +88,7 @@ class CallTree:
             if is_page_full and read_bytes > MAX_COUNTED_BYTES and not self.is_tree:
                 self.unread_files = sum(view.admits(file) for view, file in queue[position:])
                 break
-            if self._is_out_of_time():
+            if self._deadline.stops_work():
                 break
             further = searches[view.name].follow_aliases(file)
             queue += [(view, each) for each in further]
@@ -99,8 +99,10 @@ class CallTree:
                 found[file_order(view, file)] = links
                 certain_count += sum(link.use.is_certain for link in links)
                 read_bytes += file.size
-            elif view.hides_as_generated(file):
-                self.generated_files += any(searches[view.name].each_in(file))
+            elif view.hides_as_generated(file) and self._deadline.gather(
+                islice(searches[view.name].each_in(file), 1), file.path
+            ):
+                self.generated_files.append(view.shown_path(file))
         return sorted((link for key in sorted(found) for link in found[key]), key=lambda link: not link.use.is_certain)
 
     def _tree(
@@ -115,7 +117,7 @@ class CallTree:
         links, followed = list(first), 0
         for position, link in enumerate(links):
             definition = next_of(link) if link.depth < self._arguments.depth else None
-            if definition is None or _key(definition) in seen or self._is_out_of_time():
+            if definition is None or _key(definition) in seen or self._deadline.stops_work():
                 continue
             if (followed := followed + 1) > MAX_FOLLOWED_SYMBOLS:
                 self.notices.append(f"Partial answer: only the nearest {MAX_FOLLOWED_SYMBOLS} symbols were followed.")
@@ -162,9 +164,9 @@ class CallTree:
         if key not in self._certain_uses:
             found = self._certain_uses[key] = {}
             search = Occurrences(self.resolver(view), name, namesakes)
-            for file in sorted(search.files(), key=lambda file: file_order(view, file)):
+            for file in self._deadline.in_time(sorted(search.files(), key=lambda file: file_order(view, file))):
                 search.follow_aliases(file)
-                for use in () if self._is_out_of_time() else search.each_in(file):
+                for use in self._deadline.gather(search.each_in(file), file.path):
                     if use.target:
                         target = (use.target.file.path, use.target.symbol.qualified_name)
                         found.setdefault(target, []).append(Link(view, file, use))
@@ -187,7 +189,7 @@ class CallTree:
     def _requests_to(self, definition: Definition) -> list[Link]:
         view, file, symbol = definition
         links = []
-        for request in [] if self._is_out_of_time() else self._webs[view.name].requests_to(Place(file, symbol)):
+        for request in [] if self._deadline.stops_work() else self._webs[view.name].requests_to(Place(file, symbol)):
             line = self.resolver(view).table.code(request.file).line(request.offset)
             use = Use(line, request.offset, "call", request.is_certain, target=None)
             links.append(Link(view, request.file, use, route=request.route.title))
@@ -236,11 +238,6 @@ class CallTree:
             Link(view, file, use, via=symbol.qualified_name, callee=name, definitions=places, route=route)
             for name, use, places, route in self._callees[view.name].of(Place(file, symbol))
         ]
-
-    def _is_out_of_time(self) -> bool:
-        if (is_late := self._deadline.has_passed()) and OUT_OF_TIME not in self.notices:
-            self.notices.append(OUT_OF_TIME)
-        return is_late
 
     def _is_wanted(self, link: Link) -> bool:
         if not link.view.admits(link.file):

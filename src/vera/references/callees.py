@@ -39,7 +39,8 @@ class Callees:
         code = self._resolver.table.code(place.file)
         start, end = code.line_start(place.symbol.start), code.line_start(place.symbol.end + 1)
         first: dict[object, Callee] = {}
-        for each in (*self._requests(code, start, end), *self._calls(code, start, end)):
+        calls = self._resolver.table.deadline.gather(self._calls(code, start, end), place.file.path)
+        for each in (*self._requests(code, start, end), *calls):
             first.setdefault((each.name, each.places, each.route, each.use.is_certain), each)
         return sorted(first.values(), key=lambda callee: (not callee.use.is_certain, not callee.places))
 

@@ -33,6 +33,7 @@ class References(NamedTuple):
     tests: list[tuple[str, str]]  # the file and name of each that a tree reaches
     mentions: list[LineHit]  # in config files and strings; in any text where nothing else was found
     similar: list[str]
+    names: set[str]  # that were searched for
 
 
 def references(views: Sequence[View], arguments: ReferenceArguments, deadline: Deadline) -> References:
@@ -52,8 +53,11 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     on_page = links[arguments.offset : arguments.offset + arguments.limit]
     with_routes = {id(link) for link in on_page if not link.callee and link.file.scope == "source"}
 
+    inner = (link.symbol.name for link in links if link.depth < arguments.depth and link.symbol)
+    followed = [link.callee for link in links] if arguments.callees else inner
+
     def hit(link: Link) -> ReferenceHit:
-        return _hit(tree, link, is_ambiguous, id(link) in with_routes and not deadline.has_passed())
+        return _hit(tree, link, is_ambiguous, id(link) in with_routes and not deadline.stops_work())
 
     return References(
         page=page_of(links, arguments, hit, notices + tree.notices, tree.generated_files, listed),
@@ -63,6 +67,7 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
         tests=tests_among(links) if tree.is_tree and not arguments.callees else [],
         mentions=[] if arguments.callees else _mentions(views, query, definitions, links, deadline),
         similar=[] if definitions or links else similar_names(views, query),
+        names={last_name(name) for name in (query, *(each.symbol.name for each in definitions), *followed) if name},
     )
 
 

@@ -101,13 +101,14 @@ class Occurrences:
     def in_file(self, file: FileEntry) -> list[Use]:
         """The best use of each line."""
         key = (file.path, *sorted(self._spellings[file.path]))
-        if (uses := self._remembered.get(key)) is None:
-            by_line: dict[int, Use] = {}
-            for use in self.each_in(file):
-                if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
-                    by_line[use.line] = use
-            uses = self._remembered[key] = sorted(by_line.values())
-        return uses
+        return self._resolver.table.deadline.remembered(self._remembered, key, lambda: self._best_in(file))
+
+    def _best_in(self, file: FileEntry) -> list[Use]:
+        by_line: dict[int, Use] = {}
+        for use in self._resolver.table.deadline.gather(self.each_in(file), file.path):
+            if (rival := by_line.get(use.line)) is None or _rank(use) < _rank(rival):
+                by_line[use.line] = use
+        return sorted(by_line.values())
 
     def each_in(self, file: FileEntry) -> Iterator[Use]:
         code = self._resolver.table.code(file)

@@ -44,7 +44,7 @@ def mentions_in_strings(
     for view in views:
         files = (file for file in files_mentioning(view.snapshot, name) if _may_configure(file) and view.admits(file))
         for file in sorted(files, key=lambda file: file_order(view, file))[:MAX_FILES_WITH_MENTIONS]:
-            if deadline.has_passed():
+            if deadline.stops_work():
                 break
             hits = (hit for hit in _in_file(view, file, name) if (view.name, file.path, hit.line) not in known)
             found += islice((hit for hit in hits if may_mean(hit, name, definitions)), MAX_IN_ONE_FILE)

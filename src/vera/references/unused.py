@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
@@ -10,6 +11,7 @@ from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
 from vera.lookup.pages import page_of
+from vera.lookup.skipped import names_in_skipped_files
 from vera.lookup.symbols import files_using
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
 from vera.references.frameworks.conventions import Conventions
@@ -58,6 +60,8 @@ def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline:
                 found.append(Definition(view, file, symbol))
             else:
                 spared[verdict] += 1
+    named = names_in_skipped_files(views, {last_name(each.symbol.name) for each in found}, deadline)
+    found = [each for each in found if last_name(each.symbol.name) not in named]
     if spared:
         notices.append(f"Also left out: {'; '.join(f'{count:,} {why}' for why, count in sorted(spared.items()))}.")
     found.sort(key=lambda each: each.symbol.start - each.symbol.end)
@@ -94,9 +98,10 @@ class _Liveness:
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
         """A file's symbols without a reference, each with `UNUSED` or the reason why it may be used all the same."""
-        known = self._snapshot.cached(_verdicts_by_path)
-        if (found := known.get(file.path)) is None:
-            found = known[file.path] = list(self._judge(file))
+        deadline, known = self._table.deadline, self._snapshot.cached(_verdicts_by_path)
+        # Once routes or uses have been cut short, a symbol that lacks a reference may not lack one.
+        sure = takewhile(lambda _: not deadline.ran_out, self._judge(file))
+        found = deadline.remembered(known, file.path, lambda: deadline.gather(sure, file.path))
         return [
             (symbol, verdict)
             for symbol, verdict in found
@@ -131,8 +136,9 @@ class _Liveness:
             return self._table.code(file).source.count(symbol.name.encode()) > 1
         if symbol.kind == "method" and name == last_name(symbol.owner):  # a constructor goes with its type
             return True
-        if (parent := self._table.parent(place)) and (parent.kind, parent.role) == ("module", "entry"):
-            return True  # it adds to a library's module
+        parent = self._table.parent(place) if languages()[file.language].family == "javascript" else None
+        if parent and (parent.kind, parent.role) == ("module", "entry"):
+            return True  # `declare module` adds to a library's
         return symbol.kind in VALUE_KINDS and bool(_SETTINGS_FILE.search(file.path))
 
     def _is_used(self, places: Sequence[Place]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
+from vera.errors import some_of
 from vera.records import H, Hit, Page
 from vera.render.blocks import render_blocks
 from vera.render.budget import fitted
@@ -61,9 +62,12 @@ def answer_with_page(page: Page[Hit], render: Callable[[int], str], if_empty: st
     if page.offset and page.total:
         if_empty = f"Nothing at offset {page.offset}: the total is {page.total:,}."
     text = render if page.hits else lambda _: if_empty
-    left_out = f"Generated files left out: {page.generated_files:,} (see include_generated)."
-    notices = [left_out] if page.generated_files else []
-    return Answer(list(map(as_json, page.hits)), text, list(page.hits), [*notices, *page.notices])
+    notices = [*filter(None, [generated_notice(page.generated_files)]), *page.notices]
+    return Answer(list(map(as_json, page.hits)), text, list(page.hits), notices)
+
+
+def generated_notice(paths: Sequence[str]) -> str:
+    return f"Generated files left out: {len(paths):,} (see include_generated). In {some_of(paths, 3)}." if paths else ""
 
 
 def footer(total: str, page: Page[Hit], shown: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.impact.records import Caller, ChangedFile, ChangedSymbol, Impact, Kind, RankedFile, ReachedRoute, shown_name
 from vera.records import Hit
-from vera.render.answer import Answer, as_json
+from vera.render.answer import Answer, as_json, generated_notice
 from vera.render.budget import largest_count
 from vera.render.text import fenced, label, one_line, window
 
@@ -43,7 +43,10 @@ def answer_with_impact(found: Impact, arguments: ReferenceArguments) -> Answer:
         "commands": list(found.commands),
     }
     return Answer(
-        data, lambda budget: _text(found, arguments, budget), list(map(_hit, found.callers[page])), list(found.notices)
+        data,
+        lambda budget: _text(found, arguments, budget),
+        list(map(_hit, found.callers[page])),
+        [*filter(None, [generated_notice(found.generated_callers)]), *found.notices],
     )
 
 

@@ -54,14 +54,6 @@ def path_facts(path: str, scope: str, language: str) -> PathFacts:
     )
 
 
-@lru_cache(maxsize=100)
-def project_names(folder: str) -> frozenset[str]:
-    """What a project in this folder may be called: `owner_my-app` gives `ownermyapp`, `myapp`, `ownermy`..."""
-    words = re.findall(r"[^\W_]+", folder.lower())[:8]
-    cuts = range(1, len(words) + 1)
-    return frozenset({*("".join(words[:cut]) for cut in cuts), *("".join(words[-cut:]) for cut in cuts)})
-
-
 def is_code(language: str) -> bool:
     return language in languages() and languages()[language].category == "code"
 

@@ -10,6 +10,7 @@ from vera.arguments import SearchArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.lookup.order import in_turns
+from vera.lookup.pages import generated_among
 from vera.records import SYMBOL_KINDS, Page, SearchHit
 from vera.search import second_opinion
 from vera.search.corpus import Corpus, File
@@ -105,18 +106,18 @@ class _Call:
             return (r for r in ranking if r.file is not origin.file or r.end < origin.start or r.start > origin.end)
         return ranking
 
-    def generated_files(self, shown: int) -> int:
-        """How many were left out that would have had one of so many bodies."""
+    def generated_files(self, shown: int) -> list[str]:
+        """Those that were left out and would have had one of so many bodies."""
         views, kinds = self.corpus.views, self.corpus.kinds
         if all(view.filter.include_generated or not view.snapshot.generated_files() for view in views):
-            return 0
+            return []
         corpus = Corpus([replace(view, filter=view.with_generated) for view in views], kinds)
         files: set[File] = set()
         for query in self.queries:
             if self.corpus.chunks.search("body", query.terms).hidden_files(max(shown, MATCHES_TRIED_FOR_GENERATED)):
                 ranking = rank(corpus, query, None, self._deadline, keywords=True, packing=False)
                 files.update(ranked.file for ranked in islice(ranking, -(-shown // len(self.queries))))
-        return sum(views[file.repository].hides_as_generated(file.entry) for file in files)
+        return generated_among((views[file.repository], file.entry) for file in files)
 
     def _read(self, text: str) -> Query:
         query = read_query(text, self._arguments.intent, self.corpus)

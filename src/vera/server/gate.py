@@ -29,12 +29,23 @@ class Gate:
         request = Request(scope)
         if refusal := await self._security.validate_request(request) or self._refusal(request):
             return await refusal(scope, receive, send)
+        has_replied = False
+
+        async def reply(message: Message) -> None:
+            nonlocal has_replied
+            has_replied = True
+            await send(message)
+
         self._open_requests += 1
         try:
-            with anyio.move_on_after(REQUEST_SECONDS):
-                await self._run_while_connected(scope, receive, send)
+            with anyio.move_on_after(REQUEST_SECONDS) as limit:
+                await self._run_while_connected(scope, receive, reply)
         finally:
             self._open_requests -= 1
+        if limit.cancelled_caught and not has_replied:
+            late = PlainTextResponse("The request did not arrive in time.\n", 408, {"Connection": "close"})
+            await late(scope, receive, send)
+        return None
 
     def _refusal(self, request: Request) -> Response | None:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")

@@ -17,7 +17,7 @@ from vera.render.text import one_line
 from vera.server.client_roots import ClientRoots, Context, set_roots_aside
 from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS
-from vera.tools.schemas import input_schema
+from vera.tools.schemas import input_schema, without_nulls
 from vera.workspace.call import Call
 from vera.workspace.repository import Progress
 from vera.workspace.workspace import Workspace
@@ -53,6 +53,7 @@ class Handlers:
         self._workspace = workspace
         self._threads = anyio.CapacityLimiter(max_calls)
         self._client_roots = client_roots
+        self._told: set[str] = set()
 
     def server(self, version: str) -> Server[Any]:
         with warnings.catch_warnings(action="ignore"):  # roots are deprecated, and still what most clients send
@@ -78,7 +79,8 @@ class Handlers:
         if params.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, str(unknown_name("tool", params.name, TOOLS)))
         call = Call(Deadline(ANSWER_SECONDS), max_hits=MAX_HITS)
-        if self._client_roots:
+        if self._client_roots:  # there is one client
+            call.told = self._told
             uris = await self._client_roots.get(context)
             if isinstance(uris, types.InputRequiredResult):
                 return uris
@@ -100,7 +102,7 @@ class Handlers:
         given = {name: value for name, value in (params.arguments or {}).items() if name not in ADDED_BY_CLIENTS}
 
         def answer() -> str:
-            return dispatch(self._workspace, params.name, given, call).text
+            return dispatch(self._workspace, params.name, without_nulls(TOOLS[params.name].arguments, given), call).text
 
         with anyio.move_on_after(call.deadline.remaining + GRACE_SECONDS + ABANDON_SECONDS):
             return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True, limiter=self._threads)

@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 
 from vera.errors import VeraError
+from vera.server.connections import ACCEPTED_AT_ONCE, Connection, Server
 from vera.server.gate import HEALTH_PATH, Gate
 from vera.server.handlers import Handlers
 
@@ -53,9 +54,11 @@ def serve(handlers: Handlers, version: str, listener: socket.socket, host_names:
         access_log=False,
         server_header=False,
         ws="none",
+        http=Connection,
+        backlog=ACCEPTED_AT_ONCE,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    Server(config).run([listener])
 
 
 def _in_url(host: str) -> str:

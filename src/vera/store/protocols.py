@@ -85,6 +85,12 @@ class Snapshot(Protocol):
 
     def generated_files(self) -> Sequence[FileEntry]: ...
 
+    def fallback_files(self) -> Sequence[FileEntry]:
+        """Those that their grammar could not parse, so that only their words are known."""
+
+    def skipped(self) -> Mapping[str, str]:
+        """The paths that the writer was given without contents, each with its reason."""
+
     def file_at(self, path: str) -> FileEntry | None: ...
 
     def exists(self, path: str) -> bool:

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from vera.files.source import split_lines
 from vera.records import FileEntry
 from vera.store.protocols import FileFilter, Snapshot
+
+
+class Skipped(NamedTuple):
+    """A file that nobody chose to leave out, and that the index lacks or has only the words of."""
+
+    file: FileEntry
+    reason: str
+    is_admitted: bool  # by the query's filters
 
 
 @dataclass(frozen=True)
@@ -15,6 +24,7 @@ class View:
     snapshot: Snapshot
     filter: FileFilter
     unindexed: Sequence[FileEntry] = ()  # files that pass the filters and still wait for the index; no encoding yet
+    skipped: Sequence[Skipped] = ()  # only for an answer that presents itself as whole
 
     def admits(self, file: FileEntry) -> bool:
         return self.filter.admits(file)

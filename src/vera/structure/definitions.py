@@ -12,7 +12,7 @@ from vera.errors import VeraError
 from vera.lookup.definitions import name_meant, similar_names
 from vera.lookup.names import last_name
 from vera.lookup.order import in_turns
-from vera.lookup.pages import count_generated
+from vera.lookup.pages import generated_among
 from vera.lookup.places import files_at, read_place, symbol_on
 from vera.records import CALLABLE_KINDS, FileEntry, Hit, Page, Passage, Symbol
 from vera.references import definitions_meant, definitions_named
@@ -75,7 +75,7 @@ def list_definitions(views: Sequence[View], arguments: StructuralArguments, dead
         meant = filter(None, (name_meant(views, last_name(name)) for name in misspelt))
         guesses = (each for name in meant for each in _admitted(_named(views, name, deadline))[:1])
         passages += [each.passage(arguments.compact) for each in guesses if each not in found]
-    return replace(page, generated_files=count_generated(hidden), passages=passages)
+    return replace(page, generated_files=generated_among(hidden), passages=passages)
 
 
 def _place(name: str) -> tuple[str, int, int] | None:

@@ -5,7 +5,7 @@ from functools import cache
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
-from vera.lookup.pages import count_generated, page_of
+from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page
 from vera.references import env_reads
 from vera.store.view import View
@@ -36,9 +36,9 @@ def list_env_reads(views: Sequence[View], arguments: StructuralArguments, deadli
     def hit(read: FoundSite) -> Hit:
         view, file, site, _, key_offset = read
         tree = tree_of(view.name, file)
-        default = None if deadline.has_passed() else default_of(tree, site.line, site.value, key_offset)
+        default = None if deadline.stops_work() else default_of(tree, site.line, site.value, key_offset)
         place = view.name, file, tree.lines, site.line, site.end, read.symbol
         return EnvHit.of(*place, line=site.line, variable=site.value, default=default)
 
     together = [each for same in by_variable.values() for each in same]
-    return page_of(together, arguments, hit, generated_files=count_generated(found), listed=MAX_LISTED)
+    return page_of(together, arguments, hit, generated_files=generated_among(found), listed=MAX_LISTED)

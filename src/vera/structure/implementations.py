@@ -46,7 +46,7 @@ def _through_aliases(
     views: Sequence[View], name: str, by_supertype: _BySupertype, deadline: Deadline
 ) -> Iterator[FoundSite]:
     for view in views:
-        for file in deadline.checked(files_using(view.snapshot, name)):
+        for file in deadline.in_time(files_using(view.snapshot, name)):
             for imported in view.snapshot.names(file).imports:
                 if last_name(imported.name) == name and imported.alias != name:
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
@@ -71,7 +71,7 @@ def _descendants(direct: list[FoundSite], by_supertype: _BySupertype, deadline: 
     """Names are all there is to go by, so a line is followed only through a name that one type has."""
     seen = set(map(_place, direct))
     queue = list(direct)
-    for parent in deadline.checked(queue):
+    for parent in deadline.in_time(queue):
         name = last_name(parent.site.subject)
         if name not in by_supertype:
             continue

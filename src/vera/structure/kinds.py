@@ -15,6 +15,7 @@ class Kind(NamedTuple):
     noun: str
     advice: str  # for an empty result
     shows_mentions: bool = False  # whether an empty result shows where the query occurs as text
+    asks_by_name: bool = False  # whether a file must spell a word of the query to hold a hit
 
     def find(self, views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
         page: Page[Hit] = resolve_name(self.finder)(views, arguments, deadline)
@@ -26,17 +27,20 @@ KINDS = {
         "vera.structure.definitions:list_definitions",
         "Definitions",
         "Names match whole, and a place is path:line. Try search_code.",
+        asks_by_name=True,
     ),
     "implementations": Kind(
         "vera.structure.implementations:list_implementations",
         "Implementations",
         "For an interface that is satisfied without being named, list the definitions of one of its methods.",
+        asks_by_name=True,
     ),
     "env_reads": Kind(
         "vera.structure.env:list_env_reads",
         "Env reads",
         "For a name that is built at run time, try regex_search.",
         shows_mentions=True,
+        asks_by_name=True,
     ),
     "route_handlers": Kind(
         "vera.structure.routes:list_routes",

@@ -10,7 +10,7 @@ from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError, reinstall_with
 from vera.lookup.order import files_in_order
-from vera.lookup.pages import count_generated, page_of
+from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page, Passage
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
@@ -43,7 +43,7 @@ def list_pattern_matches(views: Sequence[View], arguments: StructuralArguments, 
         if not arguments.symbol_type or arguments.wants_symbol(view.snapshot.outline(file).symbol_at(start))
     ]
     shown = [match for match in found if match[0].admits(match[1])]
-    page = page_of(shown, arguments, lambda match: _hit(*match, arguments.compact), notices, count_generated(found))
+    page = page_of(shown, arguments, lambda match: _hit(*match, arguments.compact), notices, generated_among(found))
     on_page = () if arguments.compact else zip(page.hits, shown[arguments.offset :], strict=False)
     passages = [Passage(hit, file, view.lines(file), start, end) for hit, (view, file, start, end) in on_page]
     return replace(page, passages=passages)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.order import file_order
-from vera.lookup.pages import count_generated, page_of
+from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page, Symbol
 from vera.references import Route, routes, routes_for_url
 from vera.store.view import View
@@ -44,7 +44,7 @@ def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline:
     query = arguments.query.strip()
     shown = _chosen([each for each in found if each.view.admits(each.file)], query)
     hidden = _chosen([each for each in found if each.view.hides_as_generated(each.file)], query)
-    return page_of(shown, arguments, _hit, generated_files=count_generated(hidden), listed=MAX_LISTED)
+    return page_of(shown, arguments, _hit, generated_files=generated_among(hidden), listed=MAX_LISTED)
 
 
 def _chosen(found: list[_Found], query: str) -> list[_Found]:

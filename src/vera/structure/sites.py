@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.lookup.order import file_order
-from vera.lookup.pages import count_generated, page_of
+from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page, Site, Symbol
 from vera.references import sql_statements
 from vera.store.view import View
@@ -48,7 +48,7 @@ def page_of_sites(found: list[FoundSite], arguments: StructuralArguments) -> Pag
     if arguments.symbol_type:
         found = [each for each in found if arguments.wants_symbol(each.symbol)]
     shown = [each for each in found if each.view.admits(each.file)]
-    return page_of(shown, arguments, _hit, generated_files=count_generated(found))
+    return page_of(shown, arguments, _hit, generated_files=generated_among(found))
 
 
 def _hit(found: FoundSite) -> Hit:

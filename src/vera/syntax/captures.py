@@ -34,6 +34,7 @@ COMPANION_CAPTURES = frozenset(
 )
 MAX_INJECTION_DEPTH = 4
 MAX_HEREDOC_BYTES = 20_000
+MAX_SEPARATE_LINES = 200
 MAX_GAP_BYTES = 1000
 MAX_TYPE_LENGTH = 100
 _QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
@@ -52,6 +53,8 @@ class Captures:
         self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate(map(len, BytesIO(source + b"\n")), initial=0))
         self._parsed_text, self.markup = parsed_text(source, language)
+        if language.joined:
+            self._parsed_text = re.sub(language.joined.encode(), _as_one_line, self._parsed_text)
         self.roots: list[Node] = []  # the file's, then those of the code in other languages that it holds
         self.has_errors = self._collect(language, None)
         self._collect_injections(language)
@@ -166,6 +169,10 @@ class Captures:
         for hit in re.compile(pattern.encode()).finditer(self.source, *span):
             groups = (name for name, text in hit.groupdict().items() if text)
             yield match | {name.replace("_", "."): [cast(Node, _Span(*hit.span(name)))] for name in groups}
+
+
+def _as_one_line(lines: re.Match[bytes]) -> bytes:
+    return lines[0][:1] + lines[0][1:].replace(b"\n", b" ") if lines[0].count(b"\n") > MAX_SEPARATE_LINES else lines[0]
 
 
 def _without_comments_among_arguments(source: bytes, comments: list[Node]) -> bytes:

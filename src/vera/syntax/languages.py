@@ -30,6 +30,7 @@ class Language(NamedTuple):
     aliases: Sequence[str] = ()
     claims: Mapping[str, str] = {}
     blank: Sequence[str] = ()
+    joined: str = ""
     embedded: Sequence[Mapping[str, str]] = ()
     prelude: str = ""
     notebook: bool = False

@@ -15,10 +15,13 @@ from vera.syntax.supertypes import find_supertypes
 
 
 def parse(source: bytes, language: Language) -> Parsed:
+    return parsed_from(source, language, Captures(source, language) if language.grammar else None)
+
+
+def parsed_from(source: bytes, language: Language, captures: Captures | None) -> Parsed:
     sections = _sections(source, language.sections) if language.sections else []
-    if not language.grammar:
+    if captures is None:
         return Parsed(sections, [], Names({}, [], [], [], [0, len(source)]), [], [], has_errors=False)
-    captures = Captures(source, language)
     extents = find_extents(captures)
     preamble = Preamble(captures, extents)
     defined, fields = build_symbols(captures, extents, preamble), find_fields(captures)

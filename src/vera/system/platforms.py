@@ -78,6 +78,10 @@ def end_after_computing(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
+def was_ended_for_computing(status: int | None) -> bool:
+    return SYSTEM != "win32" and status == -signal.SIGPROF
+
+
 def limit_idle_memory() -> None:
     """For a process that answers many calls, once it has made its imports."""
     import ctypes

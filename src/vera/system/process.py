@@ -90,6 +90,8 @@ def kill_tree(pid: int) -> None:
 class WorkerDied(Exception):
     """It crashed, was killed, or ran out of time."""
 
+    ran_out_of_time = False  # of processor time, which it would do again
+
 
 class Worker:
     """A function in a process of its own, where a crash or a hang in C code costs only that process.
@@ -116,8 +118,10 @@ class Worker:
             process.stdin.flush()
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
+            ended, death = self._process, WorkerDied(f"{self._module}: {error}")
             self.close()
-            raise WorkerDied(f"{self._module}: {error}") from None
+            death.ran_out_of_time = bool(ended and platforms.was_ended_for_computing(ended.returncode))
+            raise death from None
 
     def kill(self) -> None:
         """Ends another thread's call."""

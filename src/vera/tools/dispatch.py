@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from vera.arguments import Arguments, ExplainArguments, OverviewArguments
-from vera.deadline import Stopped
-from vera.errors import VeraError, unknown_name
+from vera.deadline import Deadline, Stopped
+from vera.errors import VeraError, some_of, unknown_name
 from vera.render.answer import Answer
 from vera.store.errors import CannotWrite, CatalogUnavailable, FileChanged, IndexDamaged, IndexOutdated
 from vera.syntax.languages import language_named
@@ -48,9 +48,16 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
         raise VeraError(f"The index is not usable ({str(error) or 'not built yet'}).", remedy) from None
     finally:
         log.debug("%s: %s", name, call.describe_timings(time.perf_counter() - started))
-    call.notify(*answer.notices)
+    call.notify(*_about_the_time(call.deadline, answer), *answer.notices)
     answer.notices, answer.budget = call.notices, workspace.settings.max_output_chars
     return answer
+
+
+def _about_the_time(deadline: Deadline, answer: Answer) -> Iterator[str]:
+    if deadline.slow_files:
+        yield f"Partial answer: {some_of(deadline.slow_files)} took too long, and was not read to the end."
+    if deadline.ran_out and not any(each.startswith("Partial answer") for each in answer.notices):
+        yield "Partial answer: time ran out before every file was read. Narrow the call, as with path."
 
 
 def _answer(tool: Tool, repositories: RepositoryGroup, arguments: Arguments, call: Call) -> Answer:

@@ -23,6 +23,7 @@ from vera.render.answer import Answer, answer_with_hits, answer_with_passages
 from vera.render.lists import render_matches, render_mentions
 from vera.render.text import one_line
 from vera.store.view import View
+from vera.tools.gaps import names_in, note_gaps, note_invalid_manifests
 from vera.workspace.call import Call
 from vera.workspace.group import RepositoryGroup
 
@@ -52,9 +53,10 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
     better; for callers, find_references."""
     from vera.grep.lines import grep
     from vera.grep.matcher import LineMatcher
+    from vera.lookup.skipped import skipped_text_notice
 
     matcher = LineMatcher(arguments.pattern, arguments.ignore_case)
-    with repositories.views(arguments, call, reads_unindexed=True) as views, call.answering():
+    with repositories.views(arguments, call, reads_unindexed=True, is_whole=True) as views, call.answering():
         if waiting := sum(len(view.unindexed) for view in views):
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
@@ -62,6 +64,7 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
         empty = _nothing("matching line", views, arguments, advice)
         pool = repositories.members[0].pool if len(views) == len(repositories.members) else None
         page = grep(views, arguments, matcher, pool, call.deadline)
+        call.notify(skipped_text_notice(views, lambda text: matcher.matching_lines(text, call.deadline), call.deadline))
         return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
 
 
@@ -72,8 +75,10 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
     from vera.structure.kinds import KINDS
 
     kind = KINDS[arguments.kind]
-    with repositories.views(arguments, call) as views, call.answering():
+    with repositories.views(arguments, call, is_whole=True) as views, call.answering():
         page = kind.find(views, arguments, call.deadline)
+        names = names_in(arguments.query) if kind.asks_by_name and arguments.query else None
+        note_gaps(views, names, call, anywhere=arguments.kind == "unused")
         if arguments.kind == "definitions" and not page.total:
             _point_to_dependency(views, arguments.query, call)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
@@ -97,8 +102,9 @@ def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments
     from vera.references import references
     from vera.render.references import answer_with_references
 
-    with repositories.views(arguments, call) as views, call.answering():
+    with repositories.views(arguments, call, is_whole=True) as views, call.answering():
         found = references(views, arguments, call.deadline)
+        note_gaps(views, found.names, call, anywhere=arguments.depth > 1 or arguments.callees)
         if not found.definitions:
             _point_to_dependency(views, arguments.symbol, call)
         return answer_with_references(found, arguments)
@@ -114,10 +120,13 @@ def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: 
         raise VeraError("A change's impact is worked out in a checkout.", "Give a symbol, or the folder as repo.")
     (repository,) = repositories
     listed = Filters(lang=arguments.lang, scope=arguments.scope, include_generated=arguments.include_generated)
-    with repositories.views(listed, call) as (view,), call.answering() as deadline:
-        change = ChangeReader(view, repository.pool, repositories.settings.extensions, deadline).read(arguments)
+    with repositories.views(listed, call, is_whole=True) as (view,), call.answering() as deadline:
+        selection, extensions = repository.refresher.latest_selection(), repositories.settings.extensions
+        change = ChangeReader(view, selection, repository.pool, extensions, deadline).read(arguments)
         history = partial(read_history, repository.root, repository.index.folder.path, deadline)
-        return answer_with_impact(impact(view, change, history, arguments, deadline), arguments)
+        found = impact(view, change, history, arguments, deadline)
+        note_gaps([view], found.names, call, anywhere=True, changed=[each.path for each in change.files])
+        return answer_with_impact(found, arguments)
 
 
 def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, call: Call) -> Answer:
@@ -128,6 +137,7 @@ def get_overview(repositories: RepositoryGroup, arguments: OverviewArguments, ca
 
     filters = Filters(changed=arguments.changed, since=arguments.since, base=arguments.base)
     with repositories.views(filters, call, only_one=True) as (view,), call.answering():
+        note_invalid_manifests([view], call)
         return answer_with_overview(overview(view, arguments, call.deadline))
 
 
@@ -142,13 +152,13 @@ def explain_path(repositories: RepositoryGroup, arguments: ExplainArguments, cal
         found = explain_published(published[0], arguments.path)
     else:
         (repository,) = repositories
-        stored = repository.index.folder.options()
+        stored, excluded_elsewhere = repository.options.read()
         options = stored._replace(
             exclude=(*stored.exclude, *arguments.exclude),
             no_ignore=stored.no_ignore or arguments.no_ignore,
             no_default_excludes=stored.no_default_excludes or arguments.no_default_excludes,
         )
-        found = explain(repository.root, arguments.path, options)
+        found = explain(repository.root, arguments.path, options, excluded_elsewhere)
     verdict = found.decision if found.decision in (found.reason, "indexed") else f"{found.decision} ({found.reason})"
     return Answer(found._asdict(), lambda _: one_line(f"{found.path}: {verdict}. {found.details}"))
 
@@ -239,7 +249,7 @@ def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
 
     if call.access.permits("deps"):
         checkouts = [view for view in views if view.snapshot.root.is_absolute()]
-        call.notify(dependency_hint(checkouts, name, call.deadline))
+        call.notify(dependency_hint(checkouts, name, call))
 
 
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:

@@ -7,6 +7,7 @@ code and settings, and after any failure the command does the work itself.
 import json
 import logging
 import os
+import re
 import socket
 import threading
 from collections.abc import Mapping
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 RELAYED_TOOLS = ("search_code", "regex_search", "structural_search", "find_references", "get_overview")
 ACCEPT_SECONDS = 0.25  # a server may be suspended
 _ACCEPTED = b"+"
+_GIT_VARIABLES = r"HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+"  # which decide what git ignores
 
 
 def listen(workspace: Workspace) -> None:
@@ -93,7 +95,8 @@ def _answer(workspace: Workspace, connection: socket.socket) -> None:
                 threading.Thread(target=cancel_on_hang_up, daemon=True).start()
                 with suppress(VeraError):  # the command meets it again, and reports it in its own way
                     answer = dispatch(workspace, tool, given, call)
-                    connection.sendall(json.dumps([answer.data, answer.notices, answer.text]).encode() + b"\n")
+                    if not call.reads_environment:  # the command's own may lead to other packages
+                        connection.sendall(json.dumps([answer.data, answer.notices, answer.text]).encode() + b"\n")
                 connection.shutdown(socket.SHUT_RDWR)
     except Exception as error:
         log.debug("A command's call was dropped: %r", error)
@@ -122,6 +125,6 @@ def _identity(root: Path) -> list[int]:
 
 def _socket_prefix(settings: Settings) -> Path:
     """It differs for another installation, and after an upgrade."""
-    git_settings = [os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL")]
+    git_settings = sorted(each for each in os.environ.items() if re.fullmatch(_GIT_VARIABLES, each[0]))
     identity = (__file__, os.stat(__file__).st_mtime_ns, replace(settings, short_lived=False), git_settings)
     return settings.cache_dir / "servers" / f"{xxhash.xxh3_64_hexdigest(ascii(identity).encode())}-"

@@ -42,6 +42,21 @@ def read_arguments(declaration: type[A], given: Mapping[str, object]) -> A:
     return arguments
 
 
+def without_nulls(declaration: type[Arguments], given: Mapping[str, object]) -> dict[str, object]:
+    """Some clients fill in an optional argument as `"null"`. A query that the call needs is still that word."""
+    required = {each.name for each in fields(declaration) if each.metadata.get("required") is True}
+    stated = {name: value for name, value in given.items() if name in required or not _is_null(value)}
+    try:
+        read_arguments(declaration, stated)
+    except VeraError:
+        return stated | {name: given[name] for name in ("query", "queries") if name in given}
+    return stated
+
+
+def _is_null(value: object) -> bool:
+    return value == "[null]" or all(item in (None, "null") for item in _as_list(value))
+
+
 def _property(declared: Field[Any]) -> dict[str, Any]:
     rules, kind = declared.metadata, type(declared.default)
     schema: dict[str, Any] = {"type": _JSON_TYPES[kind], "description": rules["help"]}

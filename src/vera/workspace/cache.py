@@ -41,7 +41,15 @@ def folder_name(name: str) -> str:
 def note_use(folder: Path, name: str) -> None:
     with suppress(OSError):  # what needs the folder reports the cause
         folder.mkdir(parents=True, exist_ok=True)
+        for each in (folder.parent, folder):  # a clone may be private, and an earlier version left it open
+            each.chmod(stat.S_IRWXU)
         (folder / _LABEL_FILE).write_text(json.dumps(name))
+
+
+def is_named(entry: Entry, given: str) -> bool:
+    """By a part of its name. `dep:click` is a part of `dep:python:click@8.1`, and `_` may stand for `-`."""
+    name, wanted = (text.strip().lower().replace("_", "-") for text in (entry.name, given))
+    return wanted in name or (entry.kind == "dependency" and wanted.removeprefix("dep:") in name.split(":", 2)[-1])
 
 
 def entries(settings: Settings) -> list[Entry]:

@@ -33,6 +33,8 @@ class Call:
     access: Access = UNCONFINED
     client_roots: Sequence[str] = ()  # URIs of the folders that an MCP client has open
     notices: list[str] = field(default_factory=list)
+    told: set[str] = field(default_factory=set)  # the standing notices that this client has had
+    reads_environment: bool = False  # its answer depends on variables beyond the settings
     pending_files: int = 0  # that the index still lacks
     timings: dict[str, float] = field(default_factory=dict)
     stage: str = "queue"
@@ -43,6 +45,11 @@ class Call:
 
     def notify(self, *notices: str | None) -> None:
         self.notices += [notice for notice in dict.fromkeys(notices) if notice and notice not in self.notices]
+
+    def notify_once(self, notice: str) -> None:
+        if notice not in self.told:
+            self.notify(notice)
+            self.told.add(notice)
 
     @contextmanager
     def answering(self) -> Iterator[Deadline]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from posixpath import splitext
 
 from vera.arguments import Filters, GitScope
 from vera.deadline import Deadline
@@ -13,21 +15,50 @@ from vera.files.globs import glob_matcher
 from vera.files.roles import is_generated, scope_of
 from vera.records import FileEntry
 from vera.store.protocols import FileFilter, Snapshot
-from vera.store.view import View
+from vera.store.view import Skipped, View
 from vera.syntax.languages import Language, detect_language, language_named, languages
 
 
 def filtered_view(
-    name: str | None, snapshot: Snapshot, filters: Filters, waiting: list[FileEntry], deadline: Deadline
+    name: str | None,
+    snapshot: Snapshot,
+    filters: Filters,
+    waiting: list[FileEntry],
+    skipped: Sequence[tuple[FileEntry, str]],
+    deadline: Deadline,
 ) -> View:
-    """`waiting` are files that the snapshot lacks."""
+    """`waiting` are files that the snapshot still lacks, and `skipped` those that it will never have, with reasons."""
     among = FileFilter(filters.include_generated)
-    paths = None
+    paths = admitted = None
     if filters.lang or filters.path or has_git_scope(filters) or filters.scope not in ("", "all"):
-        passing = _passing(snapshot.root, name, [*snapshot.files(), *waiting], filters, deadline)
-        waiting = [file for file in passing if not file.encoding]
+        files = [*snapshot.files(), *waiting, *(file for file, _ in skipped)]
+        passing = _passing(snapshot.root, name, files, filters, deadline)
+        admitted = {file.path for file in passing}
+        waiting = [file for file in waiting if file.path in admitted]
         paths = frozenset(file.path for file in passing if file.encoding)
-    return View(name, snapshot, among._replace(paths=paths), tuple(filter(among.admits, waiting)))
+    gaps = [
+        Skipped(file, why, admitted is None or file.path in admitted or file.path[-1] == "/") for file, why in skipped
+    ]
+    return View(name, snapshot, among._replace(paths=paths), tuple(filter(among.admits, waiting)), gaps)
+
+
+def skipped_files(
+    snapshot: Snapshot, gaps: Mapping[str, str], extensions: Mapping[str, str]
+) -> list[tuple[FileEntry, str]]:
+    """`gaps` are those of the selection. Of binaries and secrets, only code can be missed."""
+    known = {**gaps, **snapshot.cached(_skipped_for_content)}
+    unread = zip(unindexed_entries(list(known), extensions), known.values(), strict=True)
+    return [*unread, *((file, "fallback") for file in snapshot.fallback_files())]
+
+
+def _skipped_for_content(snapshot: Snapshot) -> dict[str, str]:
+    is_code = cache(lambda extension: detect_language(f"a{extension}", b"", {}).category == "code")
+    return {
+        path: reason
+        for path, reason in snapshot.skipped().items()
+        if reason in ("unreadable", "too_large", "not_fetched")
+        or (reason in ("binary", "secret") and is_code(splitext(path)[1]))
+    }
 
 
 def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> list[FileEntry]:

@@ -16,7 +16,7 @@ from vera.settings import Settings
 from vera.store.errors import CannotWrite
 from vera.store.view import View
 from vera.workspace.call import Call
-from vera.workspace.filters import filtered_view, has_git_scope, unindexed_entries
+from vera.workspace.filters import filtered_view, has_git_scope, skipped_files, unindexed_entries
 from vera.workspace.location import Location
 from vera.workspace.repository import Repository
 from vera.workspace.roots import short_names
@@ -44,11 +44,18 @@ class RepositoryGroup:
 
     @contextmanager
     def views(
-        self, filters: Filters, call: Call, *, reads_unindexed: bool = False, only_one: bool = False
+        self,
+        filters: Filters,
+        call: Call,
+        *,
+        reads_unindexed: bool = False,
+        only_one: bool = False,
+        is_whole: bool = False,
     ) -> Iterator[list[View]]:
         """Each repository, brought up to date and filtered.
 
         A tool that `reads_unindexed` files from disk itself is complete without the index, and hardly waits for it.
+        One whose answer `is_whole` is told of the skipped files.
         """
         call.notify(*(each.notice for each in self.locations))
         if self.patterns and has_git_scope(filters):
@@ -58,14 +65,17 @@ class RepositoryGroup:
         with call.timing("refresh"):
             causes = self.refresh(call, UPDATE_WAIT_SECONDS if reads_unindexed else math.inf)
         with ExitStack() as snapshots:
-            views = []
+            views, extensions = [], self.settings.extensions
             for name, repository, cause in zip(names, self, causes, strict=False):
                 opening = open_snapshot(repository, call, cause, reads_unindexed=reads_unindexed)
                 snapshot, unindexed = snapshots.enter_context(opening)
-                entries = unindexed_entries(unindexed, self.settings.extensions)
-                views.append(filtered_view(name, snapshot, filters, entries, call.deadline))
+                entries = unindexed_entries(unindexed, extensions)
+                selection = repository.refresher.latest_selection() if is_whole else None
+                skipped = skipped_files(snapshot, selection.gaps, extensions) if selection else []
+                views.append(filtered_view(name, snapshot, filters, entries, skipped, call.deadline))
             for name, each in zip(names[len(views) :], published, strict=True):
-                views.append(filtered_view(name, each, filters, [], call.deadline))
+                skipped = skipped_files(each, {}, extensions) if is_whole else []
+                views.append(filtered_view(name, each, filters, [], skipped, call.deadline))
             yield views
 
     def published(self, filters: Filters | None, call: Call) -> "list[CatalogSnapshot]":
@@ -94,7 +104,7 @@ class RepositoryGroup:
                 if not has_index():
                     raise VeraError(f"The index cannot be written: {error}.", remedy) from None
                 causes.append(f"The index cannot be written ({error}). {remedy}")
-            call.notify(*repository.refresher.take_notices())
+            call.notify(*repository.refresher.take_notices(), _all_excluded(repository))
         return causes
 
     def start_loading_model(self) -> bool:
@@ -122,7 +132,7 @@ class RepositoryGroup:
             return embedder
 
     def _with_vectors(self) -> list[Repository]:
-        return [each for each in self if not each.index.folder.options().full_text_only]
+        return [each for each in self if not each.options.latest.full_text_only]
 
     def _names(self, published: "Sequence[CatalogSnapshot]", only_one: bool, call: Call) -> Sequence[str | None]:
         """What paths start with in an answer from several repositories. The answer opens with the key."""
@@ -135,6 +145,13 @@ class RepositoryGroup:
         folders = (f"{name} = {each.label or each.root}" for name, each in zip(names, locations, strict=True))
         call.notices.insert(0, f"Repositories: {', '.join(folders)}")
         return names
+
+
+def _all_excluded(repository: Repository) -> str:
+    selection = repository.refresher.selection
+    if selection and not selection.stamps and (rule := selection.user_rule):
+        return f"Every file of {repository.root} is excluded, as by `{rule.pattern}` ({rule.source})."
+    return ""
 
 
 def _wait_for(job: Future[None], repository: Repository, call: Call, until: float) -> bool:

@@ -19,6 +19,7 @@ from vera.store.local.folder import IndexFolder
 from vera.store.local.index import Index
 from vera.store.local.revision import Version
 from vera.store.local.snapshot import LocalSnapshot
+from vera.workspace.options import Options
 
 if TYPE_CHECKING:
     from vera.workspace.watcher import Watcher
@@ -32,12 +33,15 @@ REBUILD_ATTEMPTS = 3
 class Refresher:
     """Only one thread at a time may call `run`."""
 
-    def __init__(self, index: Index, settings: Settings, pool: WorkerPool, watcher: "Watcher | None") -> None:
+    def __init__(
+        self, index: Index, options: Options, settings: Settings, pool: WorkerPool, watcher: "Watcher | None"
+    ) -> None:
         self.selection: Selection | None = None  # the last look at the tree
         self.on_partial_commit: Callable[[], None] = lambda: None  # of a long update
         self.keep_waiting: Callable[[], bool] = lambda: True  # for another process's lock
         self._notices: list[str] = []
         self._index = index
+        self._options = options
         self._settings = settings
         self._pool = pool
         self._watcher = watcher
@@ -71,7 +75,10 @@ class Refresher:
 
     def select(self) -> Selection:
         self._check_root()
-        return Selection(self._index.root, self._index.folder.options())
+        return self._options.select()
+
+    def latest_selection(self) -> Selection:
+        return self.selection or self.select()
 
     def pending(self, snapshot: LocalSnapshot) -> Changes:
         """How the tree differs from a snapshot now. Any thread may ask."""

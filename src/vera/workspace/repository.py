@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from vera.indexing.changes import Changes
@@ -19,6 +19,8 @@ from vera.settings import Settings
 from vera.store.local.folder import IndexFolder
 from vera.store.local.index import Index
 from vera.workspace.job_queue import JobQueue
+from vera.workspace.location import Location
+from vera.workspace.options import Options
 from vera.workspace.pause import AtFirstPause
 from vera.workspace.refresher import Refresher
 
@@ -41,9 +43,13 @@ _WAITING = Progress(WAITING, 0, 1)
 
 
 class Repository:
-    def __init__(self, root: Path, settings: Settings, pool: WorkerPool, models: Models, *, watch: bool) -> None:
+    def __init__(
+        self, location: Location, settings: Settings, pool: WorkerPool, models: Models, *, watch: bool
+    ) -> None:
+        self.root = root = location.root
+        settings = replace(settings, index_dir=location.index_dir or settings.index_dir)
         folder = IndexFolder(root, settings)
-        self.root = root
+        self.options = Options(root, settings, location.options)
         self.pool = pool
         self.index = Index(root, folder, fingerprint(settings.extensions))
         self.progress: Progress | None = None
@@ -57,8 +63,8 @@ class Repository:
         if watch:
             from vera.workspace import watcher
 
-            self._watcher = watcher.Watcher(root, folder.path, folder.options_file, self.refresh)
-        self.refresher = Refresher(self.index, settings, pool, self._watcher)
+            self._watcher = watcher.Watcher(root, folder.path, self.options.files, self.refresh)
+        self.refresher = Refresher(self.index, self.options, settings, pool, self._watcher)
         self.refresher.on_partial_commit = self._embed_alongside
         self.refresher.keep_waiting = self._keep_waiting
 
@@ -125,7 +131,7 @@ class Repository:
     def _embed_alongside(self) -> None:
         """A fast model keeps up with a long build, so that little is left to embed at its end."""
         embedder = self._models.loaded_embedder
-        if embedder and embedder.is_fast and not self.index.folder.options().full_text_only:
+        if embedder and embedder.is_fast and not self.options.latest.full_text_only:
             self._embeddings.submit(partial(self._fill_vectors, embedder, lambda *_: not self._closed.is_set()))
 
     def _fill_vectors(self, embedder: Embedder, go_on: Callable[[int, int], bool]) -> None:

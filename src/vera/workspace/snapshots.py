@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vera.errors import some_of
 from vera.indexing.changes import Changes
 from vera.store.errors import FileChanged, IndexDamaged, IndexOutdated
 from vera.store.protocols import Snapshot
 from vera.workspace.call import Call
 from vera.workspace.repository import Repository
-
-MAX_NAMED_FILES = 3
 
 
 @contextmanager
@@ -40,6 +39,4 @@ def open_snapshot(
             refresher.mark_changed(change.path)
         raise
     if moved := sorted(snapshot.moved_paths):
-        rest = f" and {len(moved) - MAX_NAMED_FILES:,} more" if len(moved) > MAX_NAMED_FILES else ""
-        names = ", ".join(moved[:MAX_NAMED_FILES]) + rest
-        call.notify(f"Files kept changing during the call, so their lines may have moved since: {names}.")
+        call.notify(f"Files kept changing during the call, so their lines may have moved since: {some_of(moved, 3)}.")

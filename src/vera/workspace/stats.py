@@ -19,7 +19,7 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
     repositories.start_loading_model()
     with repositories.views(Filters(include_generated=True), call):
         embedder = repositories.embedder(call)
-    folder, selection = repository.index.folder, repository.refresher.selection or repository.refresher.select()
+    folder, selection = repository.index.folder, repository.refresher.latest_selection()
     with repository.index.snapshot() as snapshot:
         return describe_index(
             str(repository.root),
@@ -27,10 +27,10 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
             location=str(folder.path),
             size=folder.size(),
             updated=snapshot.updated,
-            skipped=snapshot.skipped() + selection.skipped,
+            skipped=Counter(snapshot.skipped().values()) + selection.skipped,
             model_key=embedder.key if embedder else "",
             embedded_chunks=embedded_chunk_count(snapshot, embedder.key) if embedder else 0,
-            options=folder.options(),
+            options=repository.options.latest,
             pending_files=call.pending_files,
         )
 

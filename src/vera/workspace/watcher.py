@@ -7,7 +7,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from vera.errors import VeraError
@@ -27,8 +27,10 @@ MAX_TRUSTED_CHANGES = 100
 
 
 class Watcher:
-    def __init__(self, root: Path, index_folder: Path, options_file: Path, on_change: Callable[[], object]) -> None:
-        self._root, self._index_folder, self._options_file = root, index_folder, options_file
+    def __init__(
+        self, root: Path, index_folder: Path, options_files: Sequence[Path], on_change: Callable[[], object]
+    ) -> None:
+        self._root, self._index_folder, self._options_files = root, index_folder, options_files
         self._on_change = on_change
         self._guard = threading.Lock()
         self._wake = threading.Event()
@@ -132,7 +134,7 @@ class Watcher:
             if version <= self._verified_version or version < self._layout_version:
                 return False
         try:
-            folders, rule_files = selection.folders(), {self._options_file, *selection.rule_files()}
+            folders, rule_files = selection.folders(), {*self._options_files, *selection.rule_files()}
         except (OSError, GitFailed, VeraError) as error:
             log.debug("Cannot tell what to watch in %s: %s", self._root, error)
             return False

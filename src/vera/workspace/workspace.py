@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from vera.arguments import Filters
@@ -80,15 +79,9 @@ class Workspace:
         self.models.close()
 
     def _open_repository(self, location: Location) -> Repository:
-        if location.key in self._open:
-            repository = self._open.pop(location.key)
-        else:
-            settings = replace(self.settings, index_dir=location.index_dir or self.settings.index_dir)
-            repository = Repository(location.root, settings, self._pool, self.models, watch=self._watch)
+        known = self._open.pop(location.key, None)
+        repository = known or Repository(location, self.settings, self._pool, self.models, watch=self._watch)
         self._open[location.key] = repository
-        # On every call, since the index may have been pruned from the cache.
-        if location.options and repository.index.folder.options() != location.options:
-            repository.index.folder.remember(location.options)
         return repository
 
     def _release(self, keys: list[Hashable]) -> None:

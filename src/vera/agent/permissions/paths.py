@@ -14,9 +14,9 @@ from vera.agent.permissions.shell import possible_commands
 from vera.errors import VeraError
 from vera.files.globs import glob_matcher
 from vera.files.source import read_source
-from vera.files.unwanted import content_exclusion, name_exclusion
+from vera.secrets.keys import key_in
+from vera.secrets.names import secret_by_name
 
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg"}
 _GLOB_SET = re.compile(r"\[[!^]?+\]?+(?:\[[:=.][^\]/]*\]|[^\]/])*+\]")
 _MAX_MATCHES, _MAX_FOLDERS = 5000, 32
 
@@ -64,8 +64,8 @@ class Paths:
             return "is under .git"
         if ".vera" in parts:
             return "is part of Vera's index"
-        is_secret = parts & _SECRET_FOLDERS or "secret" in (name_exclusion(path.name), name_exclusion(real.name))
-        if is_secret or content_exclusion(read_source(real.parent, real.name, "utf-8")) == "secret":
+        is_secret = any(secret_by_name(each.as_posix(), base.name) for each in inside)
+        if is_secret or key_in(read_source(real.parent, real.name)):
             return "may hold secrets"
         return ""
 

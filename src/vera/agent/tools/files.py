@@ -18,6 +18,7 @@ from vera.agent.records import Result, Seen
 from vera.agent.tools.base import Arguments, Plan, declare, output_room, shortened
 from vera.errors import VeraError
 from vera.install import user_files
+from vera.secrets.tokens import masked
 from vera.system.encoding import detect_encoding
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _LINE_CHARS = 2000
 _PATCH_CHARS = 20_000
+_AROUND_THE_SECRET = "The asterisks mask a secret. Use edit_file on the text around them."
 _FILE_TOOLS = ("read_file", "edit_file", "write_file")
 
 
@@ -138,7 +140,8 @@ def _edit(file: _File, given: EditFile) -> Result:
     # A file of mixed line ends keeps its `\r`, which the model is never shown.
     pattern = re.compile(r"(?<!\r)\r?\n".join(map(re.escape, re.split(r"\r?\n", given.old))))
     if not (match := pattern.search(text)):
-        raise VeraError(f"`old` does not occur in {file.name}.", "Read the passage, and copy it exactly.")
+        remedy = _AROUND_THE_SECRET if pattern.search(masked(text)) else "Read the passage, and copy it exactly."
+        raise VeraError(f"`old` does not occur in {file.name}.", remedy)
     if again := pattern.search(text, match.start() + 1):
         first, second = (text.count("\n", 0, each.start()) + 1 for each in (match, again))
         problem = f"`old` occurs more than once in {file.name}, as at lines {first} and {second}."
@@ -164,13 +167,20 @@ def _require_unchanged(file: _File) -> None:
 
 
 def _save(file: _File, text: str, summary: str) -> Result:
+    before = file.saved.text
+    if text.count("***") > before.count("***") and _masked_count(text) < _masked_count(before):
+        raise VeraError(f"That would put a mask in the place of a value in {file.name}.", _AROUND_THE_SECRET)
     data = file.saved.encode(text)
     user_files.require_writable(file.path)
     user_files.replace(file.path, data, private=False)
-    changes = patch(file.name, file.saved.text, text)
+    changes = patch(file.name, before, text)
     return Result(
         text=summary, seen=[Seen(path=file.name, digest=digest(data))], patch=shortened(changes, _PATCH_CHARS)
     )
+
+
+def _masked_count(text: str) -> int:
+    return masked(text).count("*") - text.count("*")
 
 
 def patch(name: str, before: str, after: str) -> str:

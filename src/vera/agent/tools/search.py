@@ -19,7 +19,7 @@ from vera.errors import VeraError
 from vera.files.source import read_bytes, read_source
 from vera.tools import operations
 from vera.tools.dispatch import dispatch
-from vera.tools.schemas import input_schema, read_arguments
+from vera.tools.schemas import input_schema, read_arguments, without_nulls
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
 
@@ -35,6 +35,7 @@ _ROW = re.compile(r"^ *(\d+)(?:-(\d+))?(?:[ :-]|$)", re.MULTILINE)
 
 def _plan(name: str, conversation: "Conversation", given: dict[str, Any]) -> Plan:
     paths = conversation.setup.paths
+    given = without_nulls(operations.TOOLS[name].arguments, given)
     arguments = read_arguments(operations.TOOLS[name].arguments, given)
     others = [each for each in arguments.repository_names if not _is_workspace(each, paths)]
     if not others:  # by its path, since a name could also mean a repository that was approved once

@@ -15,6 +15,7 @@ from vera.agent.tools import commands, delegation, files
 from vera.agent.tools.base import Tool
 from vera.agent.tools.extensions import Server
 from vera.errors import VeraError, unknown_name
+from vera.secrets.tokens import masked
 from vera.system.platforms import limit_idle_memory
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ async def run_call(conversation: "Conversation", call: ToolCall) -> Result:
     except Exception as error:
         log.exception("%s failed", call.name)
         result = Result(text=f"{call.name} failed: {error!r}.", is_error=True)
-    return result.model_copy(update={"call_id": call.id, "name": call.name})
+    return result.model_copy(update={"call_id": call.id, "name": call.name, "text": masked(result.text)})
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:

@@ -20,7 +20,7 @@ MIN_STRENGTH = 0.45
 
 def measure_history(evidence: Evidence, history: History) -> None:
     strongest: dict[str, tuple[float, str]] = {}
-    for file, gained, lost in evidence.deadline.checked(evidence.edited_lines):
+    for file, gained, lost in evidence.deadline.in_time(evidence.edited_lines):
         ages = history.ages(file.old_path)[:MAX_COMMITS_OF_A_FILE]
         topic = _topic(file, gained + lost)
         counts: Counter[str] = Counter()

@@ -20,7 +20,7 @@ _VERBS = {"call": "calls", "use": "uses", "import": "imports"}
 def measure_links(evidence: Evidence, reach: Reach) -> None:
     _measure_touches(evidence, reach)
     budget = max(10, MAX_RESOLVED_WORDS // max(1, len(evidence.changed)))
-    for file in evidence.deadline.checked(evidence.changed):
+    for file in evidence.deadline.in_time(evidence.changed):
         if file.entry and not file.entry.generated:
             _measure_uses(evidence, reach, file, file.entry, budget)
             _measure_namesakes(evidence, reach, file, file.entry, budget)

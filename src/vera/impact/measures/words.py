@@ -27,7 +27,7 @@ _COMPOUND = re.compile(rb"[a-z\d][A-Z]|\w_\w")
 
 def measure_words(evidence: Evidence) -> None:
     gained, lost, gone, fresh, names, edited_names, around = (set[bytes]() for _ in range(7))
-    for file, new_lines, old_lines in evidence.deadline.checked(evidence.edited_lines):
+    for file, new_lines, old_lines in evidence.deadline.in_time(evidence.edited_lines):
         new_words, old_words = set(words(b" ".join(new_lines))), set(words(b" ".join(old_lines)))
         gained |= new_words
         lost |= old_words
@@ -71,7 +71,7 @@ def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> 
     index, own = evidence.snapshot.file_text, {each.path for each in evidence.changed}
     keys = {word: term for word in _longest(spelt) if (term := term_text(word).partition(" ")[0])}
     frequencies = sorted((index.frequency("text", term), word) for word, term in keys.items())
-    for frequency, word in evidence.deadline.checked(frequencies[:MAX_WORDS]):
+    for frequency, word in evidence.deadline.in_time(frequencies[:MAX_WORDS]):
         if frequency > MAX_MENTIONING_FILES:
             break
         paths = [file.path for file in evidence.snapshot.files_with("text", [keys[word]]) if file.path not in own]
@@ -94,7 +94,7 @@ def _measure_passages(evidence: Evidence) -> None:
             passages |= set(_STRING.findall(line)) - kept
             passages |= {line} if len(line) >= MIN_PASSAGE_BYTES else set()
     own = {each.path for each in evidence.changed}
-    for passage in evidence.deadline.checked(_longest(passages)[:MAX_PASSAGES]):
+    for passage in evidence.deadline.in_time(_longest(passages)[:MAX_PASSAGES]):
         files = [file for file in evidence.snapshot.files_that_may_hold([[passage]]) if file.path not in own]
         files = files if len(files) <= MAX_FILES_WITH_A_PASSAGE else []
         holding = [file for file in files if passage in evidence.snapshot.text(file)]

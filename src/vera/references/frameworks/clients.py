@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from vera.files.roles import MINIFIED_LINE_BYTES
 from vera.references.frameworks.declarations import VERBS
 from vera.references.frameworks.expressions import Expression, Step, calls_between, options_in
 from vera.references.frameworks.names import chain_start
 from vera.references.frameworks.rows import Client, rules
 from vera.references.frameworks.values import Values
+from vera.references.resolve.code import Code
+from vera.references.resolve.resolution import Place
 
 MAX_METHOD_LENGTH = 40
 MAX_WRAPPER_DEPTH = 3
@@ -41,7 +44,7 @@ class Clients:
 
     def sent_by(self, scope: Expression, call: Step, depth: int = 0) -> Iterator[Sent]:
         """By the calls inside a helper of the project's, with this call's arguments, and then by the call itself."""
-        if depth < MAX_WRAPPER_DEPTH and (helper := self._names.function_called(scope.code, call)):
+        if depth < MAX_WRAPPER_DEPTH and (helper := self._helper(scope, call)):
             code, start, *_ = self._names.of_place(helper)
             end = code.line_start(helper.symbol.end + 1)
             body = Expression(code, start + 1, end, self._names.bind(helper, scope, call))
@@ -49,6 +52,13 @@ class Clients:
                 for sent in filter(self._depends_on_arguments, self.sent_by(body, inner, depth + 1)):
                     yield sent._replace(method=sent.method or _verb_in(call.name))
         yield from filter(None, (self._read(scope, call, client) for client in _clients_named(call.name)))
+
+    def _helper(self, scope: Expression, call: Step) -> Place | None:
+        """A function's body is known by its lines. In minified code those hold the whole script, and say nothing."""
+        if _is_minified(scope.code, scope.code.line(call.start)):
+            return None
+        found = self._names.function_called(scope.code, call)
+        return None if not found or _is_minified(self._names.table.code(found.file), found.symbol.line) else found
 
     def _depends_on_arguments(self, sent: Sent) -> bool:
         """If not, the request is the helper's own."""
@@ -99,6 +109,10 @@ class Clients:
             if step.arguments and step.name in rules().base_options:
                 return self._values.text(step.arguments)
         return "" if receiver.code.file.scope == "tests" else None
+
+
+def _is_minified(code: Code, line: int) -> bool:
+    return code.line_start(line + 1) - code.line_start(line) > MINIFIED_LINE_BYTES
 
 
 def _result_of(function: Expression) -> Expression:

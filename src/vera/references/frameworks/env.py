@@ -23,8 +23,13 @@ _KEY = re.compile(r"[\w.:-]+")
 def find_env_reads(resolver: Resolver) -> list[EnvRead]:
     finder = _Finder(resolver)
     found: dict[tuple[str, int, str], EnvRead] = {}
-    for file, site in resolver.table.deadline.checked(resolver.table.snapshot.sites("env")):
-        for home, read, key_offset in finder.reads(file, site) if site.subject else [EnvRead(file, site)]:
+    for file, site in resolver.table.snapshot.sites("env"):
+        reads = (
+            resolver.table.deadline.gather(finder.reads(file, site), file.path)
+            if site.subject
+            else [EnvRead(file, site)]
+        )
+        for home, read, key_offset in reads:
             found.setdefault((home.path, read.line, read.value), EnvRead(home, read._replace(subject=""), key_offset))
     return list(found.values())
 

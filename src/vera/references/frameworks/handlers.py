@@ -72,7 +72,7 @@ class Handlers:
         """By the words that may name a route's handler, so that only a few routes need resolving."""
         if family not in self._by_word:
             index = self._by_word[family] = defaultdict(list)
-            for route in self._table.deadline.checked(routes_of(self._resolver, family)):
+            for route in self._table.deadline.in_time(routes_of(self._resolver, family)):
                 for word in set(self._words(route)):
                     index[_folded(word)].append(route)
                 if route.handler.span and route.handler.text == INLINE:

@@ -15,7 +15,6 @@ from vera.references.frameworks.routes import routes_of
 from vera.references.frameworks.rows import rules
 from vera.references.frameworks.urls import HOLE, REST, Matcher, is_telling, is_wholly_known, shape_of, split_url
 from vera.references.frameworks.values import Values
-from vera.references.resolve.code import Code
 from vera.references.resolve.resolver import Resolver
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
@@ -33,14 +32,14 @@ class Requests:
         self._clients = Clients(self._values)
 
     def to(self, route: Route) -> list[Request]:
-        files = self._resolver.table.deadline.checked(self._files_near(route))
+        files = self._resolver.table.deadline.in_time(self._files_near(route))
         return [each for file in files for each in self.in_file(file) if each.route == route]
 
     def in_file(self, file: FileEntry) -> list[Request]:
-        known = self._snapshot.cached(_requests_by_path)
-        if file.path not in known:
-            known[file.path] = list(self._find(self._resolver.table.code(file))) if self._routes else []
-        return known[file.path]
+        deadline, known = self._resolver.table.deadline, self._snapshot.cached(_requests_by_path)
+        return deadline.remembered(
+            known, file.path, lambda: deadline.gather(self._find(file), file.path) if self._routes else []
+        )
 
     def _files_near(self, route: Route) -> list[FileEntry]:
         """Those that spell the route's name or a part of its path, or use a definition that does."""
@@ -51,7 +50,7 @@ class Requests:
             found = list(self._snapshot.files_that_may_hold([[b"'/", b'"/', b"`/"]]))
         found = [file for file in found if _may_send(file)]
         spelt = re.compile(rf"/{re.escape(steps[-1])}\b".encode() if steps else b"(?!)", re.IGNORECASE)
-        for file in list(found):
+        for file in self._resolver.table.deadline.in_time(list(found)):
             code = self._resolver.table.code(file)
             holders = {code.symbol_at(each.start()) for each in spelt.finditer(code.source)}
             for symbol in filter(None, holders):
@@ -61,7 +60,8 @@ class Requests:
             found += files_mentioning(self._snapshot, route.name)
         return sorted({file for file in found if _may_send(file)}, key=lambda file: file.path)
 
-    def _find(self, code: Code) -> Iterator[Request]:
+    def _find(self, file: FileEntry) -> Iterator[Request]:
+        code = self._resolver.table.code(file)
         declared = self._route_lines.get(code.file.path, set())
         whole = whole_file(code)
         for name, call in self._clients.candidates(whole):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 
 from vera.lookup.names import last_name
@@ -30,13 +31,15 @@ _ACTION_PATH = re.compile(r"/?((?:[\w-]+/)*)([\w-]+)")
 
 def routes_of(resolver: Resolver, family: str | None = None) -> list[Route]:
     """By file and line. With a family of languages, only those that it declares."""
-    snapshot = resolver.table.snapshot
+    snapshot, deadline = resolver.table.snapshot, resolver.table.deadline
     known, marks = snapshot.cached(_routes_by_family), snapshot.cached(_marks_by_family)
     families = [family] if family else sorted({*marks, *FileRouting.families()})
-    for each in families:
-        if each not in known:
-            known[each] = _Table(resolver, marks.get(each, [])).routes(each)
-    return [route for each in families for route in known[each]]
+
+    def declared_in(family: str) -> Iterator[Route]:
+        yield from _Table(resolver, marks.get(family, [])).routes(family)
+
+    lists = (deadline.remembered(known, each, partial(deadline.gather, declared_in(each))) for each in families)
+    return [route for routes in lists for route in routes]
 
 
 class _Table:
@@ -49,11 +52,13 @@ class _Table:
 
     def routes(self, family: str) -> list[Route]:
         declared = [each for each in self._declarations if each.mark.kind in ROUTE_CAPTURES]
-        checked = self._resolver.table.deadline.checked(declared)
-        by_declaration = {each: list(islice(self._routes(each), MAX_ROUTES_PER_DECLARATION)) for each in checked}
+        gather = self._resolver.table.deadline.gather
+        by_declaration = {
+            each: gather(islice(self._routes(each), MAX_ROUTES_PER_DECLARATION), each.file.path) for each in declared
+        }
         superseded = self._only_mounts(declared)
         found = [route for each in declared if each not in superseded for route in by_declaration[each]]
-        found += self._files.routes(family)
+        found += gather(self._files.routes(family))
         return sorted(dict.fromkeys(found), key=lambda route: (route.file.path, route.line, route.path, route.method))
 
     def _only_mounts(self, declared: list[Declaration]) -> set[Declaration]:

@@ -24,8 +24,9 @@ def find_statements(resolver: Resolver) -> list[tuple[FileEntry, Site]]:
     snapshot, finder = resolver.table.snapshot, _Finder(resolver)
     found = {(file.path, site.line): (file, site) for file, site in snapshot.sites("sql")}
     listed = {(path, line) for (path, _), (_, site) in found.items() for line in range(site.line, site.end + 1)}
-    for file, site in resolver.table.deadline.checked(snapshot.sites("sql.string")):
-        for code, call in () if (file.path, site.line) in listed else finder.calls_that_run(file, site):
+    for file, site in snapshot.sites("sql.string"):
+        calls = () if (file.path, site.line) in listed else finder.calls_that_run(file, site)
+        for code, call in resolver.table.deadline.gather(calls, file.path):
             place = code.file.path, code.line(call.start)
             is_named_only = place in found and found[place][1].value.split(".")[-1].isidentifier()
             if place not in listed or is_named_only:

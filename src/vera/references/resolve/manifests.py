@@ -1,9 +1,7 @@
 """What a project's manifests say about the names that imports use. They are read, never run."""
 
-import json
 import posixpath
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -11,10 +9,9 @@ from typing import Any, NamedTuple
 
 from vera.records import FileEntry
 from vera.store.protocols import Snapshot
+from vera.syntax.manifests import manifest_data
 
 MAX_EXTENDED_CONFIGS = 10
-_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
-_STRING_OR_NOT_JSON = re.compile(rf'("(?:[^"\\\n]|\\.)*+"?)|{_COMMENT}|,(?=(?:\s|(?>{_COMMENT}))*+[\]}}])', re.DOTALL)
 _GO_MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _LOCAL_DEPENDENCY = re.compile(r"(?:file|link|portal):(?P<folder>.+)|workspace:(?P<name>@?[a-z][^@]*)@.*")
 _ALIAS_TABLE = re.compile(r"\balias: ?(\{[^{}]*|\[[^\[\]]*)")
@@ -73,7 +70,7 @@ class Manifests:
         return next((each for each in named if each != name), name) if named else None
 
     def _read_npm(self, file: FileEntry) -> None:
-        manifest, folder = self._json(file), file.folder
+        manifest, folder = self._data(file), file.folder
         exports = manifest.get("exports")
         by_path = exports if any(key.startswith(".") for key in _table(exports)) else {".": exports}
         aliases = [Alias(key.lstrip("./"), _paths(folder, value)) for key, value in _table(by_path).items()]
@@ -110,7 +107,7 @@ class Manifests:
         configs: list[tuple[FileEntry, dict[str, Any]]] = []
         pending = [file]
         while pending and len(configs) < MAX_EXTENDED_CONFIGS:
-            configs.append((file := pending.pop(), self._json(file)))
+            configs.append((file := pending.pop(), self._data(file)))
             for name in _strings(configs[-1][1].get("extends")):
                 package, rest = split_package(name)
                 is_shared = package in self.packages
@@ -127,10 +124,7 @@ class Manifests:
             self._aliases[scope].append(alias)
 
     def _read_cargo(self, file: FileEntry) -> None:
-        try:
-            manifest = tomllib.loads(self._snapshot.text(file).decode())
-        except tomllib.TOMLDecodeError:
-            return
+        manifest = self._data(file)
         library = _table(manifest.get("lib"))
         crate = Package(file.folder, [Alias("", _paths(file.folder, library.get("path")))])
         for name in _strings([_table(manifest.get("package")).get("name"), library.get("name")]):
@@ -145,12 +139,8 @@ class Manifests:
         if found := _GO_MODULE.search(self._snapshot.text(file).decode()):
             self.packages[found[1]] = Package(file.folder)
 
-    def _json(self, file: FileEntry) -> dict[str, Any]:
-        """Comments and trailing commas are allowed. A manifest that is broken says nothing."""
-        try:
-            return _table(json.loads(_STRING_OR_NOT_JSON.sub(r"\1", self._snapshot.text(file).decode())))
-        except (ValueError, RecursionError):
-            return {}
+    def _data(self, file: FileEntry) -> dict[str, Any]:
+        return manifest_data(file.path, self._snapshot.text(file))
 
 
 def expanded(aliases: Sequence[Alias], module: str) -> Iterator[str]:

@@ -182,6 +182,7 @@ class Modules:
             # One package may have a folder in each of several source trees.
             return Module(tuple(file for path in paths for file in self._folders.get(path, ())))
         if paths:
+            paths = [path for path in paths if path.endswith("/".join(named))] or paths  # as it is spelt, if any is
             return self._at(max(paths, key=lambda path: (path in self._files, closeness(folder, path), -len(path))))
         if is_rooted:  # such as `@scope/library`
             return Module(is_foreign="/" in module and not self._may_be_alias(named, language))

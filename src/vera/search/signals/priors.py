@@ -5,7 +5,7 @@ import math
 from vera.records import CALLABLE_KINDS, TYPE_KINDS
 from vera.search.candidates import Candidates
 from vera.search.corpus import shares_of_best
-from vera.search.paths import project_names
+from vera.search.project import project_names
 from vera.search.signals.registry import Values, file_signal, signal
 from vera.terms import terms
 
@@ -60,10 +60,10 @@ def branching(candidates: Candidates) -> Values:
 
 @file_signal
 def main_package(candidates: Candidates) -> Values:
-    """In a folder that is named after the repository."""
+    """In a folder that is named after the project."""
     is_wanted = candidates.query.role == "source"
     return [
-        is_wanted and not project_names(file.view.snapshot.root.name).isdisjoint(file.facts.packages)
+        is_wanted and not file.view.snapshot.cached(project_names).isdisjoint(file.facts.packages)
         for file in candidates.files
     ]
 

@@ -74,6 +74,12 @@ class CatalogSnapshot:
     def generated_files(self) -> Sequence[FileEntry]:
         return self.cached(_generated_files)
 
+    def fallback_files(self) -> Sequence[FileEntry]:
+        return [file for file in self.files() if file.problem == "fallback"]
+
+    def skipped(self) -> Mapping[str, str]:
+        return self.revision.skipped
+
     def file_at(self, path: str) -> FileEntry | None:
         return self.revision.by_path.get(path)
 

@@ -19,12 +19,14 @@ PRAGMA journal_mode = WAL;
 CREATE TABLE state (fingerprint TEXT, revision INTEGER, next_id INTEGER, updated REAL);
 -- Every file that was read, those that their content ruled out included.
 CREATE TABLE seen (path TEXT PRIMARY KEY, stamp INTEGER, digest INTEGER, file INTEGER, skipped TEXT) WITHOUT ROWID;
+CREATE INDEX skipped_files ON seen (skipped) WHERE skipped != '';
 -- A file's id is followed by its chunks' ids, and none is used twice.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT, language TEXT, scope TEXT, generated INTEGER,
     size INTEGER, lines INTEGER, chunk_count INTEGER, encoding TEXT, problem TEXT, digest INTEGER
 );
 CREATE INDEX generated_files ON files (id) WHERE generated;
+CREATE INDEX fallback_files ON files (id) WHERE problem = 'fallback';
 CREATE TABLE outlines (id INTEGER PRIMARY KEY, packed BLOB);
 CREATE TABLE names (id INTEGER PRIMARY KEY, imported_words TEXT, packed BLOB);
 CREATE TABLE trigrams (id INTEGER PRIMARY KEY, of_names BLOB, of_text BLOB);

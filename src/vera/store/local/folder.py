@@ -1,6 +1,5 @@
 """Where a repository's index lives, and the small files beside its epochs: locks, options and markers."""
 
-import json
 import os
 import re
 import time
@@ -12,7 +11,6 @@ import xxhash
 
 from vera.errors import VeraError
 from vera.files.git import Git, GitFailed
-from vera.records import IndexOptions
 from vera.settings import Settings
 from vera.store.errors import CannotWrite
 from vera.store.local.database import storage_errors
@@ -40,7 +38,7 @@ class IndexFolder:
         outer = self.path.parent
         try:
             outer.mkdir(parents=True, exist_ok=True)
-            _replace_text(outer / ".gitignore", "*\n")
+            replace_text(outer / ".gitignore", "*\n")
             staged = Path(tempfile.mkdtemp(dir=outer))
             (staged / "origin" / str(staged.stat().st_ino)).mkdir(parents=True)
             if self.path.is_symlink() or self.path.is_file():
@@ -85,18 +83,6 @@ class IndexFolder:
         except OSError:
             return False
 
-    def options(self) -> IndexOptions:
-        try:
-            stored = IndexOptions(**json.loads(self.options_file.read_bytes())) if self.exists() else IndexOptions()
-            return stored._replace(exclude=tuple(stored.exclude))
-        except (OSError, ValueError, TypeError):
-            return IndexOptions()
-
-    @storage_errors()
-    def remember(self, options: IndexOptions) -> None:
-        self.create()
-        _replace_text(self.options_file, json.dumps(options._asdict()))
-
     def current_epoch(self) -> Path | None:
         try:
             name = (self.path / "current").read_bytes() if self.exists() else b""
@@ -116,7 +102,7 @@ class IndexFolder:
         """Make an epoch current and drop the others. Readers keep the files they have open."""
         import shutil
 
-        _replace_text(self.path / "current", epoch.name)
+        replace_text(self.path / "current", epoch.name)
         for old in set(self.epochs()) - {epoch}:
             shutil.rmtree(old, ignore_errors=True)
 
@@ -158,7 +144,7 @@ def _is_own(folder: Path) -> bool:
         return False
 
 
-def _replace_text(path: Path, text: str) -> None:
+def replace_text(path: Path, text: str) -> None:
     staged = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
     try:
         staged.write_text(text, encoding="utf-8")

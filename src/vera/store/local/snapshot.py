@@ -3,7 +3,6 @@
 import json
 import os
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -43,6 +42,12 @@ class LocalSnapshot:
 
     def generated_files(self) -> Sequence[FileEntry]:
         return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE generated")
+
+    def fallback_files(self) -> Sequence[FileEntry]:
+        return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE problem = 'fallback'")
+
+    def skipped(self) -> Mapping[str, str]:
+        return dict(read_rows(self.connection, "SELECT path, skipped FROM seen WHERE skipped != ''"))
 
     def file_at(self, path: str) -> FileEntry | None:
         if (LocalSnapshot._all_files, ()) in self.revision.cache:
@@ -139,10 +144,6 @@ class LocalSnapshot:
 
     def digest(self, path: str) -> int:
         return int(read_row(self.connection, "SELECT digest FROM seen WHERE path = ?", path)[0])
-
-    def skipped(self) -> Counter[str]:
-        """How many files their content ruled out, by reason."""
-        return Counter(each for (each,) in read_rows(self.connection, "SELECT skipped FROM seen WHERE skipped != ''"))
 
     def typical_file(self) -> FileEntry | None:
         """The smallest file of the language that has the most source."""

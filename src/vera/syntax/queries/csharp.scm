@@ -26,6 +26,9 @@
   (#match? @entry "^(Main|Dispose(Async)?|Configure(Services)?|Invoke(Async)?|Get(Async)?Enumerator|GetAwaiter|Deconstruct|On(Get|Post|Put|Delete)\\w*|Awake|Start|(Fixed|Late)Update|On(Enable|Disable|Destroy))$"))
 ; `[Audited]` and `text.Shorten()` use these classes without naming them.
 (class_declaration name: (identifier) @entry (#match? @entry "(Attribute|Extensions|Controller)$"))
+(class_declaration name: (identifier) @entry
+  body: (declaration_list (method_declaration parameters: (parameter_list . (parameter) @_first)))
+  (#match? @_first "^(\\[[^\\]]*\\]\\s*)*this\\s"))
 (method_declaration (modifier "override") name: (identifier) @override)
 (method_declaration (explicit_interface_specifier) name: (identifier) @override)
 (property_declaration [(modifier "override") (explicit_interface_specifier)] name: (identifier) @override)

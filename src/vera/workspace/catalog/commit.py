@@ -9,8 +9,8 @@ from xxhash import xxh3_64_intdigest
 
 from vera.errors import VeraError
 from vera.files.git import Git, TreeEntry
-from vera.files.selection import Selection
-from vera.files.source import MAX_FILE_BYTES
+from vera.files.selection import BY_THE_USER, Selection
+from vera.files.stamps import is_too_large
 from vera.indexing.jobs import plan_jobs
 from vera.indexing.pool import WorkerPool
 from vera.indexing.worker import ParseOptions
@@ -21,19 +21,18 @@ BATCH_BYTES = 30_000_000  # of files that are written out to be parsed
 NOT_FETCHED = "not_fetched"
 
 _REASON_BY_MODE = {"120000": "symlink", "160000": "submodule"}
-_RULES = ("veraignore", "exclude")
 
 
 class HeadCommit:
     """`stamps` stand for each file's content and for why it is left out, if it is."""
 
-    def __init__(self, root: Path, exclude: tuple[str, ...]) -> None:
-        self._git = Git.around(root)
+    def __init__(self, on_disk: Selection) -> None:
+        self._git = Git.around(root := on_disk.root)
         self.id = self._git.head()
         if not self.id:
             raise VeraError(f"{root} has no git commit to publish.", "Commit its files first.")
         self._tree = {each.path: each for each in self._git.tree(self.id)}
-        self._reasons = self._exclusions(IndexOptions(exclude=exclude, no_default_excludes=True))
+        self._reasons = self._exclusions(on_disk)
         self.not_fetched = [_printable(path) for path, reason in self._reasons.items() if reason == NOT_FETCHED]
         self.stamps = {
             _printable(path): xxh3_64_intdigest(f"{each.object} {self._reasons[path]}".encode())
@@ -49,14 +48,15 @@ class HeadCommit:
                 wanted.append(self._tree[path])
         for batch in _batches(wanted):
             with TemporaryDirectory(prefix="vera-publish-") as folder:
-                options, paths = ParseOptions(Path(folder), dict(extensions), True), [each.path for each in batch]
+                options = ParseOptions(Path(folder), dict(extensions), keeps_text=True, masks_secrets=True)
+                paths = [each.path for each in batch]
                 self._write_out(paths, options.root)
-                for file in pool.parse(plan_jobs(options, paths)):
+                for file in filter(None, pool.parse(plan_jobs(options, paths))):
                     yield file._replace(stamp=self.stamps[file.path])
 
-    def _exclusions(self, options: IndexOptions) -> dict[str, str]:
+    def _exclusions(self, on_disk: Selection) -> dict[str, str]:
         """Both the commit's rules and the working tree's count, so that nothing hidden locally gets out."""
-        on_disk = Selection(self._git.folder, options._replace(no_default_excludes=False))
+        options = IndexOptions(no_default_excludes=True)
         rule_files = [each.path for each in self._tree.values() if each.path.endswith(".veraignore")]
         with TemporaryDirectory(prefix="vera-publish-") as name:
             folder = Path(name).resolve()
@@ -87,12 +87,12 @@ def _reason(entry: TreeEntry, selection: Selection) -> str:
         return exclusion.reason
     if entry.size < 0:
         return NOT_FETCHED
-    return "too_large" if entry.size > MAX_FILE_BYTES else ""
+    return "too_large" if is_too_large(entry.path, entry.size) else ""
 
 
 def _ruled_out(path: str, selection: Selection) -> str:
-    exclusion = selection.path_exclusion(path)
-    return exclusion.reason if exclusion and exclusion.reason in _RULES else ""
+    exclusion = selection.rule_exclusion(path)
+    return exclusion.reason if exclusion and exclusion.reason in BY_THE_USER else ""
 
 
 def _printable(path: str) -> str:

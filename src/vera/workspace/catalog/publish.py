@@ -10,6 +10,7 @@ import numpy as np
 
 from vera.deadline import Deadline
 from vera.errors import VeraError
+from vera.files.selection import Selection
 from vera.files.source import split_lines
 from vera.indexing.changes import Changes
 from vera.indexing.documents import embedding_texts
@@ -17,14 +18,15 @@ from vera.indexing.fingerprint import fingerprint
 from vera.indexing.pool import WorkerPool
 from vera.indexing.update import apply_changes
 from vera.models.embedder import Embedder, Vectors
+from vera.records import IndexOptions
 from vera.settings import Settings
 from vera.store.catalog.connection import Connection
 from vera.store.catalog.manifest import Manifest, matching_manifests
 from vera.store.catalog.writer import CatalogWriter
-from vera.store.local.folder import IndexFolder
 from vera.store.parsed_file import Contents, unpack_outline
 from vera.workspace.catalog import MAX_NAME_CHARS, is_name
 from vera.workspace.catalog.commit import HeadCommit
+from vera.workspace.options import Options
 
 MANIFESTS_PER_REQUEST = 1000
 
@@ -47,9 +49,9 @@ def publish(
     embedder: Embedder | None,
     go_on: Callable[[int, int], bool] = lambda done, total: True,
 ) -> Published:
-    options = IndexFolder(root, settings).options()
+    options, excluded_elsewhere = Options(root, settings).read()
     vectors = (embedder.key, partial(_vectors, embedder)) if embedder and not options.full_text_only else ("", None)
-    commit = HeadCommit(root, options.exclude)
+    commit = HeadCommit(Selection(root, IndexOptions(exclude=options.exclude), excluded_elsewhere))
     with closing(CatalogWriter(connection, _checked(name), fingerprint(settings.extensions), *vectors)) as writer:
         stored = {path: file.stamp for path, file in writer.seen.items()}
         changed = {path for path, stamp in commit.stamps.items() if stored.get(path) != stamp}

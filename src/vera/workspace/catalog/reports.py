@@ -15,7 +15,7 @@ _REASONS = REASONS | {
 
 
 def explain_published(snapshot: CatalogSnapshot, given: str) -> Explanation:
-    manifest, skipped = snapshot.manifest, snapshot.revision.skipped
+    manifest, skipped = snapshot.manifest, snapshot.skipped()
     path = relative_path(snapshot.root, given)
     if path is None:
         return Explanation(given, "outside_root", "outside_root", "Give a path from the top of the repository.")
@@ -39,7 +39,7 @@ def published_stats(snapshot: CatalogSnapshot) -> dict[str, Any]:
         location=snapshot.connection.settings.base_url,
         size=manifest.size,
         updated=manifest.published,
-        skipped=Counter(snapshot.revision.skipped.values()),
+        skipped=Counter(snapshot.skipped().values()),
         model_key=manifest.model_key,
         embedded_chunks=sum(file.chunk_count for file in snapshot.files()) if manifest.model_key else 0,
         options=IndexOptions(),

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import NoReturn
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -22,6 +23,7 @@ from vera.workspace.clones.clone import Clone, State
 from vera.workspace.clones.url import PROTOCOLS
 
 POLL_SECONDS = 0.1
+MIN_TOKEN_CHARS = 20  # of a token that stands in a URL in the user's place
 SMALLEST_FILE_BYTES = 4096  # on disk, so that a flood of empty files counts too
 
 _MAX_DEPTH = 500  # Python cannot walk or delete a much deeper tree
@@ -38,6 +40,8 @@ _CONFIG = {
     "maintenance.autoDetach": "false",
     "fetch.unpackLimit": "1",
 }
+# Through the environment, since other users can read a command line.
+_TELL_LOGIN = """!f() { printf '%s' "$VERA_GIT_LOGIN"; }; f"""
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -52,8 +56,15 @@ class Fetch:
         self._clone: Clone = process.listen_to_parent(on_end=self._abandon).get()
         self._until = time.monotonic() + self._clone.limits.max_seconds
         self._max_bytes = self._clone.limits.max_megabytes << 20
-        # The URL goes through the environment, so that its credentials are written to no file.
-        self._environment = git_environment(_CONFIG | {"remote.vera.url": self._clone.url.private}) | _NO_PROMPTS
+        url, (user, password) = self._clone.url.public, self._clone.url.login
+        config, for_its_host = _CONFIG | {"remote.vera.url": url}, f"credential.https://{urlsplit(url).netloc}"
+        if password or len(user) >= MIN_TOKEN_CHARS:
+            # The empty value drops the user's own helpers, which would store the login.
+            config |= {"credential.helper": "", f"{for_its_host}.helper": _TELL_LOGIN}
+        elif user:
+            config[f"{for_its_host}.username"] = user
+        login = {"VERA_GIT_LOGIN": f"username={user}\npassword={password}\n"}
+        self._environment = git_environment(config) | _NO_PROMPTS | login
         self._environment["GIT_ALLOW_PROTOCOL"] = ":".join(PROTOCOLS)
 
     def run(self) -> str:
@@ -64,15 +75,17 @@ class Fetch:
                 state = clone.state()  # another process may have been quicker
                 return self._update(state) if clone.needs_fetch(state) else ""
         except OSError as error:
-            return f"{error.strerror}: {error.filename}. Vera needs git, and a writable cache folder (see VERA_HOME)."
+            place = error.filename or clone.folder
+            return f"{error.strerror}: {place}. Vera needs git, and a writable cache folder with room (see VERA_HOME)."
 
     def _update(self, before: State) -> str:
         clone = self._clone
         clone.save(before._replace(tried=time.time(), problem="The last fetch has not finished."))
         try:
-            self._prepare(is_whole=bool(before.commit))
+            is_whole = bool(before.commit) and self._is_intact()
+            self._prepare(is_whole)
             commit = self._fetch()
-            if commit != before.commit:
+            if commit != before.commit or not is_whole:
                 self._check_checkout_size(commit)
                 clone.save(State())
                 self._output("checkout", "--quiet", "--force", "--detach", commit)
@@ -83,6 +96,14 @@ class Fetch:
         clone.save(State(commit, fetched=time.time(), tried=time.time()))
         return ""
 
+    def _is_intact(self) -> bool:
+        """A cleaner of old files, or a crash, may have been at the cache."""
+        try:
+            self._output("cat-file", "-e", "HEAD^{tree}")
+            return not self._output("ls-files", "--deleted")
+        except GitFailed:
+            return False
+
     def _prepare(self, is_whole: bool) -> None:
         checkout = self._clone.checkout
         if is_whole:
@@ -90,6 +111,7 @@ class Fetch:
                 for leftover in (checkout / ".git").glob(pattern):
                     leftover.unlink()
             return
+        self._clone.save(State())
         remove_tree(checkout)
         checkout.mkdir(parents=True)
         self._output("init", "--quiet", "--template=")
@@ -166,6 +188,7 @@ class Fetch:
 
 
 if __name__ == "__main__":
+    os.umask(0o077)
     sys.stdout.buffer.write(Fetch().run()[:1000].encode(errors="replace"))
     sys.stdout.flush()
     os._exit(0)  # the thread that listens to the parent is still reading

@@ -22,12 +22,17 @@ _REVISION = r"(?!.*\.\.)[\w@][\w./+@-]*"
 class GitUrl:
     public: str  # without credentials
     revision: str  # empty for the default branch
-    private: str = field(repr=False)  # for git alone
     secret: str = field(repr=False)
 
     @property
     def label(self) -> str:
         return f"{self.public}#{self.revision}" if self.revision else self.public
+
+    @property
+    def login(self) -> tuple[str, str]:
+        """The user and the password. ssh takes no password from a URL."""
+        user, _, password = (re.sub("[\n\0]", "", unquote(part)) for part in self.secret.partition(":"))
+        return (user, password) if self.public.startswith("https:") else ("", "")
 
     @property
     def name(self) -> str:
@@ -63,5 +68,4 @@ def parse_url(given: str) -> GitUrl:
     scheme, user, secret = (parts.get(name, "") for name in ("scheme", "user", "secret"))
     start = (scheme and f"{scheme.lower()}://") + (user and f"{user}@")
     end = parts.get("host", "").lower() + parts["rest"]
-    credentials = f"{secret}@" if secret and not user else ""  # ssh takes no password from a URL
-    return GitUrl(start + end, revision, start + credentials + end, secret)
+    return GitUrl(start + end, revision, secret)

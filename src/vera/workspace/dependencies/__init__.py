@@ -38,13 +38,15 @@ def locate(given: str, roots: Roots, settings: Settings, deadline: Deadline) -> 
     if not (found := installed.named(name, version)):
         raise _not_installed(installed, root, name, version)
     (ecosystem, package, _), *others = found
+    if package.misfit:
+        raise VeraError(package.misfit, "Activate the project's environment, or make one in its folder.")
     if package.folder is None:
         problem = f"{_title(package)} is a dependency of {root.name}, but its code is not on this machine."
         raise VeraError(problem, f"Run `{ecosystem.install_command}` there.")
     folder = real_path(package.folder)
     if not folder.is_relative_to(real_path(package.store or installed.top)):
         roots.resolve(str(folder))  # the repository's own files lead here, so it is checked like a folder that is named
-    options = IndexOptions() if package.is_checkout else _shipped_files(package)
+    options = None if package.is_checkout else _shipped_files(package)
     label = _label(found[0])
     entry = entry_folder(settings, "dependency", f"{package.name}-{package.version}", f"{folder}{label}")
     note_use(entry, label)

@@ -41,8 +41,11 @@ def installed(project: Path) -> Iterator[Package]:
                 path = f"bundler/gems/{repository}-{fields.get('revision', '')[:12]}"
             else:
                 path = f"gems/{name}-{version}{platform}"
-            home, store = next((each for each in homes if (each[0] / path).is_dir()), (None, None))
-            folder = home and _gem_in(home / path, name)
+            # Where the lock names no platform, RubyGems may still have installed a build for this one.
+            patterns = [escape(path)] if platform or section.startswith("GIT") else [path, f"{path}-[a-z]*"]
+            found = ((each, store) for home, store in homes for each in folders_in(home, *patterns))
+            place, store = next(found, (None, None))
+            folder = place and _gem_in(place, name)
             if folder and (folder / "lib").is_dir():  # actionpack is required as action_dispatch, for one
                 yield Package(
                     name, version, folder, store, (*modules, *(each.stem for each in folder.glob("lib/*.rb")))

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from vera.deadline import Deadline
 from vera.lookup.mentions import files_mentioning
 from vera.lookup.names import split_name
 from vera.records import FileEntry
 from vera.store.view import View
 from vera.syntax.languages import languages
+from vera.workspace.call import Call
 from vera.workspace.dependencies.installed import ECOSYSTEMS, Installed
 
 MAX_FILES = 20
@@ -18,17 +18,18 @@ MAX_MODULES = 4
 _FAMILIES_WITH_PATHS = ("rust", "ruby", "php")
 
 
-def dependency_hint(views: Sequence[View], query: str, deadline: Deadline) -> str:
+def dependency_hint(views: Sequence[View], query: str, call: Call) -> str:
     """A notice, or nothing."""
-    name = query.strip().removesuffix("()")
+    name, deadline = query.strip().removesuffix("()"), call.deadline
     by_family = {ecosystem.family: ecosystem for ecosystem in ECOSYSTEMS}
     for view in views:
         imports: Counter[tuple[str, str]] = Counter()
         files = [file for file in files_mentioning(view.snapshot, name) if _family(file) in by_family]
-        for file in deadline.checked(sorted(files, key=lambda file: file.path)[:MAX_FILES]):
+        for file in deadline.in_time(sorted(files, key=lambda file: file.path)[:MAX_FILES]):
             imports.update((_family(file), module) for module in dict.fromkeys(_modules_behind(view, file, name)))
         installed = {family: Installed(view.snapshot.root, deadline, [by_family[family]]) for family, _ in imports}
-        for (family, module), _ in imports.most_common(MAX_MODULES):
+        for (family, module), _ in deadline.in_time(imports.most_common(MAX_MODULES)):
+            call.reads_environment = True
             found = installed[family].providing(module)
             if found and found[0].package.folder != view.snapshot.root:  # a project may be installed for itself
                 return f'{name} comes from a dependency. For its code, ask with repo="dep:{found[0].package.name}".'

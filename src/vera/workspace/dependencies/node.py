@@ -10,7 +10,7 @@ from vera.workspace.dependencies.package import Package, data_of, field_of, fold
 MANIFESTS = ("package.json",)
 
 # Where the dependencies of dependencies are: in the stores of pnpm and its like, and nested where versions differ.
-_INNER_FOLDERS = (".pnpm/*", ".bun/*", ".deno/*", ".store/*", "*", "@*/*")
+_INNER_FOLDERS = (".pnpm", ".pnpm/*", ".bun/*", ".deno/*", ".store/*", "*", "@*/*")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,20 @@ def installed(project: Path) -> Iterator[Package]:
 def indirect(project: Path) -> Iterator[Package]:
     for inner in folders_in(project / "node_modules", *(f"{pattern}/node_modules" for pattern in _INNER_FOLDERS)):
         yield from _packages_in(inner)
+    yield from _beside_linked(project / "node_modules")
+
+
+def _beside_linked(modules: Path) -> Iterator[Package]:
+    """In a store outside the project, such as pnpm's global one, a package's dependencies are links beside it."""
+    folders, own = [modules], Path(os.path.realpath(modules))
+    for folder in folders:
+        for package in _packages_in(folder):
+            real = Path(os.path.realpath(str(package.folder)))
+            home = next((each for each in real.parents[:2] if each.name == "node_modules"), None)
+            if home and not home.is_relative_to(own) and home not in folders:
+                folders.append(home)
+            if folder != modules:
+                yield package
 
 
 def _packages_in(modules: Path) -> Iterator[Package]:

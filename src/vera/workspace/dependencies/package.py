@@ -23,6 +23,7 @@ class Package:
     modules: tuple[str, ...] = ()  # what imports of it start with, besides its name
     is_checkout: bool = False  # a workspace member or a path dependency, whose own ignore rules hold
     only: tuple[str, ...] = ()  # its paths in a folder that it shares with other packages
+    misfit: str = ""  # why the one that is installed is not the project's
 
     @property
     def short_name(self) -> str:
@@ -42,7 +43,7 @@ def text_of(path: Path) -> str:
 
 
 def data_of(path: Path) -> Any:
-    """A JSON or TOML file's content; empty if it is broken."""
+    """A JSON or TOML file's content; empty if it is missing or broken."""
     import json
     import tomllib
 

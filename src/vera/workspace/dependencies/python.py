@@ -1,23 +1,26 @@
 """Python distributions, from the `.dist-info` and `.egg-info` folders of a project's environments."""
 
-import base64
-import hashlib
 import os
 import re
-import shutil
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
-from vera.workspace.dependencies.package import Package, data_of, field_of, folders_in, text_of, variable_paths
+from vera.workspace.dependencies import environments
+from vera.workspace.dependencies.package import Package, data_of, field_of, folders_in, text_of
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements*.txt", "environment.y*ml", "pixi.toml")
 
 _SITE_FOLDERS = ("lib/py*3*/*-packages", "lib64/py*3*/*-packages", "Lib/site-packages")
 _METADATA = re.compile(r"(?P<name>[^-]+)(?:-(?P<version>[^-]+))?.*\.(?:dist|egg)-info")
 _SOURCE_SUFFIXES = (".py", ".pyi")
+_NOT_ITS_OWN = re.compile(r"__pycache__/|\.(?:pth|pyc|so|pyd|dylib|dll)(?:\.[\d.]+)?$")
 
 
 @dataclass(frozen=True)
@@ -40,55 +43,62 @@ class _Distribution(Package):
         else:  # the system's package managers leave RECORD out
             names = text_of(info / "top_level.txt").split() or [self.name.replace("-", "_")]
             paths = [path for name in names for path in (name, f"{name}.py") if os.path.exists(self.folder / path)]
-        modules = (re.sub(r"\..*", "", path).replace("/", ".") for path in paths)
+        modules = (
+            re.sub(r"\..*", "", path).replace("/", ".")
+            for path in paths
+            if "." not in path or path.endswith(_SOURCE_SUFFIXES)
+        )
         only = (*paths, f"{self.metadata}/METADATA")  # which holds its README
         return Package(self.name, self.version, self.folder, self.store, tuple(modules), only=only)
 
 
 def installed(project: Path) -> Iterator[Package]:
     """In the environments that lie in the project or are made for it."""
-    markers = ("*/pyvenv.cfg", ".*/pyvenv.cfg", "*/conda-meta", ".*/conda-meta", ".pixi/envs/*/conda-meta")
-    inside = {marker.parent for pattern in markers for marker in project.glob(pattern)}
-    for environment in sorted(inside, key=lambda each: (each.name not in (".venv", "venv", "default"), each)):
+    for environment in environments.inside(project):
         yield from _distributions(environment, store=None)
-    for environment in _managed_environments(project):
+    for environment in environments.made_for(project):
         yield from _distributions(environment, store=environment)
 
 
 def default(project: Path) -> Iterator[Package]:
-    """For a project with no environment of its own: the active one, or that of the `python` on the PATH."""
-    environments = variable_paths("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "CONDA_PREFIX")[:1]
-    if not environments and any(file for pattern in (*MANIFESTS, "*.py") for file in project.glob(pattern)):
-        environments = _default_environments(project)
-    for environment in environments:
-        yield from _distributions(project / environment, store=project / environment)
+    """For a project with no environment of its own. That one may be another project's, so its versions are checked."""
+    is_python = any(file for pattern in (*MANIFESTS, "*.py") for file in project.glob(pattern))
+    wanted = _wanted_versions(project)
+    for environment, python in environments.fallback(project, is_python):
+        for package in _distributions(environment, environment, python):
+            versions = wanted.get(canonicalize_name(package.name))
+            if package.version and versions and not any(each.contains(package.version, True) for each in versions):
+                misfit = f"The project asks for {package.name}{versions[0]}, and {environment} has {package.version}."
+                package = Package(package.name, package.version, None, misfit=misfit)
+            yield package
 
 
-def _managed_environments(project: Path) -> Iterator[Path]:
-    """Poetry names them by a hash of the project's path. Pipenv and virtualenvwrapper leave the path in a file."""
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(project))).digest()
-    caches = [*variable_paths("POETRY_CACHE_DIR"), platformdirs.user_cache_path("pypoetry", False)]
-    for home in [*variable_paths("POETRY_VIRTUALENVS_PATH"), *(cache / "virtualenvs" for cache in caches)]:
-        yield from folders_in(home, f"*-{base64.urlsafe_b64encode(digest).decode()[:8]}-py*")
-    for home in [*variable_paths("WORKON_HOME"), *folders_in(Path.home(), ".local/share/virtualenvs", ".virtualenvs")]:
-        yield from (each for each in folders_in(home, "*") if text_of(each / ".project").strip() == str(project))
+def _wanted_versions(project: Path) -> dict[str, list[SpecifierSet]]:
+    """A package fits if it fits one of its name's, since each may be for another platform."""
+    locks = (data_of(project / name) for name in ("uv.lock", "poetry.lock", "pdm.lock"))
+    locked = [
+        f"{field_of(each, 'name', default='')}=={field_of(each, 'version', default='')}"
+        for lock in locks
+        for each in field_of(lock, "package", default=[])
+    ]
+    listed = [line.partition(" #")[0].rstrip("\\ ") for line in text_of(project / "requirements.txt").splitlines()]
+    declared = field_of(data_of(project / "pyproject.toml"), "project", "dependencies", default=[])
+    wanted: dict[str, list[SpecifierSet]] = {}
+    for lines in (declared, listed, locked):  # the more exact source wins
+        stated = defaultdict(list)
+        for line in lines:
+            with suppress(InvalidRequirement):
+                requirement = Requirement(str(line))
+                stated[canonicalize_name(requirement.name)].append(requirement.specifier)
+        wanted |= {name: versions for name, versions in stated.items() if any(versions)}
+    return wanted
 
 
-def _default_environments(project: Path) -> list[Path]:
-    pyenv = [*variable_paths("PYENV_ROOT"), Path.home() / ".pyenv"][0]
-    program = Path(shutil.which("python3") or shutil.which("python") or "/usr/bin/python3")
-    if program.is_relative_to(pyenv / "shims"):
-        chosen = re.match(r"\w[\w.-]*", text_of(project / ".python-version") or text_of(pyenv / "version"))
-        return folders_in(pyenv / "versions", chosen[0], f"{chosen[0]}.*")[:1] if chosen else []
-    prefix = program.parent.parent if program.parent.name in ("bin", "Scripts") else program.parent
-    if (prefix / "pyvenv.cfg").exists():
-        return [prefix]
-    return [Path.home() / ".local", prefix / "local", prefix]
-
-
-def _distributions(environment: Path, store: Path | None) -> Iterator[Package]:
+def _distributions(environment: Path, store: Path | None, python: str = "") -> Iterator[Package]:
+    """With a version of Python, not those that were installed for another."""
     for site in folders_in(environment, *_SITE_FOLDERS):
-        for name in sorted(os.listdir(site)):
+        is_another = python and re.search(r"3\.\d", site.parent.name) and not site.parent.name.endswith(python)
+        for name in () if is_another else sorted(os.listdir(site)):
             if parts := _METADATA.fullmatch(name):
                 stated = parts["name"].replace("_", "-").lower()
                 yield _Distribution(stated, parts["version"] or "", site, store, metadata=name)
@@ -103,6 +113,6 @@ def _outermost_packages(files: list[str]) -> list[str]:
         folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
         if package := next((folder for folder in folders if folder in packages), None):
             found.add(package)
-        elif file.endswith(_SOURCE_SUFFIXES):
+        elif not _NOT_ITS_OWN.search(file):
             found.add(file)
     return sorted(found)

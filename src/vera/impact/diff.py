@@ -1,0 +1,129 @@
+"""The files that differ from a commit, each with its earlier text. What the user excluded stays out of both sides."""
+
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from posixpath import basename
+
+from vera.deadline import Deadline
+from vera.errors import VeraError
+from vera.files.git import Difference, Git, GitFailed
+from vera.files.ignore_files import committed_vera_rules
+from vera.files.selection import BY_THE_USER, Selection, folders_of
+from vera.files.source import read_bytes, to_source
+from vera.files.stamps import is_too_large
+from vera.files.unwanted import content_exclusion, name_exclusion
+from vera.impact.records import ChangedFile
+from vera.impact.renames import find_renames
+from vera.store.protocols import Snapshot
+from vera.syntax.languages import detect_language, languages
+from vera.system.encoding import detect_encoding
+
+MAX_UNINDEXED_FILES = 20
+MAX_OLD_FILES = 5000
+
+
+class Diff:
+    def __init__(
+        self, snapshot: Snapshot, selection: Selection, extensions: Mapping[str, str], deadline: Deadline
+    ) -> None:
+        self.git = Git.around(snapshot.root)
+        self.differences: dict[str, Difference] = {}
+        self.old_texts: dict[str, bytes] = {}
+        self.excluded_count = 0
+        self._snapshot, self._selection, self._extensions, self._deadline = snapshot, selection, extensions, deadline
+
+    def files(self, revision: str, *, from_merge_base: bool) -> list[ChangedFile]:
+        changed = self.git.changed_files(revision or None, from_merge_base=from_merge_base)
+        if nested := tuple(path for path in changed if path.endswith("/")):
+            inside = (file.path for file in self._snapshot.files() if file.path.startswith(nested))
+            changed = dict.fromkeys(inside, Difference(is_new=True)) | {
+                p: d for p, d in changed.items() if p[-1] != "/"
+            }
+        if not changed:
+            return []
+        commit = self.git.base_commit(revision, from_merge_base=from_merge_base) if revision else self.git.head()
+        try:
+            self.differences = {path: changed[path] for path in self._not_excluded(changed, commit)}
+            readable = [path for path, each in self.differences.items() if not each.is_new and self._may_read(path)]
+            held = self.git.contents(commit, readable[:MAX_OLD_FILES]) if commit else {}
+        except GitFailed as failure:
+            raise VeraError(f"git cannot read the earlier files: {failure}.", "Fetch them first.") from None
+        self.excluded_count = len(changed) - len(self.differences)
+        self.old_texts = {path: text for path, data in held.items() if (text := _text(path, data)) is not None}
+        files = self._with_renames([self._file(path, path in held) for path in self.differences], held)
+        # A folder of dependencies or build output that git does not ignore would crowd out the change.
+        crowd = {each.path for each in files if each.status == "added" and not each.entry}
+        crowd = set(sorted(crowd)[MAX_UNINDEXED_FILES:])
+        return [each for each in files if each.path not in crowd]
+
+    def is_on_disk(self, path: str) -> bool:
+        return os.path.lexists(self._snapshot.root / path)
+
+    def staged_text(self, path: str) -> bytes | None:
+        """None if its deletion is staged, and nothing if the text may not be read."""
+        data = self.git.contents("", [path]).get(path)
+        return None if data is None else (self._may_read(path) and _text(path, data)) or b""
+
+    def _not_excluded(self, paths: Collection[str], commit: str) -> list[str]:
+        """A deleted file's rule may have gone with it."""
+        unindexed = {path for path in paths if not self._snapshot.file_at(path)}
+        exclusions = ((path, self._selection.rule_exclusion(path)) for path in unindexed)
+        excluded = {path for path, exclusion in exclusions if exclusion and exclusion.reason in BY_THE_USER}
+        if commit and (gone := [path for path in unindexed - excluded if not self.is_on_disk(path)]):
+            excluded.update(filter(committed_vera_rules(self.git, commit, folders_of(gone)).excluding, gone))
+        return sorted(path for path in paths if path not in excluded)
+
+    def _may_read(self, path: str) -> bool:
+        """What is kept out of the index stays unread in its other versions too."""
+        if self._snapshot.file_at(path):
+            return True
+        exclusion = name_exclusion(path, self._snapshot.root.name)
+        return not self.is_on_disk(path) and not (exclusion and exclusion.reason == "secret")
+
+    def _file(self, path: str, was_there: bool) -> ChangedFile:
+        old_text, difference = self.old_texts.get(path, b""), self.differences[path]
+        if entry := self._snapshot.file_at(path):
+            return ChangedFile(
+                path, "added" if difference.is_new else "modified", path, entry, entry.language, old_text
+            )
+        if self.is_on_disk(path):
+            return ChangedFile(path, "added" if difference.is_new else "modified", path)
+        is_only_staged = difference.is_staged and not was_there and bool(self.git.contents("", [path]))
+        is_read = path in self.old_texts or is_only_staged
+        language = detect_language(path, old_text, self._extensions).name if is_read else ""
+        return ChangedFile(path, "added" if is_only_staged else "deleted", path, None, language, old_text)
+
+    def _with_renames(self, files: list[ChangedFile], held: Mapping[str, bytes]) -> list[ChangedFile]:
+        """A file that is no longer in its language, as `calc.py.bak` is not, is gone for the code that used it."""
+        deleted = {each.path: each for each in files if each.status == "deleted" and each.path in held}
+        names = set(map(basename, deleted))
+        added = {}
+        for each in (each for each in files if each.status == "added" and deleted):
+            if each.entry:
+                added[each.path] = self._snapshot.text(each.entry)
+            elif basename(each.path) in names:  # such as an image
+                with suppress(OSError):
+                    added[each.path] = read_bytes(self._snapshot.root, each.path)[0]
+        old_paths = find_renames(
+            {path: self.old_texts.get(path, held[path]) for path in deleted}, added, self._deadline
+        )
+        renamed = {
+            each.path: each._replace(status="renamed", old_path=old.path, old_text=old.old_text)
+            for each in files
+            if (old := deleted.get(old_paths.get(each.path, ""))) and _family(old) in (_family(each), "")
+        }
+        moved = {each.old_path for each in renamed.values()}
+        return [renamed.get(each.path, each) for each in files if each.path not in moved]
+
+
+def _text(path: str, data: bytes) -> bytes | None:
+    if is_too_large(path, len(data)):
+        return None
+    return None if content_exclusion(text := to_source(data, detect_encoding(data))) else text
+
+
+def _family(file: ChangedFile) -> str:
+    """Of code."""
+    language = languages().get(file.language)
+    return language.family if language and language.category == "code" else ""
