@@ -258,6 +258,8 @@ def test_a_type_in_a_namespace_is_judged_and_one_of_several_targets_is_named(pro
         "namespace Shop.Old;\nrecord Gone(int A);\nstatic class Sums { public static int Twice(this int a) => a; }\n",
     )
     project.write("c.cs", "namespace Shop;\nclass Program { static void Main() { 1.Twice(); } }\n")
+    project.write("d.cs", "namespace Shop;\nclass Base {\n  protected Base() {}\n}\nclass Mapping : Profile {}\n")
+    project.write("e.cs", "namespace Shop;\nclass OrdersController : Base {}\n")
     project.write("db.py", "SessionLocal, engine = init()\nprint(SessionLocal)\n")
     rows = [line.split()[1] for line in project.text("dead-code").splitlines() if re.match(r"\w+\.\w+:", line)]
     assert sorted(rows) == ["Old.Gone", "Shop.Dead", "engine"]

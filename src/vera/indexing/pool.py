@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import TypeVar
 
 from vera.errors import VeraError
@@ -23,12 +23,14 @@ MAX_WORKERS = 16
 SECONDS_PER_JOB = 3
 SECONDS_PER_MEGABYTE = 12
 ELAPSED_PER_CPU_SECOND = 8
+LARGE_FILE_BYTES = 4_000_000  # parsing takes about 55 bytes of memory for each
 
 T = TypeVar("T")
 
 _WORKER_MODULE = "vera.indexing.worker"
 _SIZE = min(core_count(), MAX_WORKERS)
 _free_cores = threading.Semaphore(_SIZE)  # for the whole process, however many repositories are building
+_room_for_large_files = threading.Semaphore(2)
 
 
 class WorkerPool:
@@ -91,7 +93,7 @@ class WorkerPool:
     def call(self, work: Callable[[], T], size: int, max_seconds: float = math.inf) -> T:
         """Do picklable work on so many bytes of code in a worker. Raises `WorkerDied`."""
         seconds = SECONDS_PER_JOB + SECONDS_PER_MEGABYTE * size / 1e6
-        with _free_cores:
+        with _room_for_large_files if size > LARGE_FILE_BYTES else nullcontext(), _free_cores:
             with self._guard:
                 worker = self._idle.pop() if self._idle else Worker(_WORKER_MODULE)
                 self._busy_count += 1

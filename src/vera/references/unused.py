@@ -144,7 +144,11 @@ class _Liveness:
     def _is_used(self, places: Sequence[Place]) -> bool:
         """By anything but itself."""
         home, name = places[0].file, spelling(*places[0])
-        search = Occurrences(self._resolver, name, places)
+        # In a subclass, the name of its base resolves to the constructor.
+        members = self._members_of(home, places[0].symbol.qualified_name) if places[0].symbol.kind in TYPE_KINDS else []
+        search = Occurrences(
+            self._resolver, name, [*places, *(Place(home, each) for each in members if each.name == name)]
+        )
         files = sorted(search.files(), key=lambda file: file.path != home.path)
         for file in files:
             files += search.follow_aliases(file)
@@ -167,6 +171,8 @@ class _Liveness:
             return ""
         if symbol.kind in TYPE_KINDS and self._holds_a_handler(place):
             return ""
+        if symbol.kind in TYPE_KINDS and self._may_be_scanned_for(place):
+            return INHERITED
         if self._is_put_on_an_object(place) or self._is_asked_of_any_object(place):
             return ""
         if self._table.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
@@ -178,6 +184,13 @@ class _Liveness:
         spellings = [name, accessor[1].lower() + accessor[2]] if accessor else [name]
         is_named = self._texts.may_build(name, place.file) or any(self._texts.names(each, place) for each in spellings)
         return IN_TEXT if is_named else UNUSED
+
+    def _may_be_scanned_for(self, place: Place) -> bool:
+        """.NET's libraries look through an assembly for the types that extend theirs, such as handlers."""
+        is_candidate = languages()[place.file.language].family == "dotnet" and not place.symbol.name.endswith(
+            "Exception"
+        )
+        return is_candidate and self._resolver.types.ancestors(place).is_open
 
     def _is_put_on_an_object(self, place: Place) -> bool:
         """As a callback is in `task.onDone = ...`, for whoever holds the object."""
