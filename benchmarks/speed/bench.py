@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.speed.client import Command, Failure, Server
-from benchmarks.speed.trees import MAX_FILE_BYTES, QUESTIONS, Tree
+from benchmarks.speed.trees import QUESTIONS, Tree
 
 LARGE_TREE_MB = 50
 _UNFINISHED = re.compile(r"Partial answer|not indexed yet|\bkeywords?\b")
@@ -44,7 +44,7 @@ class Bench:
         return finished(self.run([self.vera, "search", query, "--repo", root or self.tree.root, *options]))
 
     def ripgrep(self, *arguments: str | Path) -> str:
-        command = ["rg", "--line-number", "--null", f"--max-filesize={MAX_FILE_BYTES}", *arguments]
+        command = ["rg", "--line-number", "--null", *arguments]
         return self.run(command, statuses=(0, 1))
 
     def server(self, tool: str) -> Server:

@@ -39,7 +39,7 @@ _FUNCTION_HEAD = re.compile(rb"^[ \t]*(?!return|new|throw|else|if|match)(?:\w+ )
 
 
 class Tree:
-    """A git repository of the source's files. Hidden files stay behind, as each tool treats them differently."""
+    """A git repository of the source's files. Hidden and large ones stay behind: each tool has its own rules."""
 
     def __init__(self, source: Path, root: Path) -> None:
         self.root = root
@@ -49,6 +49,9 @@ class Tree:
         staged = root.with_suffix(".partial")
         shutil.rmtree(staged, ignore_errors=True)
         shutil.copytree(source, staged, symlinks=True, ignore=shutil.ignore_patterns(".*"))
+        for path in list(staged.rglob("*")):
+            if path.lstat().st_size > MAX_FILE_BYTES and path.is_file():
+                path.unlink()
         for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Copy"]):
             git(staged, *step)
         staged.rename(root)
@@ -56,10 +59,9 @@ class Tree:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        """The files that are small enough for every tool."""
         listed = git(self.root, "ls-files", "-z").split("\0")[:-1]
         paths = (path for path in listed if not (self.root / path).is_symlink())
-        return {path: size for path in paths if (size := (self.root / path).stat().st_size) <= MAX_FILE_BYTES}
+        return {path: (self.root / path).stat().st_size for path in paths}
 
     @property
     def megabytes(self) -> float:

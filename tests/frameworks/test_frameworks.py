@@ -177,3 +177,20 @@ def test_any_route_and_any_url_get_an_answer():
         paths = [text(), text(), "/fixed"]
         assert set(serving(paths, text())) <= set(paths)
         assert "/fixed" in serving(paths, "/fixed")
+
+
+@pytest.mark.parametrize(("library", "reached"), [("fastapi", {"one": False, "me": False}), ("flask", {"me": True})])
+def test_a_route_that_an_earlier_one_may_shadow_is_not_certain(tmp_path, library, reached):
+    project = Project(tmp_path / "project", tmp_path / "home").add(f"""
+        --- app.py
+        from {library} import {"FastAPI" if library == "fastapi" else "Flask"} as App
+        app = App()
+        @app.get("/users/{"{name}" if library == "fastapi" else "<name>"}")
+        def one(name): pass
+        @app.get("/users/me")
+        def me(): pass
+        --- client.js
+        function load() {{ return fetch("/users/me") }}
+    """)
+    hits = project.json("references", "load", "--callees")
+    assert {hit["definitions"][0]["name"]: hit["certain"] for hit in hits if "route" in hit} == reached

@@ -62,6 +62,17 @@ def test_tokens_are_masked_in_all_that_is_published_and_skipped_files_are_named(
     assert "dump.sql (too large)" in nowhere.find_references("connect", repo="catalog:shop").text
 
 
+def test_another_owners_repository_takes_a_name_only_when_asked_to(catalog, shop):
+    shop.env |= catalog
+    shop.git("remote", "add", "origin", "git@code.example:Ours/shop.git")
+    shop.text("publish", ".")
+    shop.git("remote", "set-url", "origin", "https://me:hunter22@code.example/ours/shop")
+    shop.text("publish", ".")
+    shop.git("remote", "set-url", "origin", "https://code.example/theirs/shop")
+    assert "published from ours/shop, and this is theirs/shop" in shop.error("publish", ".")
+    shop.text("publish", ".", "--name", "shop")
+
+
 async def test_the_command_and_the_server(catalog, shop, project):
     shop.env |= catalog
     project.env |= catalog

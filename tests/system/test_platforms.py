@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
 
 import pytest
@@ -84,3 +84,11 @@ def test_no_thread_of_a_child_blocks_on_descriptor_0():
     child = "from vera.system.process import *; listen_to_parent(print); print(os.read(0, 1), flush=True); os._exit(0)"
     with subprocess.Popen([sys.executable, "-c", child], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.wait(60) == 0 and process.stdout.read().strip() == b"b''"
+
+
+def test_the_nearest_mount_says_whether_other_machines_write_to_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(platforms, "MOUNTS", tmp_path / "mounts")
+    assert not platforms.is_shared_mount(Path("/mnt/my code"))
+    platforms.MOUNTS.write_text("a / ext4 rw\nb /mnt/my\\040code nfs4 rw\nc /mnt/my\\040code/own tmpfs rw\n")
+    folders = ("/mnt", "/mnt/my code/shop", "/mnt/my code/own/shop")
+    assert [platforms.is_shared_mount(Path(each)) for each in folders] == [False, True, False]

@@ -79,8 +79,8 @@ def _publish(
 
     started, settings = time.perf_counter(), workspace.settings
     connection = connect(settings)
-    root, own_name = _checkout(workspace, source)
-    name = own_name if name is None else name
+    root, own_name, url = _checkout(workspace, source)
+    name, may_replace = (own_name, False) if name is None else (name, True)
     if name.lower() in taken:
         raise VeraError(f"Two of these are named {name!r}.", "Publish the second one alone, with --name.")
     embedder = workspace.models.embedder(MODEL_SECONDS)
@@ -94,7 +94,7 @@ def _publish(
                 call.on_progress(Progress(f"Publishing {name}", done, total))
             return True
 
-        published = publish(connection, root, name, settings, pool, embedder, go_on)
+        published = publish(connection, root, name, settings, pool, embedder, go_on, url=url, may_replace=may_replace)
     if lacking := published.not_fetched:
         warning = (
             f"Left out of {name}, since this partial clone lacks them: {len(lacking):,} files, such as {lacking[0]}."
@@ -103,16 +103,17 @@ def _publish(
     return published._asdict() | {"seconds": round(time.perf_counter() - started, 2)}
 
 
-def _checkout(workspace: Workspace, source: str) -> tuple[Path, str]:
+def _checkout(workspace: Workspace, source: str) -> tuple[Path, str, str]:
+    """With its name, and a clone's URL."""
     if (form := form_of(source)) is None:
         root = workspace.roots.resolve(source)
-        return root, root.name
+        return root, root.name, ""
     if "urls" not in form.needs:
         raise VeraError(f"{source} is neither a folder nor a git URL.", "Publish a repository's checkout, or its URL.")
     from vera.workspace.clones import fetch_now
 
     clone = fetch_now(source, workspace.settings)
-    return clone.checkout, clone.url.name
+    return clone.checkout, clone.url.name, clone.url.public
 
 
 def _remove(names: Sequence[str]) -> None:

@@ -149,6 +149,10 @@ class Git:
         """Empty before the first commit, and outside git."""
         return self._commit("HEAD") if self.top else ""
 
+    def origin(self) -> str:
+        """The address of the remote of that name, if there is one."""
+        return self._run("config", "remote.origin.url").strip() if self.top else ""
+
     def shallow_commits(self) -> str:
         """Where a shallow clone's history is cut off. Empty if it is whole."""
         return _first_line((_common_folder(self.top) or _git_folder(self.top)) / "shallow") if self.top else ""

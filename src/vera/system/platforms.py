@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 import unicodedata
@@ -10,6 +11,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 
 SYSTEM: str = sys.platform
+MOUNTS = Path("/proc/self/mounts")
+_SHARED_KINDS = (
+    "nfs",
+    "cifs",
+    "smb",
+    "9p",
+    "drvfs",
+    "virtiofs",
+    "vboxsf",
+    "ceph",
+    "lustre",
+    "fuse.sshfs",
+    "fuse.vmhgfs",
+)
 _JUNCTION_TAG = 0xA0000003
 
 
@@ -20,6 +35,15 @@ def core_count() -> int:
 def watches_whole_trees() -> bool:
     """Linux pays for each watched folder. Elsewhere that is slow (macOS), or keeps it from being renamed (Windows)."""
     return SYSTEM in ("darwin", "win32")
+
+
+def is_shared_mount(path: Path) -> bool:
+    """Whether other machines can write there, which no watch here would hear. Only Linux says."""
+    with suppress(OSError):
+        rows = (line.split() for line in os.fsdecode(MOUNTS.read_bytes()).splitlines())
+        kinds = {Path(re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), row[1])): row[2] for row in rows}
+        return next((kinds[each] for each in (path, *path.parents) if each in kinds), "").startswith(_SHARED_KINDS)
+    return False
 
 
 def reports_writes_to_folders() -> bool:

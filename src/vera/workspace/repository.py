@@ -18,6 +18,7 @@ from vera.models.provider import Models
 from vera.settings import Settings
 from vera.store.local.folder import IndexFolder
 from vera.store.local.index import Index
+from vera.system.platforms import is_shared_mount
 from vera.workspace.job_queue import JobQueue
 from vera.workspace.location import Location
 from vera.workspace.options import Options
@@ -60,7 +61,7 @@ class Repository:
         self._embeddings = JobQueue()
         self._warming = AtFirstPause(self._warm_up)
         self._watcher: Watcher | None = None
-        if watch:
+        if watch and not is_shared_mount(root):
             from vera.workspace import watcher
 
             self._watcher = watcher.Watcher(root, folder.path, self.options.files, self.refresh)

@@ -23,6 +23,7 @@ class Route(NamedTuple):
     path: str
     handler: Handler
     name: str = ""  # by which code asks for its URL
+    is_tried_in_order: bool = False  # its framework takes the first route that fits, and not the most specific
 
     @property
     def title(self) -> str:

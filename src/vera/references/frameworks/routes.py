@@ -13,7 +13,7 @@ from vera.references.frameworks.file_routes import FileRouting
 from vera.references.frameworks.names import Names
 from vera.references.frameworks.prefixes import Prefixes
 from vera.references.frameworks.records import INLINE, Handler, Route
-from vera.references.frameworks.rows import Action
+from vera.references.frameworks.rows import Action, rules
 from vera.references.frameworks.scopes import ROOT, Scope, actions_of, inside_resource, joined, plain_path, spelt_name
 from vera.references.frameworks.values import Values, unknown
 from vera.references.resolve.resolution import Place
@@ -49,6 +49,7 @@ class _Table:
         self._declarations = [turn for each in marks for turn in Declaration(self._values, *each).in_each_turn()]
         self._prefixes = Prefixes(self._values, self._declarations)
         self._files = FileRouting(resolver.table)
+        self._in_order: dict[str, bool] = {}
 
     def routes(self, family: str) -> list[Route]:
         declared = [each for each in self._declarations if each.mark.kind in ROUTE_CAPTURES]
@@ -178,7 +179,11 @@ class _Table:
         )
         for old, new in declared.framework.spellings:
             path = re.sub(old, new, path)
-        return Route(declared.file, declared.mark.line, ",".join(methods) or "ANY", path, handler)
+        file = declared.file
+        if file.path not in self._in_order:
+            words = {file.language, *self._resolver.table.snapshot.imported_words(file)}
+            self._in_order[file.path] = not words.isdisjoint(rules().tried_in_order)
+        return Route(file, declared.mark.line, ",".join(methods) or "ANY", path, handler, "", self._in_order[file.path])
 
     def _filled(self, declared: Declaration, scope: Scope, placeholder: Mapping[str, str]) -> str:
         types = self._resolver.types

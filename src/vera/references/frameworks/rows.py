@@ -90,6 +90,7 @@ class Rules(NamedTuple):
     loops: Sequence[str]
     lists_pairs: Sequence[str]
     options: Mapping[str, Sequence[str]]
+    tried_in_order: Sequence[str]
     dispatch: Sequence[str]
     named_handlers: str
     route_names: str

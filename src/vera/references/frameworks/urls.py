@@ -166,10 +166,14 @@ def _compiled(pattern: str) -> Any:
 
 
 def _most_specific(routes: list[Route]) -> list[Route]:
+    """With those that are tried before them. Only the running program knows whether these pass a request on."""
     # A route that ends with the URL says more than one that may go on.
     ranks = [(*shape_of(each.path).ranks, TYPED) for each in routes]
     best = max(ranks, default=None)
-    return [each for each, rank in zip(routes, ranks, strict=True) if rank == best]
+    found = [each for each, rank in zip(routes, ranks, strict=True) if rank == best]
+    in_order = (each for each, rank in zip(routes, ranks, strict=True) if each.is_tried_in_order and REST not in rank)
+    earlier = [each for each in in_order if all(each.file == own.file and each.line < own.line for own in found)]
+    return [*earlier, *found]
 
 
 def routes_for_url(routes: Sequence[Route], method: str, url: str) -> tuple[list[Route], list[Route]]:

@@ -17,6 +17,7 @@ FORMAT = f"{LAYOUT_VERSION}-{xxh3_64_hexdigest(repr([each._fields for each in _P
 class Manifest:
     name: str
     commit: str = ""
+    origin: str = ""  # as `owner/name`, if the checkout had a remote
     published: float = 0
     format: str = FORMAT
     fingerprint: str = ""

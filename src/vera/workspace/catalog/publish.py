@@ -1,5 +1,6 @@
 """Makes the catalog's copy of a repository match its last commit."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 
 from vera.deadline import Deadline
 from vera.errors import VeraError
+from vera.files.git import Git
 from vera.files.selection import Selection
 from vera.files.source import split_lines
 from vera.indexing.changes import Changes
@@ -48,11 +50,23 @@ def publish(
     pool: WorkerPool,
     embedder: Embedder | None,
     go_on: Callable[[int, int], bool] = lambda done, total: True,
+    *,
+    url: str = "",
+    may_replace: bool = False,
 ) -> Published:
+    """`url` is where a clone came from. Unless it `may_replace` one, it leaves another owner's namesake alone."""
+    origin = "/".join(
+        re.split("[/:@]", (url or Git.around(root).origin()).rstrip("/").removesuffix(".git"))[-2:]
+    ).lower()
     options, excluded_elsewhere = Options(root, settings).read()
     vectors = (embedder.key, partial(_vectors, embedder)) if embedder and not options.full_text_only else ("", None)
     commit = HeadCommit(Selection(root, IndexOptions(exclude=options.exclude), excluded_elsewhere))
     with closing(CatalogWriter(connection, _checked(name), fingerprint(settings.extensions), *vectors)) as writer:
+        taken_by = "" if writer.manifest.is_removed else writer.manifest.origin
+        if origin and taken_by not in ("", origin) and not may_replace:
+            problem = f"catalog:{name} was published from {taken_by}, and this is {origin}."
+            raise VeraError(problem, f"Give it another --name, or --name {name} to replace that one.")
+        writer.manifest.origin = origin
         stored = {path: file.stamp for path, file in writer.seen.items()}
         changed = {path for path, stamp in commit.stamps.items() if stored.get(path) != stamp}
         removed = [path for path in stored if path not in commit.stamps]
