@@ -8,6 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vera.errors import VeraError
@@ -119,7 +120,8 @@ class Watcher:
             with self._guard:
                 changed = self._collect_events()
             if (is_renewed or changed - self._irrelevant) and not self._is_closed:
-                self._on_change()
+                with suppress(RuntimeError):  # the interpreter is ending, and starts no more jobs
+                    self._on_change()
 
     def _verify_watches(self) -> bool:
         """Watch the last scan's folders, and no ignored ones. True if they changed, so that a scan must follow.
