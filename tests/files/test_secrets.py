@@ -45,6 +45,8 @@ KEYS = {
     "PGP": PEM.replace("RSA", "PGP").replace("KEY-", "KEY BLOCK-").replace("\n", "\nVersion: GnuPG v2\n\n", 1),
     "no header": f'KEY = "{HEADERLESS}"',
     "encoded again": f"client-key-data: {base64.b64encode(PEM.encode()).decode()}",
+    **{f"in encoded JSON {n}": base64.b64encode(json.dumps({"k" * n: PEM}).encode()).decode() for n in range(3)},
+    "a split header": PEM.replace(" KEY-", ' " + "KEY" + "-', 1),
     "PuTTY": "Private-Lines: 13\n" + "\n".join(LINES[1:-1]),
     "web key": json.dumps({"kty": "EC", "x": noise(43), "d": f"{noise(20)}-{noise(22)}"}),
     "age": "AGE-SECRET-" + "KEY-1" + noise(58, "QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L"),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from vera.errors import VeraError
 from vera.files.git_command import GitFailed, git_environment, run_git
+from vera.files.source import MAX_FILE_BYTES
 
 __all__ = ["Difference", "Git", "GitFailed", "IgnoreRule", "TreeEntry", "is_linked_worktree"]
 
@@ -158,7 +159,10 @@ class Git:
         return _first_line((_common_folder(self.top) or _git_folder(self.top)) / "shallow") if self.top else ""
 
     def contents(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
-        """The bytes of those files that a commit holds, in its submodules too. The empty commit is git's index."""
+        """The bytes of those files of an indexable size that a commit holds, in its submodules too.
+
+        The empty commit is git's index.
+        """
         assert self.top
         found: dict[str, bytes] = {}
         own = []
@@ -173,7 +177,13 @@ class Git:
                 inside = inner.contents(commit and recorded, [path[len(name) + 1 :]])
                 found |= {f"{name}/{each}": data for each, data in inside.items()}
         names = {f"{commit}:./{path}": path for path in own}
-        return found | {names[name]: data for name, data in self.blobs(names).items()}
+        sizes = self._run("cat-file", "--batch-check=%(objectsize)", stdin="".join(f"{each}\n" for each in names))
+        small = [
+            each
+            for each, size in zip(names, sizes.split("\n"), strict=False)
+            if size.isdigit() and int(size) <= MAX_FILE_BYTES
+        ]
+        return found | {names[name]: data for name, data in self.blobs(small).items()}
 
     def blobs(self, names: Collection[str]) -> dict[str, bytes]:
         """The bytes of those objects that exist and are files."""
@@ -239,9 +249,10 @@ class Git:
         for facts, path in zip(fields[::2], fields[1::2], strict=False):
             old_mode, new_mode, *_, status = facts[1:].split()
             changed[path] = Difference(status == "A", has_new_mode=status in "MT" and old_mode != new_mode)
-        staged = ("--cached", "--name-only", "-z", "--relative", "--diff-filter=u", "--ignore-submodules=all", "HEAD")
-        for path in self._run("diff-index", *staged, "--").split("\0")[:-1] if self._commit("HEAD") else ():
-            changed[path] = changed.get(path, Difference())._replace(is_staged=True)
+        staged = ("--cached", "--name-status", "-z", "--relative", "--diff-filter=u", "--ignore-submodules=all", "HEAD")
+        fields = self._run("diff-index", *staged, "--").split("\0") if self._commit("HEAD") else []
+        for status, path in zip(fields[::2], fields[1::2], strict=False):
+            changed[path] = changed.get(path, Difference(is_new=status == "A"))._replace(is_staged=True)
         for entry in self.list_files("--stage"):
             path = entry.partition("\t")[2]
             if entry.startswith(_REPOSITORY_MODE) and (inner := self.nested(path)):

@@ -14,12 +14,11 @@ VERA_IGNORE = ".veraignore"
 
 
 def folders_above(root: Path) -> list[Path]:
-    """Those whose exclusions reach down to a root, outermost first. The home folder and `/` are no projects.
+    """Those whose exclusions reach down to a root, outermost first.
 
     A checkout may well exclude the folder of its own linked worktrees, which says nothing about their files.
     """
-    git, home = Git.around(root), Path(os.path.realpath(os.path.expanduser("~")))
-    above = [each for each in reversed(root.parents) if each != each.parent and not home.is_relative_to(each)]
+    git, above = Git.around(root), list(reversed(root.parents))[1:]
     if git.top and (main := Git(git.top, git.top).main_checkout()) and git.top.is_relative_to(main):
         return [each for each in above if each.is_relative_to(git.top)]
     return above

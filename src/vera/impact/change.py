@@ -1,8 +1,8 @@
 """Which files and symbols a question is about: a diff against a commit, or those that it names."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 from vera.arguments import ReferenceArguments
@@ -10,7 +10,6 @@ from vera.deadline import Deadline
 from vera.errors import VeraError, some_of
 from vera.files.explain import relative_path
 from vera.files.globs import glob_matcher
-from vera.files.roles import scope_of
 from vera.files.selection import Selection
 from vera.impact.comparison import compare
 from vera.impact.diff import Diff
@@ -20,7 +19,6 @@ from vera.lookup.definitions import Definition, similar_names
 from vera.records import NAMESPACE_KINDS, FileEntry, Symbol
 from vera.references import definitions_meant
 from vera.store.view import View
-from vera.syntax.languages import detect_language
 from vera.system.process import WorkerDied
 
 MAX_READ_FILES = 300
@@ -55,8 +53,8 @@ class ChangeReader:
         differing = {path for each in files for path in (each.path, each.old_path)}
         named, definitions = self._named(arguments.path, differing) if arguments.path else (differing, [])
         files = [each for each in files if each.path in named or each.old_path in named]
-        files.sort(key=lambda each: self._source_first(each.path))
-        unedited = [] if wants_diff else sorted(named - differing, key=self._source_first)
+        files.sort(key=lambda each: diff.source_first(each.path))
+        unedited = [] if wants_diff else sorted(named - differing, key=diff.source_first)
         if (count := max(len(files), len(unedited))) > MAX_READ_FILES:
             self._notices.append(f"Partial answer: {MAX_READ_FILES} of {count:,} files were read. Narrow it with path.")
         if diff.excluded_count and not arguments.path:
@@ -75,10 +73,6 @@ class ChangeReader:
         title = title if revision else "uncommitted" if wants_diff else "as named"
         return Change(title, files, diff.old_texts, self._notices, self._staged)
 
-    def _source_first(self, path: str) -> tuple[bool, bool, str]:
-        is_code = detect_language(path, b"", self._extensions).category == "code"
-        return not is_code, scope_of(path, "code") != "source", path
-
     def _note_conflicts(self, files: Sequence[ChangedFile]) -> None:
         texts = ((each.path, self._snapshot.text(each.entry)) for each in files if each.entry)
         marked = ((path, text, _CONFLICT.search(text)) for path, text in texts if b"<<<<<<< " in text)
@@ -89,15 +83,12 @@ class ChangeReader:
         """As it is on disk, or as it is staged where only that changes anything."""
         text = self._snapshot.text(file.entry) if file.entry else b""
         found = self._with_comparison(file, text) if file.entry or file.status == "deleted" else file
-        difference = diff.differences.get(file.path)
+        difference = diff.differences[file.path]
         is_unchanged = found.is_cosmetic or (file.status == "modified" and file.entry and text == file.old_text)
-        if (
-            difference
-            and difference.is_staged
-            and (is_unchanged or (file.status == "added" and not diff.is_on_disk(file.path)))
-        ):
+        is_gone_again = file.status == "added" and not diff.is_on_disk(file.path)
+        if difference.is_staged and (is_unchanged or is_gone_again):
             found = self._as_staged(file, text, diff.staged_text(file.path)) or found
-        if difference and difference.has_new_mode:
+        if difference.has_new_mode:
             return found._replace(comparison=found.comparison._replace(is_cosmetic=False, runs_differently=True))
         return found
 
@@ -116,16 +107,14 @@ class ChangeReader:
 
     def _with_comparison(self, file: ChangedFile, text: bytes) -> ChangedFile:
         entry, size = file.entry, len(file.old_text) + len(text)
-        if not file.language or (
-            entry and entry.generated and (entry.scope == "runtime" or size > MAX_REMEMBERED_BYTES)
-        ):
+        is_bundle = entry and entry.generated and (entry.scope == "runtime" or size > MAX_REMEMBERED_BYTES)
+        if is_bundle or not file.language:
             return file
-        if entry and entry.problem == "fallback":
+        if file.comparison.runs_differently or (entry and entry.problem == "fallback"):  # its symbols are unknown
             return file._replace(comparison=Comparison(runs_differently=True))
-        question = self._pool, file.old_text, text, file.language
+        question = _Question(self._pool, file.old_text, text, file.language, self._deadline.remaining / 2)
         try:
-            is_small = size < MAX_REMEMBERED_BYTES
-            found = _remembered(*question) if is_small else _comparison(*question, self._deadline.remaining / 2)
+            found = (_remembered if size < MAX_REMEMBERED_BYTES else _Question.answer)(question)
         except WorkerDied:
             self._notices.append(
                 f"Partial answer: {file.path} could not be parsed in time, so its symbols are missing."
@@ -171,12 +160,21 @@ class ChangeReader:
         return ChangedFile(file.path, "named", file.path, file, file.language, comparison=comparison)
 
 
-def _comparison(pool: WorkerPool, before: bytes, after: bytes, language: str, seconds: float = math.inf) -> Comparison:
-    return pool.call(partial(compare, before, after, language), 2 * (len(before) + len(after)), seconds)
+@dataclass(frozen=True)
+class _Question:
+    pool: WorkerPool
+    before: bytes
+    after: bytes
+    language: str
+    seconds: float = field(compare=False)
+
+    def answer(self) -> Comparison:
+        size = 2 * (len(self.before) + len(self.after))  # walking a tree takes as long as parsing it
+        return self.pool.call(partial(compare, self.before, self.after, self.language), size, self.seconds)
 
 
 # Most of a change is the same from one call to the next.
-_remembered = lru_cache(MAX_REMEMBERED_COMPARISONS)(_comparison)
+_remembered = lru_cache(MAX_REMEMBERED_COMPARISONS)(_Question.answer)
 
 
 def _loosely_matching(wanted: str, paths: Sequence[str]) -> Iterator[str]:

@@ -9,11 +9,12 @@ from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.git import Difference, Git, GitFailed
 from vera.files.ignore_files import committed_vera_rules
+from vera.files.roles import scope_of
 from vera.files.selection import BY_THE_USER, Selection, folders_of
 from vera.files.source import read_bytes, to_source
 from vera.files.stamps import is_too_large
 from vera.files.unwanted import content_exclusion, name_exclusion
-from vera.impact.records import ChangedFile
+from vera.impact.records import ChangedFile, Comparison
 from vera.impact.renames import find_renames
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import detect_language, languages
@@ -46,16 +47,21 @@ class Diff:
         try:
             self.differences = {path: changed[path] for path in self._not_excluded(changed, commit)}
             readable = [path for path, each in self.differences.items() if not each.is_new and self._may_read(path)]
+            readable.sort(key=self.source_first)
             held = self.git.contents(commit, readable[:MAX_OLD_FILES]) if commit else {}
         except GitFailed as failure:
             raise VeraError(f"git cannot read the earlier files: {failure}.", "Fetch them first.") from None
         self.excluded_count = len(changed) - len(self.differences)
         self.old_texts = {path: text for path, data in held.items() if (text := _text(path, data)) is not None}
-        files = self._with_renames([self._file(path, path in held) for path in self.differences], held)
+        files = self._with_renames(list(map(self._file, self.differences)), held)
         # A folder of dependencies or build output that git does not ignore would crowd out the change.
         crowd = {each.path for each in files if each.status == "added" and not each.entry}
         crowd = set(sorted(crowd)[MAX_UNINDEXED_FILES:])
         return [each for each in files if each.path not in crowd]
+
+    def source_first(self, path: str) -> tuple[bool, bool, str]:
+        is_code = detect_language(path, b"", self._extensions).category == "code"
+        return not is_code, scope_of(path, "code") != "source", path
 
     def is_on_disk(self, path: str) -> bool:
         return os.path.lexists(self._snapshot.root / path)
@@ -81,18 +87,20 @@ class Diff:
         exclusion = name_exclusion(path, self._snapshot.root.name)
         return not self.is_on_disk(path) and not (exclusion and exclusion.reason == "secret")
 
-    def _file(self, path: str, was_there: bool) -> ChangedFile:
-        old_text, difference = self.old_texts.get(path, b""), self.differences[path]
-        if entry := self._snapshot.file_at(path):
-            return ChangedFile(
-                path, "added" if difference.is_new else "modified", path, entry, entry.language, old_text
+    def _file(self, path: str) -> ChangedFile:
+        entry, old_text, is_new = (
+            self._snapshot.file_at(path),
+            self.old_texts.get(path, b""),
+            self.differences[path].is_new,
+        )
+        is_known = is_new or path in self.old_texts
+        if entry or self.is_on_disk(path):
+            file = ChangedFile(
+                path, "added" if is_new else "modified", path, entry, entry.language if entry else "", old_text
             )
-        if self.is_on_disk(path):
-            return ChangedFile(path, "added" if difference.is_new else "modified", path)
-        is_only_staged = difference.is_staged and not was_there and bool(self.git.contents("", [path]))
-        is_read = path in self.old_texts or is_only_staged
-        language = detect_language(path, old_text, self._extensions).name if is_read else ""
-        return ChangedFile(path, "added" if is_only_staged else "deleted", path, None, language, old_text)
+            return file if is_known else file._replace(comparison=Comparison(runs_differently=True))
+        language = detect_language(path, old_text, self._extensions).name if is_known else ""
+        return ChangedFile(path, "added" if is_new else "deleted", path, None, language, old_text)
 
     def _with_renames(self, files: list[ChangedFile], held: Mapping[str, bytes]) -> list[ChangedFile]:
         """A file that is no longer in its language, as `calc.py.bak` is not, is gone for the code that used it."""

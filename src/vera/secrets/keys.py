@@ -4,6 +4,7 @@ A key is a sign that one starts, and then its material. Code that only names the
 """
 
 import re
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class _Form(NamedTuple):
 
 
 _FORMS = (
-    _Form("PEM private key", b"PRIVATE", rb"PRIVATE(?:[ _+]|%20)KEY(?: BLOCK)? ?-{4,5}"),
+    _Form("PEM private key", b"PRIVATE", rb"PRIVATE(?:[^\w-]{1,12}|_|%20)KEY(?: BLOCK)?[^\w-]{0,12}-{4,5}"),
     _Form("OpenVPN key", b"BEGIN OpenVPN", rb"BEGIN OpenVPN [ \w-]{1,30}?-----"),
     _Form("PuTTY key", b"Private-Lines", rb"Private-Lines: *\d+"),
     # The first bytes of PKCS #1, PKCS #8, SEC 1 and OpenSSH's format, for keys that have lost their header.
@@ -30,15 +31,13 @@ _FORMS = (
     _Form("private key in base64", b"AgE", rb"(?=MIG[\w+/]AgE(?:AMB|BBD)|MIH[\w+/]AgE(?:AMB|BBE))"),
     _Form("private key in base64", b"CAQ", rb"(?=MH[cQ]CAQEEI|MC4CAQAwBQYDK2V|MEECAQAwEw)"),
     _Form("private key in base64", b"b3BlbnNzaC1rZXktdjE", rb"(?=b3BlbnNzaC1rZXktdjE)"),
-    # `PRIVATE KEY` after `-----BEGIN`, encoded once more, at each of the three alignments.
-    _Form(
-        "PEM key in base64", b"LS0tLS1CRUdJTi", rb"(?=LS0tLS1CRUdJTi\w{0,16}?(?:UklWQVRFIEtF|SSVZBVEUgS0|JJVkFURSBLR))"
-    ),
     _Form("JSON web key", b"kty", rb"""(?<![\w-])d\\?["']? ?(?::|=>) *\\?["'](?=[\w-]{40})"""),
     _Form("XML key", b"RSAKeyValue", rb"(?:<D>|&lt;D&gt;)"),
     _Form("age key", b"AGE-SECRET-KEY-1", rb"AGE-SECRET-KEY-(?=1[0-9A-Z]{58})"),
     _Form("WireGuard key", b"[Interface]", rb"PrivateKey *= *(?=[\w+/]{43}=)"),
 )
+# A whole PEM or JSON file that was encoded once more, at each of base64's three alignments.
+_ENCODED_HEADERS = [b2a_base64(b"PRIVATE KEY---"[skip : skip + 12], newline=False) for skip in range(3)]
 _LINE_END = rb"\\+(?:[nrt]|u000[aAdD]|x0[aAdD])|`[nr]|%0[aAdD]|&#\w{1,3};|<br ?/?>"
 _FIELD = rb"(?:Proc-Type|DEK-Info|Version|Comment|Subject|Charset): [^\n\\]{0,100}"
 _ESCAPED = rb"\\+/|\\+u00(?:2[bBfF]|3[dD])|%(?:2[bBfF]|3[dD])"
@@ -63,6 +62,14 @@ def keys_in(source: bytes) -> Iterator[tuple[str, list[tuple[int, int]]]]:
             if sign.end() >= read_until and (spans := _material(source, sign.end())):
                 read_until = spans[-1][1]
                 yield rule, spans
+    for header in _ENCODED_HEADERS:
+        for found in (
+            re.finditer(header + rb"[A-Za-z0-9+/\s]{0,%d}" % MAX_KEY_BYTES, source) if header in source else ()
+        ):
+            encoded = b"".join(found[0].split())
+            decoded = a2b_base64(encoded[: len(encoded) // 4 * 4])
+            if _material(decoded.partition(b"-----")[2], 0):
+                yield "PEM key in base64", [each.span() for each in re.compile(rb"\S+").finditer(source, *found.span())]
 
 
 def _material(source: bytes, start: int) -> list[tuple[int, int]]:
@@ -88,5 +95,5 @@ def _material(source: bytes, start: int) -> list[tuple[int, int]]:
 def _is_random(run: bytes) -> bool:
     """A digest, which is in lower case, is not."""
     return (
-        len(run) >= 16 and not run.islower() and len(re.findall(_CHANGE_OF_KIND, run)) >= MIN_RANDOM_CHANGES * len(run)
+        len(run) >= 12 and not run.islower() and len(re.findall(_CHANGE_OF_KIND, run)) >= MIN_RANDOM_CHANGES * len(run)
     )

@@ -7,6 +7,7 @@ index follows a folder that is moved.
 import json
 import os
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
 import xxhash
@@ -78,13 +79,14 @@ class Options:
     def _of(self, folder: Path) -> IndexOptions | None:
         index = IndexFolder(folder, self._settings)
         places = [self._record(folder), *([index.options_file] if index.exists() else [])]
-        existing = sorted(filter(os.path.exists, places), key=os.path.getmtime, reverse=True)
-        held = {path: _read(path) for path in existing}
-        if not (options := next(filter(None, held.values()), None)) and existing:
+        held = {path: found for path in places if (found := _read(path))}
+        newest_first = sorted(held.values(), key=itemgetter(0), reverse=True)
+        options = next((each for _, each in newest_first if each), None)
+        if held and not options:
             remedy = f"Give them again, as in `vera index {folder} --reset-options --exclude GLOB`."
-            raise VeraError(f"Cannot read the flags in {existing[0]}, so what they exclude is unknown.", remedy)
+            raise VeraError(f"Cannot read the flags in {next(iter(held))}, so what they exclude is unknown.", remedy)
         for path in places:
-            if options and held.get(path) != options:
+            if options and (path not in held or held[path][1] != options):
                 with suppress(OSError):
                     _write(path, folder, options)
         return options
@@ -100,17 +102,20 @@ class Options:
         return sorted(folders)
 
 
-def _read(path: Path) -> IndexOptions | None:
+def _read(path: Path) -> tuple[int, IndexOptions | None] | None:
+    """When it was written, and its options unless they cannot be read. None if there is no such file."""
     try:
-        stored = json.loads(path.read_bytes())
-        options = IndexOptions(*(stored[name] for name in IndexOptions._fields))
-        return options._replace(exclude=tuple(options.exclude))
+        with path.open("rb") as file:
+            stored = json.load(file)
+            options = IndexOptions(*(stored[name] for name in IndexOptions._fields))
+            return os.fstat(file.fileno()).st_mtime_ns, options._replace(exclude=tuple(options.exclude))
     except (OSError, ValueError, LookupError, TypeError):
-        return None
+        return (0, None) if os.path.exists(path) else None
 
 
 def _write(path: Path, folder: Path, options: IndexOptions) -> None:
-    """The index's copy names no folder, so that an earlier version can still read it."""
-    is_record = path.parent.name == OPTIONS_FOLDER
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    replace_text(path, json.dumps(options._asdict() | ({"folder": str(folder)} if is_record else {})))
+    stored = options._asdict()
+    if path.parent.name == OPTIONS_FOLDER:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stored["folder"] = str(folder)
+    replace_text(path, json.dumps(stored))
