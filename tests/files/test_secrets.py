@@ -190,13 +190,14 @@ def test_no_endpoint_gets_a_token_even_where_a_text_is_cut(project, service):
     token = "ghp_" + TOKENS["ghp_"]
     project.write("a.py", f'def connect():\n    return open_db("mysql://ada:hunter22@db", "{token}")\n')
     project.write("b.py", f'def connect_again():\n    return "{"x " * 970}{token}"\n')  # across a reranker's limit
+    project.write("notes.md", "# Connect to mysql://ada:hunter22@db\n")
     project.env |= service.environ("embedding", "reranker", "jev", "completion") | {"VERA_MODEL": ""}
     project.text("index")
     assert token in project.text("search", f"connect with {token}", "--deep")
     project.text("search", f"connect with {token}", "--max-lines", 20)
     sent = json.dumps([request.body for request in service.requests])
     assert len({request.path for request in service.requests}) == 4 and "open_db" in sent
-    assert token[:8] not in sent and "hunter22" not in sent
+    assert token[:8] not in sent and "hunter" not in sent
 
 
 @pytest.mark.parametrize(

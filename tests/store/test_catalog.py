@@ -111,7 +111,7 @@ def test_only_the_commit_is_published_and_no_secret(shop, nowhere):
     for path in hidden:
         shop.write(path, key if path == "key.txt" else "classified = 1\n")
     (shop.root / "link.py").symlink_to(".env")
-    shop.write("big.py", "classified = 1\n" * 80_000).write(os.fsdecode(b"\xff.py"), "classified = 1\n")
+    shop.write("big.py", "classified = 1\n" * 1_200_000).write(os.fsdecode(b"\xff.py"), "classified = 1\n")
     shop.write("a/.veraignore", "hid.py\n").write("build/kept.py", "kept = 1\n").commit()
     (shop.root / "a/.veraignore").unlink()
     shop.write(".veraignore", "b.py\n").write("src/web.py", "classified = 2\n").write("draft.py", "classified = 3\n")

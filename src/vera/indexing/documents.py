@@ -3,6 +3,7 @@
 from bisect import bisect_left
 
 from vera.records import Chunk, Names, Outline, Parsed, Symbol
+from vera.secrets.tokens import masked
 from vera.store.term_counts import hashed
 from vera.terms import WordCache, name_keys, split_identifier, word_terms, words
 
@@ -48,13 +49,14 @@ def imported_words(names: Names) -> str:
     return " ".join(name_keys(" ".join(f"{each.module} {each.name}" for each in names.imports).encode()))
 
 
-def embedding_texts(path: str, lines: list[bytes], outline: Outline) -> list[str]:
-    """One text for the file, then one for each chunk."""
+def embedding_texts(path: str, lines: list[bytes], outline: Outline, *, masks_names: bool = False) -> list[str]:
+    """One text for the file, then one for each chunk. A name may hold a secret, which is not recognised once split."""
     title = " ".join(split_identifier(path.rpartition("/")[2].partition(".")[0]))
     texts = [" ".join(split_identifier(path))]
     for chunk in outline.chunks:
         body = b"\n".join(lines[chunk.start - 1 : chunk.end]).decode()
-        texts.append(f"{title} {' '.join(split_identifier(_name(chunk, outline.symbols)))}\n{body}")
+        name = _name(chunk, outline.symbols)
+        texts.append(f"{title} {' '.join(split_identifier(masked(name) if masks_names else name))}\n{body}")
     return texts
 
 

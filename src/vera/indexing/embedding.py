@@ -22,7 +22,7 @@ def fill_vectors(
     """Each batch is saved, so an interrupted run resumes."""
     with index.folder.lock(keep_waiting, "vectors.lock"), index.snapshot() as snapshot:
         writer, done = VectorWriter(snapshot, embedder.key), 0
-        pending = _texts(snapshot, writer.missing())
+        pending = _texts(snapshot, writer.missing(), masks_names=not embedder.is_fast)
         with ThreadPoolExecutor(1) as ahead:  # the next texts are read while the model works on these
             upcoming = ahead.submit(dict, islice(pending, embedder.batch_size))
             while batch := upcoming.result():
@@ -35,10 +35,11 @@ def fill_vectors(
 
 
 def _texts(
-    snapshot: LocalSnapshot, files: Iterable[tuple[FileEntry, int]]
+    snapshot: LocalSnapshot, files: Iterable[tuple[FileEntry, int]], *, masks_names: bool
 ) -> Iterator[tuple[tuple[FileEntry, int], str]]:
     """Stops at a file that has changed since it was indexed; the run after the next update goes on from there."""
     with suppress(FileChanged):
         for file, done in files:
-            texts = embedding_texts(file.path, split_lines(snapshot.text(file)), snapshot.uncached_outline(file))
+            lines, outline = split_lines(snapshot.text(file)), snapshot.uncached_outline(file)
+            texts = embedding_texts(file.path, lines, outline, masks_names=masks_names)
             yield from (((file, number), text) for number, text in enumerate(texts[done:], done))
