@@ -45,6 +45,7 @@ def test_a_skipped_file_is_named_where_it_holds_the_name_and_only_there(lib, pat
     for command in (
         ("references", "target"),
         ("structural", "defs", "lib.target"),
+        ("structural", "defs", f"{path}:900"),
         ("impact", "target"),
         ("dead-code",),
     ):

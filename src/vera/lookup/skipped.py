@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from vera.deadline import Deadline
@@ -41,14 +42,14 @@ def skipped_code_notice(
     deadline: Deadline,
     *,
     anywhere: bool,
-    changed: Collection[str],
+    paths: Collection[str],
 ) -> str:
     """For an answer about some names, or with None about all code. `anywhere` takes in what the filters leave out.
 
-    A file that is among the `changed` counts whatever it holds.
+    A file among the `paths` that were asked about counts whatever it holds.
     """
     files = (pair for pair in _code(views) if anywhere or pair[1].is_admitted)
-    return _notice(files, lambda file, text: names is None or file.path in changed or _among(names, text), deadline)
+    return _notice(files, lambda file, text: names is None or file.path in paths or _among(names, text), deadline)
 
 
 def names_in_skipped_files(views: Sequence[View], names: Collection[str], deadline: Deadline) -> set[str]:
@@ -103,7 +104,7 @@ def _texts(files: Iterable[tuple[View, Skipped]], deadline: Deadline) -> Iterato
 
 def _is_binary(path: str) -> bool:
     """A stray NUL makes no text binary, nor do those of UTF-16 without a mark. Raises `OSError`."""
-    if not os.path.isfile(path):
+    if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError(path)
     with open(path, "rb") as file:
         start = file.read(_SNIFFED_BYTES)

@@ -13,9 +13,9 @@ from vera.workspace.call import Call
 
 
 def note_gaps(
-    views: Sequence[View], names: Collection[str] | None, call: Call, *, anywhere: bool, changed: Collection[str] = ()
+    views: Sequence[View], names: Collection[str] | None, call: Call, *, anywhere: bool, paths: Collection[str] = ()
 ) -> None:
-    call.notify(skipped_code_notice(views, names, call.deadline, anywhere=anywhere, changed=changed))
+    call.notify(skipped_code_notice(views, names, call.deadline, anywhere=anywhere, paths=paths))
     note_invalid_manifests(views, call)
 
 

@@ -78,7 +78,9 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
     with repositories.views(arguments, call, is_whole=True) as views, call.answering():
         page = kind.find(views, arguments, call.deadline)
         names = names_in(arguments.query) if kind.asks_by_name and arguments.query else None
-        note_gaps(views, names, call, anywhere=arguments.kind == "unused")
+        note_gaps(
+            views, names, call, anywhere=arguments.kind == "unused", paths=arguments.query.replace(":", " ").split()
+        )
         if arguments.kind == "definitions" and not page.total:
             _point_to_dependency(views, arguments.query, call)
         what = kind.noun if kind.noun[1].isupper() else kind.noun.lower()
@@ -125,7 +127,7 @@ def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: 
         change = ChangeReader(view, selection, repository.pool, extensions, deadline).read(arguments)
         history = partial(read_history, repository.root, repository.index.folder.path, deadline)
         found = impact(view, change, history, arguments, deadline)
-        note_gaps([view], found.names, call, anywhere=True, changed=[each.path for each in change.files])
+        note_gaps([view], found.names, call, anywhere=True, paths=[each.path for each in change.files])
         return answer_with_impact(found, arguments)
 
 
