@@ -5,10 +5,12 @@ import json
 import random
 import re
 import textwrap
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
+from vera.secrets import keys
 from vera.secrets.keys import key_in
 from vera.secrets.names import secret_by_name
 from vera.secrets.tokens import masked
@@ -59,6 +61,7 @@ ONLY_NAMED = [
     f"{BEGIN}\n{'X' * 64}\n{END}",
     f'HEADER = "{BEGIN}"\nDIGEST = "{noise(64, "0123456789abcdef")}"\n',
     PEM.replace("RSA PRIVATE", "PUBLIC"),
+    Path(keys.__file__).read_text(),
     json.dumps({"kty": "EC", "x": noise(43), "kid": noise(43)}),
 ]
 SECRET_PATHS = [
@@ -143,6 +146,12 @@ def test_a_key_is_found_and_masked_in_any_spelling(spelling):
     assert key_in(text.encode())
     assert not any(MATERIAL[at : at + 24] in masked(text) for at in range(0, len(MATERIAL) - 48, 8))
     assert not key_in(masked(text).encode()) and len(masked(text)) == len(text)
+
+
+def test_the_shortest_key_is_found_at_any_width():
+    ed25519 = base64.b64encode(bytes.fromhex("302e020100300506032b657004220420") + random.Random(1).randbytes(32))
+    wrapped = {width: "\n".join([BEGIN, *textwrap.wrap(ed25519.decode(), width), END]) for width in range(20, 77)}
+    assert [width for width, text in wrapped.items() if not key_in(text.encode())] == []
 
 
 @pytest.mark.parametrize("text", ONLY_NAMED, ids=range(len(ONLY_NAMED)))

@@ -5,6 +5,7 @@ A key is a sign that one starts, and then its material. Code that only names the
 
 import re
 from binascii import a2b_base64, b2a_base64
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,6 +47,8 @@ _PIECE = rb"(?P<end>-----)|%b|%b|(?P<run>(?:[A-Za-z0-9+/]|%b|[_-](?=[_-]{0,2}[A-
     _FIELD,
     _ESCAPED,
 )
+_DER_START = re.compile(rb"M[A-I][A-Za-z0-9+/]{14}")
+_AFTER_MATERIAL = re.compile(rb"=|\s*-----")
 _CHANGE_OF_KIND = rb"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])"
 
 
@@ -62,10 +65,8 @@ def keys_in(source: bytes) -> Iterator[tuple[str, list[tuple[int, int]]]]:
             if sign.end() >= read_until and (spans := _material(source, sign.end())):
                 read_until = spans[-1][1]
                 yield rule, spans
-    for header in _ENCODED_HEADERS:
-        for found in (
-            re.finditer(header + rb"[A-Za-z0-9+/\s]{0,%d}" % MAX_KEY_BYTES, source) if header in source else ()
-        ):
+    for header in filter(source.__contains__, _ENCODED_HEADERS):
+        for found in re.finditer(header + rb"[A-Za-z0-9+/\s]{0,%d}" % MAX_KEY_BYTES, source):
             encoded = b"".join(found[0].split())
             decoded = a2b_base64(encoded[: len(encoded) // 4 * 4])
             if _material(decoded.partition(b"-----")[2], 0):
@@ -81,15 +82,24 @@ def _material(source: bytes, start: int) -> list[tuple[int, int]]:
         run = piece["run"] or b""
         is_whole_line = len(run) >= 56 and b"_" not in run and run.strip(b"xX")
         is_like_the_last = spans and len(run) == spans[-1][1] - spans[-1][0]
-        is_last_line = spans and run and not glue and source.startswith(b"=", piece.end())
+        is_first_line = not spans and not glue and _DER_START.match(run)
+        is_last_line = spans and run and not glue and _AFTER_MATERIAL.match(source, piece.end())
         # What follows the sign directly, or other material, need not look random.
-        if _is_random(run) or (is_whole_line and (spans or not glue)) or is_like_the_last or is_last_line:
+        is_placed = (is_whole_line and (spans or not glue)) or is_like_the_last or is_first_line or is_last_line
+        if is_placed or _is_random(run):
             spans.append(piece.span())
             glue = 0
         else:
             glue += len(run)
     is_excerpt = len(spans) == 1 and source.startswith((b"...", "…".encode()), spans[0][1])
-    return spans if sum(end - begin for begin, end in spans) >= MIN_MATERIAL_CHARS and not is_excerpt else []
+    return spans if _is_enough([end - begin for begin, end in spans]) and not is_excerpt else []
+
+
+def _is_enough(widths: list[int]) -> bool:
+    """A key comes in one piece, or wrapped at one width. A secret scanner's list of prefixes does neither."""
+    is_wrapped = len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
+    longest = max((width * (count if count > 2 else 1) for width, count in Counter(widths).items()), default=0)
+    return (sum(widths) if is_wrapped else longest) >= MIN_MATERIAL_CHARS
 
 
 def _is_random(run: bytes) -> bool:
