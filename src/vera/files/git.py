@@ -228,10 +228,6 @@ class Git:
         home = Path(os.path.expanduser("~"))
         users = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
         files = [Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"), users / "config"]
-        origins = self._run("config", "--list", "--show-origin", "-z").split("\0")[
-            ::2
-        ]  # the system's, and included ones
-        files += [self.folder / each[5:] for each in dict.fromkeys(origins) if each.startswith("file:") and self.top]
         excludes = self._run("config", "--path", "core.excludesFile").strip()
         files.append((self.top or self.folder) / (excludes or users / "ignore"))
         above = [each for each in self.folder.parents if not self.top or each.is_relative_to(self.top)]
@@ -241,6 +237,9 @@ class Git:
         private = _git_folder(self.top)
         common = _common_folder(self.top) or private
         files += [private / "index", common / "config", common / "info" / "exclude"]
+        # The system's config file, and those that others include.
+        origins = dict.fromkeys(self._run("config", "--list", "--show-origin", "-z").split("\0")[::2])
+        files += [self.folder / each.removeprefix("file:") for each in origins if each.startswith("file:")]
         return files + [each / ".gitignore" for each in above]
 
     def _changed_since(self, commit: str) -> dict[str, Difference]:

@@ -29,7 +29,8 @@ def vera_rules(root: Path, folders: Iterable[str]) -> VeraRules:
     inner = [root / folder for folder in sorted(folders, key=len) if os.path.lexists(f"{root}/{folder}/{VERA_IGNORE}")]
     outer = [folder for folder in (*folders_above(root), root) if os.path.lexists(folder / VERA_IGNORE)]
     paths = [folder / VERA_IGNORE for folder in (*outer, *inner) if os.path.realpath(folder) == str(folder)]
-    return VeraRules(root, [_rule_file(root, path, _content(path, Git.around(root).top or root)) for path in paths])
+    top = Git.around(root).top or root
+    return VeraRules(root, [_rule_file(root, path, _content(path, top)) for path in paths])
 
 
 def committed_vera_rules(git: Git, commit: str, folders: Iterable[str]) -> VeraRules:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
+from vera.errors import some_of
 from vera.lookup.definitions import Definition, similar_names
 from vera.lookup.mentions import mentions
 from vera.lookup.names import last_name, split_name
@@ -131,8 +132,7 @@ def _hit(tree: CallTree, link: Link, is_ambiguous: bool, with_route: bool) -> Re
 def _ambiguity(query: str, distinct: Sequence[Definition]) -> str:
     names = [".".join(each.symbol.qualified_name.split(".")[-2:]) for each in distinct]
     named = [f"{name} ({each.file.path}:{each.symbol.line})" for name, each in zip(names, distinct, strict=True)]
-    more = len(named) - MAX_NAMED_DEFINITIONS
-    listed = ", ".join(named[:MAX_NAMED_DEFINITIONS]) + (f" and {more:,} more" if more > 0 else "")
+    listed = some_of(named, MAX_NAMED_DEFINITIONS)
     is_enough = distinct[0].symbol.owner and names.count(names[0]) == 1
     example = names[0] if is_enough else f"{distinct[0].file.path}:{names[0]}"
     return f"{query} has {len(named):,} definitions: {listed}. For one, qualify it, as in {example}."

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from vera.arguments import ReferenceArguments
+from vera.errors import some_of
 from vera.impact.records import Caller, ChangedFile, ChangedSymbol, Impact, Kind, RankedFile, ReachedRoute, shown_name
 from vera.records import Hit
 from vera.render.answer import Answer, as_json, generated_notice
@@ -90,10 +91,9 @@ def _sections(found: Impact, depth: int) -> list[_Section]:
 
 def _head(found: Impact) -> str:
     files, kinds = found.change.files, Counter(each.kind for each in found.symbols)
-    names = ", ".join(map(_file, files[:MAX_CHANGED_FILES_SHOWN]))
-    more = f" and {len(files) - MAX_CHANGED_FILES_SHOWN:,} more" if len(files) > MAX_CHANGED_FILES_SHOWN else ""
+    names = some_of(list(map(_file, files)), MAX_CHANGED_FILES_SHOWN)
     symbols = ", ".join(f"{kinds[kind]:,} {words}" for kind, words in _KINDS.items() if kinds[kind]) or "none"
-    return label(f"Change ({found.change.title}): {names}{more}. Symbols: {symbols}.")
+    return label(f"Change ({found.change.title}): {names}. Symbols: {symbols}.")
 
 
 def _file(file: ChangedFile) -> str:
@@ -144,8 +144,7 @@ def _commands(found: Impact, budget: int) -> str:
 
 def _untested(found: Impact) -> str:
     names = list(dict.fromkeys(map(shown_name, found.untested)))
-    more = f" and {len(names) - MAX_UNTESTED_SHOWN:,} more" if len(names) > MAX_UNTESTED_SHOWN else ""
-    return label(f"Found no test that reaches {', '.join(names[:MAX_UNTESTED_SHOWN])}{more}.") if names else ""
+    return label(f"Found no test that reaches {some_of(names, MAX_UNTESTED_SHOWN)}.") if names else ""
 
 
 def _callers(callers: Sequence[Caller]) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate, groupby
 
 from vera.arguments import ReferenceArguments
+from vera.errors import some_of
 from vera.records import LineHit
 from vera.references import ReferenceHit, References
 from vera.render.answer import Answer, answer_with_page, footer
@@ -176,8 +177,7 @@ def _tests(tests: Sequence[tuple[str, str]], budget: int) -> str:
     rows = []
     for path, group in groupby(tests, lambda test: test[0]):
         names = [name for _, name in group if name]
-        more = f" and {len(names) - MAX_TEST_NAMES} more" if len(names) > MAX_TEST_NAMES else ""
-        rows.append(label(f"{path}: {', '.join(names[:MAX_TEST_NAMES])}{more}" if names else path))
+        rows.append(label(f"{path}: {some_of(names, MAX_TEST_NAMES)}" if names else path))
     shown = rows[: bisect_right(list(accumulate(len(row) + 1 for row in rows)), budget)]
     more = f"\nand {len(rows) - len(shown):,} more files" if len(shown) < len(rows) else ""
     return "Tests reached:\n" + fenced("", "\n".join(shown) + more)

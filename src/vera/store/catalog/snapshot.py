@@ -75,7 +75,7 @@ class CatalogSnapshot:
         return self.cached(_generated_files)
 
     def fallback_files(self) -> Sequence[FileEntry]:
-        return [file for file in self.files() if file.problem == "fallback"]
+        return self.cached(_fallback_files)
 
     def skipped(self) -> Mapping[str, str]:
         return self.revision.skipped
@@ -176,3 +176,7 @@ class CatalogSnapshot:
 
 def _generated_files(snapshot: CatalogSnapshot) -> list[FileEntry]:
     return [file for file in snapshot.files() if file.generated]
+
+
+def _fallback_files(snapshot: CatalogSnapshot) -> list[FileEntry]:
+    return [file for file in snapshot.files() if file.problem == "fallback"]

@@ -55,9 +55,7 @@ def publish(
     may_replace: bool = False,
 ) -> Published:
     """`url` is where a clone came from. Unless it `may_replace` one, it leaves another owner's namesake alone."""
-    origin = "/".join(
-        re.split("[/:@]", (url or Git.around(root).origin()).rstrip("/").removesuffix(".git"))[-2:]
-    ).lower()
+    origin = _owner_and_name(url or Git.around(root).origin())
     options, excluded_elsewhere = Options(root, settings).read()
     vectors = (embedder.key, partial(_vectors, embedder)) if embedder and not options.full_text_only else ("", None)
     commit = HeadCommit(Selection(root, IndexOptions(exclude=options.exclude), excluded_elsewhere))
@@ -97,6 +95,10 @@ def connect(settings: Settings) -> Connection:
     connection = Connection(settings.catalog, Deadline(), writes=True)
     connection.create_indexes()
     return connection
+
+
+def _owner_and_name(url: str) -> str:
+    return "/".join(re.split("[/:@]", url.rstrip("/").removesuffix(".git"))[-2:]).lower()
 
 
 def _checked(name: str) -> str:
