@@ -17,8 +17,9 @@ test: .venv/installed-dev
 # The store's tests again, with a real OpenSearch on loopback. It comes from conda-forge: 740 MB, once.
 CONDA ?= micromamba
 OPENSEARCH ?= $(CURDIR)/.venv/opensearch
+CATALOG_TESTS ?= tests/store/test_contract.py tests/store/test_catalog*.py
 test-catalog: .venv/installed-dev | $(OPENSEARCH)/libexec/opensearch
-	$(BIN)/python tests/opensearch.py $(OPENSEARCH) $(BIN)/pytest --quiet tests/store/test_contract.py tests/store/test_catalog*.py
+	$(BIN)/python tests/opensearch.py $(OPENSEARCH) $(BIN)/pytest --quiet $(CATALOG_TESTS)
 
 $(OPENSEARCH)/libexec/opensearch:
 	$(CONDA) create --yes --quiet --prefix $(OPENSEARCH) --override-channels --channel conda-forge 'opensearch>=3.5,<4'

@@ -18,23 +18,25 @@ from urllib.request import ProxyHandler, build_opener
 START_SECONDS = 300
 HEAP = "1g"
 SETTINGS = {
-    "discovery.type": "single-node",
     "network.host": "127.0.0.1",
-    "transport.port": "0",
     "cluster.routing.allocation.disk.threshold_enabled": "false",
 }
+ALONE = {"discovery.type": "single-node", "transport.port": "0"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @contextmanager
-def opensearch(prefix, data):
+def node(prefix, data=None, settings=ALONE):
+    """Its process and its address, before it answers."""
     home = prefix / "libexec/opensearch"
     (home / "plugins").mkdir(exist_ok=True)  # the package lacks it
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    with TemporaryDirectory(prefix="vera-opensearch-") as name, socket.socket() as probe:
-        folder = Path(name)
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
+    with TemporaryDirectory(prefix="vera-opensearch-") as name:
+        folder, port = Path(name), free_port()
         shutil.copytree(home / "config", folder / "config")
         options = folder / "config/jvm.options"
         options.write_text(options.read_text().replace("logs/", f"{folder}/"))
@@ -48,16 +50,16 @@ def opensearch(prefix, data):
             "OPENSEARCH_PATH_CONF": str(folder / "config"),
             "OPENSEARCH_TMPDIR": name,
         }
-        settings = SETTINGS | {"http.port": port, "path.data": data, "path.logs": folder / "logs"}
+        settings = SETTINGS | settings | {"http.port": port, "path.data": data, "path.logs": folder / "logs"}
         command = [home / "bin/opensearch", "--quiet", *(f"-E{key}={value}" for key, value in settings.items())]
         with subprocess.Popen(command, env=environment, cwd=folder, user=user, stdin=subprocess.DEVNULL) as server:
             try:
-                yield _once_ready(server, f"http://127.0.0.1:{port}")
+                yield server, f"http://127.0.0.1:{port}"
             finally:
                 server.terminate()
 
 
-def _once_ready(server, url):
+def once_ready(server, url):
     until = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < until:
         with suppress(OSError), build_opener(ProxyHandler({})).open(f"{url}/_cluster/health?wait_for_status=green"):
@@ -72,6 +74,7 @@ if __name__ == "__main__":
     parser.add_argument("prefix", type=Path, help="a conda environment that holds the opensearch package")
     parser.add_argument("command", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    with opensearch(options.prefix.resolve(), options.data) as url:
+    with node(options.prefix.resolve(), options.data) as started:
+        url = once_ready(*started)
         variables = {"VERA_CATALOG_URL": url, "TEST_OPENSEARCH_URL": url}
         sys.exit(subprocess.call(options.command, env=os.environ | variables))

@@ -14,8 +14,7 @@ from benchmarks.quality.labels import Corpus, rows_of
 from vera.deadline import Deadline
 from vera.settings import load_settings
 from vera.store.catalog.connection import Connection
-from vera.store.catalog.snapshot import CatalogSnapshot
-from vera.workspace.catalog.publish import all_manifests
+from vera.store.catalog.manifest import all_manifests
 
 EDITS = 3
 
@@ -40,8 +39,9 @@ def totals(catalog: Catalog, checkouts: Checkouts) -> Iterator[str]:
     catalog.use()
     settings = load_settings(os.environ)
     connection = Connection(settings.catalog, Deadline())
-    files = [file for each in all_manifests(settings) for file in CatalogSnapshot(connection, each).files()]
-    yield f"{sum(file.size for file in files) / 1e6:.0f} MB of text, {sum(file.chunk_count for file in files):,} chunks"
+    published = list(all_manifests(connection))
+    size, chunks = sum(each.size for each in published), sum(each.chunk_count for each in published)
+    yield f"{size / 1e6:.0f} MB of text, {chunks:,} chunks"
     yield from (f"{index}: {size / 1e6:.0f} MB on disk" for index, size in sorted(catalog.bytes_on_disk().items()))
 
 

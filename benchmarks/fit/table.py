@@ -6,8 +6,8 @@ from benchmarks.fit.examples import Example
 from benchmarks.fit.softmax import Fit
 from vera.search.ranking import Table
 
-# Reports are few, and come from five repositories, so their weights are drawn towards those of questions.
-REPORT_PULL = 4.0
+# Real issues also shaped the weights of reports, and the project cannot hold them. So those stay near what they are.
+REPORT_PULL = 100.0
 
 
 class TableFit:
@@ -23,7 +23,7 @@ class TableFit:
                 for of_vectors in (False, True):
                     start = {name: weight for name, weight in groups[group].items() if ("vector" in name) == of_vectors}
                     if start and choices:
-                        prior = self.table()["question"][group] if kind == "report" else None
+                        prior = groups[group] if kind == "report" else None
                         fit = Fit(choices, start, held, prior, REPORT_PULL if prior else 1.0)
                         self._fits.append((kind, group, fit))
                         held = held | fit.weights

@@ -20,7 +20,7 @@ class Checkouts:
 
     def check_out(self, corpus: Corpus) -> Path:
         """Return the folder to index. A repository's commits take turns in one work tree."""
-        purpose = "questions" if corpus.suite in ("root", "whole") else corpus.suite
+        purpose = corpus.suite if corpus.suite in ("fixes", "issues", "mined") else "questions"
         tree = self.work.resolve() / purpose / corpus.repo
         if not tree.exists():
             git("clone", "--quiet", "--shared", "--no-checkout", self._clone(corpus), tree)

@@ -12,6 +12,7 @@ from benchmarks.quality.commits import Change, read_commits
 
 OWN_LABELS = Path(__file__).parents[1] / "labels"
 SUITES = ("functions", "fixes", "root", "whole", "issues")
+WORDINGS = {"agent_query": "an agent's words", "query": "a user's words"}
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ class Corpus:
 def load_suite(labels_dir: Path, suite: str, clones: Clones) -> list[Corpus]:
     """`root` and `whole` hold the same questions, asked of the source folder or of everything."""
     if suite == "functions":
-        return function_corpora(rows_of(OWN_LABELS / "functions.jsonl"))
+        return own_corpora(rows_of(OWN_LABELS / "functions.jsonl"), suite)
     if suite == "fixes":
-        return [_fix_corpus(row, clones) for row in rows_of(labels_dir / "commits.jsonl") if row["kind"] == "fix"]
+        return [_fix_corpus(row, clones) for row in rows_of(OWN_LABELS / "commits.jsonl") if row["kind"] == "fix"]
     if suite == "issues":
         return [_issue_corpus(row) for row in rows_of(labels_dir / "issues.jsonl")]
     questions: dict[str, list[Query]] = defaultdict(list)
@@ -77,13 +78,26 @@ def labels_of_changes(changes: Iterable[Change]) -> tuple[Label, ...]:
     return tuple(Label(path, 1, tuple(lines)) for path, lines in ranges.items())
 
 
-def function_corpora(rows: Iterable[dict[str, Any]]) -> list[Corpus]:
+def own_corpora(rows: Iterable[dict[str, Any]], suite: str) -> list[Corpus]:
     queries: dict[tuple[str, str], list[Query]] = defaultdict(list)
     for row in rows:
-        answers = tuple(Label(answer["path"], 1, _ranges(answer["lines"])) for answer in row["answers"])
+        answers = tuple(
+            Label(answer["path"], answer.get("grade", 1), _ranges(answer.get("lines", []))) for answer in row["answers"]
+        )
         query = Query(f"{row['github']}: {row['query']}", row["style"], row["query"], answers)
         queries[row["github"], row["commit"]].append(query)
-    return [_corpus("functions", github, commit, *asked) for (github, commit), asked in queries.items()]
+    return [_corpus(suite, github, commit, *asked) for (github, commit), asked in queries.items()]
+
+
+def asked_both_ways(rows: Iterable[dict[str, Any]], suite: str) -> list[Corpus]:
+    """Each question about a function in an agent's words and in a user's. Its kind says which, and then its style."""
+    asked = (
+        {**row, "query": row[key], "style": f"{words}, {row['style']}"}
+        for row in rows
+        if row["style"] != "trace"
+        for key, words in WORDINGS.items()
+    )
+    return own_corpora(asked, suite)
 
 
 def _fix_corpus(row: dict[str, Any], clones: Clones) -> Corpus:

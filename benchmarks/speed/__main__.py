@@ -46,7 +46,15 @@ def _bench(options: argparse.Namespace, state: Path, source: Path) -> Bench:
     tree = Tree(source, state / "tree")
     semble_python = options.semble_python if tree.megabytes <= options.semble_limit else None
     return Bench(
-        tree, state, options.model, options.vera, semble_python, options.dependency, options.rounds, options.rescorer
+        tree,
+        state,
+        options.model,
+        options.vera,
+        semble_python,
+        options.dependency,
+        options.rounds,
+        options.rescorer,
+        options.earlier,
     )
 
 
@@ -78,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--model", type=_existing, help="folder of a static embedding model")
     add("--rescorer", type=_existing, help="folder of the second stage's model, for the default configuration")
     add("--vera", type=_existing, default=Path(sys.executable).with_name("vera"), help="in a virtual environment")
+    add("--earlier", type=_existing, metavar="VERA", help="another version's command, as a further peer")
     add("--semble-python", type=_existing, help="interpreter of an environment with semble[mcp]==0.7.0")
     add("--semble-limit", type=float, default=LARGE_TREE_MB, metavar="MB", help="skip Semble on larger trees")
     add("--dependency", type=_existing, help="large folder, only read, to search together with the first tree")

@@ -23,11 +23,16 @@ class Bench:
     dependency: Path | None
     rounds: int
     rescorer: Path | None  # for the measure of the default configuration
+    earlier: Path | None = None  # another version's `vera`
     uses_rescorer: bool = False  # Semble has no second stage
 
     @property
     def tools(self) -> list[str]:
-        return ["vera", "semble"] if self.semble_python else ["vera"]
+        return [*self.versions, "semble"] if self.semble_python else self.versions
+
+    @property
+    def versions(self) -> list[str]:
+        return ["vera", "earlier"] if self.earlier else ["vera"]
 
     @property
     def build_rounds(self) -> int:
@@ -41,7 +46,8 @@ class Bench:
         """One whole process, which builds or refreshes the index if it must. Both tools give five hits."""
         if tool == "semble":
             return self.run([self._semble, "search", query, self.tree.root])
-        return finished(self.run([self.vera, "search", query, "--repo", root or self.tree.root, *options]))
+        command = [self._vera(tool), "search", query, "--repo", root or self.tree.root, *options]
+        return finished(self.run(command, tool=tool))
 
     def ripgrep(self, *arguments: str | Path) -> str:
         command = ["rg", "--line-number", "--null", *arguments]
@@ -49,11 +55,11 @@ class Bench:
 
     def server(self, tool: str) -> Server:
         commands: dict[str, Command] = {
-            "vera": [self.vera, "mcp", "--repo", self.tree.root],
+            **{each: [self._vera(each), "mcp", "--repo", self.tree.root] for each in self.versions},
             "empty": [self.vera_python, "-P", Path(__file__).with_name("empty_server.py")],
         }
         command = [self._semble] if tool == "semble" else commands[tool]
-        return Server(command, self.tree.root, self._environment(), self.state / "servers.log")
+        return Server(command, self.tree.root, self._environment(tool), self.state / "servers.log")
 
     def warm_server(self, tool: str) -> Server:
         """A server on an index that is up to date, with its model loaded."""
@@ -69,11 +75,11 @@ class Bench:
 
     def ask(self, tool: str, server: Server, query: str) -> str:
         text = server.call(_SEARCH_TOOLS[tool], query=query, repo=str(self.tree.root))
-        return finished(text) if tool == "vera" else text
+        return finished(text) if tool in self.versions else text
 
-    def run(self, command: Command, statuses: tuple[int, ...] = (0,)) -> str:
+    def run(self, command: Command, statuses: tuple[int, ...] = (0,), tool: str = "vera") -> str:
         done = subprocess.run(
-            command, cwd=self.tree.root, env=self._environment(), stdin=subprocess.DEVNULL, capture_output=True
+            command, cwd=self.tree.root, env=self._environment(tool), stdin=subprocess.DEVNULL, capture_output=True
         )
         if done.returncode not in statuses:
             problem = done.stderr.decode(errors="replace")[-500:]
@@ -85,7 +91,10 @@ class Bench:
         assert self.semble_python
         return self.semble_python.with_name("semble")
 
-    def _environment(self) -> dict[str, str]:
+    def _vera(self, tool: str) -> Path:
+        return self.earlier if self.earlier and tool == "earlier" else self.vera
+
+    def _environment(self, tool: str) -> dict[str, str]:
         return {
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
@@ -93,8 +102,8 @@ class Bench:
             "HF_HUB_OFFLINE": "1",
             "VERA_MODEL": str(self.model),
             "VERA_RESCORER": str(self.rescorer) if self.uses_rescorer else "none",
-            "VERA_HOME": str(self.state / "vera" / "home"),
-            "VERA_INDEX_DIR": str(self.state / "vera"),
+            "VERA_HOME": str(self.state / tool / "home"),
+            "VERA_INDEX_DIR": str(self.state / tool),
             "SEMBLE_MODEL_NAME": str(self.model),
             "SEMBLE_CACHE_LOCATION": str(self.state / "semble"),
         }
@@ -107,4 +116,4 @@ def finished(answer: str) -> str:
     return answer
 
 
-_SEARCH_TOOLS = {"vera": "search_code", "semble": "search"}
+_SEARCH_TOOLS = {"vera": "search_code", "earlier": "search_code", "semble": "search"}

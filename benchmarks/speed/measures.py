@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from statistics import median
 
@@ -52,25 +52,27 @@ def watched_cli(bench: Bench, samples: Samples) -> None:
     """A command, while a server runs in the tree."""
     with bench.warm_server("vera"):
         time.sleep(SETTLING_SECONDS)
-        cli(replace(bench, semble_python=None), samples)
+        cli(replace(bench, semble_python=None, earlier=None), samples)
 
 
 def second_stage(bench: Bench, samples: Samples) -> None:
     """Vera's default configuration. The encoder has seen none of the functions at first."""
     if not bench.rescorer:
         return
-    shutil.rmtree(bench.state / "vera" / "home", ignore_errors=True)
     bench = replace(bench, uses_rescorer=True)
     questions = [query for query in bench.tree.queries if " " in query]
-    for query in questions[: 2 * bench.rounds]:
-        with samples.timing("cli"):
-            bench.search("vera", query)
-    with bench.warm_server("vera") as server:
-        for series in ("mcp", "mcp again"):
-            for query in questions[2 * bench.rounds :]:
-                with samples.timing(series):
-                    bench.ask("vera", server, query if series == "mcp" else f"{query} ?")
-        samples.add("memory MB", memory_mb(psutil.Process(server.process.pid)))
+    for tool in bench.versions:
+        shutil.rmtree(bench.state / tool / "home", ignore_errors=True)
+    for query, tool in product(questions[: 2 * bench.rounds], bench.versions):
+        with samples.timing(f"{tool} cli"):
+            bench.search(tool, query)
+    with ExitStack() as stack:
+        servers = {tool: stack.enter_context(bench.warm_server(tool)) for tool in bench.versions}
+        for series, query, tool in product(("mcp", "mcp again"), questions[2 * bench.rounds :], servers):
+            with samples.timing(f"{tool} {series}"):
+                bench.ask(tool, servers[tool], query if series == "mcp" else f"{query} ?")
+        for tool, server in servers.items():
+            samples.add(f"{tool} memory MB", memory_mb(psutil.Process(server.process.pid)))
 
 
 def mcp(bench: Bench, samples: Samples) -> None:
@@ -128,6 +130,9 @@ def symbols(bench: Bench, samples: Samples) -> None:
 
 def edit(bench: Bench, samples: Samples) -> None:
     """Vera is asked first, so that its watcher has no head start. Semble indexes a change in its next search."""
+    if bench.earlier:
+        with bench.warm_server("earlier") as server:
+            _edits(replace(bench, semble_python=None), samples, server, "", str, tool="earlier")
     with ExitStack() as stack:
         server = stack.enter_context(bench.warm_server("vera"))
         _edits(bench, samples, server, "semble", partial(bench.search, "semble"))
@@ -230,10 +235,12 @@ MEASURES: dict[str, Callable[[Bench, Samples], None]] = {
 }
 
 
-def _edits(bench: Bench, samples: Samples, server: Server, peer: str, ask_peer: Callable[[str], str]) -> None:
+def _edits(
+    bench: Bench, samples: Samples, server: Server, peer: str, ask_peer: Callable[[str], str], tool: str = "vera"
+) -> None:
     for name, path in islice(bench.tree.functions.items(), 2 * bench.rounds):
         with renamed(bench.tree.root / path, name) as new_name:
-            _ask_for_renamed(bench, samples, server, new_name, path)
+            _ask_for_renamed(bench, samples, server, new_name, path, tool)
             if bench.semble_python:
                 started = time.perf_counter()
                 if path in ask_peer(new_name):
@@ -247,8 +254,10 @@ def _edits(bench: Bench, samples: Samples, server: Server, peer: str, ask_peer: 
         time.sleep(SETTLING_SECONDS)
 
 
-def _ask_for_renamed(bench: Bench, samples: Samples, server: Server, new_name: str, path: str) -> None:
-    with samples.timing("vera"):
+def _ask_for_renamed(
+    bench: Bench, samples: Samples, server: Server, new_name: str, path: str, tool: str = "vera"
+) -> None:
+    with samples.timing(tool):
         text = bench.ask("vera", server, new_name)
     if new_name not in text.partition("```")[2]:
         raise Failure(f"Vera did not find the renamed function in {path}.")
@@ -260,8 +269,9 @@ def _compare_lines(bench: Bench, samples: Samples, pattern: str, text: str, prin
     hits = json.loads(bench.run([bench.vera, "--json", "grep", *options, "--", pattern]))
     found = {(hit["file_path"], hit["line"]) for hit in hits}
     expected = {(path, int(line)) for path, line in re.findall(r"(?m)^\./([^\0\n]+)\0(\d+):", printed)}
-    stated = re.search(r"(?m)^Matching lines: ([\d,]+)", text)
-    total = int(stated[1].replace(",", "")) if stated else 0
+    stated = re.search(r"(?m)^Matching lines: (at least )?([\d,]+)", text)
+    total = int(stated[2].replace(",", "")) if stated else 0
+    total = max(total, len(found)) if stated and stated[1] else total
     differing = sorted(found ^ expected)
     samples.add("lines", len(expected))
     samples.add("differing lines", len(differing) + abs(total - len(found)))

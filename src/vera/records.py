@@ -216,3 +216,4 @@ class Page(Generic[H]):
     generated_files: Sequence[str] = ()  # that were left out, and would have held a hit
     more: Sequence[H] = ()  # the hits that follow, for text that takes little room for each
     passages: Sequence[Passage] = ()  # the hits as text shows them, where that is with their bodies
+    is_counted: bool = True  # else there may be more than `total`

@@ -2,7 +2,6 @@
 
 import random
 from contextlib import suppress
-from types import SimpleNamespace
 
 import pytest
 import regex
@@ -12,9 +11,7 @@ from hypothesis import strategies as st
 from vera import Vera
 from vera.deadline import Deadline, Stopped
 from vera.errors import VeraError
-from vera.grep import ahead
 from vera.grep.matcher import LineMatcher
-from vera.indexing.pool import WorkerPool
 from vera.store.trigrams import TrigramFilters, trigram_filter
 
 WORDS = st.sampled_from(["ask", "ASK", "aſ\u212a", "kiss", "é", "Écu", "a_1", " ", "x", "данные"])
@@ -155,20 +152,15 @@ def test_each_hit_of_a_long_file_names_its_own_symbol(project):
     assert [hit["symbol_name"] for hit in hits] == [f"m{n}" for n in range(100)]
 
 
-def test_counts_from_workers_change_no_page_and_no_total(project, isolated, monkeypatch):
-    for number in range(12):
-        body = "".join(f"def f{line}(): return {line}\n" for line in range(number % 4))
-        project.write(f"m{number:02}.py", body + "x = 'return'\n").write(f"m{number:02}.min.js", "return 1")
-    calls = [{"limit": 2}, {"limit": 3, "offset": 9}, {"symbol_type": "class"}, {"limit": 1, "include_generated": True}]
-    counted = []
-
-    def at_once(target, args, **_):
-        return SimpleNamespace(start=lambda: counted.append(target(*args)))
-
+def test_counting_stops_past_a_thousand_lines_and_pages_still_reach_the_last(project, isolated):
+    for number in range(8):
+        project.write(f"m{number}.txt", "needle\n" * 300)
     with Vera(project.root) as vera:
-        alone = [vera.regex_search(r"return \d", **call).text for call in calls]
-        monkeypatch.setattr(ahead, "BATCH_BYTES", 50)
-        monkeypatch.setattr(ahead, "threading", SimpleNamespace(Thread=at_once))
-        monkeypatch.setattr(WorkerPool, "spare_count", lambda *_, **__: 1)
-        assert [vera.regex_search(r"return \d", **call).text for call in calls] == alone
-    assert len(counted) == len(calls) and "Matching lines: 18." in alone[0]
+        assert vera.regex_search("needle", limit=2).text.endswith(
+            "Matching lines: at least 1,200. Showing 1-2. Next: offset=2"
+        )
+        assert vera.regex_search("needle", offset=1198, limit=2).text.endswith(
+            "at least 1,500. Showing 1199-1200. Next: offset=1200"
+        )
+        assert vera.regex_search("needle", offset=2398).text.endswith("Matching lines: 2,400. Showing 2399-2400.")
+        assert len(vera.regex_search("needle", limit=9999).hits) == 2400

@@ -76,14 +76,23 @@ def test_a_text_is_its_split_words_with_the_rare_ones_weighing_most(settings, tm
     assert mixed @ hue > 3 * (mixed @ common) > 0
 
 
-def test_the_key_follows_the_weights_and_a_replaced_model_is_noticed(tiny, settings, tmp_path):
+def test_the_key_follows_the_weights_and_a_loaded_model_outlasts_its_files(tiny, settings, tmp_path):
     copy = shutil.copytree(tiny, tmp_path / "tiny")
     embedder = Models(settings(VERA_MODEL=copy)).embedder(1)
     assert embedder.key == Models(settings(VERA_MODEL=tiny)).embedder(1).key
+    expected = Models(settings(VERA_MODEL=tiny)).embedder(1).embed_documents(["retry"])
     build_tiny_model(copy, GROUPS[:2])
     assert embedder.key != Models(settings(VERA_MODEL=copy)).embedder(1).key
-    with pytest.raises(VeraError, match="changed while Vera ran"):
-        embedder.embed_documents(["retry"])
+    assert np.array_equal(embedder.embed_documents(["retry"]), expected) and expected.any()
+
+
+def test_vectors_are_the_same_after_the_word_cache_has_started_anew(tiny, settings, monkeypatch):
+    texts = [" ".join(group) for group in GROUPS]
+    expected = Models(settings(VERA_MODEL=tiny)).embedder(1).embed_documents(texts)
+    monkeypatch.setattr("vera.models.static.MAX_CACHED_WORDS", 3)
+    embedder = Models(settings(VERA_MODEL=tiny)).embedder(1)
+    for batch in ([0], [1], [1, 0], range(len(texts)), [0]):
+        assert np.allclose(embedder.embed_documents([texts[at] for at in batch]), expected[list(batch)])
 
 
 @pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])

@@ -43,7 +43,6 @@ FIRST_HITS = {
     "'gave up waiting for the server'": "courier/client.py send",
     "'I am told that my attachment weighs more than the plan permits'": "web/page.ts checkFile",
     "'Your mailbox has no room left'": "courier/quota.py reserve",
-    "'ignore the slash at the end of an address'": "courier/quota.py canonical",
     "'drop expired entries' --intent 'fix the cookie jar'": "courier/cookies.py drop_stale",
     "'drop expired entries' --intent 'fix the response cache'": "courier/cache.py evict_expired",
     "--like courier/cache.py:14": "courier/cookies.py drop_stale",

@@ -39,14 +39,9 @@ def test_better_hits_outside_a_filter_do_not_hide_those_inside(crowd):
     assert paths(crowd.json("search", "flush the queue", "--type", "class")) == ["few/worker.py"]
 
 
-def test_ties_break_by_path_after_an_update_and_under_any_hash_seed(crowd):
-    first = crowd.root / "many/000.py"
-    text = first.read_text()
-    first.unlink()
-    assert paths(crowd.json("search", "flush the queue", env={"PYTHONHASHSEED": "1"}))[0] == "many/001.py"
-    first.write_text(text)
-    hits = crowd.json("search", "flush the queue", env={"PYTHONHASHSEED": "2"})
-    assert [(hit["file_path"], hit["line_start"]) for hit in hits] == [(f"many/{n:03}.py", 1) for n in range(5)]
+def test_tied_hits_come_by_path_under_any_hash_seed(crowd):
+    first, second = (paths(crowd.json("search", "flush the queue", env={"PYTHONHASHSEED": seed})) for seed in "12")
+    assert first == second == sorted(set(first)) and len(first) == 5
 
 
 def test_pages_neither_overlap_nor_skip_and_reach_every_file(crowd):

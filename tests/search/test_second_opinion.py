@@ -49,6 +49,8 @@ def stages(user, *arguments, **environ):
 def test_the_second_stage_lifts_what_it_finds_nearest_and_is_skipped_where_it_cannot_help(user, models):
     assert stages(user, "measure the wall's tint colour", **models) == [("b.py", True), ("a.py", False)]
     first_stage = [("a.py", False), ("b.py", False)]
+    assert stages(user, "return the wall's mass", **models) == first_stage  # which is sure
+    assert stages(user, "wall measuring", **models) == first_stage  # a topic
     assert stages(user, "measure_wall", **models) == first_stage
     assert stages(user, "measure the wall's tint", "--method", "bm25", **models) == first_stage
     assert stages(user, "measure the wall's tint", **models | {"VERA_MODEL": "none"}) == first_stage
@@ -56,9 +58,9 @@ def test_the_second_stage_lifts_what_it_finds_nearest_and_is_skipped_where_it_ca
 
 def test_without_its_model_search_answers_from_the_first_stage_and_says_so_once(user, models):
     environ = models | {"VERA_RESCORER": DEFAULT_RESCORER}
-    files, [notice] = user.found("measure the wall", **environ)
+    files, [notice] = user.found("measure the tint of the wall in the room", **environ)
     assert files == ["a.py", "b.py"] and "without the second stage" in notice
-    assert user.found("measure the wall", **environ) == (files, [])
+    assert user.found("measure the tint of the wall in the room", **environ) == (files, [])
 
 
 def test_an_encoder_that_nobody_uses_is_freed(tmp_path, models):

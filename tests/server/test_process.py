@@ -92,13 +92,13 @@ def embed_and_tell(self):
     embed_alongside(self)
     self._embeddings.wait(60)
     with self.index.snapshot() as snapshot:
-        print(snapshot.file_count, vectors.lacks_vectors(snapshot, self._models.loaded_embedder.key))
+        print(snapshot.file_count, vectors.open_vectors(snapshot.revision, self._models.loaded_embedder.key).is_whole.all())
 repository.Repository._embed_alongside = embed_and_tell
 cli.main()
 """
     command = [sys.executable, "-c", program, "search", "session"]
     done = subprocess.run(command, cwd=shop.root, env=shop.env, capture_output=True, text=True, timeout=60)
-    assert done.stdout.splitlines()[:6] == [f"{count} False" for count in range(1, 7)], done.stderr
+    assert done.stdout.splitlines()[:6] == [f"{count} True" for count in range(1, 7)], done.stderr
 
 
 def test_a_grep_that_does_not_wait_keeps_the_part_of_the_build_that_it_started(shop):
@@ -129,7 +129,7 @@ def test_a_server_has_a_worker_ready_for_the_first_edit(shop):
     with raw_server(shop) as client:
         client.call("search_code", query="session")
         eventually(workers)
-        assert (shop.count_rows("deleted"), shop.count_rows("segments")) == (0, 1)
+        assert shop.count_rows("deleted") == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

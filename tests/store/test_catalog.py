@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from harness import Project
@@ -23,7 +24,6 @@ CALLS = [
     ("structural_search", "implementations", {"query": "SessionStore"}),
     ("structural_search", "pattern", {"query": "store.purge($$$)"}),
     *(("structural_search", kind, {}) for kind in ("route_handlers", "env_reads", "sql_queries", "unused")),
-    ("get_overview", "src/auth/session.py", {}),
 ]
 
 
@@ -48,9 +48,13 @@ def test_the_tools_answer_as_they_do_in_a_checkout(catalog, shop, tmp_path, monk
     with Vera(shop.root) as vera:
         for tool, first, arguments in CALLS:
             local, published = (getattr(vera, tool)(first, repo=repo, **arguments) for repo in ("", "catalog:Shop"))
-            assert published.data == local.data and local.data, (tool, first)
-        overviews = [vera.get_overview(repo=repo).data | {"root": ""} for repo in ("", "catalog:shop")]
-        assert overviews[0] == overviews[1]
+            if tool == "search_code":  # the engines' statistics differ a little
+                assert replace(published.hits[0], score=0) == replace(local.hits[0], score=0), first
+            else:
+                assert published.data == local.data and local.data, (tool, first)
+        for path in ("", "src/auth/session.py"):
+            local, published = (vera.get_overview(path, repo=repo).data | {"root": ""} for repo in ("", "catalog:shop"))
+            assert local == published
 
 
 def test_tokens_are_masked_in_all_that_is_published_and_skipped_files_are_named(catalog, shop, nowhere):
@@ -101,7 +105,7 @@ async def test_the_command_and_the_server(catalog, shop, project):
         assert "dep:" not in await agent.call("find_references", symbol="Flask", repo="catalog:shop")
         project.text("publish", "--remove", "shop", "--remove", "shop 2")
         assert "catalog is empty" in await agent.error("get_stats", repo="catalog:shop")
-    assert (count("files"), count("pages")) == (0, 0)
+    assert (count("sources"), count("chunks")) == (0, 0)
     assert "has no 'shop'" in project.error("publish", "--remove", "shop")
 
 
@@ -117,7 +121,7 @@ def test_only_the_commit_is_published_and_no_secret(shop, nowhere):
     shop.write(".veraignore", "b.py\n").write("src/web.py", "classified = 2\n").write("draft.py", "classified = 3\n")
     shop.text("index", "--exclude", "c.py")
     publish(shop)
-    assert "classified" not in json.dumps(request("GET", "files/_search?size=100"))
+    assert "classified" not in json.dumps(request("GET", "sources/_search?size=100"))
     others = {"link.py": "symlink", "big.py": "too_large", "draft.py": "missing", "src": "directory"}
     reasons = hidden | others | {"build/kept.py": "included"}
     assert {path: nowhere.explain_path(path, repo="catalog:shop").data["reason"] for path in reasons} == reasons
@@ -141,16 +145,16 @@ def test_publishing_again_sends_what_changed_and_leaves_no_garbage(shop, nowhere
     from vera.store.catalog import writer
 
     assert (publish(shop).files_sent, publish(shop).files_sent) == (6, 0)
-    monkeypatch.setattr(writer, "MAX_SMALL_SEGMENTS", 4)
+    monkeypatch.setattr(writer, "MAX_BATCHES", 4)
     sent = [publish(shop.write(f"{number % 5}.py", f"mark = {number}\n").commit()).files_sent for number in range(8)]
     assert sent[:3] == [1, 1, 1] and max(sent) < 6
     (shop.root / "README.md").unlink()
     assert publish(shop.commit()).files_removed == 1
     assert [text for *_, text in lines(nowhere, "^mark|small web shop")] == [f"mark = {n}" for n in (5, 6, 7, 3, 4)]
-    assert len(request("GET", "repositories/_doc/shop")["_source"]["segments"]) <= 4
-    assert count("files") > 10
+    assert len(request("GET", "manifests/_doc/shop")["_source"]["batches"]) <= 4
+    assert count("sources") > 10
     monkeypatch.setattr(writer, "GRACE_SECONDS", 0)
-    assert publish(shop).file_count == count("files") == 10
+    assert publish(shop).file_count == count("sources") == 10
 
 
 KILLED_PUBLISH = """
@@ -168,7 +172,7 @@ def test_a_killed_publish_loses_nothing(catalog, shop, nowhere, monkeypatch):
     publish(shop.write("a.py", "mark = 0\n").write("b.py", "mark = 0\n").commit())
     shop.write("a.py", "mark = 1\n").write("b.py", "mark = 1\n").commit()
     steps = [
-        "writer.SegmentWriter, '_send_pages'",
+        "writer.Connection, 'refresh'",
         "manifest.Manifest, 'save'",
         "writer.CatalogWriter, '_delete_garbage'",
     ]
@@ -176,19 +180,19 @@ def test_a_killed_publish_loses_nothing(catalog, shop, nowhere, monkeypatch):
         command = [sys.executable, "-c", KILLED_PUBLISH.format(step), "publish", "."]
         assert subprocess.run(command, cwd=shop.root, env=shop.env | catalog).returncode == -9
         cache.clear()
-        assert count("files") > 8
+        assert count("sources") > 8
         assert [text for *_, text in lines(nowhere, "^mark")] == [f"mark = {mark}"] * 2
     monkeypatch.setattr(writer, "GRACE_SECONDS", 0)
-    assert publish(shop).file_count == count("files") == 8
+    assert publish(shop).file_count == count("sources") == 8
 
 
 def test_what_a_killed_first_publish_left_is_unseen_and_can_be_removed(catalog, shop):
     shop.env |= catalog
     command = [sys.executable, "-c", KILLED_PUBLISH.format("manifest.Manifest, 'save'"), "publish", "."]
     assert subprocess.run(command, cwd=shop.root, env=shop.env).returncode == -9
-    assert (count("files"), shop.json("publish", "--list")) == (6, [])
+    assert (count("sources"), shop.json("publish", "--list")) == (6, [])
     assert "has no 'shop'" in shop.error("publish", "--remove", "shop")
-    assert (count("files"), count("pages")) == (0, 0)
+    assert (count("sources"), count("chunks")) == (0, 0)
 
 
 def test_of_two_publishes_at_once_the_later_is_refused(shop, nowhere):
@@ -204,7 +208,7 @@ def test_of_two_publishes_at_once_the_later_is_refused(shop, nowhere):
 
 def test_a_document_that_a_bulk_request_rejects_fails_the_publish(shop, nowhere):
     publish(shop)
-    request("PUT", "pages/_settings", {"index.blocks.write": True})
+    request("PUT", "chunks/_settings", {"index.blocks.write": True})
     with pytest.raises(VeraError, match="cluster_block_exception"):
         publish(shop.write("a.py", "mark = 1\n").commit())
     assert lines(nowhere, "^mark") == []
@@ -212,17 +216,17 @@ def test_a_document_that_a_bulk_request_rejects_fails_the_publish(shop, nowhere)
 
 def test_another_version_or_model_is_published_anew(shop, nowhere):
     publish(shop)
-    request("POST", "repositories/_update/shop?refresh", {"doc": {"fingerprint": "other", "a_later_field": 1}})
+    request("POST", "manifests/_update/shop?refresh", {"doc": {"fingerprint": "other", "a_later_field": 1}})
     assert "another version of Vera" in nowhere.regex_search("TTL", repo="catalog:shop").text
-    request("POST", "repositories/_update/shop?refresh", {"doc": {"format": "other"}})
+    request("POST", "manifests/_update/shop?refresh", {"doc": {"format": "other"}})
     with pytest.raises(VeraError, match="cannot read shop"):
         lines(nowhere, "TTL")
     assert publish(shop).files_sent == 6 and lines(nowhere, "TTL")
-    request("POST", "repositories/_update/shop?refresh", {"doc": {"model_key": "other"}})
+    request("POST", "manifests/_update/shop?refresh", {"doc": {"model_key": "other"}})
     assert publish(shop).files_sent == 6
 
 
-def test_a_glob_of_many_is_narrowed(nowhere, tmp_path, monkeypatch):
+def test_a_glob_is_ranked_whole_and_one_of_very_many_is_narrowed(nowhere, tmp_path, monkeypatch):
     from vera.workspace.catalog import choice
 
     animals = ["heron", "badger", "otter", "lynx", "stoat"]
@@ -235,10 +239,32 @@ def test_a_glob_of_many_is_narrowed(nowhere, tmp_path, monkeypatch):
     def found(tool, *given, **arguments):
         return [hit.repo for hit in getattr(nowhere, tool)(*given, repo="catalog:zoo-*", **arguments).hits]
 
-    assert found("search_code", "where is the otter fed") == ["zoo-otter"]
+    assert sorted(found("search_code", "common")) == sorted(f"zoo-{animal}" for animal in animals)
+    assert found("search_code", "common otter")[0] == "zoo-otter"
+    monkeypatch.setattr(choice, "MAX_RANKED", 1)
+    assert found("search_code", "common otter") == ["zoo-otter"]
     assert found("search_code", "common", path="zoo-stoat/zoo.py") == ["zoo-stoat"]
     assert found("search_code", "unheard") == found("regex_search", "unheard") == []
     assert found("regex_search", "feed_(lynx|stoat)") == ["zoo-lynx", "zoo-stoat"]
     assert found("structural_search", "definitions", "zoo.feed_otter") == ["zoo-otter"]
     answer = nowhere.find_references("common", repo="catalog:*")
     assert len(answer.hits) == 4 and "Partial answer: only 4 were read" in answer.text
+
+
+def test_a_checkout_and_the_catalog_are_ranked_together(shop, nowhere, project):
+    publish(shop, "shop, ltd")
+    project.write("prices.py", "def round_price(price):\n    return price\n")
+    hits = nowhere.search_code("price", repos=[str(project.root), "catalog:shop*"]).hits
+    assert {(hit.repo, hit.file_path) for hit in hits[:2]} == {("project", "prices.py"), ("shop, ltd", "src/price.ts")}
+
+
+def test_replicas_are_a_setting_that_a_later_publish_applies(catalog, shop, monkeypatch):
+    def replicas():
+        settings = [each["settings"]["index"] for each in request("GET", "*/_settings").values()]
+        return [(each["auto_expand_replicas"], each["number_of_replicas"]) for each in settings]
+
+    publish(shop)
+    assert [expands for expands, _ in replicas()] == ["0-1"] * 3
+    monkeypatch.setenv("VERA_CATALOG_REPLICAS", "2")
+    publish(shop)
+    assert replicas() == [("false", "2")] * 3

@@ -1,5 +1,8 @@
-"""A catalog that is down, and one behind TLS and a password."""
+"""A catalog that is down, and ones behind TLS and a password, or a signature."""
 
+import hashlib
+import hmac
+import re
 import shutil
 import socket
 import ssl
@@ -9,6 +12,7 @@ import threading
 from base64 import b64encode
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote
 
 import pytest
 
@@ -56,7 +60,7 @@ class Gateway(BaseHTTPRequestHandler):
     def forward(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, reply = 401, b""
-        if self.headers["Authorization"] == f"Basic {b64encode(f'ada:{PASSWORD}'.encode()).decode()}":
+        if self.server.accepts(self, body):
             upstream = HTTPConnection(self.server.upstream)
             upstream.request(self.command, self.path.removeprefix("/search"), body, dict(self.headers))
             response = upstream.getresponse()
@@ -81,6 +85,8 @@ def test_tls_and_a_password(catalog, shop, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as gateway:
         gateway.socket = context.wrap_socket(gateway.socket, server_side=True)
         gateway.upstream = catalog["VERA_CATALOG_URL"].removeprefix("http://")
+        login = f"Basic {b64encode(f'ada:{PASSWORD}'.encode()).decode()}"
+        gateway.accepts = lambda request, _: request.headers["Authorization"] == login
         threading.Thread(target=gateway.serve_forever, daemon=True).start()
         shop.env |= catalog | {"VERA_CATALOG_URL": f"https://127.0.0.1:{gateway.server_port}/search"}
         assert "failed the TLS check" in shop.error("publish", ".")
@@ -91,3 +97,47 @@ def test_tls_and_a_password(catalog, shop, tmp_path):
         gateway.shutdown()
     assert "src/auth/session.py" in runs[1].stdout
     assert not any("ss@w" in each.stdout + each.stderr for each in runs)
+
+
+def is_signed(request, body):
+    """Signature Version 4, checked by its specification and not by the library that signs."""
+    given = re.fullmatch(
+        r"AWS4-HMAC-SHA256 Credential=KEYID/(\S+), SignedHeaders=(\S+), Signature=(\w+)",
+        request.headers["Authorization"] or "",
+    )
+    if not given or not given[1].endswith("/eu-west-1/es/aws4_request"):
+        return False
+    scope, names, signature = given.groups()
+    path, _, query = request.path.partition("?")
+    headers = "".join(f"{name}:{request.headers[name]}\n" for name in names.split(";"))
+    parts = (
+        request.command,
+        quote(path),
+        "&".join(sorted(query.split("&"))),
+        headers,
+        names,
+        hashlib.sha256(body).hexdigest(),
+    )
+    digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    key = b"AWS4right"
+    for text in (*scope.split("/"), f"AWS4-HMAC-SHA256\n{request.headers['X-Amz-Date']}\n{scope}\n{digest}"):
+        key = hmac.digest(key, text.encode(), "sha256")
+    return key.hex() == signature
+
+
+def test_requests_are_signed_for_amazon(catalog, shop):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as gateway:
+        gateway.upstream, gateway.accepts = catalog["VERA_CATALOG_URL"].removeprefix("http://"), is_signed
+        threading.Thread(target=gateway.serve_forever, daemon=True).start()
+        shop.env = {name: value for name, value in shop.env.items() if not name.startswith("AWS_")} | catalog
+        shop.env |= {
+            "VERA_CATALOG_URL": f"http://127.0.0.1:{gateway.server_port}",
+            "VERA_CATALOG_AWS_REGION": "eu-west-1",
+        }
+        shop.env |= {"AWS_EC2_METADATA_DISABLED": "true"}  # or botocore would ask Amazon's address for credentials
+        assert "There are no AWS credentials" in shop.error("publish", ".")
+        shop.env |= {"AWS_ACCESS_KEY_ID": "KEYID", "AWS_SECRET_ACCESS_KEY": "right"}
+        assert "did not accept the login" in shop.error("publish", ".", env={"AWS_SECRET_ACCESS_KEY": "wrong"})
+        shop.write("größe.py", "größe = 1\n").commit().text("publish", ".", "--name", "Größe 2")
+        assert shop.places("grep", "größe", "--repo", "catalog:größe 2") == [("größe.py", 1)]
+        gateway.shutdown()

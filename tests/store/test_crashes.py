@@ -3,10 +3,13 @@
 import errno
 import random
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from harness import Project
 from tiny_model import build_tiny_model
 
@@ -14,13 +17,13 @@ from vera import VeraError
 from vera.arguments import Filters
 from vera.files.source import split_lines
 from vera.settings import load_settings
-from vera.store.local import checksum, folder, index, segment_writer, vector_file, vectors, writer
+from vera.store.local import checksum, folder, index, vector_file, vectors, writer
 from vera.tools.dispatch import dispatch
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
 from vera.workspace.workspace import Workspace
 
-WRITING_CODE = {module.__file__ for module in (checksum, folder, index, segment_writer, vector_file, vectors, writer)}
+WRITING_CODE = {module.__file__ for module in (checksum, folder, index, vector_file, vectors, writer)}
 BEFORE = {"kept.py": "def kept(): pass\n", "edited.py": "def old(): kept()\n", "deleted.py": "def gone(): pass\n"}
 AFTER = {"kept.py": "def kept(): pass\n", "edited.py": "def new(): kept()\n", "added.py": "def added(): pass\n"}
 
@@ -98,6 +101,51 @@ def test_a_writer_killed_at_any_step_leaves_an_index_that_answers_right(project,
 _TELLING = ("", ".checksum", ".db", ".db-wal", ".json", ".new")
 
 
+KILLED_AFTER_TANTIVY = """
+import os
+from vera.cli import main
+from vera.store.local.text_index import TextWriter
+commit = TextWriter.commit
+TextWriter.commit = lambda self: (commit(self), os.kill(os.getpid(), 9))
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+@pytest.mark.parametrize("files", [BEFORE, AFTER, {"other.py": "def other(): pass\n"}])
+def test_a_kill_between_tantivys_commit_and_sqlites_needs_no_rebuild(project, files):
+    """The ids that the killed writer used are given out again, to other files."""
+    lay_out(project, BEFORE)
+    project.text("index")
+    epochs = list(project.root.glob(".vera/v1/epoch-*"))
+    lay_out(project, AFTER)
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", KILLED_AFTER_TANTIVY, "index"], cwd=project.root, env=project.env
+        ).returncode
+        == -9
+    )
+    lay_out(project, files)
+    with open_workspace(project) as workspace:
+        assert found(workspace) == expected(files)
+    assert list(project.root.glob(".vera/v1/epoch-*")) == epochs
+
+
+def test_sqlite_losing_commits_that_tantivy_kept_is_seen(project):
+    """As after a power cut."""
+    lay_out(project, BEFORE)
+    project.text("index")
+    (database,) = project.root.glob(".vera/v1/epoch-*/index.db")
+    earlier = database.read_bytes()
+    for files in (AFTER, BEFORE):
+        lay_out(project, files)
+        project.text("index")
+    database.write_bytes(earlier)
+    database.with_name("index.checksum").unlink()
+    assert [hit["file_path"] for hit in project.json("search", "gone")] == ["deleted.py"]
+    assert not database.exists()
+
+
 def test_a_disk_that_fills_at_any_step_loses_nothing(project):
     failed_at, is_armed = set(), False
 
@@ -126,8 +174,10 @@ def test_a_disk_that_fills_at_any_step_loses_nothing(project):
 
 def _is_write(frame):
     line = Path(frame.f_code.co_filename).read_text().splitlines()[frame.f_lineno - 1]
-    is_writer = frame.f_code.co_filename in {module.__file__ for module in (checksum, segment_writer, writer)}
-    return is_writer and any(call in line for call in ("execute(", "staged.", "_checksum(self"))
+    is_writer = frame.f_code.co_filename in {module.__file__ for module in (checksum, writer)}
+    return is_writer and any(
+        call in line for call in ("execute(", "staged.", "_checksum(self", "_changing().", "_text.drop")
+    )
 
 
 def test_mutated_source_in_every_language_is_indexed_whole(tmp_path):

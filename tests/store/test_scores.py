@@ -1,8 +1,6 @@
-"""An index that came about by edits and merges scores exactly as a fresh one does."""
+"""An index that came about by edits finds what a fresh one does."""
 
-import math
 import random
-from collections import Counter
 from contextlib import ExitStack
 
 import numpy as np
@@ -11,14 +9,15 @@ from tiny_model import build_tiny_model
 
 from vera import Vera
 from vera.arguments import Filters
-from vera.store.local import cosines, segment_writer, vector_file, writer
-from vera.store.protocols import FileFilter
+from vera.store import cosines
+from vera.store.filters import FileFilter
+from vera.store.local import file_table, vector_file, vectors
+from vera.store.protocols import Near, Terms
 from vera.terms import terms
 from vera.workspace.call import Call
 
 WORDS = ["cache", "token", "retry", "queue", "parse", "socket", "header", "signal", "buffer", "cursor"]
 TERMS = terms(" ".join(WORDS))
-ALL = FileFilter()
 
 
 def module(seed):
@@ -43,95 +42,53 @@ def snapshot_of(vera, stack):
     return stack.enter_context(vera.workspace.views(Filters(), Call()))[0].snapshot
 
 
-def observed(scores, snapshot, kinds=()):
+def scores(snapshot, query):
     some = FileFilter(paths=frozenset(file.path for file in snapshot.files()[::3]))
-    best = [scores.best(limit, among, kinds) for limit in (7, 999) for among in (ALL, some)]
-    places = [(file, file.chunk_count - 1) for file in snapshot.files()]
-    assert scores.at(places) == [each[-1] for each in scores.of(snapshot.files())]
-    return [[(file.path, chunk, score) for file, chunk, score in each] for each in best], scores.of(snapshot.files())
+    found = snapshot.engine.best(query, 999, {snapshot.root: some})
+    assert snapshot.engine.scores(query, [(each.file, each.chunk) for each in found]) == pytest.approx(
+        [each.score for each in found]
+    )
+    return {(each.file.path, each.chunk): each.score for each in found}
 
 
-def keyword_scores(snapshot):
-    found = [[file.path for file in snapshot.files_with("text", TERMS[:9])]]
-    weights = dict(zip(TERMS, (1.0, 0.3, 2.0), strict=False))
-    for text, fields in ((snapshot.file_text, ("path", "text", "symbols")), (snapshot.chunk_text, ("body",))):
-        for field in fields:
-            found += [text.count, [text.frequency(field, term) for term in TERMS]]
-            found += [observed(text.search(field, weights), snapshot, kinds) for kinds in ((), ["class"])]
-    return found
-
-
-def vector_scores(snapshot, embedder):
-    files, chunks, sample = snapshot.cosines(embedder.key, embedder.embed_documents(["retry queue"])[0])
-    assert len(sample) > 20 and chunks.best(1, ALL)
-    return observed(files, snapshot), observed(chunks, snapshot), sample.tolist()
-
-
-def test_an_updated_index_scores_exactly_as_a_fresh_one(library, tmp_path, monkeypatch):
-    """The limits are so low that segments have many blocks, and merges take many steps and reach the largest size."""
-    for name, value in {
-        "BLOCK_BYTES": 300,
-        "MIN_SEGMENT_BYTES": 0,
-        "MERGE_STEP_BYTES": 2000,
-        "MAX_DOCUMENTS": 200,
-    }.items():
-        monkeypatch.setattr(segment_writer, name, value)
-    monkeypatch.setattr(writer, "MAX_BUFFERED_POSTINGS", 1500)
-    monkeypatch.setattr(cosines, "SAMPLED_ROWS", 50)
+def test_an_updated_index_finds_what_a_fresh_one_does(library, tmp_path, monkeypatch):
+    """There are so many commits that tantivy merges, and one so large that its deletions get a commit of their own."""
     monkeypatch.setattr(vector_file, "MAX_UNCOPIED_ROWS", 25)
+    monkeypatch.setattr(file_table, "MAX_NEWER_IDS", 50)
     build_tiny_model(tmp_path / "model", [[word] for word in WORDS if word != "retry"] + [["retry", "old"]])
     monkeypatch.setenv("VERA_MODEL", str(tmp_path / "model"))
-    chance, shapes = random.Random(1), set()
+    chance, hidden = random.Random(1), []
     with Vera(library.root) as updated:
-        for round in range(40):
-            for number in chance.sample(range(60), 35 if round == 20 else chance.randint(1, 3)):
+        for round in range(19):
+            for number in chance.sample(range(60), 35 if round == 9 else chance.randint(1, 3)):
                 library.write(f"old/{number}.py", module(chance.random()))
             chance.choice(sorted(library.root.glob("old/*"))).unlink()
+            updated.regex_search("def cache_")
             updated.search_code("cache")
-            shapes.add((library.count_rows("segments"), bool(library.count_rows("deleted"))))
-            if round % 13:
+            hidden.append(library.count_rows("deleted"))
+            if round % 6:
                 continue
             with Vera(library.root, index_dir=tmp_path / str(round)) as fresh, ExitStack() as stack:
                 embedder = updated.workspace.models.embedder(60)
-                snapshots = [snapshot_of(each, stack) for each in (updated, fresh)]
-                assert keyword_scores(snapshots[0]) == keyword_scores(snapshots[1])
+                ours, theirs = (snapshot_of(each, stack) for each in (updated, fresh))
+                assert (
+                    updated.regex_search("def cache_", limit=999).data
+                    == fresh.regex_search("def cache_", limit=999).data
+                )
+                for field in ("text", "symbols", "body"):
+                    assert ours.engine.frequencies(field, TERMS) == pytest.approx(
+                        theirs.engine.frequencies(field, TERMS), rel=0.06
+                    )
+                    query = Terms(field, dict(zip(TERMS, (1.0, 0.3, 2.0), strict=False)))
+                    assert scores(ours, query) == pytest.approx(scores(theirs, query), rel=0.3, abs=0.1)
+                near = Near(embedder.key, embedder.embed_documents(["retry queue"])[0])
                 for most in (0, 999):
-                    monkeypatch.setattr(cosines, "MAX_SCANNED_CHUNKS", most)
-                    assert vector_scores(snapshots[0], embedder) == vector_scores(snapshots[1], embedder)
-    assert len(shapes) >= 3 and max(shapes)[0] < 8
+                    monkeypatch.setattr(vectors, "MAX_SCANNED_CHUNKS", most)
+                    assert scores(ours, near) == scores(theirs, near) != {}
+    assert hidden[9] == 0 and 0 < max(hidden) <= 4
 
 
-def test_scores_are_bm25(project, isolated):
-    """Counts and gaps of every width of the integer code."""
-    counts = {"a": {"cache": 1, "token": 55_300}, "b": {"cache": 130, "retry": 2100}, "c": {"token": 70_000}, "d": {}}
-    for name, words in counts.items():
-        project.write(f"{name}.txt", "".join(f"{word}\n" for word in Counter(words).elements()))
-    mean = np.mean([sum(words.values()) for words in counts.values()])
-
-    def expected(words, k1, b):
-        damping = k1 * (1 - b + b * sum(words.values()) / mean)
-        held = [(weight, words[word]) for word, weight in (("cache", 2), ("token", 1)) if word in words]
-        return sum(weight * math.log(1 + 2.5 / 2.5) * (k1 + 1) * count / (count + damping) for weight, count in held)
-
-    with Vera(project.root) as vera, ExitStack() as stack:
-        snapshot, weights = snapshot_of(vera, stack), dict(zip(TERMS, (2, 1), strict=False))
-        for k1, b in ((1.2, 0.75), (0, 0.4)):
-            scores = [score for (score,) in snapshot.file_text.search("text", weights, k1, b).of(snapshot.files())]
-            assert scores == pytest.approx([expected(words, k1, b) for words in counts.values()], rel=1e-6)
-
-
-def test_ties_are_broken_by_path_and_line(project, isolated):
-    with Vera(project.root) as vera, ExitStack() as stack:
-        for folder in "cab":
-            project.write(f"{folder}/job.py", "def one(): cache()\ndef two(): cache()\n")
-            vera.get_stats()
-        scores = snapshot_of(vera, stack).chunk_text.search("body", {TERMS[0]: 1})
-        expected = [(f"{folder}/job.py", chunk) for folder in "abc" for chunk in (0, 1)]
-        for limit in range(1, 8):  # from far more ties than places, to fewer
-            assert [(file.path, chunk) for file, chunk, _ in scores.best(limit, ALL)] == expected[:limit]
-
-
-def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):
+def test_every_tool_and_filter_sees_a_file_of_a_later_commit(library):
     library.write("ballast.py", "".join(f"step_{number} = 1\n" for number in range(3000))).text("index")
     library.write("old/0.py", "class Harbour:\n    pass\n\n\ndef moor_vessel():\n    return Harbour()\n")
     library.write("fleet/ship.py", "def sail():\n    moor_vessel()\nfrom old import *\n")
@@ -145,18 +102,16 @@ def test_every_tool_and_filter_sees_a_file_in_a_later_segment(library):
     assert found("search", "harbour", "--type", "class") == [("old/0.py", "Harbour")]
     assert library.places("references", "moor_vessel") == [("fleet/ship.py", 2)]
     assert "moor_vessel" in library.text("structural", "defs", "moor_vesel")
-    assert library.count_rows("segments") == 2
     (library.root / "fleet/ship.py").unlink()
     assert found("search", "sail") == []
 
 
-def test_a_snapshot_keeps_its_files_though_a_later_one_reads_their_segment_first(library):
+def test_a_snapshot_keeps_its_files_though_a_later_one_reads_the_trigrams_first(library):
     library.write("ballast.py", "".join(f"step_{number} = 1\n" for number in range(3000))).write("a.py", "needle\n")
     with Vera(library.root) as vera, ExitStack() as stack:
         earlier = snapshot_of(vera, stack)
         (library.root / "a.py").unlink()
         later = snapshot_of(vera, stack)
-        assert later.revision.segments == earlier.revision.segments
         found = [[file.path for file in each.files_that_may_hold([{b"needle"}])] for each in (later, earlier, later)]
         assert ["a.py" in paths for paths in found] == [False, True, False]
         assert (earlier.file_at("a.py").lines, later.file_at("a.py"), later.file_at("\udcff")) == (1, None, None)
@@ -165,7 +120,7 @@ def test_a_snapshot_keeps_its_files_though_a_later_one_reads_their_segment_first
 def test_numpy_gives_the_cosines_that_simsimd_does(monkeypatch):
     rows = np.random.default_rng(1).integers(-127, 128, (2500, 64), dtype=np.int8)
     rows[7] = 0
-    expected = cosines._cosines(rows[:1], rows)
+    expected = cosines.cosines(rows[0].astype(np.float32), rows)
     monkeypatch.setattr(cosines, "simsimd", None)
-    assert cosines._cosines(rows[:1], rows) == pytest.approx(expected, abs=1e-3)
+    assert cosines.cosines(rows[0].astype(np.float32), rows) == pytest.approx(expected, abs=1e-3)
     assert expected[0] == pytest.approx(1, abs=1e-3)

@@ -198,7 +198,7 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(shop, harm):
     shop.text("index", "--exclude", "tests/")
     with watching_server(shop) as (client, settle):
         expected = "The index was damaged, so it was rebuilt.\n\n" + client.call("search_code", query="purge sessions")
-        for pattern in ("*/index.db", "current"):
+        for pattern in ("*/index.db", "*/chunks/*.idx", "*/files/meta.json", "current"):
             settle()
             harm(max((shop.root / ".vera/v1").glob(pattern)))
             assert client.call("search_code", query="purge sessions") == expected, pattern

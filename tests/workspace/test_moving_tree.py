@@ -27,8 +27,8 @@ from vera.workspace.group import RepositoryGroup
 PATHS = ["a.py", "b.py", "pkg/a.py", "pkg/deep/c.py", "lib/d.py", "tests/test_a.py"]
 NAMES = ["alpha", "beta", "gamma", "read_alpha", "write_beta"]
 QUESTIONS = [
-    ("search_code", {"query": "read the alpha value"}),
-    ("search_code", {"query": "beta", "method": "bm25"}),
+    ("search_code", {"query": "read the alpha value", "limit": 99}),
+    ("search_code", {"query": "beta", "method": "bm25", "limit": 99}),
     ("regex_search", {"pattern": ".", "limit": 999}),
     ("structural_search", {"kind": "definitions", "query": "alpha"}),
     ("structural_search", {"kind": "env"}),
@@ -41,11 +41,14 @@ QUESTIONS = [
 
 
 def answers(vera):
-    """From all seven tools. Hits hold their scores."""
+    """From all seven tools. An updated index may score a search's hits a little differently, so those are a set."""
     found = [getattr(vera, tool)(**arguments) for tool, arguments in QUESTIONS]
     stats = vera.get_stats().data
     stats = stats["languages"], stats["index_health"] | {"last_change": None}
-    return [(answer.text, list(answer.hits)) for answer in found], stats
+    return [
+        {(hit.file_path, hit.symbol_name, hit.content) for hit in answer.hits} if tool == "search_code" else (answer.text, answer.hits)
+        for (tool, _), answer in zip(QUESTIONS, found, strict=True)
+    ], stats
 
 
 class History:

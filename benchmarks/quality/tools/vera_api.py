@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.opening import opened
 from benchmarks.quality.metrics import Hit
 from benchmarks.quality.tools.searcher import Searcher
 from vera import Vera
@@ -12,7 +13,7 @@ from vera import Vera
 
 @contextmanager
 def open_vera(model: str, index_dir: Path, folder: Path) -> Iterator[Searcher]:
-    with Vera(folder, model=model, index_dir=index_dir) as vera:
+    with opened(folder, model, index_dir) as vera:
         yield _VeraSearcher(vera)
 
 

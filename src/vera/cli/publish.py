@@ -3,16 +3,18 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from vera.cli.options import json_option, wants_json
 from vera.cli.session import open_workspace, terminal_call
+from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.indexing.pool import WorkerPool
+from vera.models.embedder import Embedder
 from vera.render.text import one_line
 from vera.settings import NO_MODEL, load_settings
 from vera.store.errors import CatalogUnavailable
@@ -22,14 +24,17 @@ from vera.workspace.workspace import Workspace
 
 MODEL_SECONDS = 600
 
+T = TypeVar("T")
+
 
 @click.command("publish")
 @click.argument("sources", nargs=-1, metavar="[DIR_OR_URL]...")
 @click.option("--name", help="Its name in the catalog. Default: the last part of the folder or URL.")
 @click.option("--remove", "removed", multiple=True, metavar="NAME", help="Delete this one from it. Repeatable.")
 @click.option("--list", "lists", is_flag=True, help="Show what it holds.")
+@click.option("--convert", "converts", is_flag=True, help="Convert what version 0.1.0 published, and then delete that.")
 @json_option
-def command(sources: Sequence[str], name: str | None, removed: Sequence[str], lists: bool) -> int:
+def command(sources: Sequence[str], name: str | None, removed: Sequence[str], lists: bool, converts: bool) -> int:
     """Put repositories' last commits into the catalog.
 
     The catalog is an OpenSearch at VERA_CATALOG_URL. Any tool then takes catalog:NAME or catalog:GLOB as its repo.
@@ -39,12 +44,14 @@ def command(sources: Sequence[str], name: str | None, removed: Sequence[str], li
       vera publish . ../billing https://github.com/pallets/click
       vera publish --list
     """
-    if sum(map(bool, (sources, removed, lists))) != 1:
-        raise click.UsageError("Give folders or URLs, or --remove, or --list.")
+    if sum(map(bool, (sources, removed, lists, converts))) != 1:
+        raise click.UsageError("Give folders or URLs, or --remove, --list or --convert.")
     if name is not None and len(sources) != 1:
         raise click.UsageError("--name goes with one folder or URL.")
     if sources:
         return _publish_all(sources, name)
+    if converts:
+        return _convert_all()
     if removed:
         _remove(removed)
     else:
@@ -53,11 +60,36 @@ def command(sources: Sequence[str], name: str | None, removed: Sequence[str], li
 
 
 def _publish_all(sources: Sequence[str], name: str | None) -> int:
+    workspace, pool, taken = open_workspace(), WorkerPool(), set[str]()
+    return _each(sources, lambda source: _publish(workspace, pool, source, name, taken))
+
+
+def _convert_all() -> int:
+    """It goes on where an earlier run stopped. The old indexes go only once nothing in them is left to convert."""
+    from vera.store.catalog import released
+    from vera.workspace.catalog.convert import convert
+    from vera.workspace.catalog.publish import connect
+
+    workspace, pool = open_workspace(), WorkerPool()
+    connection = connect(workspace.settings)
+    status = _each(
+        released.unconverted(connection),
+        lambda old: convert(connection, old, workspace.settings, pool, _embedder(workspace))._asdict(),
+    )
+    if status or released.unconverted(connection):
+        raise VeraError("Some repositories are not converted, so the old indexes stay.", "Run this again.")
+    released.delete_all(connection)
+    click.echo("The catalog is in this version's layout.", err=wants_json())
+    return 0
+
+
+def _each(sources: Sequence[T], publish: Callable[[T], dict[str, Any]]) -> int:
     """One that fails does not hold up the others."""
-    workspace, pool, done = open_workspace(), WorkerPool(), list[dict[str, Any]]()
+    done = []
     for source in sources:
+        started = time.perf_counter()
         try:
-            done.append(row := _publish(workspace, pool, source, name, [each["name"].lower() for each in done]))
+            done.append(row := publish(source) | {"seconds": round(time.perf_counter() - started, 2)})
         except VeraError as error:
             if isinstance(error, CatalogUnavailable) or len(sources) == 1:
                 raise
@@ -72,21 +104,24 @@ def _publish_all(sources: Sequence[str], name: str | None) -> int:
     return int(len(done) < len(sources))
 
 
-def _publish(
-    workspace: Workspace, pool: WorkerPool, source: str, name: str | None, taken: Sequence[str]
-) -> dict[str, Any]:
+def _embedder(workspace: Workspace) -> Embedder | None:
+    embedder = workspace.models.embedder(MODEL_SECONDS)
+    if embedder is None and workspace.settings.model != NO_MODEL:  # going on would drop the vectors that are there
+        problem = (workspace.models.take_notice() or "").removeprefix("Searching by keywords only. ")
+        raise VeraError(f"The model did not load. {problem}", "Set VERA_MODEL=none to publish without vectors.")
+    return embedder
+
+
+def _publish(workspace: Workspace, pool: WorkerPool, source: str, name: str | None, taken: set[str]) -> dict[str, Any]:
     from vera.workspace.catalog.publish import connect, publish
 
-    started, settings = time.perf_counter(), workspace.settings
+    settings = workspace.settings
     connection = connect(settings)
     root, own_name, url = _checkout(workspace, source)
     name, may_replace = (own_name, False) if name is None else (name, True)
     if name.lower() in taken:
         raise VeraError(f"Two of these are named {name!r}.", "Publish the second one alone, with --name.")
-    embedder = workspace.models.embedder(MODEL_SECONDS)
-    if embedder is None and settings.model != NO_MODEL:  # going on would drop the vectors that are there
-        problem = (workspace.models.take_notice() or "").removeprefix("Searching by keywords only. ")
-        raise VeraError(f"The model did not load. {problem}", "Set VERA_MODEL=none to publish without vectors.")
+    embedder = _embedder(workspace)
     with terminal_call() as call:
 
         def go_on(done: int, total: int) -> bool:
@@ -100,7 +135,8 @@ def _publish(
             f"Left out of {name}, since this partial clone lacks them: {len(lacking):,} files, such as {lacking[0]}."
         )
         click.echo(one_line(warning), err=True)
-    return published._asdict() | {"seconds": round(time.perf_counter() - started, 2)}
+    taken.add(name.lower())
+    return published._asdict()
 
 
 def _checkout(workspace: Workspace, source: str) -> tuple[Path, str, str]:
@@ -129,8 +165,15 @@ def _remove(names: Sequence[str]) -> None:
 
 
 def _list() -> None:
-    from vera.workspace.catalog.publish import all_manifests
+    from vera.store.catalog.connection import Connection
+    from vera.store.catalog.manifest import all_manifests
+    from vera.store.catalog.released import unconverted
 
+    connection = Connection(load_settings(os.environ).catalog, Deadline())
+    old = unconverted(connection)
+    manifests = {each.key: each for each in (*all_manifests(connection), *old)}
+    if old:
+        click.echo(f"Still in an earlier layout: {len(old):,}. Run `vera publish --convert` once.", err=True)
     rows = [
         {
             "name": each.name,
@@ -139,7 +182,7 @@ def _list() -> None:
             "file_count": each.file_count,
             "size_bytes": each.size,
         }
-        for each in all_manifests(load_settings(os.environ))
+        for _, each in sorted(manifests.items())
     ]
     lines = ["{commit:.10}  {published}  {file_count:>7,} files  {name}".format(**row) for row in rows]
     click.echo(json.dumps(rows, indent=2) if wants_json() else "\n".join(lines) or "The catalog is empty.")

@@ -1,48 +1,31 @@
 """Regex search over the working tree. The index only narrows which files are read, so it need not be ready."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vera.arguments import RegexArguments
 from vera.deadline import Deadline
 from vera.files.roles import is_generated
 from vera.files.source import read_source, split_lines
 from vera.files.unwanted import content_exclusion
-from vera.grep.ahead import counting_ahead
 from vera.grep.matcher import LineMatcher
-from vera.indexing.pool import WorkerPool
 from vera.lookup.order import files_in_order
 from vera.records import FileEntry, LineHit, Outline, Page, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
 
 LINES_PER_BLOCK = 64
+MAX_COUNTED_LINES = 1000  # unless the page reaches further
 
 
-def grep(
-    views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, pool: WorkerPool | None, deadline: Deadline
-) -> Page[LineHit]:
-    """`pool` is for views of working trees."""
+def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher, deadline: Deadline) -> Page[LineHit]:
     candidates = files_in_order(views, lambda view: [*_may_match(view, matcher), *view.unindexed])
-    with counting_ahead(pool, candidates, arguments.pattern, arguments.ignore_case) as counts:
-        return _search(candidates, counts, arguments, matcher, deadline)
-
-
-def _search(
-    candidates: Sequence[tuple[View, FileEntry]],
-    counts: Mapping[int, int],
-    arguments: RegexArguments,
-    matcher: LineMatcher,
-    deadline: Deadline,
-) -> Page[LineHit]:
     context = 0 if arguments.compact else arguments.context
     hits: list[LineHit] = []
     total, generated_files = 0, list[str]()
     for searched, (view, file) in enumerate(candidates):
-        only_counts = len(hits) == arguments.limit and not arguments.symbol_type and not file.generated
-        if (count := counts.get(searched)) == 0 or (count and only_counts):
-            total += count
-            continue
+        if total >= MAX_COUNTED_LINES and total > arguments.offset + arguments.limit:
+            return Page(hits, arguments.offset, total, generated_files=generated_files, is_counted=False)
         source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
         starts = matcher.matching_lines(source, deadline)
         if deadline.has_passed():

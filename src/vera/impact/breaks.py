@@ -15,6 +15,7 @@ from vera.lookup.names import spelling
 from vera.lookup.symbols import files_using
 from vera.records import FileEntry, Symbol
 from vera.references import CallTree, Link, Use, normalized
+from vera.store.filters import FileFilter
 from vera.store.view import View
 from vera.terms import MAX_WORD_LENGTH, words
 
@@ -94,7 +95,7 @@ class Breaks:
         using = {file.path for file in files_using(self._view.snapshot, name)}
         if not (paths := frozenset(each.path for each in files if each.path in using)):
             return []
-        view = View(None, self._view.snapshot, self._view.filter._replace(paths=paths))
+        view = View(None, self._view.snapshot, FileFilter(self._view.filter.include_generated, paths))
         found = []
         for link in CallTree([view], _EVERY_USE, self._deadline).callers(name, []):
             code = self._resolver.table.code(link.file)

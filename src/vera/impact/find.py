@@ -13,7 +13,8 @@ from vera.impact.measures import Evidence, gather
 from vera.impact.overlay import staged_view
 from vera.impact.reach import Reach
 from vera.impact.records import MOST_URGENT_FIRST, Caller, Change, ChangedSymbol, Impact
-from vera.store.protocols import FileFilter, Snapshot
+from vera.store.filters import FileFilter
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 
 

@@ -9,7 +9,8 @@ from vera.files.roles import scope_of
 from vera.impact.records import ChangedFile, Version
 from vera.indexing.documents import imported_words
 from vera.records import FileEntry, Names, Outline, Site
-from vera.store.protocols import FileFilter, Snapshot
+from vera.store.filters import FileFilter
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.terms import name_keys
 

@@ -1,48 +1,59 @@
 """What of a file is searchable: the terms that are indexed, and the texts that are embedded."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 
-from vera.records import Chunk, Names, Outline, Parsed, Symbol
+from vera.records import Chunk, FileEntry, Names, Outline, Parsed, Symbol
 from vera.secrets.tokens import masked
-from vera.store.term_counts import hashed
+from vera.store.filters import tags_of
+from vera.store.parsed_file import Document
 from vera.terms import WordCache, name_keys, split_identifier, word_terms, words
 
-_terms_by_word = WordCache(lambda word: hashed(word_terms(word)), max_words=300_000)
+_terms_by_word = WordCache(lambda word: " ".join(word_terms(word)), max_words=300_000)
 
 
-def chunk_documents(path: str, lines: list[bytes], outline: Outline, bodies: list[bytes]) -> list[dict[str, bytes]]:
-    """In `body`, a chunk's symbol name counts three times, its file's name twice and its owner's name once."""
-    file_name = _terms(path.rpartition("/")[2].partition(".")[0].encode())
-    kinds = [{outline.symbols[chunk.symbol].kind if chunk.symbol >= 0 else "block"} for chunk in outline.chunks]
-    ends = [chunk.end for chunk in outline.chunks]
-    for symbol in outline.symbols:
-        if symbol.line <= len(lines):
-            kinds[bisect_left(ends, symbol.line)].add(symbol.kind)
-    documents = []
-    for chunk, body, held in zip(outline.chunks, bodies, kinds, strict=True):
-        name = _terms(_name(chunk, outline.symbols).encode())
-        owner = _terms(outline.symbols[chunk.symbol].owner.encode()) if chunk.symbol >= 0 else b""
-        documents.append({"body": body + 2 * (name + file_name) + owner, "name": name, "kinds": hashed(held)})
-    return documents
+def documents_of(
+    file: FileEntry, source: bytes, lines: list[bytes], parsed: Parsed, outline: Outline
+) -> list[Document]:
+    """The file's own, then its chunks'."""
+    bodies = [_terms(b" ".join(lines[chunk.start - 1 : chunk.end])) for chunk in outline.chunks]
+    own = Document(_file_fields(file.path, source, parsed, bodies), tags_of(file))
+    chunks = zip(_chunk_fields(file.path, outline, bodies), _kinds(outline), strict=True)
+    return [own, *(Document(fields, tags_of(file, kinds)) for fields, kinds in chunks)]
 
 
-def chunk_bodies(lines: list[bytes], chunks: list[Chunk]) -> list[bytes]:
-    return [_terms(b" ".join(lines[chunk.start - 1 : chunk.end])) for chunk in chunks]
-
-
-def file_document(path: str, source: bytes, parsed: Parsed, bodies: list[bytes]) -> dict[str, bytes]:
+def _file_fields(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -> dict[str, str]:
     defined = " ".join(symbol.name for symbol in parsed.symbols).encode()
     boundaries = [0, *parsed.names.inert, len(source)]
     code = b" ".join(source[start:end] for start, end in zip(boundaries[::2], boundaries[1::2], strict=False))
     return {
         "path": _terms(path.encode()),
-        "text": b"".join(bodies),
+        "text": " ".join(bodies),
         "symbols": _terms(" ".join(s.name for s in parsed.symbols if s.kind != "field").encode()),
         "comments": _terms(b" ".join(source[start:end] for start, end in parsed.comments)),
         "strings": _terms(b" ".join(parsed.phrases)),
-        "defines": hashed(name_keys(defined)),
-        "uses": hashed(name_keys(code + " ".join(["", *parsed.names.calls]).encode())),
+        "defines": " ".join(name_keys(defined)),
+        "uses": " ".join(name_keys(code + " ".join(["", *parsed.names.calls]).encode())),
     }
+
+
+def _chunk_fields(path: str, outline: Outline, bodies: list[str]) -> Iterator[dict[str, str]]:
+    """In `body`, a chunk's symbol name counts three times, its file's name twice and its owner's name once."""
+    file_name = _terms(path.rpartition("/")[2].partition(".")[0].encode())
+    for chunk, body in zip(outline.chunks, bodies, strict=True):
+        name = _terms(_name(chunk, outline.symbols).encode())
+        owner = _terms(outline.symbols[chunk.symbol].owner.encode()) if chunk.symbol >= 0 else ""
+        yield {"body": f"{body} {name} {name} {file_name} {file_name} {owner}", "name": name}
+
+
+def _kinds(outline: Outline) -> list[set[str]]:
+    """Of the symbols in each chunk."""
+    kinds = [{outline.symbols[chunk.symbol].kind if chunk.symbol >= 0 else "block"} for chunk in outline.chunks]
+    ends = [chunk.end for chunk in outline.chunks]
+    for symbol in outline.symbols:
+        if (chunk := bisect_left(ends, symbol.line)) < len(kinds):
+            kinds[chunk].add(symbol.kind)
+    return kinds
 
 
 def imported_words(names: Names) -> str:
@@ -60,8 +71,8 @@ def embedding_texts(path: str, lines: list[bytes], outline: Outline, *, masks_na
     return texts
 
 
-def _terms(text: bytes) -> bytes:
-    return b"".join(map(_terms_by_word.__getitem__, words(text)))
+def _terms(text: bytes) -> str:
+    return " ".join(map(_terms_by_word.__getitem__, words(text)))
 
 
 def _name(chunk: Chunk, symbols: list[Symbol]) -> str:

@@ -21,8 +21,8 @@ def fill_vectors(
 ) -> None:
     """Each batch is saved, so an interrupted run resumes."""
     with index.folder.lock(keep_waiting, "vectors.lock"), index.snapshot() as snapshot:
-        writer, done = VectorWriter(snapshot, embedder.key), 0
-        pending = _texts(snapshot, writer.missing(), masks_names=not embedder.is_fast)
+        writer, done = VectorWriter(snapshot.revision, embedder.key), 0
+        pending = _texts(snapshot, writer.missing(snapshot.table), masks_names=not embedder.is_fast)
         with ThreadPoolExecutor(1) as ahead:  # the next texts are read while the model works on these
             upcoming = ahead.submit(dict, islice(pending, embedder.batch_size))
             while batch := upcoming.result():

@@ -10,7 +10,7 @@ from pathlib import Path
 import xxhash
 
 _SHAPING_CODE = ("syntax", "store", "indexing", "files", "secrets", "system/encoding.py", "terms.py", "records.py")
-_SHAPING_PACKAGES = ("tree_sitter", "chardet", "pystemmer")  # by the start of the name, which takes in the grammars
+_SHAPING_PACKAGES = ("tree_sitter", "chardet", "pystemmer", "tantivy")  # by their start, which takes in the grammars
 
 # Tokenising would cost a command more than its search. These err towards keeping a comment.
 _HASH_COMMENT = re.compile(rb"#(?<![^ \n]#)[^\n]*")

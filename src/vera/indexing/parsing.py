@@ -6,11 +6,10 @@ from pathlib import Path
 from vera.files.roles import is_generated, scope_of
 from vera.files.source import UNSETTLED, digest_of, read_bytes, split_lines, to_source
 from vera.files.unwanted import content_exclusion
-from vera.indexing.documents import chunk_bodies, chunk_documents, file_document, imported_words
+from vera.indexing.documents import documents_of, imported_words
 from vera.records import FileEntry, Outline
 from vera.secrets.tokens import masked_source
 from vera.store.parsed_file import Contents, ParsedFile, pack
-from vera.store.term_counts import count_terms
 from vera.store.trigrams import trigram_filter
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
@@ -48,7 +47,6 @@ def parse_file(
         problem="fallback" if by_lines else "parse_error" if parsed.has_errors else "",
         digest=digest,
     )
-    bodies = chunk_bodies(lines, outline.chunks)
     contents = Contents(
         entry=entry,
         outline=pack(outline),
@@ -57,7 +55,7 @@ def parse_file(
         text_trigrams=trigram_filter(source),
         name_trigrams=trigram_filter(" ".join(symbol.name for symbol in parsed.symbols).encode()),
         sites=[*parsed.sites, *manifest_problems(path, source)],
-        terms=count_terms(file_document(path, source, parsed, bodies), chunk_documents(path, lines, outline, bodies)),
+        documents=documents_of(entry, source, lines, parsed, outline),
         text=source if keeps_text else None,
     )
     return ParsedFile(path, stamp, digest, contents)

@@ -63,10 +63,6 @@ class WorkerPool:
                 with suppress(OSError):  # its first call reports it
                     self._idle[0].start()
 
-    def spare_count(self, starting: int) -> int:
-        """How many workers can work beside the caller now, if so many may be started."""
-        return max(0, min(len(self._idle) + starting, _SIZE - 1 - self._busy_count))
-
     def shrink(self, keep: int) -> None:
         """One warm worker makes the next edit quick."""
         with self._guard:

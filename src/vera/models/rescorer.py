@@ -8,7 +8,8 @@ from vera.models.slow_embedder import SlowEmbedder
 from vera.settings import Service
 
 # An encoder's time grows with its tokens, and a search waits for it.
-MAX_TOKENS = 96
+MAX_TOKENS = 96  # of a query
+DOCUMENT_CHARS = 210  # some 40 tokens
 _MAX_CHARS = 12 * MAX_TOKENS
 
 
@@ -19,5 +20,7 @@ class Rescorer:
 
     def cosines(self, query: str, documents: Sequence[str], deadline: float) -> list[float]:
         (vector,) = self._embedder.embed_queries([query], deadline)
-        found: list[float] = (self._embedder.embed_documents(documents, deadline) @ vector).tolist()
+        found: list[float] = (
+            self._embedder.embed_documents([each[:DOCUMENT_CHARS] for each in documents], deadline) @ vector
+        ).tolist()
         return found

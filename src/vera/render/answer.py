@@ -52,7 +52,8 @@ def _answer(page: Page[Hit], render: Callable[[int], tuple[str, int]], if_empty:
     def text(budget: int) -> str:
         body, shown = render(budget - FOOTER_CHARS)
         if noun:
-            return f"{body}\n{footer(f'{noun}: {page.total:,}', page, shown)}"
+            total = f"{noun}: {'' if page.is_counted else 'at least '}{page.total:,}"
+            return f"{body}\n{footer(total, page, shown)}"
         return f"{body}\n\n{_next_page(page, shown)}".rstrip()
 
     return answer_with_page(page, text, if_empty)

@@ -1,6 +1,6 @@
 """How likely each of a query's best hits is to be the one that is wanted, and how likely it is that none is.
 
-`python -m benchmarks.answers --calibrate` fits the numbers, with and without the second stage, after any refit.
+`python -m benchmarks.fit --write` fits the numbers, with and without the second stage.
 """
 
 import json
@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from vera.search.corpus import Column, Corpus, Weights
-from vera.search.paths import is_code
 from vera.search.query import Query
 from vera.search.ranking import Ranked
 from vera.search.vocabulary import FILLER_TERMS
@@ -76,10 +75,8 @@ def lacking_words(query: Query, corpus: Corpus) -> tuple[list[str], float]:
     """Those of its words that no code holds, as opposed to translations and docs, and their share of all."""
 
     def is_in_code(term: str) -> bool:
-        if corpus.files.frequency("text", term) > MAX_FILES_WITH_A_FOREIGN_TERM:
-            return True
-        files = (file for view in corpus.views for file in view.snapshot.files_with("text", [term]))
-        return any(is_code(file.language) for file in files)
+        is_common = corpus.frequencies("text", [term])[term] > MAX_FILES_WITH_A_FOREIGN_TERM
+        return is_common or any(file.is_code for file in corpus.files_with("text", [term]))
 
     words = [word for word in dict.fromkeys(query.words) if word not in STOP_WORDS and not word.isdigit()]
     telling = {word: spelt for word in words if (spelt := terms(word)) and spelt[0] not in FILLER_TERMS}

@@ -1,8 +1,11 @@
 """Several repositories as one collection, with one measure of how rare a term is."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +14,8 @@ from numpy.typing import NDArray
 from vera.files.source import split_lines
 from vera.records import CALLABLE_KINDS, FileEntry, Names, Outline, Symbol
 from vera.search.paths import is_code, path_facts
-from vera.store.protocols import Scores, TextIndex, idf
+from vera.store.filters import FileFilter
+from vera.store.protocols import Engine, Near, Terms, idf
 from vera.store.view import View
 from vera.terms import name_keys, terms
 
@@ -24,9 +28,13 @@ class File:
 
     def __init__(self, repository: int, view: View, entry: FileEntry) -> None:
         self.repository, self.view, self.entry = repository, view, entry
-        self.path = entry.path
+        self.path, self.engine = entry.path, view.snapshot.engine
         self.facts = path_facts(entry.path, entry.scope, entry.language)
         self.is_code = is_code(entry.language)
+
+    @property
+    def is_admitted(self) -> bool:
+        return self.view.admits(self.entry)
 
     @cached_property
     def outline(self) -> Outline:
@@ -42,7 +50,7 @@ class File:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        return list(map(add, accumulate(map(len, self.lines), initial=0), count()))  # a line break for each line
 
     def text(self, start: int, end: int) -> bytes:
         return b"\n".join(self.lines[start - 1 : end])
@@ -78,100 +86,88 @@ class Corpus:
     def __init__(self, views: Sequence[View], kinds: Collection[str] = ()) -> None:
         self.views = views
         self.kinds = kinds
-        self.files = Documents(self, [view.snapshot.file_text for view in views])
-        self.chunks = Documents(self, [view.snapshot.chunk_text for view in views])
-        self._known: dict[tuple[int, str], File] = {}
+        self.filters = {view.snapshot.root: view.filter._replace(kinds=tuple(kinds)) for view in views}
+        self._engines = list(dict.fromkeys(view.snapshot.engine for view in views))
+        self._numbers = {view.snapshot.root: number for number, view in enumerate(views)}
+        self._files: dict[tuple[int, str], File] = {}
+        self._frequencies: dict[str, dict[str, int]] = defaultdict(dict)
 
     def file(self, repository: int, entry: FileEntry) -> File:
-        if (known := self._known.get((repository, entry.path))) is None:
-            known = self._known[repository, entry.path] = File(repository, self.views[repository], entry)
+        if (known := self._files.get((repository, entry.path))) is None:
+            known = self._files[repository, entry.path] = File(repository, self.views[repository], entry)
         return known
+
+    def count(self, field: str) -> int:
+        return sum(engine.count(field) for engine in self._engines)
+
+    def frequencies(self, field: str, terms: Iterable[str]) -> Mapping[str, int]:
+        """Of these terms, and of all that were asked about before. Ask for many at once: it may take a request."""
+        known = self._frequencies[field]
+        if new := list(set(terms).difference(known)):
+            by_engine = (engine.frequencies(field, new) for engine in self._engines)
+            known.update(zip(new, map(sum, zip(*by_engine, strict=True)), strict=True))
+        return known
+
+    def rarities(self, field: str, terms: Collection[str]) -> dict[str, float]:
+        frequencies, count = self.frequencies(field, terms), self.count(field)
+        return {term: idf(frequencies[term], count) for term in terms}
+
+    def best(
+        self, query: Terms | Near, limit: int, among: Mapping[Path, FileFilter] | None = None
+    ) -> dict[Place, float]:
+        """Best first, of those that pass the call's filters, or the given ones."""
+        found = [
+            each
+            for engine in self._engines
+            for each in engine.best(self._for(engine, query), limit, among or self.filters)
+        ]
+        found.sort(key=lambda each: (-round(each.score, 4), each.file.path, each.root, each.chunk))
+        return {
+            Place(self.file(self._numbers[root], entry), chunk): score for root, entry, chunk, score in found[:limit]
+        }
+
+    def best_in(self, files: Collection[File], query: Terms, limit: int) -> dict[Place, float]:
+        among = {
+            root: FileFilter(paths=paths, kinds=tuple(self.kinds))
+            for root, number in self._numbers.items()
+            if (paths := frozenset(file.path for file in files if file.repository == number))
+        }
+        return self.best(query, limit, among) if among else {}
+
+    def scores(self, query: Terms | Near, places: Sequence[Place]) -> Column:
+        found = np.zeros(len(places))
+        for engine in self._engines:
+            rows = [row for row, place in enumerate(places) if place.file.engine is engine]
+            own = [(places[row].file.entry, places[row].chunk) for row in rows]
+            found[rows] = engine.scores(self._for(engine, query), own)
+        return found
+
+    def expect(self, files: Collection[File], *, texts: bool = False) -> None:
+        for engine in self._engines:
+            engine.expect([file.entry for file in files if file.engine is engine], texts=texts)
+
+    def files_with(self, field: str, terms: Collection[str]) -> list[File]:
+        """Those that hold every term, whatever the filters."""
+        found = (each for engine in self._engines for each in engine.files_with(field, terms))
+        return [self.file(self._numbers[each.root], each.file) for each in found]
 
     def definers(self, name: str) -> list[File]:
         """The files that define a name, in any letter case."""
-        return self._having("defines", name_keys(name.encode(errors="replace")))
+        return [
+            file for file in self.files_with("defines", name_keys(name.encode(errors="replace"))) if file.is_admitted
+        ]
 
     def files_named(self, name: str) -> list[File]:
         """The files whose path holds every word of a name."""
-        return self._having("path", terms(name))
+        return [file for file in self.files_with("path", terms(name)) if file.is_admitted]
 
-    def _having(self, field: str, wanted: Collection[str]) -> list[File]:
-        return [
-            self.file(repository, entry)
-            for repository, view in enumerate(self.views)
-            for entry in view.snapshot.files_with(field, wanted)
-            if view.admits(entry)
-        ]
-
-
-class Documents:
-    """The files, or the chunks, of all repositories."""
-
-    def __init__(self, corpus: Corpus, indexes: Sequence[TextIndex]) -> None:
-        self._corpus, self._indexes = corpus, indexes
-        self.count = sum(index.count for index in indexes)
-
-    def frequency(self, field: str, term: str) -> int:
-        return sum(index.frequency(field, term) for index in self._indexes)
-
-    def rarity(self, field: str, term: str) -> float:
-        return idf(self.frequency(field, term), self.count)
-
-    def search(self, field: str, weights: Weights, k1: float = 1.2, b: float = 0.75) -> "Matches":
-        scores = [index.search(field, self._shared(index, field, weights), k1, b) for index in self._indexes]
-        return Matches(self._corpus, scores)
-
-    def holding(self, field: str, weights: Weights) -> "Matches":
-        """Each scores the sum of the weights of the terms that it holds, however rare and however often."""
-        return self.search(field, {term: weight / self.rarity(field, term) for term, weight in weights.items()}, k1=0)
-
-    def _shared(self, index: TextIndex, field: str, weights: Weights) -> Weights:
-        """Weights that put the IDF of all repositories in place of one's own."""
-        if len(self._indexes) == 1:
-            return weights
-        return {
-            term: weight * self.rarity(field, term) / idf(index.frequency(field, term), index.count)
-            for term, weight in weights.items()
-        }
-
-
-class Matches:
-    """One query's scores in every repository."""
-
-    def __init__(self, corpus: Corpus, scores: Sequence[Scores]) -> None:
-        self._corpus, self._scores = corpus, scores
-
-    def best(self, limit: int) -> dict[Place, float]:
-        """Of those that pass the filters, best first."""
-        corpus = self._corpus
-        found = [
-            (Place(corpus.file(repository, entry), chunk), score)
-            for repository, (view, scores) in enumerate(zip(corpus.views, self._scores, strict=True))
-            for entry, chunk, score in scores.best(limit, view.filter, corpus.kinds)
-        ]
-        return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
-
-    def hidden_files(self, limit: int) -> int:
-        """How many of the files that hold the best chunks are left out only because they are generated."""
-        return sum(
-            len({entry for entry, *_ in scores.best(limit, view.with_generated) if view.hides_as_generated(entry)})
-            for view, scores in zip(self._corpus.views, self._scores, strict=True)
-        )
-
-    def at(self, places: Sequence[Place]) -> Column:
-        found = np.zeros(len(places))
-        for repository, scores in enumerate(self._scores):
-            rows = [row for row, place in enumerate(places) if place.file.repository == repository]
-            found[rows] = scores.at([(places[row].file.entry, places[row].chunk) for row in rows])
-        return found
-
-    def within(self, files: Sequence[File]) -> dict[File, list[float]]:
-        """The scores of each file's chunks."""
-        found: dict[File, list[float]] = {}
-        for repository, scores in enumerate(self._scores):
-            own = [file for file in files if file.repository == repository]
-            found.update(zip(own, scores.of([file.entry for file in own]), strict=True))
-        return found
+    def _for(self, engine: Engine, query: Terms | Near) -> Terms | Near:
+        """With weights that put the IDF of all engines in place of this one's."""
+        if len(self._engines) == 1 or isinstance(query, Near) or query.is_flat:
+            return query
+        shared, count = self.rarities(query.field, query.weights), engine.count(query.field)
+        own = zip(query.weights.items(), engine.frequencies(query.field, list(query.weights)), strict=True)
+        return query._replace(weights={term: weight * shared[term] / idf(held, count) for (term, weight), held in own})
 
 
 def shares_of_best(values: Sequence[float] | Column) -> Column:

@@ -21,7 +21,7 @@ def followed(corpus: Corpus, top: Sequence[Ranked]) -> list[Ranked]:
         for name in _calls_in(caller):
             files = _definers(corpus, name, caller.file)
             match = 0.3 + matcher.match(name_parts(name))[0]
-            rarity = 1 / (2 + corpus.files.frequency("uses", name.lower())) ** 0.5
+            rarity = 1 / (2 + corpus.frequencies("uses", [name.lower()])[name.lower()]) ** 0.5
             for file in files:
                 for symbol in file.outline.symbols:
                     if symbol.name != name or symbol.kind not in (corpus.kinds or CALLABLE_KINDS | TYPE_KINDS):

@@ -26,19 +26,21 @@ _ASKS_FOR_REMARKS = frozenset({"log", "logs", "logged", "logging", "logger", "co
 
 class HitMaker:
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+        self.corpus = corpus
+        self._scores: dict[tuple[File, str, int, int], dict[int, tuple[float, bool]]] = {}
 
-    def hit(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] = ()) -> SearchHit:
-        """`regions` are the parts of it that were ranked, if it is more than those."""
+    def hit(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] | None = ()) -> SearchHit:
+        """`regions` are the parts of it that were ranked, if it is more than those. None spares finding key lines."""
         ranked = self._without_blank_edges(ranked)
         by_size = sorted(ranked.signals.items(), key=lambda item: -abs(item[1]))
         signals = {name: round(share, 3) for name, share in by_size if share} if explain else None
-        key_lines = list(dict.fromkeys([*_signature_lines(ranked), *self.matching_lines(ranked, regions)]))
+        matching = () if regions is None else self.matching_lines(ranked, regions)
+        key_lines = list(dict.fromkeys([*_signature_lines(ranked), *matching]))
         file = ranked.file
         fields = {"score": round(ranked.score, 3), "signals": signals, "key_lines": key_lines}
         return SearchHit.of(file.view.name, file.entry, file.lines, ranked.start, ranked.end, ranked.symbol, **fields)
 
-    def passage(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] = ()) -> Passage:
+    def passage(self, ranked: Ranked, explain: bool = False, regions: Sequence[Ranked] | None = ()) -> Passage:
         """It offers the ranked lines, under the range and the name of the whole function."""
         place = self._without_blank_edges(whole(ranked))
         start, end = max(ranked.start, place.start), min(ranked.end, place.end)
@@ -85,28 +87,31 @@ class HitMaker:
         return ranked._replace(start=start, end=end)
 
     def matching_lines(self, ranked: Ranked, regions: Sequence[Ranked] = ()) -> list[int]:
-        """Best first. A term that is in many of the lines says little about each."""
-        query, rarity = ranked.query, self._corpus.files.rarity
+        """Best first."""
+        if (key := (ranked.file, ranked.query.text, ranked.start, ranked.end)) not in self._scores:
+            self._scores[key] = self._line_scores(ranked)
+        scores, best_of_code = {}, 0.0
+        for number, (score, is_remark) in self._scores[key].items():
+            is_ranked = not regions or any(each.start <= number <= each.end for each in regions)
+            scores[number] = round(
+                score * (1 if is_ranked else UNRANKED_WEIGHT) * (REMARK_WEIGHT if is_remark else 1), 6
+            )
+            best_of_code = best_of_code if is_remark else max(best_of_code, scores[number])
+        best = (number for number in scores if scores[number] >= MIN_SHARE_OF_BEST_LINE * best_of_code)
+        return [*_pointed_at(ranked), *sorted(best, key=lambda number: -scores[number])]
+
+    def _line_scores(self, ranked: Ranked) -> dict[int, tuple[float, bool]]:
+        """Of those that match, each with whether it is a remark. A term that is in many says little about each."""
+        query = ranked.query
         related = {other: weight for others in query.related.values() for other, weight in others.items()}
         weights = {**related, **query.terms}
         lines = enumerate(ranked.file.lines[ranked.start - 1 : ranked.end], ranked.start)
-        held = {number: weights.keys() & term_text(line).split() for number, line in lines}
-        remarks = {number for number, terms in held.items() if terms and _is_remark(ranked.file, number)}
+        held = {number: terms for number, line in lines if (terms := weights.keys() & term_text(line).split())}
+        remarks = {number for number in held if _is_remark(ranked.file, number)}
         counts = Counter(term for number, terms in held.items() if number not in remarks for term in terms)
-        worth = {
-            term: weights[term] * rarity("text", term) / (counts[term] or 1) ** 0.5
-            for term in set().union(*held.values())
-        }
-
-        def score(number: int) -> float:
-            is_ranked = not regions or any(each.start <= number <= each.end for each in regions)
-            weight = (1 if is_ranked else UNRANKED_WEIGHT) * (REMARK_WEIGHT if number in remarks else 1)
-            return round(weight * sum(map(worth.__getitem__, held[number])), 6)
-
-        scores = {number: score(number) for number, terms in held.items() if terms}
-        least = MIN_SHARE_OF_BEST_LINE * max((scores[each] for each in scores if each not in remarks), default=0)
-        best = sorted((number for number in scores if scores[number] >= least), key=lambda number: -scores[number])
-        return [*_pointed_at(ranked), *best]
+        rarity = self.corpus.rarities("text", set().union(*held.values()))
+        worth = {term: weights[term] * rarity[term] / (counts[term] or 1) ** 0.5 for term in rarity}
+        return {number: (sum(map(worth.__getitem__, terms)), number in remarks) for number, terms in held.items()}
 
 
 def whole(ranked: Ranked) -> Ranked:

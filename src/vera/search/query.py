@@ -9,8 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from vera.search.corpus import Corpus, File, Weights
-from vera.search.term_weights import OTHER_SPELLING_WEIGHT, as_details, as_topic, related_to
+from vera.search.term_weights import OTHER_SPELLING_WEIGHT, as_details, as_topic, related_to, spellings_of
 from vera.search.vocabulary import ASKS_FOR_CODE, FILLER_TERMS, ROLE_REQUESTS, ROLE_TERMS, VAGUE_TERMS
+from vera.store.protocols import Terms
 from vera.terms import STOP_WORDS, terms
 
 MAX_ROLE_REQUEST_WORDS = 16
@@ -60,6 +61,10 @@ class Query:
     role: str = "source"  # the kind of file that it asks for
     intent: Weights = field(default_factory=dict)
 
+    @property
+    def stop_word_count(self) -> int:
+        return sum(word in STOP_WORDS for word in self.words)
+
 
 def read_query(text: str, intent: str, corpus: Corpus) -> Query:
     text = text.strip()
@@ -76,13 +81,14 @@ def read_query(text: str, intent: str, corpus: Corpus) -> Query:
     title = telling_terms(first_line, corpus)
     if role != "source":
         title = {term: weight for term, weight in title.items() if term not in ROLE_TERMS} or title
+    others = spellings_of(title, corpus)
     return Query(
         text=text,
         kind="report" if is_report else "question",
         terms=telling_terms(text, corpus) if is_report else as_details(title, corpus),
         title=title,
-        topic=as_topic(title, corpus),
-        related={term: related_to(term, title, corpus) for term in title if term not in FILLER_TERMS},
+        topic=title if is_report else as_topic(title, others, corpus),
+        related=related_to(title, others, corpus),
         words=_words(first_line),
         names=_names(text, len(first_line)),
         frames=_frames(text),
@@ -102,8 +108,8 @@ def telling_terms(text: str, corpus: Corpus) -> dict[str, float]:
     }
     if len(weights) <= MAX_TERMS:
         return weights
-    known = [term for term in weights if corpus.files.frequency("text", term)]
-    best = sorted(known, key=lambda term: -weights[term] * corpus.files.rarity("text", term))[:MAX_TERMS]
+    known, rarity = filter(corpus.frequencies("text", weights).get, weights), corpus.rarities("text", weights)
+    best = sorted(known, key=lambda term: -weights[term] * rarity[term])[:MAX_TERMS]
     return {term: weights[term] for term in best}
 
 
@@ -116,7 +122,7 @@ def _is_defined(dotted: str, corpus: Corpus) -> bool:
     definers = corpus.definers(_name(dotted, 1.0).text)
     if not definers or not is_plain_word(dotted) or _has_source(definers):
         return bool(definers)
-    mentions = corpus.files.search("text", dict.fromkeys(terms(dotted), 1.0)).best(MAX_MENTIONING_FILES)
+    mentions = corpus.best(Terms("text", dict.fromkeys(terms(dotted), 1.0)), MAX_MENTIONING_FILES)
     return not _has_source(place.file for place in mentions)
 
 

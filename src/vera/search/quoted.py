@@ -32,6 +32,7 @@ def quoted_definitions(corpus: Corpus, query: Query, breadth: int) -> dict[Place
             files = _likeliest(definers, name)[: MAX_DEFINERS_OF_LONE_NAME * breadth]
         else:
             files = _few(corpus, definers, name)
+        corpus.expect(files)
         for file in files:
             for symbol in _symbols_named(file, name.text.lower()):
                 if symbol.kind == "field" and query.kind != "name":

@@ -20,16 +20,17 @@ from vera.search.corpus import Column, Corpus, File, Place, Weights
 from vera.search.extents import MIN_DEFINITION_LINES
 from vera.search.query import Query
 from vera.search.signals import SIGNALS
-from vera.search.vectors import Similarity
+from vera.store.protocols import Near
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WIDENING = 4
 # Wording is never proof: a very good function can win a topic, and a very good file counts for any question.
-FILE_LOG_ODDS_RANGE = (-1.5, 4.0)
-TOPIC_LOG_ODDS = 3.0
+FILE_LOG_ODDS_RANGE = (-2.5, 5.0)
+TOPIC_LOG_ODDS = 3.5
+SENTENCE_STOP_WORDS = 3
 # When lines are packed, what a hit pays for the logarithm of its length. Scraps gain nothing.
 LENGTH_COST = 0.7
-WITHOUT_KEYWORDS = {"chunk": {"vector": 8.0, "path_vector": 2.0, "other_role": -2.0}}
+WITHOUT_KEYWORDS = {"chunk": {"vector": 8.0, "other_role": -2.0}}
 
 Table = dict[str, dict[str, dict[str, float]]]
 
@@ -57,15 +58,25 @@ def uses_vectors(kind: str) -> bool:
     return any("vector" in group for group in weight_table()[kind].values())
 
 
+def is_sentence(query: Query) -> bool:
+    """A person's sentence has few of the code's words, so other signals count than for an agent's keywords."""
+    return query.kind == "question" and query.stop_word_count >= SENTENCE_STOP_WORDS
+
+
+def weights_for(query: Query) -> Mapping[str, Weights]:
+    groups = weight_table()[query.kind]
+    return {**groups, "chunk": groups["chunk_of_sentence"]} if is_sentence(query) else groups
+
+
 def rank(
-    corpus: Corpus, query: Query, similarity: Similarity | None, deadline: Deadline, *, keywords: bool, packing: bool
+    corpus: Corpus, query: Query, near: Near | None, deadline: Deadline, *, keywords: bool, packing: bool
 ) -> Iterator[Ranked]:
     """Each round takes more candidates, and ranks those that the rounds before it did not have."""
-    groups = weight_table()[query.kind] if keywords else WITHOUT_KEYWORDS
+    groups = weights_for(query) if keywords else WITHOUT_KEYWORDS
     seen: set[Place] = set()
     breadth = 1
     while True:
-        candidates = Candidates(corpus, query, similarity, keywords=keywords, breadth=breadth)
+        candidates = Candidates(corpus, query, near, keywords=keywords, breadth=breadth)
         parts = _parts(candidates, groups, deadline, packing) if candidates.places else {}
         scores = _total(parts, candidates)
         is_topical = bool(parts) and _file_log_odds(candidates, groups) >= TOPIC_LOG_ODDS

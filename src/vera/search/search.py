@@ -21,7 +21,7 @@ from vera.search.query import Query, read_query
 from vera.search.ranking import Ranked, rank, uses_vectors
 from vera.search.shortlist import WEIGHED_HITS, Shortlist, shortlist
 from vera.search.spelling import misspelt_names
-from vera.search.vectors import Similarity
+from vera.store.protocols import Near, Terms
 from vera.store.view import View
 
 if TYPE_CHECKING:
@@ -63,8 +63,9 @@ def search(
         wanted = WEIGHED_HITS * (len(call.queries) or 1) if arguments.wants_short_answer else arguments.limit
         best = list(islice(ranking, wanted + 1))
         page, has_more = best[: arguments.limit], len(best) > arguments.limit
+    call.corpus.expect({ranked.file for ranked in (best if arguments.wants_short_answer else page)}, texts=True)
     if arguments.wants_short_answer:
-        short = shortlist(call.corpus, call.queries, best, arguments)
+        short = shortlist(call.hits, call.queries, best, arguments)
     else:
         to_passage = call.hits.signature_passage if arguments.compact else call.hits.passage
         passages = [to_passage(ranked, arguments.explain) for ranked in deadline.checked(page)]
@@ -109,12 +110,13 @@ class _Call:
     def generated_files(self, shown: int) -> list[str]:
         """Those that were left out and would have had one of so many bodies."""
         views, kinds = self.corpus.views, self.corpus.kinds
-        if all(view.filter.include_generated or not view.snapshot.generated_files() for view in views):
+        if all(view.filter.include_generated or not view.snapshot.generated_count for view in views):
             return []
         corpus = Corpus([replace(view, filter=view.with_generated) for view in views], kinds)
         files: set[File] = set()
         for query in self.queries:
-            if self.corpus.chunks.search("body", query.terms).hidden_files(max(shown, MATCHES_TRIED_FOR_GENERATED)):
+            best = corpus.best(Terms("body", query.terms), max(shown, MATCHES_TRIED_FOR_GENERATED))
+            if any(place.file.entry.generated for place in best):
                 ranking = rank(corpus, query, None, self._deadline, keywords=True, packing=False)
                 files.update(ranked.file for ranked in islice(ranking, -(-shown // len(self.queries))))
         return generated_among((views[file.repository], file.entry) for file in files)
@@ -130,18 +132,18 @@ class _Call:
     def _rankings(self, queries: Sequence[Query]) -> list[Iterator[Ranked]]:
         is_dense = self._arguments.method == "dense"
         texts = [query.text for query in queries if is_dense or uses_vectors(query.kind)]
-        similarities = self._similarities(texts, exhaustive=is_dense)
+        nearness = self._nearness(texts, is_dense)
         rankings = []
         for query in queries:
-            similarity = similarities.get(query.text)
-            keywords = not (is_dense and similarity)
+            near = nearness.get(query.text)
+            keywords = not (is_dense and near)
             if self._arguments.method == "bm25":
                 query = replace(query, related={})
-            found = rank(self.corpus, query, similarity, self._deadline, keywords=keywords, packing=self._packing)
+            found = rank(self.corpus, query, near, self._deadline, keywords=keywords, packing=self._packing)
             rankings.append(without_overlap(found))
         return rankings
 
-    def _similarities(self, texts: Sequence[str], exhaustive: bool) -> dict[str, Similarity]:
+    def _nearness(self, texts: Sequence[str], is_exhaustive: bool) -> dict[str, Near]:
         if self._embedder is None or not texts:
             return {}
         try:
@@ -150,15 +152,16 @@ class _Call:
             self.notices.append(f"Searched by keywords only. {error}")
             self._embedder = None
             return {}
-        found = (Similarity(self.corpus, self._embedder.key, vector, exhaustive) for vector in vectors)
-        return {text: similarity for text, similarity in zip(texts, found, strict=True) if similarity.is_usable}
+        known = ((text, vector) for text, vector in zip(texts, vectors, strict=True) if vector.any())
+        return {text: Near(self._embedder.key, vector, is_exhaustive) for text, vector in known}
 
     def _rescored(self, query: Query, ranking: Iterator[Ranked]) -> Iterator[Ranked]:
         if not self._rescore or query.kind in ("name", "like"):
             return ranking
         head = list(islice(ranking, second_opinion.RESCORED_HITS))
-        if len(head) > 1:
+        if second_opinion.is_in_doubt(head):
             self._deadline.check()
+            self.corpus.expect({ranked.file for ranked in head}, texts=True)
             scores, notice = self._models.rescore(query.text, map(second_opinion.as_words, head), self._deadline.at)
             self.notices += filter(None, [notice])
             if scores:

@@ -11,9 +11,10 @@ import numpy as np
 
 from vera.search.corpus import Column
 from vera.search.ranking import Ranked
-from vera.terms import split_identifier
+from vera.terms import STOP_WORDS, split_identifier
 
-RESCORED_HITS = 24
+RESCORED_HITS = 16
+SURE_CHANCE = 0.7  # of the first stage's best hit, from which the second stage is skipped
 GAP_WEIGHT = 15.0
 MIN_SPREAD = 0.05  # scores that hardly differ are not blown up
 MAX_DOCUMENT_BYTES = 1500  # more than the encoder reads
@@ -27,6 +28,12 @@ class Trust(NamedTuple):
 
 # A reranker is any model of the user's, and may repeat what the second stage has added already.
 TRUST = {"second_stage": Trust(0.65, 2, 1.0), "reranker": Trust(0.2, 4, 0.8)}
+
+
+def is_in_doubt(head: Sequence[Ranked]) -> bool:
+    """Whether the second stage is worth its time. It tells functions apart, and not the files about a topic."""
+    scores = np.array([ranked.score for ranked in head])
+    return len(head) > 1 and not head[0].is_topical and scores[0] - np.logaddexp.reduce(scores) < np.log(SURE_CHANCE)
 
 
 def fused(head: Sequence[Ranked], scores: Sequence[float], name: str) -> list[Ranked]:
@@ -52,17 +59,16 @@ def lifts_of(scores: Sequence[float], trust: Trust) -> Column:
 
 
 def as_words(ranked: Ranked) -> str:
-    """For the second stage's encoder, which knows English and not code, and whose few tokens punctuation would fill."""
+    """For the second stage's encoder, which knows English and not code. It reads little, so each word comes once."""
     place = ranked.file.path.rpartition(".")[0].split("/")[-2:]
     name = ranked.symbol.qualified_name if ranked.symbol else ""
     body = ranked.file.text(ranked.start, ranked.end)[:MAX_DOCUMENT_BYTES].decode(errors="ignore")
-    return "{}: {}. {}".format(*map(_spelt_out, (" ".join(place), name, body)))
+    words = [[word for word in split_identifier(text) if len(word) > 1] for text in (" ".join(place), name, body)]
+    said = STOP_WORDS.union(*words[:2])
+    words[2] = [word for word in dict.fromkeys(words[2]) if word not in said]
+    return "{}: {}. {}".format(*map(" ".join, words))
 
 
 def as_code(ranked: Ranked) -> str:
     """For a reranker."""
     return f"{ranked.file.path}:{ranked.start}-{ranked.end}\n{ranked.file.text(ranked.start, ranked.end).decode()}"
-
-
-def _spelt_out(text: str) -> str:
-    return " ".join(word for word in split_identifier(text) if len(word) > 1)

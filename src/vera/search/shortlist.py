@@ -65,15 +65,16 @@ class Shortlist(NamedTuple):
 
 
 def shortlist(
-    corpus: Corpus, queries: Sequence[Query], best: Sequence[Ranked], arguments: SearchArguments
+    hits: HitMaker, queries: Sequence[Query], best: Sequence[Ranked], arguments: SearchArguments
 ) -> Shortlist:
     """`best` are the first hits of all queries in turns, and one more if more follow. Each query is weighed alone."""
-    hits = HitMaker(corpus)
     by_query: dict[str, dict[int, Ranked]] = {}
     for position, ranked in enumerate(best):
         by_query.setdefault(ranked.query.text, {})[position] = ranked
     judged = [] if arguments.offset or arguments.method == "dense" else queries
-    misses = [miss for query in judged if (miss := _miss(query, list(by_query.get(query.text, {}).values()), corpus))]
+    misses = [
+        miss for query in judged if (miss := _miss(query, list(by_query.get(query.text, {}).values()), hits.corpus))
+    ]
     unmatched = {miss.query for miss in misses if miss.has_no_match}
     bodies, rows = [], []
     left = [len(best)] if len(best) > WEIGHED_HITS * max(1, len(queries)) else []
@@ -85,7 +86,7 @@ def shortlist(
         entries, rest = sifted(entries_of(own, is_even=arguments.deep), hits, count, size.row_chance / 2)
         shown, named = _chosen(entries, size)
         bodies.append([_item(entry, size, hits, arguments.compact) for entry in shown])
-        rows.append([_item(entry, size, hits, arguments.compact) for entry in named])
+        rows.append([_item(entry, size, hits, arguments.compact, is_row=True) for entry in named])
         left += [entry.position for entry in (*entries, *rest) if entry not in (*shown, *named)]
     with_bodies = _each_once(in_turns(bodies))
     others = [item for place, item in _each_once(in_turns(rows)).items() if place not in with_bodies]
@@ -121,13 +122,15 @@ def _chosen(entries: Sequence[Entry], size: Size) -> tuple[list[Entry], list[Ent
     return shown, named if first in (*shown, *named) else [*named[: size.max_rows - 1], first]
 
 
-def _item(entry: Entry, size: Size, hits: HitMaker, is_compact: bool) -> Item:
-    def passage(each: Entry) -> Passage:
-        return hits.signature_passage(each.place) if is_compact else hits.passage(each.place, regions=each.regions)
+def _item(entry: Entry, size: Size, hits: HitMaker, is_compact: bool, is_row: bool = False) -> Item:
+    def passage(each: Entry, shows_lines: bool = False) -> Passage:
+        regions = each.regions if shows_lines else None
+        return hits.signature_passage(each.place) if is_compact else hits.passage(each.place, regions=regions)
 
     room = size.sure_chars if entry.chance >= SURE_CHANCE else size.doubtful_chars
     is_likely = size.bodies > 0 and entry.chance >= LIKELY_CHANCE
-    return Item(passage(entry)._replace(max_chars=room), entry.position, is_likely, list(map(passage, entry.copies)))
+    own = passage(entry, shows_lines=not is_row or is_likely or not entry.place.symbol)
+    return Item(own._replace(max_chars=room), entry.position, is_likely, list(map(passage, entry.copies)))
 
 
 def _each_once(items: Iterable[Item]) -> dict[tuple[object, ...], Item]:

@@ -18,7 +18,7 @@ def misspelt_names(query: Query, corpus: Corpus) -> dict[str, str]:
         return {}
 
     def is_unknown(spelt: list[str]) -> bool:
-        return not all(corpus.files.frequency("text", term) for term in spelt)
+        return not all(map(corpus.frequencies("text", spelt).get, spelt))
 
     if lone := _LONE_NAME.fullmatch(query.text):
         suspects = [lone[1]] if is_unknown(terms(lone[1])[:1]) else []

@@ -40,6 +40,8 @@ OPTIONS = {
     "catalog.ca_file": Option("VERA_CATALOG_CA_FILE", "file"),
     "catalog.index_prefix": Option("VERA_CATALOG_INDEX_PREFIX", "index"),
     "catalog.shards": Option("VERA_CATALOG_SHARDS", range(1, 1025)),
+    "catalog.replicas": Option("VERA_CATALOG_REPLICAS", range(100)),
+    "catalog.aws_region": Option("VERA_CATALOG_AWS_REGION", "name"),
     "embedding.base_url": Option("EMBEDDING_MODEL_BASE_URL", "url"),
     "embedding.model_id": Option("EMBEDDING_MODEL_ID", "name"),
     "embedding.api_key": Option("EMBEDDING_MODEL_API_KEY", "key"),

@@ -47,6 +47,8 @@ class CatalogSettings:
     ca_file: str = ""
     index_prefix: str = "vera"
     shards: int = 1
+    replicas: int | None = None
+    aws_region: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 
 from vera.records import Chunk, FileEntry, Import, Local, Names, Outline, Site, Symbol
 from vera.store.errors import IndexDamaged
-from vera.store.term_counts import TermCounts
+
+# A field's value is its terms, joined by spaces. `indexing/documents.py` makes them.
+FILE_FIELDS = ("path", "text", "symbols", "comments", "strings", "defines", "uses")
+CHUNK_FIELDS = ("body", "name")
+
+
+class Document(NamedTuple):
+    fields: dict[str, str]
+    tags: list[str]
 
 
 class Contents(NamedTuple):
@@ -17,8 +25,8 @@ class Contents(NamedTuple):
     text_trigrams: bytes
     name_trigrams: bytes  # of the names that it defines
     sites: list[Site]
-    terms: TermCounts
-    text: bytes | None = None  # only while the tree moves under calls
+    documents: list[Document]  # the file's own, then its chunks'
+    text: bytes | None = None  # for the catalog, and while the tree moves under calls
 
 
 class ParsedFile(NamedTuple):

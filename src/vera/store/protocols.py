@@ -1,4 +1,4 @@
-"""What a store offers. Scores, counts and orders depend only on the files it holds, never on how it came by them."""
+"""What a store offers: an `Engine` that scores, a `Snapshot` to read one repository, and a `Writer`."""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from vera.records import FileEntry, Names, Outline, Site
+from vera.store.filters import FileFilter
 from vera.store.parsed_file import ParsedFile
 
 if TYPE_CHECKING:
@@ -16,57 +17,62 @@ T = TypeVar("T")
 Keys = TypeVarTuple("Keys")
 
 
-class FileFilter(NamedTuple):
-    include_generated: bool = True
-    paths: frozenset[str] | None = None  # None admits any path
+class Terms(NamedTuple):
+    """Scores the files or the chunks, whichever have the field, by BM25 with each term's part times its weight."""
 
-    def admits(self, file: FileEntry) -> bool:
-        return (self.include_generated or not file.generated) and (self.paths is None or file.path in self.paths)
+    field: str
+    weights: Mapping[str, float]
+    is_flat: bool = False  # a term earns just its weight, however rare it is and however often it stands
+    stand_ins: Mapping[str, Mapping[str, float]] = {}  # if flat: the terms that earn a part of a missing one's weight
+
+    def flat_groups(self) -> list[dict[str, float]]:
+        """Of each group, a document earns the weight of the best term that it holds."""
+        return [
+            {other: weight * part for other, part in self.stand_ins.get(term, {}).items()} | {term: weight}
+            for term, weight in self.weights.items()
+        ]
+
+
+class Near(NamedTuple):
+    """Scores chunks by cosine, and those that lack this model's vector as NaN."""
+
+    model_key: str
+    vector: "NDArray[np.float32]"
+    is_exhaustive: bool = False  # else a large index may miss some of the nearest
 
 
 class Scored(NamedTuple):
+    root: Path
     file: FileEntry
-    chunk: int  # an index into the outline's chunks; 0 where whole files were scored
-    score: float
+    chunk: int = 0  # an index into the outline's chunks; 0 where whole files were scored
+    score: float = 0.0
 
 
-class Scores(Protocol):
-    """One query's scores, of whole files or of chunks. Keep it to ask again: the scoring is done once."""
+class Engine(Protocol):
+    """Searches the snapshots that have it as their `engine`, all at once. What they lack never matches or counts."""
 
-    def best(self, limit: int, among: FileFilter, kinds: Collection[str] = ()) -> list[Scored]:
-        """Those above zero, best first, then by path and line. With `kinds`, only chunks that have one of them."""
+    def count(self, field: str) -> int:
+        """Of the files, or of the chunks."""
 
-    def of(self, files: Sequence[FileEntry]) -> list[list[float]]:
-        """For each file, its one score or its chunks' scores."""
+    def frequencies(self, field: str, terms: Sequence[str]) -> list[int]:
+        """About how many documents hold each term; 0 only if none does."""
 
-    def at(self, places: Sequence[tuple[FileEntry, int]]) -> list[float]:
-        """The scores of these chunks. Where whole files were scored, each chunk has its file's."""
+    def best(self, query: Terms | Near, limit: int, among: Mapping[Path, FileFilter]) -> list[Scored]:
+        """Those above zero, in no order. `among` is by root, and a repository that it lacks is left out."""
 
+    def scores(self, query: Terms | Near, places: Sequence[tuple[FileEntry, int]]) -> list[float]:
+        """Of these chunks. Where whole files are scored, each chunk has its file's."""
 
-class TextIndex(Protocol):
-    """The terms of all files, or of all chunks. The fields are those of `indexing/documents.py`."""
+    def files_with(self, field: str, terms: Collection[str]) -> list[Scored]:
+        """Those that hold every term, by path."""
 
-    @property
-    def count(self) -> int: ...
-
-    def frequency(self, field: str, term: str) -> int:
-        """How many documents hold the term."""
-
-    def search(self, field: str, weights: Mapping[str, float], k1: float = 1.2, b: float = 0.75) -> Scores:
-        """BM25, with each term's part multiplied by its weight."""
+    def expect(self, files: Sequence[FileEntry], *, texts: bool) -> None:
+        """Their outlines, or their texts and names, will be asked for. One request then serves for all."""
 
 
 def idf(frequency: int, count: int) -> float:
     """BM25's weight for a term that `frequency` of `count` documents hold."""
     return math.log(1 + (max(count - frequency, 0) + 0.5) / (frequency + 0.5))
-
-
-class Cosines(NamedTuple):
-    """Of one query vector. A file that still lacks vectors scores NaN."""
-
-    files: Scores
-    chunks: Scores
-    sample: "NDArray[np.float32]"  # of files and chunks alike, sorted, for the mean and the spread
 
 
 class Snapshot(Protocol):
@@ -76,14 +82,12 @@ class Snapshot(Protocol):
     file_count: int
 
     @property
-    def file_text(self) -> TextIndex: ...
+    def engine(self) -> Engine: ...
 
     @property
-    def chunk_text(self) -> TextIndex: ...
+    def generated_count(self) -> int: ...
 
     def files(self) -> Sequence[FileEntry]: ...
-
-    def generated_files(self) -> Sequence[FileEntry]: ...
 
     def fallback_files(self) -> Sequence[FileEntry]:
         """Those that their grammar could not parse, so that only their words are known."""
@@ -117,8 +121,8 @@ class Snapshot(Protocol):
 
     def sites(self, kind: str) -> list[tuple[FileEntry, Site]]: ...
 
-    def cosines(self, model_key: str, vector: "NDArray[np.float32]", *, exhaustive: bool = False) -> Cosines:
-        """Unless `exhaustive`, a large index may look for the nearest chunks only in the nearest files."""
+    def project_names(self) -> Collection[str]:
+        """See `files/project.py`."""
 
     def cached(self, compute: "Callable[[Snapshot, *Keys], T]", *keys: *Keys) -> T:
         """`compute(self, *keys)`, computed once for a revision. The value must not keep the snapshot."""

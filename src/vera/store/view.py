@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from vera.files.source import split_lines
 from vera.records import FileEntry
-from vera.store.protocols import FileFilter, Snapshot
+from vera.store.filters import FileFilter
+from vera.store.protocols import Snapshot
 
 
 class Skipped(NamedTuple):
@@ -41,9 +42,9 @@ class View:
         return list(filter(self.filter.admits, self.snapshot.files()))
 
     def file_count(self) -> int:
-        """Without reading every file's entry."""
-        passing = self.snapshot.file_count if self.filter.paths is None else len(self.filter.paths)
-        return passing - sum(map(self.hides_as_generated, self.snapshot.generated_files()))
+        if self.filter.is_narrowed:
+            return len(self.files())
+        return self.snapshot.file_count - (0 if self.filter.include_generated else self.snapshot.generated_count)
 
     def shown_path(self, file: FileEntry) -> str:
         return f"{self.name}/{file.path}" if self.name else file.path

@@ -18,7 +18,7 @@ from vera.arguments import (
     StatsArguments,
     StructuralArguments,
 )
-from vera.errors import VeraError
+from vera.errors import VeraError, some_of
 from vera.render.answer import Answer, answer_with_hits, answer_with_passages
 from vera.render.lists import render_matches, render_mentions
 from vera.render.text import one_line
@@ -43,7 +43,8 @@ def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call:
         embedder = repositories.embedder(call) if wants_vectors else None
         with call.answering():
             found = search(views, arguments, repositories.models, embedder, call.deadline, rescore=rescore)
-        empty = _nothing("code for that", views, arguments, "Try other words, or regex_search for exact text.")
+        advice = "Try other words, or regex_search for exact text."
+        empty = "" if found.page.hits else _nothing("code for that", views, arguments, advice)
         return answer_with_search(found, arguments, if_empty=empty)
 
 
@@ -61,9 +62,8 @@ def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call:
             effect = "symbol_type cannot match in them" if arguments.symbol_type else "their hits name no symbol"
             call.notify(f"{waiting:,} files are not indexed yet. They were searched too, but {effect}.")
         advice = "Patterns match within one line. Try ignore_case, or search_code for a concept."
-        empty = _nothing("matching line", views, arguments, advice)
-        pool = repositories.members[0].pool if len(views) == len(repositories.members) else None
-        page = grep(views, arguments, matcher, pool, call.deadline)
+        page = grep(views, arguments, matcher, call.deadline)
+        empty = "" if page.hits else _nothing("matching line", views, arguments, advice)
         call.notify(skipped_text_notice(views, lambda text: matcher.matching_lines(text, call.deadline), call.deadline))
         return answer_with_hits(page, render_matches, if_empty=empty, noun="Matching lines")
 
@@ -257,7 +257,7 @@ def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
     """An empty result says what was searched and what to try next."""
     count = sum(view.file_count() + len(view.unindexed) for view in views)
-    searched = f"{count:,} file{'s' * (count != 1)} of {', '.join(str(view.snapshot.root) for view in views)}"
+    searched = f"{count:,} file{'s' * (count != 1)} of {some_of([str(view.snapshot.root) for view in views], 8)}"
     if used := filters.narrowing:
         advice = f"Loosen {' or '.join(used)}. {advice if count else ''}"
     return one_line(f"Found no {what[:200]} in {searched}. {advice}".strip())

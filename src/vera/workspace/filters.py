@@ -14,9 +14,10 @@ from vera.files.git import Git
 from vera.files.globs import glob_matcher
 from vera.files.roles import is_generated, scope_of
 from vera.records import FileEntry
-from vera.store.protocols import FileFilter, Snapshot
+from vera.store.filters import FileFilter
+from vera.store.protocols import Snapshot
 from vera.store.view import Skipped, View
-from vera.syntax.languages import Language, detect_language, language_named, languages
+from vera.syntax.languages import detect_language, language_named, languages
 
 
 def filtered_view(
@@ -28,18 +29,14 @@ def filtered_view(
     deadline: Deadline,
 ) -> View:
     """`waiting` are files that the snapshot still lacks, and `skipped` those that it will never have, with reasons."""
-    among = FileFilter(filters.include_generated)
-    paths = admitted = None
-    if filters.lang or filters.path or has_git_scope(filters) or filters.scope not in ("", "all"):
-        files = [*snapshot.files(), *waiting, *(file for file, _ in skipped)]
-        passing = _passing(snapshot.root, name, files, filters, deadline)
-        admitted = {file.path for file in passing}
-        waiting = [file for file in waiting if file.path in admitted]
-        paths = frozenset(file.path for file in passing if file.encoding)
-    gaps = [
-        Skipped(file, why, admitted is None or file.path in admitted or file.path[-1] == "/") for file, why in skipped
-    ]
-    return View(name, snapshot, among._replace(paths=paths), tuple(filter(among.admits, waiting)), gaps)
+    dialects = dialects_of(filters.lang) if filters.lang else ()
+    among = FileFilter(languages=dialects, scope="" if filters.scope == "all" else filters.scope)
+    if filters.path or has_git_scope(filters):
+        paths = [file.path for file in (*snapshot.files(), *waiting, *(file for file, _ in skipped))]
+        among = among._replace(paths=frozenset(_passing(snapshot.root, name, paths, filters, deadline)))
+    gaps = [Skipped(file, why, among.admits(file) or file.path[-1] == "/") for file, why in skipped]
+    among = among._replace(include_generated=filters.include_generated)
+    return View(name, snapshot, among, tuple(filter(among.admits, waiting)), gaps)
 
 
 def skipped_files(
@@ -72,26 +69,15 @@ def unindexed_entries(paths: Sequence[str], extensions: Mapping[str, str]) -> li
     ]
 
 
-def _passing(
-    root: Path, name: str | None, files: list[FileEntry], filters: Filters, deadline: Deadline
-) -> list[FileEntry]:
+def _passing(root: Path, name: str | None, paths: list[str], filters: Filters, deadline: Deadline) -> list[str]:
     if filters.path:
-        paths = [file.path for file in files]
-        wanted = {
-            path for given in deadline.checked(filters.path) for path in _paths_matching(root, name, given, paths)
-        }
-        files = [file for file in files if file.path in wanted]
-    if filters.lang:
-        language = language_named(filters.lang)
-        files = [file for file in files if is_dialect(file.language, language)]
-    if filters.scope not in ("", "all"):
-        files = [file for file in files if file.scope == filters.scope]
+        paths = [path for given in deadline.checked(filters.path) for path in _paths_matching(root, name, given, paths)]
     if has_git_scope(filters):
         revision = filters.since or filters.base or None
         changed = Git.around(root).changed_files(revision, from_merge_base=bool(filters.base))
         nested = tuple(path for path in changed if path.endswith("/"))
-        files = [file for file in files if file.path in changed or file.path.startswith(nested)]
-    return files
+        paths = [path for path in paths if path in changed or path.startswith(nested)]
+    return paths
 
 
 def has_git_scope(scope: GitScope) -> bool:
@@ -117,6 +103,7 @@ def _paths_matching(root: Path, name: str | None, given: str, paths: Sequence[st
     return next((found for reading in readings if (found := list(filter(reading, paths)))), [])
 
 
-def is_dialect(name: str, language: Language) -> bool:
+def dialects_of(given: str) -> frozenset[str]:
     """A language includes those that are built on its own query, as TSX is on TypeScript's."""
-    return name == language.name or language.name in languages()[name].queries
+    wanted = language_named(given).name
+    return frozenset(name for name, language in languages().items() if wanted in (name, *language.queries))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 UPDATE_WAIT_SECONDS = 3.0
 DOWNLOAD_WAIT_SECONDS = 3.0
 SLOW_VECTORS_WAIT_SECONDS = 2.0
+MAX_NAMED_IN_CATALOG = 8
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,9 @@ class RepositoryGroup:
             call.notify(*(f"{each.label}." for each in published))
             return [None]
         names = short_names([each.root.parent / (each.name or each.root.name) for each in locations])
-        folders = (f"{name} = {each.label or each.root}" for name, each in zip(names, locations, strict=True))
+        folders = [f"{name} = {each.label or each.root}" for name, each in zip(names, locations, strict=True)]
+        if len(published) > MAX_NAMED_IN_CATALOG:
+            folders[len(self.locations) :] = [f"{len(published)} in the catalog, where a path starts with one's name"]
         call.notices.insert(0, f"Repositories: {', '.join(folders)}")
         return names
 

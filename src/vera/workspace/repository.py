@@ -87,10 +87,10 @@ class Repository:
 
     def embed(self, embedder: Embedder) -> Future[None] | None:
         """A job that makes the missing vectors, or None if there are none to make."""
-        from vera.store.local.vectors import lacks_vectors
+        from vera.store.local.vectors import open_vectors
 
         with self.index.snapshot() as snapshot:
-            if not lacks_vectors(snapshot, embedder.key):
+            if open_vectors(snapshot.revision, embedder.key).is_whole.all():
                 return None
         return self._embeddings.submit(partial(self._embed, embedder))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from vera.arguments import Filters
 from vera.records import FileEntry, IndexOptions
-from vera.store.local.vectors import embedded_chunk_count
+from vera.store.local.vectors import open_vectors
 from vera.workspace.call import Call
 from vera.workspace.group import RepositoryGroup
 
@@ -21,6 +21,7 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
         embedder = repositories.embedder(call)
     folder, selection = repository.index.folder, repository.refresher.latest_selection()
     with repository.index.snapshot() as snapshot:
+        vectors = open_vectors(snapshot.revision, embedder.key) if embedder else None
         return describe_index(
             str(repository.root),
             snapshot.files(),
@@ -29,7 +30,7 @@ def gather_stats(repositories: RepositoryGroup, call: Call) -> dict[str, Any]:
             updated=snapshot.updated,
             skipped=Counter(snapshot.skipped().values()) + selection.skipped,
             model_key=embedder.key if embedder else "",
-            embedded_chunks=embedded_chunk_count(snapshot, embedder.key) if embedder else 0,
+            embedded_chunks=int((vectors.row_counts - 1).clip(min=0).sum()) if vectors else 0,
             options=repository.options.latest,
             pending_files=call.pending_files,
         )

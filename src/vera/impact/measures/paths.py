@@ -45,12 +45,11 @@ def measure_neighbours(evidence: Evidence, history: History) -> None:
 
 
 def measure_paths(evidence: Evidence) -> None:
-    index = evidence.snapshot.file_text
+    engine, count = evidence.snapshot.engine, evidence.snapshot.file_count
     changed = [each for each in evidence.changed if not each.entry or each.entry.scope != "docs"]
-    rarity = {
-        word: idf(index.frequency("path", word), index.count) for each in changed for word in path_words(each.path)
-    }
-    rarest = idf(1, index.count)
+    words = [word for each in changed for word in path_words(each.path)]
+    rarity = {word: idf(held, count) for word, held in zip(words, engine.frequencies("path", words), strict=True)}
+    rarest = idf(1, count)
     by_name: dict[frozenset[str], str] = {name_words(each.path): each.path for each in reversed(changed)}
     folders = {dirname(each.path) for each in changed}
     named = frozenset().union(*by_name)

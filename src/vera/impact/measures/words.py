@@ -10,7 +10,8 @@ from vera.files.source import split_lines
 from vera.impact.measures.evidence import Evidence
 from vera.impact.records import ChangedFile
 from vera.lookup.names import last_name
-from vera.store.protocols import FileFilter, Scored, idf
+from vera.store.filters import FileFilter
+from vera.store.protocols import Terms, idf
 from vera.terms import term_text, words
 
 MAX_WORDS = 60
@@ -68,16 +69,16 @@ def _words_around_edits(evidence: Evidence, file: ChangedFile) -> list[bytes]:
 
 def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> None:
     """The rarest words count, each by how rare it is."""
-    index, own = evidence.snapshot.file_text, {each.path for each in evidence.changed}
+    count, own = evidence.snapshot.file_count, {each.path for each in evidence.changed}
     keys = {word: term for word in _longest(spelt) if (term := term_text(word).partition(" ")[0])}
-    frequencies = sorted((index.frequency("text", term), word) for word, term in keys.items())
+    frequencies = sorted(zip(evidence.snapshot.engine.frequencies("text", list(keys.values())), keys, strict=True))
     for frequency, word in evidence.deadline.in_time(frequencies[:MAX_WORDS]):
         if frequency > MAX_MENTIONING_FILES:
             break
         paths = [file.path for file in evidence.snapshot.files_with("text", [keys[word]]) if file.path not in own]
-        is_telling = frequency <= index.count / 4 and (_COMPOUND.search(word) or name.endswith("_names"))
+        is_telling = frequency <= count / 4 and (_COMPOUND.search(word) or name.endswith("_names"))
         for path in paths:
-            evidence.add(path, name, idf(frequency, index.count) / idf(1, index.count))
+            evidence.add(path, name, idf(frequency, count) / idf(1, count))
             evidence.add(path, f"{name}_share", 1 / len(paths))
             if name != "line_words":
                 text = f"{'still ' * (name == 'gone_words')}mentions `{word.decode(errors='replace')}`"
@@ -106,19 +107,22 @@ def _measure_passages(evidence: Evidence) -> None:
 def _measure_similarity(evidence: Evidence, name: str, field: str, spelt: set[bytes]) -> None:
     """BM25 of the change as a query, as a share of the best score among the tests, or among the other files."""
     snapshot = evidence.snapshot
-    index = snapshot.chunk_text if field == "body" else snapshot.file_text
     counts = Counter(term_text(b" ".join(sorted(spelt))).split())
     chosen = sorted(counts, key=lambda term: (-counts[term], -len(term), term))[: 4 * MAX_QUERY_TERMS]
-    frequencies = sorted((frequency, term) for term in chosen if (frequency := index.frequency(field, term)))
+    frequencies = sorted(
+        pair for pair in zip(snapshot.engine.frequencies(field, chosen), chosen, strict=True) if pair[0]
+    )
     if not frequencies:
         return
-    scores = index.search(field, {term: math.sqrt(counts[term]) for _, term in frequencies[:MAX_QUERY_TERMS]})
+    query = Terms(field, {term: math.sqrt(counts[term]) for _, term in frequencies[:MAX_QUERY_TERMS]})
     others = set(evidence.files).difference(each.path for each in evidence.changed)
     for scope in ("source", "tests"):
         paths = frozenset(path for path in others if evidence.files[path].scope == scope)
-        best: list[Scored] = scores.best(MAX_SIMILAR_FILES * (3 if field == "body" else 1), FileFilter(True, paths))
+        limit = MAX_SIMILAR_FILES * (3 if field == "body" else 1)
+        best = snapshot.engine.best(query, limit, {snapshot.root: FileFilter(paths=paths)})
+        highest = max((each.score for each in best), default=0.0)
         for each in best:
-            evidence.at_least(each.file.path, name, each.score / best[0].score)
+            evidence.at_least(each.file.path, name, each.score / highest)
             if name == "similar":
                 evidence.explain(each.file.path, "similar", "shares words with the change", is_guess=True)
 

@@ -2,43 +2,33 @@
 
 import math
 
-from vera.records import CALLABLE_KINDS, TYPE_KINDS
+from vera.records import CALLABLE_KINDS
 from vera.search.candidates import Candidates
-from vera.search.corpus import shares_of_best
-from vera.search.project import project_names
 from vera.search.signals.registry import Values, file_signal, signal
+from vera.store.protocols import Terms
 from vera.terms import terms
 
-SHORT_LINES = 5
+LONG_LINES = 60
+ASKED_ROLE_FACTOR = 2.75  # tests and docs lack what other signals reward in source
 _BRANCHES = dict.fromkeys(terms("if else elif elsif unless switch case match while"), 1.0)
 
 
 @signal
 def other_role(candidates: Candidates) -> Values:
-    """Not source; or, when the query asks for tests, docs, examples or configuration, not that."""
-    return [role != candidates.query.role for role in _roles(candidates)]
+    """Not source; or, when the query asks for tests, docs, examples or configuration, not that. Or legacy code."""
+    asked = candidates.query.role
+    cost = 1 if asked == "source" else ASKED_ROLE_FACTOR
+    roles = zip(_roles(candidates), candidates.places, strict=True)
+    return [cost * (role != asked) + place.file.facts.is_superseded for role, place in roles]
 
 
 @signal
-def asked_role(candidates: Candidates) -> Values:
-    return [role == candidates.query.role != "source" for role in _roles(candidates)]
-
-
-@signal
-def is_type(candidates: Candidates) -> Values:
-    return [bool(symbol and symbol.kind in TYPE_KINDS) for symbol in candidates.symbols]
-
-
-@signal
-def is_short(candidates: Candidates) -> Values:
-    return [extent.end - extent.start < SHORT_LINES for extent in candidates.extents]
-
-
-@signal
-def is_fragment(candidates: Candidates) -> Values:
-    """A part of a function that is too long to show whole. Its many parts have many chances to match."""
+def too_long(candidates: Candidates) -> Values:
+    """A long function holds many words by chance, and one that is shown in parts has a chance with each."""
     return [
-        bool(symbol and symbol.kind in CALLABLE_KINDS and symbol.end - symbol.start > end - start)
+        (symbol.end - symbol.start > LONG_LINES) + (symbol.end - symbol.start > end - start)
+        if symbol and symbol.kind in CALLABLE_KINDS
+        else 0
         for start, end, symbol in candidates.extents
     ]
 
@@ -47,7 +37,9 @@ def is_fragment(candidates: Candidates) -> Values:
 def body_length(candidates: Candidates) -> Values:
     """Of a function, without its doc comment. A declaration or a one-line wrapper seldom holds what is asked for."""
     return [
-        math.log1p(min(symbol.end - symbol.signature_end, 60)) / 4 if symbol and symbol.kind in CALLABLE_KINDS else 0.0
+        math.log1p(min(symbol.end - symbol.signature_end, LONG_LINES)) / 4
+        if symbol and symbol.kind in CALLABLE_KINDS
+        else 0.0
         for symbol in candidates.symbols
     ]
 
@@ -55,27 +47,19 @@ def body_length(candidates: Candidates) -> Values:
 @signal
 def branching(candidates: Candidates) -> Values:
     """It makes decisions. Behaviour that someone asks about is seldom a straight run of lines."""
-    return shares_of_best(candidates.corpus.chunks.search("body", _BRANCHES, k1=2, b=0).at(candidates.places))
+    return candidates.shares(Terms("body", _BRANCHES))
 
 
 @file_signal
-def main_package(candidates: Candidates) -> Values:
-    """In a folder that is named after the project."""
-    is_wanted = candidates.query.role == "source"
+def main_source(candidates: Candidates) -> Values:
+    """In a folder that is named after the project; for less, in `src` or the like."""
+    if candidates.query.role != "source":
+        return [0.0] * len(candidates.files)
     return [
-        is_wanted and not file.view.snapshot.cached(project_names).isdisjoint(file.facts.packages)
+        any(name in file.view.snapshot.project_names() for name in file.facts.packages)
+        + 0.6 * file.facts.is_in_source_folder
         for file in candidates.files
     ]
-
-
-@file_signal
-def source_folder(candidates: Candidates) -> Values:
-    return [candidates.query.role == "source" and file.facts.is_in_source_folder for file in candidates.files]
-
-
-@file_signal
-def superseded(candidates: Candidates) -> Values:
-    return [file.facts.is_superseded for file in candidates.files]
 
 
 @file_signal

@@ -45,28 +45,10 @@ def quoted_path(candidates: Candidates) -> Values:
     return [max(candidates.quoted_files.get(file, {}).values(), default=0.0) for file in candidates.files]
 
 
-@file_signal
-def file_defines(candidates: Candidates) -> Values:
-    strongest = {place.file: found.strength for place, found in candidates.definitions.items()}
-    return [strongest.get(file, 0.0) for file in candidates.files]
-
-
 @signal
 def called_by_best(candidates: Candidates) -> Values:
     """Code, a test or a page of the docs that matches well calls it."""
-    return candidates.links.called.at(candidates.places)
-
-
-@signal
-def uses_key(candidates: Candidates) -> Values:
-    """It uses a key, a constant or a setting that stands beside the query's words."""
-    return candidates.links.users_of_keys.at(candidates.places).clip(max=1)
-
-
-@signal
-def exercised(candidates: Candidates) -> Values:
-    """A test or a page of the docs says much of what the query does in one line, and calls little else."""
-    return candidates.links.exercised.at(candidates.places).clip(max=1)
+    return candidates.corpus.scores(candidates.links.called, candidates.places)
 
 
 @signal

@@ -2,14 +2,18 @@
 
 from itertools import islice
 
+import numpy as np
+
 from vera.records import VALUE_KINDS
 from vera.search.candidates import Candidates
 from vera.search.corpus import shares_of_best
 from vera.search.paths import name_parts
 from vera.search.signals.registry import Values, signal
 from vera.search.vocabulary import STOP_TERMS, joined_terms
+from vera.store.protocols import Terms
 from vera.terms import STOP_WORDS
 
+MIN_SPREAD = 0.05  # cosines that hardly differ are not blown up
 MAX_QUOTED_WORDS = 60
 CHUNKS_READ_FOR_QUOTES = 10
 _ACCESSORS = ("get", "set")
@@ -17,32 +21,27 @@ _ACCESSORS = ("get", "set")
 
 @signal
 def text(candidates: Candidates) -> Values:
-    return shares_of_best(candidates.body.at(candidates.places))
-
-
-@signal
-def title(candidates: Candidates) -> Values:
-    return shares_of_best(candidates.title.at(candidates.places))
+    return candidates.shares(candidates.body)
 
 
 @signal
 def coverage(candidates: Candidates) -> Values:
-    """The share of the title's terms that it holds, however rare they are and however often it holds them."""
-    title = candidates.query.title
-    return candidates.corpus.chunks.holding("body", title).at(candidates.places) / (sum(title.values()) or 1)
+    """The share of the title's terms that it holds, however rare they are. A synonym counts for part of a term."""
+    query = candidates.query
+    held = Terms("body", query.title, is_flat=True, stand_ins=query.related)
+    return candidates.corpus.scores(held, candidates.places) / (sum(query.title.values()) or 1)
 
 
 @signal
 def related_text(candidates: Candidates) -> Values:
-    """Words that mean the same as the title's, on the scale of `title`."""
-    best = candidates.title.at(candidates.places).max(initial=0.0)
-    related = candidates.related.at(candidates.places)
-    return related / max(best, related.max(initial=0.0), 1.0)
+    """Words that mean the same as the title's, on the scale of `text`."""
+    related = candidates.corpus.scores(Terms("body", candidates.related_terms), candidates.places)
+    return related / max(*candidates.best_chunks.values(), related.max(initial=0.0), 1.0)
 
 
 @signal
 def related_name(candidates: Candidates) -> Values:
-    return shares_of_best(candidates.search("name", candidates.related_terms).at(candidates.places))
+    return candidates.shares(Terms("name", candidates.related_terms))
 
 
 @signal
@@ -56,28 +55,27 @@ def quoted_text(candidates: Candidates) -> Values:
     ]
     # A constant only names a message: `shows_message` credits the code that uses it.
     code = (place for place in candidates.best_chunks if place.file.is_code)
-    texts = {
-        place: place.text.lower()
-        for place in islice(code, CHUNKS_READ_FOR_QUOTES)
-        if not (place.symbol and place.symbol.kind in VALUE_KINDS)
-    }
+    read = list(islice(code, CHUNKS_READ_FOR_QUOTES if runs else 0))
+    candidates.corpus.expect({place.file for place in read}, texts=True)
+    texts = {place: place.text.lower() for place in read if not (place.symbol and place.symbol.kind in VALUE_KINDS)}
     counts = {place: sum(_is_in_string(run, text) for run in runs) for place, text in texts.items()}
     return [1 - 0.5 ** counts.get(place, 0) for place in candidates.places]
 
 
 @signal
 def name_in_query(candidates: Candidates) -> Values:
-    """The query holds every word of its name. The more words, the less likely that is chance."""
+    """The share of its name's words that the query holds. All of a long name is seldom chance, and counts double."""
     names = (name_parts(symbol.name) if symbol else () for symbol in candidates.symbols)
     telling = (tuple(part for part in parts if part not in STOP_TERMS and part not in _ACCESSORS) for parts in names)
-    return [min(1, (len(parts) - 1) / 3) if candidates.matcher.match(parts)[0] > 0.8 else 0 for parts in telling]
+    shares = ((candidates.matcher.match(parts)[0], len(parts)) for parts in telling)
+    return [share + (share > 0.8) * min(1, (count - 1) / 3) for share, count in shares]
 
 
 @signal
 def phrases(candidates: Candidates) -> Values:
     """Neighbouring words of the query that it holds as one identifier."""
     joined = dict.fromkeys(joined_terms(candidates.query.words), 1.0)
-    return shares_of_best(candidates.corpus.chunks.search("body", joined).at(candidates.places))
+    return candidates.shares(Terms("body", joined))
 
 
 @signal
@@ -92,14 +90,16 @@ def query_in_name(candidates: Candidates) -> Values:
 
 @signal
 def intent(candidates: Candidates) -> Values:
-    return shares_of_best(candidates.search("body", candidates.query.intent).at(candidates.places))
+    return candidates.shares(Terms("body", candidates.query.intent))
 
 
 @signal
 def vector(candidates: Candidates) -> Values:
-    if not (similarity := candidates.similarity):
+    """In the candidates' standard deviations, so that its weight carries over between models."""
+    cosines = candidates.corpus.scores(candidates.near, candidates.places) if candidates.near else np.zeros(0)
+    if not len(known := cosines[~np.isnan(cosines)]):
         return [0.0] * len(candidates.places)
-    return similarity.standardised(similarity.chunks.at(candidates.places)) / 4
+    return np.asarray(np.nan_to_num((cosines - known.mean()) / max(known.std(), MIN_SPREAD)) / 4)
 
 
 def _is_in_string(words: bytes, source: bytes) -> bool:

@@ -1,6 +1,6 @@
 """The store on OpenSearch, for more code than one machine indexes. It is imported only when a call names it.
 
-A repository is a manifest, which names immutable segments. A publish writes new segments and then replaces the
-manifest, so readers see one commit or the next. `indexes.json` defines the three indexes: `repositories` for the
-manifests, `pages` for the segments' data, and `files` for each file's text, which OpenSearch itself searches.
+`indexes.json` defines three indexes: `sources` has a document for each file, `chunks` one for each chunk, and
+`manifests` one for each repository. A publish adds a batch of documents and then replaces the manifest, which names the
+batches and the deleted files. Every query filters by those, so readers see one commit or the next.
 """

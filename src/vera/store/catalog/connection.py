@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from operator import attrgetter
@@ -47,10 +47,10 @@ class Connection:
         self.settings = settings
         self._deadline, self._seconds = deadline, WRITE_SECONDS if writes else READ_SECONDS
 
-    def search(self, index: str, body: Json, routing: str | None = None) -> Json:
-        """An index that nobody has made yet has no hits."""
-        options = {"ignore_unavailable": True, "allow_partial_search_results": False, "routing": routing}
-        return self._request("search", index, body=body, **options)
+    def search(self, index: str, body: Json, routing: str | None = None, *, may_be_absent: bool = False) -> Json:
+        """It fails unless every shard answers, and all of them score by the same frequencies."""
+        options = {"allow_partial_search_results": False, "search_type": "dfs_query_then_fetch", "routing": routing}
+        return self._request("search", index, body=body, ignore_unavailable=may_be_absent, **options)
 
     def get_many(self, index: str, places: Sequence[tuple[str, str]]) -> list[Json | None]:
         """The documents with these ids and routing keys."""
@@ -61,24 +61,39 @@ class Connection:
         return [each if each.get("found") else None for each in reply["docs"]]
 
     def create_indexes(self) -> None:
+        """Those that exist take the number of replicas, if one is set."""
+        replicas = self.settings.replicas
+        copies: Json = {"auto_expand_replicas": False, "number_of_replicas": replicas}
         for index, body in json.loads(Path(__file__).with_name("indexes.json").read_bytes()).items():
             with self._errors():
                 exists = _client(self.settings).indices.exists(index=self._name(index), request_timeout=self._timeout())
             if not exists:
-                shards = 1 if index == "repositories" else self.settings.shards
+                shards = {"number_of_shards": 1 if index == "manifests" else self.settings.shards}
                 # A single node can hold no replica, and would stay yellow.
-                body.setdefault("settings", {}).update(number_of_shards=shards, auto_expand_replicas="0-1")
+                body.setdefault("settings", shards).update(
+                    {"auto_expand_replicas": "0-1"} if replicas is None else copies, **shards
+                )
                 error = self._request("indices.create", index, body=body, ignore=400).get("error")
                 if error and error["type"] != "resource_already_exists_exception":
                     raise self._failure(error)
+            elif replicas is not None:
+                self._request("indices.put_settings", index, body=copies)
 
-    def put_many(self, documents: Sequence[tuple[str, str, Json]]) -> None:
-        """Each is an index, an id and a source. A bulk request succeeds even where its documents fail."""
+    def delete_index(self, index: str) -> None:
+        self._request("indices.delete", index, ignore_unavailable=True)
+
+    def put_many(self, documents: Sequence[tuple[str, Json]], routing: str) -> None:
+        """Each is an index and a source with an `id`. A bulk request succeeds even where its documents fail."""
         actions = (
-            {"_index": self._name(index), "_id": id, "routing": source["repository"], "_source": source}
-            for index, id, source in documents
+            {"_index": self._name(index), "_id": source["id"], "routing": routing, "_source": source}
+            for index, source in documents
         )
-        options: Json = {"max_chunk_bytes": BULK_BYTES, "max_retries": BULK_RETRIES, "request_timeout": self._timeout()}
+        options: Json = {
+            "chunk_size": len(documents),
+            "max_chunk_bytes": BULK_BYTES,
+            "max_retries": BULK_RETRIES,
+            "request_timeout": self._timeout(),
+        }
         with self._errors():
             for _, item in streaming_bulk(
                 _client(self.settings), actions, raise_on_error=False, yield_ok=False, **options
@@ -95,7 +110,7 @@ class Connection:
         if failures := self._request("indices.refresh", index)["_shards"].get("failures"):
             raise self._failure(failures[0]["reason"])
 
-    def delete_matching(self, index: str, query: Json, routing: str) -> None:
+    def delete_matching(self, index: str, query: Json, routing: str | None) -> None:
         options = {"routing": routing, "conflicts": "proceed", "refresh": True}
         if failures := self._request("delete_by_query", index, body={"query": query}, **options)["failures"]:
             raise self._failure(failures[0].get("cause") or failures[0]["reason"])
@@ -130,7 +145,7 @@ class Connection:
             how = "gave no answer in time" if isinstance(error, opensearchpy.ConnectionTimeout) else "cannot be reached"
             raise self._unavailable(how, "Check that OpenSearch is running there.") from None
         except opensearchpy.AuthenticationException:
-            remedy = "Check VERA_CATALOG_USER and VERA_CATALOG_PASSWORD."
+            remedy = "Check VERA_CATALOG_USER and VERA_CATALOG_PASSWORD, or on Amazon VERA_CATALOG_AWS_REGION."
             raise self._unavailable("did not accept the login", remedy) from None
         except opensearchpy.AuthorizationException as error:
             remedy = f"Check the user's rights on {self._name('*')}, and that those indexes are not read-only."
@@ -157,7 +172,25 @@ def _client(settings: CatalogSettings) -> opensearchpy.OpenSearch:
         [host],
         use_ssl=is_secure,
         ca_certs=settings.ca_file or None,
-        headers={"Authorization": f"Basic {login}"} if settings.user else None,
+        headers={"Authorization": f"Basic {login}"} if settings.user and not settings.aws_region else None,
+        http_auth=_signer(settings.aws_region) if settings.aws_region else None,
         pool_maxsize=MAX_CONNECTIONS,
         max_retries=1,  # for a kept connection that the other end has closed
     )
+
+
+def _signer(region: str) -> Callable[..., Json]:
+    """SigV4, with the credentials that the AWS command line would use. They are renewed as they expire."""
+    try:
+        from botocore.exceptions import BotoCoreError, ClientError
+        from botocore.session import Session
+    except ImportError:
+        raise CatalogUnavailable("Signing for Amazon needs the optional `aws` extra.", reinstall_with("aws")) from None
+    try:
+        credentials = Session().get_credentials()
+        if credentials and credentials.get_frozen_credentials():
+            return opensearchpy.Urllib3AWSV4SignerAuth(credentials, region)
+        problem = "There are no AWS credentials"
+    except (BotoCoreError, ClientError) as error:
+        problem = f"The AWS credentials are not usable ({error})"
+    raise CatalogUnavailable(f"{problem}.", "Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")

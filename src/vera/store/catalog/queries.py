@@ -1,19 +1,54 @@
-"""What OpenSearch itself searches: which files may hold a text, and which of many repositories a call is about."""
+"""Vera's queries and filters in OpenSearch's language, and which of many repositories a call is about."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from heapq import nlargest
 
 from vera.store.catalog.connection import Connection, Json
-from vera.store.catalog.manifest import Manifest, named
+from vera.store.catalog.manifest import named
+from vera.store.filters import GENERATED, FileFilter
+from vera.store.parsed_file import CHUNK_FIELDS
+from vera.store.protocols import Terms
 
-# OpenSearch takes 1,024 terms in a query. Leaving some out only lets more files through.
+# OpenSearch takes 1,024 clauses in a query, and 65,536 values in a clause. Fewer trigrams only let more files through.
 MAX_TRIGRAMS = 800
+MAX_TERMS = 400
+MAX_VALUES = 60_000
 MAX_LITERAL_CHARS = 24
-MAX_TERMS = 100
-HITS_PER_REQUEST = 10_000
-VOTING_FILES = 40
-NAME_BOOST = 0.7
-OTHER_THAN_SOURCE = 0.75
+BM25_SCALE = 2.2  # Lucene leaves out the factor k1 + 1
+
+
+def index_of(field: str) -> str:
+    return "chunks" if field in CHUNK_FIELDS else "sources"
+
+
+def has_term(field: str, term: str, boost: float = 1) -> Json:
+    return {"term": {f"terms.{field}": {"value": term, "boost": boost}}}
+
+
+def scoring(query: Terms) -> Json:
+    field, weights = query.field, query.weights
+    if not query.is_flat:
+        heaviest = nlargest(MAX_TERMS, weights, weights.__getitem__)
+        return either([has_term(field, term, BM25_SCALE * weights[term]) for term in heaviest])
+    groups = (
+        [{"constant_score": {"filter": has_term(field, term), "boost": weight}} for term, weight in group.items()]
+        for group in query.flat_groups()
+    )
+    return either([{"dis_max": {"queries": group[-MAX_TERMS // len(weights) :]}} for group in groups])
+
+
+def either(clauses: Sequence[Json]) -> Json:
+    return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
+
+
+def any_of(field: str, values: Collection[int] | Collection[str]) -> Json:
+    listed = sorted(values)
+    return either([{"terms": {field: listed[at : at + MAX_VALUES]}} for at in range(0, len(listed), MAX_VALUES)])
+
+
+def admitting(among: FileFilter, *, of_chunks: bool) -> list[Json]:
+    required = [any_of("tags", tags) for tags in among.required_tags(of_chunks=of_chunks)]
+    return required if among.include_generated else [*required, {"bool": {"must_not": {"term": {"tags": GENERATED}}}}]
 
 
 def holding(field: str, clauses: Sequence[Collection[bytes]]) -> list[Json]:
@@ -29,45 +64,13 @@ def holding(field: str, clauses: Sequence[Collection[bytes]]) -> list[Json]:
     return filters
 
 
-def ids_of_files(connection: Connection, manifest: Manifest, filters: list[Json]) -> Iterator[int]:
-    """Deleted files may be among them."""
-    query = {"bool": {"filter": [{"terms": {"segment": manifest.segments}}, *filters]}}
-    body = {"query": query, "sort": ["id"], "size": HITS_PER_REQUEST, "stored_fields": "_none_", "search_after": [0]}
-    while True:
-        hits = connection.search("files", body, manifest.key)["hits"]["hits"]
-        yield from (hit["sort"][0] for hit in hits)
-        if len(hits) < HITS_PER_REQUEST:
-            return
-        body["search_after"] = hits[-1]["sort"]
-
-
-def repositories_with(connection: Connection, pattern: str, filters: list[Json], limit: int) -> list[str]:
-    """Those with the most files that pass."""
+def repositories_with(connection: Connection, pattern: str, query: Json, limit: int) -> list[str]:
+    """Those whose best file matches best, and then those with the most files that match."""
+    best = {"best": {"max": {"script": "_score"}}}
+    chosen = {"field": "repository", "size": limit, "order": [{"best": "desc"}, {"_count": "desc"}]}
     body = {
-        "query": {"bool": {"filter": [named(pattern), *filters]}},
-        "aggs": {"repositories": {"terms": {"field": "repository", "size": limit}}},
+        "query": {"bool": {"filter": named(pattern), "must": query}},
+        "aggs": {"repositories": {"terms": chosen, "aggs": best}},
         "size": 0,
     }
-    return [each["key"] for each in connection.search("files", body)["aggregations"]["repositories"]["buckets"]]
-
-
-def likeliest_repositories(
-    connection: Connection, pattern: str, terms: Sequence[str], languages: Sequence[str], limit: int
-) -> list[str]:
-    """The best files by BM25 vote for their repositories, each by its rank."""
-    text = " ".join(list(dict.fromkeys(terms))[:MAX_TERMS])
-    matches = [{"match": {"terms": text}}, {"match": {"name_terms": {"query": text, "boost": NAME_BOOST}}}]
-    filters = [named(pattern), *([{"terms": {"language": languages}}] if languages else [])]
-    matching = {"bool": {"filter": filters, "should": matches, "minimum_should_match": 1}}
-    query = {
-        "boosting": {
-            "positive": matching,
-            "negative": {"term": {"is_source": False}},
-            "negative_boost": OTHER_THAN_SOURCE,
-        }
-    }
-    body = {"query": query, "size": VOTING_FILES, "stored_fields": "_none_", "docvalue_fields": ["repository"]}
-    votes: dict[str, float] = defaultdict(float)
-    for rank, hit in enumerate(connection.search("files", body | {"track_total_hits": False})["hits"]["hits"], 1):
-        votes[hit["fields"]["repository"][0]] += 1 / rank
-    return sorted(votes, key=votes.__getitem__, reverse=True)[:limit]
+    return [each["key"] for each in connection.search("sources", body)["aggregations"]["repositories"]["buckets"]]

@@ -1,182 +1,128 @@
-"""A `Snapshot` of a published repository: one manifest, whose segments are read as they are needed."""
+"""A `Snapshot` of a published repository: one manifest, whose documents are read as they are needed."""
 
 import json
-import zlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
-from pathlib import Path
-from typing import Any, cast
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from vera.records import FileEntry, Names, Outline, Site
 from vera.store.catalog import cache
 from vera.store.catalog.connection import Connection, Json
-from vera.store.catalog.cosines import cosines
+from vera.store.catalog.documents import Documents, entry_of
 from vera.store.catalog.manifest import Manifest
-from vera.store.catalog.pages import read_sources
-from vera.store.catalog.queries import holding, ids_of_files
-from vera.store.catalog.segment import BYTES_PER_FILE, CatalogSegment, read_segments
-from vera.store.local.bm25 import LocalTextIndex
+from vera.store.catalog.queries import has_term, holding
 from vera.store.parsed_file import unpack_names, unpack_outline
-from vera.store.protocols import Cosines, Keys, T, TextIndex
-from vera.store.term_counts import CHUNKS, FILES, term_key
+from vera.store.protocols import Engine, Keys, T
 
+BYTES_PER_FILE = 2000  # in memory, with what is worked out from a revision
 UNPACKED_GROWTH = 40
-REVISION_BYTES = 4_000_000  # the posting lists that its searches keep
 FIRST_READ_AHEAD_FILES = 4
 MAX_READ_AHEAD_FILES = 256
 MAX_READ_AHEAD_BYTES = 2_000_000
 
 
-class Revision:
-    """What the snapshots of one manifest share."""
-
-    def __init__(self, segments: list[CatalogSegment], deleted: Collection[int]) -> None:
-        self.segments = [each for each in segments if each.entries]
-        self.places = {file.id: (each, number) for each in segments for number, file in enumerate(each.entries)}
-        self.deleted = self.places.keys() & deleted
-        self.entries = {file.id: file for each in segments for file in each.entries if file.id not in deleted}
-        self.files = sorted(self.entries.values(), key=attrgetter("path"))
-        self.by_path = {file.path: file for file in self.files}
-        seen = (file for each in segments for file in each.seen if file.id not in deleted)
-        self.skipped = {file.path: file.skipped for file in seen if file.skipped}  # with the reasons
-        self.cache: dict[Hashable, Any] = {}
-
-
 class CatalogSnapshot:
-    def __init__(self, connection: Connection, manifest: Manifest) -> None:
-        key = (*manifest.segments, manifest.revision)
-        if (revision := cache.recall(key)) is None:
-            revision = Revision(read_segments(connection, manifest), set(manifest.deleted))
-            cache.keep(key, revision, REVISION_BYTES + BYTES_PER_FILE * len(revision.files))
-        self.connection, self.manifest = connection, manifest
-        self.revision: Revision = revision
-        self.root = Path("catalog:", manifest.name)
+    def __init__(self, connection: Connection, manifest: Manifest, engine: Engine) -> None:
+        self.connection, self.manifest, self.engine = connection, manifest, engine
+        self.root, self.file_count, self.generated_count = manifest.root, manifest.file_count, manifest.generated_count
         self.label = f"catalog:{manifest.name} at {manifest.commit[:10]}"
-        self.file_count = len(self.revision.files)
-        # A file's text is fetched along with those that followed it in the last list that held it.
+        self._documents = Documents(connection, [manifest])
+        # A part of a file is fetched along with those of the files that followed it in the last list that held it.
         self._lists: dict[int, tuple[Sequence[FileEntry], int]] = {}
         self._read_ahead = FIRST_READ_AHEAD_FILES
-
-    @property
-    def file_text(self) -> TextIndex:
-        return LocalTextIndex(cast(Any, self), FILES)
-
-    @property
-    def chunk_text(self) -> TextIndex:
-        return LocalTextIndex(cast(Any, self), CHUNKS)
+        self._remembered: dict[Hashable, Any] | None = None
 
     def files(self) -> Sequence[FileEntry]:
-        return self.revision.files
-
-    def generated_files(self) -> Sequence[FileEntry]:
-        return self.cached(_generated_files)
+        return self._listed(self.cached(CatalogSnapshot._listing)[0].values())
 
     def fallback_files(self) -> Sequence[FileEntry]:
-        return self.cached(_fallback_files)
+        return [file for file in self.cached(CatalogSnapshot._listing)[0].values() if file.problem == "fallback"]
 
     def skipped(self) -> Mapping[str, str]:
-        return self.revision.skipped
+        return self.cached(CatalogSnapshot._listing)[1]
 
     def file_at(self, path: str) -> FileEntry | None:
-        return self.revision.by_path.get(path)
+        return self.cached(CatalogSnapshot._listing)[0].get(path)
 
     def exists(self, path: str) -> bool:
-        return path in self.revision.by_path or path in self.revision.skipped
+        return any(path in each for each in self.cached(CatalogSnapshot._listing))
 
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
-        keys = [term_key(FILES, field, term) for term in terms]
-        ids: list[int] = []
-        for segment in self.revision.segments if keys else ():
-            ids += set.intersection(*(segment.files_holding(cast(Any, self.connection), key) for key in keys))
-        return self._listed(ids)
+        return self._matching([has_term(field, term) for term in sorted(terms)]) if terms else []
 
     def files_that_may_hold(self, clauses: Sequence[Collection[bytes]]) -> Sequence[FileEntry]:
-        return self._matching(holding("text", clauses))
+        return self._matching(holding("content", clauses))
 
     def files_that_may_define(self, fragment: bytes) -> list[FileEntry]:
         return self._matching(holding("defined", [[fragment]]))
 
     def text(self, file: FileEntry) -> bytes:
-        text: bytes | None = cache.recall(self._id(file))
-        return self._fetch_texts(self._with_following(file))[0] if text is None else text
+        return self._part("content", file)
 
     def outline(self, file: FileEntry) -> Outline:
-        return self._record("outlines", file, unpack_outline)
+        return self._record("outline", file, unpack_outline)
 
     def names(self, file: FileEntry) -> Names:
         return self._record("names", file, unpack_names)
 
     def imported_words(self, file: FileEntry) -> set[str]:
-        segment, number = self.revision.places[file.id]
-        return set(segment.read(self.connection, "imports", [number])[0].decode().split())
+        return set(self._part("imports", file).decode().split())
 
     def sites(self, kind: str) -> list[tuple[FileEntry, Site]]:
-        found, files = [], self.revision.entries
-        for segment in self.revision.segments:
-            if kind in segment.site_kinds:
-                (packed,) = segment.read(self.connection, "sites", [segment.site_kinds.index(kind)])
-                found += [(files[id], Site(*row)) for id, *row in json.loads(zlib.decompress(packed)) if id in files]
-        self._listed({file.id for file, _ in found})
-        return sorted(found, key=lambda pair: pair[0].path)
+        files = self._matching([{"term": {"tags": f"site:{kind}"}}])
+        rows = map(json.loads, self._documents.read("sources", ["sites"], [file.id for file in files]))
+        return [(file, Site._make(row)) for file, own in zip(files, rows, strict=True) for row in own if row[0] == kind]
 
-    def cosines(self, model_key: str, vector: NDArray[np.float32], *, exhaustive: bool = False) -> Cosines:
-        return cosines(self, model_key, vector, exhaustive)
+    def project_names(self) -> Collection[str]:
+        return self.manifest.project_names
 
     def cached(self, compute: Callable[["CatalogSnapshot", *Keys], T], *keys: *Keys) -> T:
-        known = self.revision.cache
+        if self._remembered is None:
+            self._remembered = cache.recall(revision := (*self.manifest.batches, self.manifest.revision)) or {}
+            cache.keep(revision, self._remembered, BYTES_PER_FILE * self.file_count)
         key: Hashable = (compute, keys)
+        known = self._remembered
         value: T = known[key] if key in known else known.setdefault(key, compute(self, *keys))
         return value
 
-    def entries(self, ids: Iterable[int]) -> Mapping[int, FileEntry]:
-        known = self.revision.entries
-        return {id: known[id] for id in ids if id in known}
+    def _listing(self) -> tuple[dict[str, FileEntry], dict[str, str]]:
+        """By path: the indexed files, and why each other one was skipped."""
+        rows = [
+            (entry_of(row), json.loads(row["seen"])[1]) for row in self._documents.all("sources", [], ["entry", "seen"])
+        ]
+        rows.sort(key=lambda pair: pair[0].path)
+        return {file.path: file for file, why in rows if not why}, {file.path: why for file, why in rows if why}
 
     def _matching(self, filters: list[Json]) -> list[FileEntry]:
-        return self._listed(ids_of_files(self.connection, self.manifest, filters) if filters else self.revision.entries)
+        if not filters:
+            return list(self.files())
+        key = (*self.manifest.batches, self.manifest.revision, json.dumps(filters))
+        if (files := cache.recall(key)) is None:
+            files = sorted(map(entry_of, self._documents.all("sources", filters, ["entry"])), key=attrgetter("path"))
+            cache.keep(key, files, BYTES_PER_FILE * (1 + len(files) // 4))
+        return self._listed(files)
 
-    def _listed(self, ids: Iterable[int]) -> list[FileEntry]:
-        files = sorted(self.entries(ids).values(), key=attrgetter("path"))
-        self._lists.update((file.id, (files, place)) for place, file in enumerate(files))
-        return files.copy()
+    def _listed(self, files: Iterable[FileEntry]) -> list[FileEntry]:
+        listed = list(files)
+        self._lists.update((file.id, (listed, place)) for place, file in enumerate(listed))
+        return listed.copy()
 
-    def _with_following(self, file: FileEntry) -> list[FileEntry]:
-        """Each miss doubles their number, so a pass over many files takes few requests, and a look at one is cheap."""
+    def _part(self, field: str, file: FileEntry) -> bytes:
+        """Each miss doubles the read-ahead, so a pass over many files takes few requests, and one look is cheap."""
+        if (known := cache.recall((field, file.id))) is not None:
+            return bytes(known)
         files, place = self._lists.get(file.id, ((), 0))
-        wanted, size = [file], file.size
+        ids, size = [file.id], file.size
         for other in files[place + 1 : place + self._read_ahead]:
-            if size < MAX_READ_AHEAD_BYTES and cache.recall(self._id(other)) is None:
-                wanted.append(other)
-                size += other.size
+            if (size := size + other.size) < MAX_READ_AHEAD_BYTES:
+                ids.append(other.id)
         if files:
             self._read_ahead = min(2 * self._read_ahead, MAX_READ_AHEAD_FILES)
-        return wanted
+        return self._documents.read("sources", [field], ids)[0]
 
-    def _fetch_texts(self, files: Sequence[FileEntry]) -> list[bytes]:
-        ids = list(map(self._id, files))
-        texts = [each["text"].encode() for each in read_sources(self.connection, "files", self.manifest.key, ids)]
-        for id, text in zip(ids, texts, strict=True):
-            cache.keep(id, text, len(text) + 200)
-        return texts
-
-    def _id(self, file: FileEntry) -> str:
-        return f"{self.revision.places[file.id][0].name}/{file.id}"
-
-    def _record(self, column: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
-        segment, number = self.revision.places[file.id]
-        record: T | None = cache.recall(key := (segment.name, column, number))
+    def _record(self, field: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
+        record: T | None = cache.recall(key := (unpack, file.id))
         if record is None:
-            (packed,) = segment.read(self.connection, column, [number])
+            packed = self._part(field, file)
             cache.keep(key, record := unpack(packed), UNPACKED_GROWTH * len(packed))
         return record
-
-
-def _generated_files(snapshot: CatalogSnapshot) -> list[FileEntry]:
-    return [file for file in snapshot.files() if file.generated]
-
-
-def _fallback_files(snapshot: CatalogSnapshot) -> list[FileEntry]:
-    return [file for file in snapshot.files() if file.problem == "fallback"]

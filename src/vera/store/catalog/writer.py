@@ -1,20 +1,32 @@
 """The catalog's `Writer`. It takes no lock: of two publishes of one repository, the later to finish is refused."""
 
+import json
 import time
+from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from vera.errors import VeraError
+from vera.files.project import project_names
+from vera.records import FileEntry
+from vera.store.catalog.batch import Batch, Embed
 from vera.store.catalog.connection import Connection, Json
+from vera.store.catalog.documents import Documents, entry_of
 from vera.store.catalog.manifest import FORMAT, Manifest, read_manifests
-from vera.store.catalog.segment import CatalogSegment, read_segments
-from vera.store.catalog.segment_writer import Embed, SegmentWriter
+from vera.store.catalog.queries import any_of, either
 from vera.store.parsed_file import ParsedFile
 
-MAX_SEGMENT_POSTINGS = 6_000_000  # bounds a publisher's memory
-MAX_SEGMENT_DOCUMENTS = 400_000
-MAX_SMALL_SEGMENTS = 12
-SMALL_SEGMENT_BYTES = 20_000_000
+MAX_BATCHES = 16  # every query lists them
 GRACE_SECONDS = 600  # for which readers of an earlier revision still find its data
+
+
+class Seen(NamedTuple):
+    """A file of the commit, indexed or not."""
+
+    entry: FileEntry
+    batch: str
+    stamp: int
+    skipped: str
 
 
 class CatalogWriter:
@@ -23,35 +35,28 @@ class CatalogWriter:
     def __init__(
         self, connection: Connection, name: str, fingerprint: str, model_key: str = "", embed: Embed | None = None
     ) -> None:
-        self._connection, self._embed = connection, embed
+        self._connection = connection
         (self._saved,) = read_manifests(connection, [name]) or [Manifest(name, is_removed=True)]
         saved = self._saved
-        is_usable = (saved.format, saved.fingerprint, saved.model_key) == (FORMAT, fingerprint, model_key)
-        self._segments = read_segments(connection, saved) if is_usable else []
-        deleted = set(saved.deleted)
-        self.seen = {file.path: file for each in self._segments for file in each.seen if file.id not in deleted}
         self.manifest = replace(saved, name=name, format=FORMAT, fingerprint=fingerprint, model_key=model_key)
-        self.manifest.revision += 1
-        self._new_segments: list[str] = []
-        self._open: SegmentWriter | None = None
+        self.manifest.revision, self.manifest.published = saved.revision + 1, 0
+        self._stored: list[Seen] = []  # with the deleted files that are still there
+        if (saved.format, saved.fingerprint, saved.model_key) == (FORMAT, fingerprint, model_key):
+            rows = Documents(connection, [replace(saved, deleted=[])]).all("sources", [], ["entry", "batch", "seen"])
+            self._stored = [Seen(entry_of(row), row["batch"], *json.loads(row["seen"])) for row in rows]
+        deleted = set(saved.deleted)
+        self.seen = {each.entry.path: each for each in self._stored if each.entry.id not in deleted}
+        self._batch = Batch(connection, self.manifest, embed)
 
-    def paths_to_merge(self) -> set[str]:
-        """The files to put again, so that segments stay few and mostly alive. Ask after removing those that changed."""
-        alive = {file.id for file in self.seen.values()}
-        files = {each: [file.path for file in each.seen if file.id in alive] for each in self._segments}
-        due = [each for each in self._segments if len(files[each]) < len(each.seen) / 2]
-        small = sorted((each for each in files if files[each] and each.size < SMALL_SEGMENT_BYTES), key=_size)
-        if len(small) >= MAX_SMALL_SEGMENTS:
-            due += small[: MAX_SMALL_SEGMENTS // 2]
-        return {path for each in due for path in files[each]}
+    def paths_to_send_again(self) -> set[str]:
+        """Those of the smallest batches, once there are too many."""
+        batches = Counter(each.batch for each in self.seen.values()).most_common()
+        smallest = dict(batches[MAX_BATCHES // 2 :] if len(batches) >= MAX_BATCHES else ())
+        return {path for path, each in self.seen.items() if each.batch in smallest}
 
     def put(self, file: ParsedFile) -> None:
         """It must come with its text."""
-        self._open = self._open or SegmentWriter(self._connection, self.manifest, self._embed)
-        self.seen[file.path] = self._open.add(self.manifest.next_id, file)
-        self.manifest.next_id += 1
-        if self._open.posting_count > MAX_SEGMENT_POSTINGS or self._open.document_count > MAX_SEGMENT_DOCUMENTS:
-            self._finish_segment()
+        self.seen[file.path] = Seen(self._batch.add(file), self._batch.name, file.stamp, file.skipped)
 
     def remove(self, path: str) -> None:
         self.seen.pop(path, None)
@@ -62,7 +67,7 @@ class CatalogWriter:
     def commit(self, *, is_last: bool) -> None:
         """Readers must see a whole git commit, so only the last one counts."""
         if is_last:
-            self._finish_segment()
+            self._batch.send()
             self.manifest.is_removed = False
             self._save()
 
@@ -74,52 +79,42 @@ class CatalogWriter:
 
     def close(self) -> None:
         """What was sent and not committed is in no manifest, and the next commit deletes it."""
-        self._open = None
-
-    def _finish_segment(self) -> None:
-        if self._open:
-            self._open.finish()
-            self._new_segments.append(self._open.name)
-            self._open = None
 
     def _save(self) -> None:
-        connection, manifest, saved = self._connection, self.manifest, self._saved
-        connection.refresh("files,pages")  # a search, or a deletion, sees only what was refreshed
-        added = read_segments(connection, replace(manifest, segments=self._new_segments))
-        alive = {file.id for file in self.seen.values()}
-        segments = [each for each in (*self._segments, *added) if any(file.id in alive for file in each.seen)]
-        manifest.segments = [each.name for each in segments]
-        manifest.deleted = [file.id for each in segments for file in each.seen if file.id not in alive]
-        manifest.file_count = sum(not file.skipped for file in self.seen.values())
-        manifest.size, manifest.published = sum(map(_size, segments)), time.time()
-        retired: Json = {
-            "time": manifest.published,
-            "segments": sorted(set(saved.segments) - set(manifest.segments)),
-            "ids": sorted(set(manifest.deleted) - set(saved.deleted)),
-        }
-        held_since = manifest.published - (0 if manifest.is_removed else GRACE_SECONDS)
-        manifest.retired = [
-            each
-            for each in (*saved.retired, retired)
-            if each["time"] > held_since and (each["segments"] or each["ids"])
+        manifest, saved, now = self.manifest, self._saved, time.time()
+        self._connection.refresh("sources,chunks")  # a search, or a deletion, sees only what was refreshed
+        alive, batches = {each.entry.id for each in self.seen.values()}, {each.batch for each in self.seen.values()}
+        manifest.batches, manifest.published = sorted(batches), manifest.published or now
+        manifest.deleted = [
+            each.entry.id for each in self._stored if each.batch in batches and each.entry.id not in alive
         ]
-        if not manifest.save(connection):
+        self._describe()
+        ids = sorted(set(manifest.deleted) - set(saved.deleted))
+        retired: Json = {"time": now, "batches": sorted(set(saved.batches) - batches), "ids": ids}
+        held_since = now - (0 if manifest.is_removed else GRACE_SECONDS)
+        manifest.retired = [
+            each for each in (*saved.retired, retired) if each["time"] > held_since and (each["batches"] or each["ids"])
+        ]
+        if not manifest.save(self._connection):
             raise VeraError(f"Another publish of {manifest.name} finished first.", "Run this one again.")
         self._delete_garbage()
-        self._saved, self._segments, self._new_segments = manifest, segments, []
-        self.manifest = replace(manifest, revision=manifest.revision + 1)
+
+    def _describe(self) -> None:
+        """What a search of many repositories needs to know of each, without a request for it."""
+        manifest, files = self.manifest, {path: each.entry for path, each in self.seen.items() if not each.skipped}
+        manifest.file_count, manifest.size = len(files), sum(file.size for file in files.values())
+        manifest.generated_count = sum(file.generated for file in files.values())
+        manifest.chunk_count = sum(file.chunk_count for file in files.values())
+        documents = Documents(self._connection, [manifest])
+        names = project_names(files.get, lambda file: documents.read("sources", ["content"], [file.id])[0])
+        manifest.project_names = sorted(names)
 
     def _delete_garbage(self) -> None:
         """What belongs to a later revision is another publisher's work. One with this revision can no longer win."""
         manifest = self.manifest
-        segments = [*manifest.segments, *(name for each in manifest.retired for name in each["segments"])]
-        unused: Json = {"bool": {"must_not": {"terms": {"segment": segments}}}}
+        batches = [*manifest.batches, *(name for each in manifest.retired for name in each["batches"])]
         ids = set(manifest.deleted).difference(*(each["ids"] for each in manifest.retired))
+        garbage = either([{"bool": {"must_not": any_of("batch", batches)}}, any_of("file", ids)])
         own = [{"term": {"repository": manifest.key}}, {"range": {"revision": {"lte": manifest.revision}}}]
-        for index, garbage in (("pages", [unused]), ("files", [unused, {"terms": {"id": sorted(ids)[:60_000]}}])):
-            query = {"bool": {"filter": own, "should": garbage, "minimum_should_match": 1}}
-            self._connection.delete_matching(index, query, manifest.key)
-
-
-def _size(segment: CatalogSegment) -> int:
-    return segment.size
+        for index in ("chunks", "sources"):  # in this order, as a manifest forgets a file that `sources` lacks
+            self._connection.delete_matching(index, {"bool": {"filter": [*own, garbage]}}, manifest.routing)

@@ -1,14 +1,17 @@
-"""Notices when anything but Vera's writer has changed the database.
+"""Notices when anything but Vera's writer has changed the index.
 
-SQLite finds most damage only on reading it, if at all. So a writer that ends in order records a checksum of the file's
-size and time. While a writer runs, or after one was killed, there is nothing to compare.
+The engines find most damage only on reading it, if at all. So a writer that ends in order records a checksum of the
+files' sizes and times. While a writer runs, or after one was killed, there is nothing to compare.
 """
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 import xxhash
 
 from vera.store.local.database import DATABASE_FILE
+from vera.store.local.text_index import FIELDS_BY_FOLDER
 
 CHECKSUM_FILE = "index.checksum"
 
@@ -37,5 +40,8 @@ def _recorded(epoch: Path) -> bytes | None:
 
 
 def _checksum(epoch: Path) -> bytes:
-    status = (epoch / DATABASE_FILE).stat()
-    return xxhash.xxh3_64_digest(f"{status.st_size} {status.st_mtime_ns}".encode())
+    states = [(epoch / DATABASE_FILE).stat()]
+    for name in FIELDS_BY_FOLDER:
+        with suppress(FileNotFoundError), os.scandir(epoch / name) as files:  # a writer may have started
+            states += (file.stat() for file in files if not file.name.endswith(".lock"))
+    return xxhash.xxh3_64_digest(repr(sorted((each.st_size, each.st_mtime_ns) for each in states)).encode())

@@ -1,6 +1,7 @@
 """The SQLite schema, connections, and what SQLite's and the system's errors mean for the index."""
 
 import errno
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -34,9 +35,7 @@ CREATE TABLE trigrams (id INTEGER PRIMARY KEY, of_names BLOB, of_text BLOB);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB);
 CREATE TABLE sites (id INTEGER, kind TEXT, line INTEGER, end INTEGER, value TEXT, subject TEXT);
 CREATE INDEX sites_by_file ON sites (id);
-CREATE TABLE segments (id INTEGER PRIMARY KEY AUTOINCREMENT, size INTEGER, files BLOB, last_keys BLOB);
-CREATE TABLE blocks (id INTEGER PRIMARY KEY, dictionary BLOB, postings BLOB);
--- Files that are gone, but still in a segment.
+-- Files that are gone, but still in tantivy.
 CREATE TABLE deleted (id INTEGER PRIMARY KEY);
 """
 PER_FILE_TABLES = ("files", "outlines", "names", "trigrams", "texts", "sites")
@@ -102,6 +101,12 @@ def read_row(connection: sqlite3.Connection, query: str, *parameters: object) ->
     if not (rows := read_rows(connection, query, *parameters)):
         raise IndexDamaged(f"no row for {query} {parameters}")
     return rows[0]
+
+
+def read_ids(connection: sqlite3.Connection, table: str, column: str = "id") -> list[int]:
+    """A whole column of numbers, in the order of the ids. As JSON it is read several times sooner than as rows."""
+    query = f"SELECT json_group_array(value) FROM (SELECT {column} AS value FROM {table} ORDER BY id)"
+    return list(json.loads(read_row(connection, query)[0]))
 
 
 def read_state(connection: sqlite3.Connection) -> State:

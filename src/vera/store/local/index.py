@@ -16,6 +16,7 @@ from vera.store.local.checksum import was_changed_from_outside
 from vera.store.local.database import (
     DATABASE_FILE,
     SCHEMA,
+    State,
     connect,
     connect_without_writing,
     read_state,
@@ -24,6 +25,7 @@ from vera.store.local.database import (
 from vera.store.local.folder import IndexFolder
 from vera.store.local.revision import Revision
 from vera.store.local.snapshot import LocalSnapshot
+from vera.store.local.text_index import FIELDS_BY_FOLDER, Commit, create_text_index
 
 MAX_IDLE_CONNECTIONS = 2  # each holds descriptors, and macOS allows a process 256
 _NOT_REUSABLE = -1
@@ -67,6 +69,7 @@ class Index:
             if seed:
                 seed._copy_to(epoch, connection)
             else:
+                create_text_index(epoch)
                 connection.executescript(SCHEMA)
                 connection.execute("INSERT INTO state VALUES (?, 0, 1, ?)", (self.fingerprint, time.time()))
         self.folder.switch_to(epoch)
@@ -82,6 +85,8 @@ class Index:
         with self.folder.lock(keep_waiting=lambda: False), self.snapshot(verify=True) as snapshot:
             for vectors in snapshot.version.epoch.glob("vectors-*"):
                 shutil.copyfile(vectors, epoch / vectors.name)
+            for name in FIELDS_BY_FOLDER:
+                shutil.copytree(snapshot.version.epoch / name, epoch / name)
             snapshot.connection.backup(copy)
 
     def _begin(self, verify: bool) -> tuple[tuple[Path, int], sqlite3.Connection, Revision]:
@@ -112,7 +117,9 @@ class Index:
         if state.fingerprint != self.fingerprint:
             raise IndexOutdated()
         last = self._revision if self._revision and self._revision.epoch == epoch else None
-        revision = last if last and last.state == state else Revision.read(epoch, state, connection, last)
+        revision = last if last and last.state == state else _read_revision(epoch, state, connection)
+        if last and revision is not last:
+            revision.inherit(last)
         self._switch_to(revision)
         return identity, connection, revision
 
@@ -131,3 +138,13 @@ class Index:
         """What is cached refers back to its revision, so both would else stay until a full garbage collection."""
         if revision is not self._revision and not revision.readers:
             revision.cache.clear()
+
+
+def _read_revision(epoch: Path, state: State, connection: sqlite3.Connection) -> Revision:
+    """tantivy's commits fit a revision only if that is still the latest once they are open."""
+    while True:
+        commits = [Commit(epoch / name) for name in FIELDS_BY_FOLDER]
+        connection.rollback()
+        connection.execute("BEGIN")
+        if state == (state := read_state(connection)):
+            return Revision.read(epoch, state, commits, connection)

@@ -1,17 +1,20 @@
 """What the snapshots of one revision share, and what a revision inherits from the one before it."""
 
 import sqlite3
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vera.records import FileEntry
-from vera.store.local.database import State, read_rows
-from vera.store.local.segments import Segment, read_segments
+from vera.store.errors import IndexDamaged
+from vera.store.local.database import State, read_ids
+from vera.store.local.text_index import Commit, TextReader
 
 if TYPE_CHECKING:
     from vera.store.local.vector_file import VectorFile
+    from vera.store.trigrams import TrigramFilters
 
 # Unpacked, records take some forty times this.
 MAX_CACHED_PACKED_BYTES = 5_000_000
@@ -39,31 +42,37 @@ class Records(dict[tuple[str, int], Any]):
 class Revision:
     epoch: Path
     state: State
-    segments: list[Segment]
-    deleted: set[int]  # the ids of files that are gone, but still in a segment
+    commits: Sequence[Commit]  # tantivy's, of files and of chunks
+    chunk_counts: dict[int, int]  # of each file, by rising id
+    deleted: set[int]  # the ids of files that are gone, but may still be in tantivy
     entries: dict[int, FileEntry] = field(default_factory=dict)  # those read so far: a search needs a few hundred
     records: Records = field(default_factory=Records)
+    trigrams: "dict[str, tuple[int, TrigramFilters]]" = field(default_factory=dict)  # of the files below that id
     vector_files: "dict[Path, VectorFile]" = field(default_factory=dict)
     cache: dict[Hashable, Any] = field(default_factory=dict)
     readers: int = 0  # open snapshots
 
     @classmethod
-    def read(cls, epoch: Path, state: State, connection: sqlite3.Connection, earlier: "Revision | None") -> "Revision":
-        segments = read_segments(connection, earlier.segments if earlier else [])
-        revision = cls(epoch, state, segments, {id for (id,) in read_rows(connection, "SELECT id FROM deleted")})
-        if earlier:
-            revision._inherit(earlier)
+    def read(cls, epoch: Path, state: State, commits: Sequence[Commit], connection: sqlite3.Connection) -> "Revision":
+        counts = dict(zip(read_ids(connection, "files"), read_ids(connection, "files", "chunk_count"), strict=True))
+        revision = cls(epoch, state, commits, counts, set(read_ids(connection, "deleted")))
+        if [each.count for each in revision.texts] != [len(counts), sum(counts.values())]:  # as after a power cut
+            raise IndexDamaged("tantivy and SQLite hold different files")
         return revision
 
-    def _inherit(self, earlier: "Revision") -> None:
+    @cached_property
+    def texts(self) -> list[TextReader]:
+        return [TextReader(commit, self.deleted, self.state.next_id) for commit in self.commits]
+
+    def inherit(self, earlier: "Revision") -> None:
         """An id never changes its meaning, so all that was read holds, except of the files that are gone."""
         self.entries, self.records, self.vector_files = earlier.entries.copy(), earlier.records, earlier.vector_files
-        merged_away = _ids_only_in(earlier.segments, self.segments) - _ids_only_in(self.segments, earlier.segments)
-        for id in merged_away | (self.deleted - earlier.deleted):
-            self.entries.pop(id, None)
+        self.trigrams = earlier.trigrams.copy()
+        for id in self.entries.keys() - self.chunk_counts.keys():
+            del self.entries[id]
             self.records.pop(("outlines", id), None)
             self.records.pop(("names", id), None)
 
-
-def _ids_only_in(segments: list[Segment], others: list[Segment]) -> set[int]:
-    return {id for segment in segments if segment not in others for id in segment.file_ids}
+    def without(self, ids: Collection[int]) -> "Revision":
+        counts = {id: count for id, count in self.chunk_counts.items() if id not in ids}
+        return replace(self, chunk_counts=counts, deleted=self.deleted.union(ids), cache={})

@@ -1,50 +1,45 @@
 """A `Snapshot` of the local index: one SQLite read transaction, which takes no lock."""
 
-import json
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from vera.files.project import project_names
 from vera.files.source import read_indexed
 from vera.records import FileEntry, Names, Outline, Site
-from vera.store.errors import FileChanged, IndexDamaged
-from vera.store.local.database import read_row, read_rows, storage_errors
+from vera.store.errors import FileChanged
+from vera.store.local.database import read_row, read_rows
+from vera.store.local.engine import LocalEngine
+from vera.store.local.file_table import FileTable
 from vera.store.local.revision import Revision, Version
 from vera.store.parsed_file import unpack_names, unpack_outline
-from vera.store.protocols import Cosines, Keys, T, TextIndex
-from vera.store.term_counts import CHUNKS, FILES, term_key
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from vera.store.protocols import Keys, T
 
 
 class LocalSnapshot:
-    """The parts that need numpy are imported on first use."""
-
     def __init__(self, root: Path, revision: Revision, connection: sqlite3.Connection) -> None:
         self.root = root
         self.revision = revision
         self.connection = connection
+        self.table = FileTable(revision, connection)
+        self.engine = LocalEngine(root, revision, self.table)
         self.moved_paths: set[str] = set()  # of the files whose text had to come from the index
         self.version = Version(revision.epoch, revision.state.revision)
         self.updated = revision.state.updated  # when a commit last changed it
-        self.file_count = sum(len(segment.file_ids) for segment in revision.segments) - len(revision.deleted)
+        self.file_count = len(revision.chunk_counts)
 
     def files(self) -> Sequence[FileEntry]:
         return self.cached(LocalSnapshot._all_files)
 
-    def generated_files(self) -> Sequence[FileEntry]:
-        return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE generated")
+    @property
+    def generated_count(self) -> int:
+        return len(self.table.generated())
 
     def fallback_files(self) -> Sequence[FileEntry]:
-        return self.cached(LocalSnapshot._selected, "SELECT id FROM files WHERE problem = 'fallback'")
+        return self.cached(LocalSnapshot._fallback_files)
 
     def skipped(self) -> Mapping[str, str]:
         return dict(read_rows(self.connection, "SELECT path, skipped FROM seen WHERE skipped != ''"))
@@ -53,27 +48,23 @@ class LocalSnapshot:
         if (LocalSnapshot._all_files, ()) in self.revision.cache:
             return self.cached(LocalSnapshot._files_by_path).get(path)
         with suppress(UnicodeEncodeError):  # no such name is indexed
-            return next(iter(self._selected("SELECT file FROM seen WHERE path = ? AND file", path)), None)
+            return next(iter(self.table.selected("SELECT file FROM seen WHERE path = ? AND file", path)), None)
         return None
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(self.root / path)
 
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
-        keys = [term_key(FILES, field, term) for term in terms]
-        ids: list[int] = []
-        for segment in self.revision.segments if keys else ():
-            ids += set.intersection(*(segment.files_holding(self.connection, key) for key in keys))
-        return self._sorted(ids)
+        return [each.file for each in self.engine.files_with(field, terms)]
 
     def files_that_may_hold(self, clauses: Sequence[Collection[bytes]]) -> Sequence[FileEntry]:
         if not clauses:
             return self.files()
-        holding = partial(self._may_hold, "of_text")
-        return self._sorted(set.intersection(*(set().union(*map(holding, clause)) for clause in clauses)))
+        holding = partial(self.table.may_hold, "of_text")
+        return self.table.by_path(set.intersection(*(set().union(*map(holding, clause)) for clause in clauses)))
 
     def files_that_may_define(self, fragment: bytes) -> list[FileEntry]:
-        return self._sorted(self._may_hold("of_names", fragment))
+        return self.table.by_path(self.table.may_hold("of_names", fragment))
 
     def text(self, file: FileEntry) -> bytes:
         """From the working tree. The index holds only the text of files that were read while the tree moved."""
@@ -95,22 +86,12 @@ class LocalSnapshot:
 
     def sites(self, kind: str) -> list[tuple[FileEntry, Site]]:
         rows = read_rows(self.connection, "SELECT * FROM sites WHERE kind = ?", kind)
-        files = self.entries({row[0] for row in rows})
+        files = self.table.entries({row[0] for row in rows})
         found = [(files[row[0]], Site._make(row[1:])) for row in rows if row[0] in files]
         return sorted(found, key=lambda pair: pair[0].path)
 
-    @property
-    def file_text(self) -> TextIndex:
-        return self._text_index(FILES)
-
-    @property
-    def chunk_text(self) -> TextIndex:
-        return self._text_index(CHUNKS)
-
-    def cosines(self, model_key: str, vector: "NDArray[np.float32]", *, exhaustive: bool = False) -> Cosines:
-        from vera.store.local.cosines import cosines
-
-        return cosines(self, model_key, vector, exhaustive)
+    def project_names(self) -> Collection[str]:
+        return self.cached(LocalSnapshot._project_names)
 
     def cached(self, compute: Callable[["LocalSnapshot", *Keys], T], *keys: *Keys) -> T:
         cache = self.revision.cache
@@ -124,8 +105,7 @@ class LocalSnapshot:
         """As if these files were deleted."""
         if not (ids := {file.id for file in map(self.file_at, paths) if file}):
             return self
-        revision = replace(self.revision, deleted=self.revision.deleted | ids, cache={})
-        return LocalSnapshot(self.root, revision, self.connection)
+        return LocalSnapshot(self.root, self.revision.without(ids), self.connection)
 
     def uncached_outline(self, file: FileEntry) -> Outline:
         """For a pass over all files, which would fill the cache with what no query has asked for."""
@@ -148,50 +128,19 @@ class LocalSnapshot:
     def typical_file(self) -> FileEntry | None:
         """The smallest file of the language that has the most source."""
         query = "SELECT id, min(size) FROM files WHERE scope = 'source' GROUP BY language ORDER BY total(size) DESC"
-        return next(iter(self._selected(f"{query} LIMIT 1")), None)
-
-    def entries(self, ids: Iterable[int]) -> Mapping[int, FileEntry]:
-        """Of those that are not deleted."""
-        known, deleted = self.revision.entries, self.revision.deleted
-        ids = [id for id in ids if id not in deleted]
-        if unread := [id for id in ids if id not in known]:
-            query = "SELECT files.* FROM json_each(?) JOIN files ON files.id = value"
-            rows: list[Any] = read_rows(self.connection, query, json.dumps(unread))
-            if len(rows) < len(unread):
-                raise IndexDamaged("a segment holds a file that the database lacks")
-            known.update((row[0], FileEntry._make(row)) for row in rows)
-        return {id: known[id] for id in ids}
-
-    def _sorted(self, ids: Iterable[int]) -> list[FileEntry]:
-        return sorted(self.entries(ids).values(), key=attrgetter("path"))
-
-    def _selected(self, query: str, *parameters: object) -> list[FileEntry]:
-        return self._sorted(row[0] for row in read_rows(self.connection, query, *parameters))
+        return next(iter(self.table.selected(f"{query} LIMIT 1")), None)
 
     def _all_files(self) -> list[FileEntry]:
-        return self._sorted(id for segment in self.revision.segments for id in segment.file_ids)
+        return self.table.by_path(self.revision.chunk_counts)
 
     def _files_by_path(self) -> dict[str, FileEntry]:
         return {file.path: file for file in self.files()}
 
-    def _may_hold(self, column: str, literal: bytes) -> set[int]:
-        from vera.store.trigrams import TrigramFilters
+    def _project_names(self) -> Collection[str]:
+        return project_names(self.file_at, self.text)
 
-        ids: set[int] = set()
-        for segment in self.revision.segments:
-            known = segment.trigrams.get(column)
-            if known is None or known[0] > self.version.revision:  # a later revision may lack some of these files
-                query = f"SELECT id, {column} FROM trigrams WHERE id BETWEEN ? AND ?"
-                with storage_errors():
-                    rows = self.connection.execute(query, (segment.file_ids[0], segment.file_ids[-1]))
-                    known = segment.trigrams[column] = self.version.revision, TrigramFilters(rows)
-            ids |= known[1].files_that_may_hold(literal)
-        return ids
-
-    def _text_index(self, unit: int) -> TextIndex:
-        from vera.store.local.bm25 import LocalTextIndex
-
-        return LocalTextIndex(self, unit)
+    def _fallback_files(self) -> list[FileEntry]:
+        return self.table.selected("SELECT id FROM files WHERE problem = 'fallback'")
 
     def _record(self, table: str, file: FileEntry, unpack: Callable[[bytes], T]) -> T:
         records = self.revision.records

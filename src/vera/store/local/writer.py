@@ -1,19 +1,17 @@
-"""The only writer of an epoch, under the lock. A commit is one SQLite transaction, so a kill leaves nothing to mend."""
+"""The only writer of an epoch, under the lock. SQLite's commit comes last, so a kill leaves nothing to mend."""
 
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from vera.records import FileEntry
 from vera.store.errors import CannotWrite, IndexDamaged
 from vera.store.local.checksum import drop_checksum, record_checksum
-from vera.store.local.database import PER_FILE_TABLES, connect, has_log, read_state, storage_errors
+from vera.store.local.database import PER_FILE_TABLES, connect, has_log, read_ids, read_state, storage_errors
 from vera.store.local.folder import IndexFolder
-from vera.store.local.segment_writer import MAX_DOCUMENTS, add_segment, merge_segments
+from vera.store.local.text_index import TextWriter
 from vera.store.parsed_file import ParsedFile
-from vera.store.term_counts import TermCounts
 
-MAX_BUFFERED_POSTINGS = MAX_DOCUMENTS // 2
+MAX_HIDDEN_FILES = 20  # more deleted ones are worth a commit of their own, to spare every search hiding them
 MAX_FILES_OF_SMALL_UPDATE = 500
 # A large update waits so long for readers to leave, so that it can empty its log.
 LARGE_LOG_WAIT_MS = 2000
@@ -22,8 +20,8 @@ LARGE_LOG_WAIT_MS = 2000
 class LocalWriter:
     def __init__(self, epoch: Path, *, keeps_texts: bool = False) -> None:
         self._epoch = epoch
-        self._buffer: list[tuple[FileEntry, TermCounts]] = []  # for the next segment
-        self._buffered_postings = self._change_count = 0
+        self._text: TextWriter | None = None
+        self._has_changes, self._change_count = False, 0  # since the last commit, and in all
         with storage_errors(), ExitStack() as on_failure:
             drop_checksum(epoch)
             self._connection = on_failure.enter_context(closing(connect(epoch)))  # or it would keep SQLite's lock
@@ -51,13 +49,11 @@ class LocalWriter:
             execute("INSERT INTO texts VALUES (?, ?)", (id, contents.text))
         sites = [(id, *site) for site in contents.sites]
         self._connection.executemany("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?)", sites)
-        self._buffer.append((entry, contents.terms))
-        self._buffered_postings += len(contents.terms.counts)
-        if self._buffered_postings > MAX_BUFFERED_POSTINGS:
-            self._flush()
+        self._changing().add(id, contents.documents)
 
     @storage_errors()
     def remove(self, path: str) -> None:
+        self._changing()
         self._change_count += 1
         execute = self._connection.execute
         if (seen := execute("SELECT file FROM seen WHERE path = ?", (path,)).fetchone()) is None:
@@ -75,28 +71,36 @@ class LocalWriter:
     @storage_errors()
     def commit(self, *, is_last: bool) -> None:
         execute = self._connection.execute
-        if self._change_count:
-            self._flush()
-            if is_last:
-                merge_segments(self._connection)
+        if self._has_changes:
+            self._changing().commit()
             execute("UPDATE state SET revision = revision + 1, next_id = ?, updated = ?", (self._next_id, time.time()))
         execute("COMMIT")
         execute("BEGIN IMMEDIATE")
+        self._has_changes = False
+        if is_last and len(read_ids(self._connection, "deleted")) > MAX_HIDDEN_FILES:
+            self._changing()
+            self.commit(is_last=True)
 
     def close(self) -> None:
         wait_ms = LARGE_LOG_WAIT_MS if self._change_count > MAX_FILES_OF_SMALL_UPDATE else 0
         with suppress(IndexDamaged, CannotWrite), storage_errors():
             with closing(self._connection):
+                if self._text:
+                    self._text.close()
                 self._connection.rollback()
                 self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
                 is_busy, _, _ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:  # else a reader's checkpoint will change the database file later
                 record_checksum(self._epoch)
 
-    def _flush(self) -> None:
-        if self._buffer:
-            add_segment(self._connection, self._buffer)
-        self._buffer, self._buffered_postings = [], 0
+    def _changing(self) -> TextWriter:
+        """A commit's first change also drops from tantivy what no reader of the last revision can see."""
+        self._text = self._text or TextWriter(self._epoch)
+        if not self._has_changes:
+            self._text.drop(read_ids(self._connection, "deleted"), self._next_id)
+            self._connection.execute("DELETE FROM deleted")
+            self._has_changes = True
+        return self._text
 
 
 def empty_log(folder: IndexFolder) -> None:

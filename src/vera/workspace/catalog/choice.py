@@ -6,25 +6,29 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from vera.arguments import Filters, ReferenceArguments, RegexArguments, SearchArguments, StructuralArguments
-from vera.errors import VeraError
+from vera.errors import VeraError, some_of
 from vera.grep.matcher import LineMatcher
 from vera.indexing.fingerprint import fingerprint
 from vera.lookup.names import last_name
 from vera.settings import Settings
 from vera.store.catalog.connection import Connection
+from vera.store.catalog.engine import CatalogEngine
 from vera.store.catalog.manifest import FORMAT, Manifest, matching_manifests, read_manifests
-from vera.store.catalog.queries import holding, likeliest_repositories, repositories_with
+from vera.store.catalog.queries import admitting, holding, repositories_with, scoring
+from vera.store.catalog.released import unconverted
 from vera.store.catalog.snapshot import CatalogSnapshot
-from vera.syntax.languages import language_named, languages
+from vera.store.filters import FileFilter
+from vera.store.protocols import Terms
 from vera.terms import STOP_WORDS, terms
 from vera.workspace.call import Call
-from vera.workspace.filters import is_dialect
+from vera.workspace.filters import dialects_of
 
-MAX_RANKED = 3  # each adds to the time of a ranked search
+MAX_RANKED = 200  # a search reads their manifests, and each of its queries lists their batches
 MAX_UNNARROWED = 8
 MAX_OPENED = 50
 MAX_NAMED = 30
 MAX_COMPARED_NAMES = 2000
+CONVERT = "Run `vera publish --convert` once."
 
 
 def open_published(
@@ -41,23 +45,31 @@ def open_published(
         call.notify(str(problem))
     if others := _listed([each for each in readable if each.fingerprint != fingerprint(settings.extensions)]):
         call.notify(f"Published by another version of Vera, so answers may differ from a checkout's: {others}.")
-    return [CatalogSnapshot(connection, each) for each in readable]
+    engine = CatalogEngine(connection, readable)
+    return [CatalogSnapshot(connection, each, engine) for each in readable]
 
 
 def _choose(connection: Connection, pattern: str, filters: Filters | None, call: Call) -> list[Manifest]:
-    first, total = matching_manifests(connection, pattern, MAX_UNNARROWED if filters else MAX_NAMED)
+    # A `path` is matched against each repository's list of files, which would take long for many.
+    most = MAX_RANKED if isinstance(filters, SearchArguments) and not filters.path else MAX_UNNARROWED
+    first, total = matching_manifests(connection, pattern, most if filters else MAX_NAMED)
+    if old := _listed(unconverted(connection, pattern)):
+        problem = f"An earlier version of Vera published {old} in a layout that this one does not search."
+        if not total:
+            raise VeraError(problem, CONVERT)
+        call.notify(f"Partial answer. {problem} {CONVERT}")
     if not total:
         raise _unknown(connection, pattern)
     if total == 1:
         return first
     if filters is None:
-        problem = f"catalog:{pattern} means {total:,} repositories: {_listed(first)}{', …' * (total > len(first))}."
+        problem = f"catalog:{pattern} means {total:,} repositories: {_listed(first, MAX_NAMED)}{', …' * (total > len(first))}."
         raise VeraError(problem, "This tool takes one, so name it.")
-    if total <= (MAX_RANKED if isinstance(filters, SearchArguments) else MAX_UNNARROWED):
+    if total <= most:
         return first
     if named := _named_in_paths(connection, pattern, filters.path):
         return named
-    names, notice = _narrow(connection, pattern, filters)
+    names, notice = _narrow(connection, pattern, filters, most)
     call.notify(f"catalog:{pattern} means {total:,} repositories. {notice}")
     if isinstance(filters, SearchArguments) and filters.like:
         names.append(filters.like.partition("/")[0])
@@ -65,15 +77,16 @@ def _choose(connection: Connection, pattern: str, filters: Filters | None, call:
     return _matching(read_manifests(connection, names), pattern) or first[:1]
 
 
-def _narrow(connection: Connection, pattern: str, filters: Filters) -> tuple[list[str], str]:
+def _narrow(connection: Connection, pattern: str, filters: Filters, most: int) -> tuple[list[str], str]:
     if isinstance(filters, SearchArguments):
         stop_terms = set(terms(" ".join(STOP_WORDS)))
         wanted = [term for term in terms(" ".join(filters.queries) or filters.like) if term not in stop_terms]
-        dialects = [name for name in languages() if filters.lang and is_dialect(name, language_named(filters.lang))]
-        names = likeliest_repositories(connection, pattern, wanted, dialects, MAX_RANKED)
-        return names, "Those whose files match best were ranked; name another to search it."
-    required = holding("text", _required_text(filters))
-    names = repositories_with(connection, pattern, required, MAX_OPENED + 1)
+        among = admitting(FileFilter(languages=dialects_of(filters.lang) if filters.lang else ()), of_chunks=False)
+        query = {"bool": {"must": scoring(Terms("text", dict.fromkeys(wanted, 1.0))), "filter": among}}
+        names = repositories_with(connection, pattern, query, most)
+        return names, f"The {len(names)} whose files match best were ranked; name another to search it."
+    required = holding("content", _required_text(filters))
+    names = repositories_with(connection, pattern, {"bool": {"filter": required}}, MAX_OPENED + 1)
     if len(names) > MAX_OPENED:
         return names[:MAX_OPENED], f"Partial answer: only {MAX_OPENED} were read. Use a narrower glob."
     return names, f"{len(names)} of them may hold that text." if required else ""
@@ -112,5 +125,5 @@ def _unknown(connection: Connection, pattern: str) -> VeraError:
     return VeraError(f"The catalog has no {pattern!r}.", f"The nearest names are: {nearest}.")
 
 
-def _listed(manifests: Sequence[Manifest]) -> str:
-    return ", ".join(each.name for each in manifests)
+def _listed(manifests: Sequence[Manifest], most: int = 5) -> str:
+    return some_of([each.name for each in manifests], most)

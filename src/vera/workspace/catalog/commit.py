@@ -11,13 +11,11 @@ from vera.errors import VeraError
 from vera.files.git import Git, TreeEntry
 from vera.files.selection import BY_THE_USER, Selection
 from vera.files.stamps import is_too_large
-from vera.indexing.jobs import plan_jobs
 from vera.indexing.pool import WorkerPool
-from vera.indexing.worker import ParseOptions
 from vera.records import IndexOptions
 from vera.store.parsed_file import ParsedFile
+from vera.workspace.catalog.texts import batches, leads_outside, parse_texts, write_out
 
-BATCH_BYTES = 30_000_000  # of files that are written out to be parsed
 NOT_FETCHED = "not_fetched"
 
 _REASON_BY_MODE = {"120000": "symlink", "160000": "submodule"}
@@ -46,13 +44,9 @@ class HeadCommit:
                 yield ParsedFile(path, self.stamps[path], 0, None, reason)
             else:
                 wanted.append(self._tree[path])
-        for batch in _batches(wanted):
-            with TemporaryDirectory(prefix="vera-publish-") as folder:
-                options = ParseOptions(Path(folder), dict(extensions), keeps_text=True, masks_secrets=True)
-                paths = [each.path for each in batch]
-                self._write_out(paths, options.root)
-                for file in filter(None, pool.parse(plan_jobs(options, paths))):
-                    yield file._replace(stamp=self.stamps[file.path])
+        for batch in batches(wanted):
+            for file in parse_texts(self._texts([each.path for each in batch]), pool, extensions):
+                yield file._replace(stamp=self.stamps[file.path])
 
     def _exclusions(self, on_disk: Selection) -> dict[str, str]:
         """Both the commit's rules and the working tree's count, so that nothing hidden locally gets out."""
@@ -62,26 +56,23 @@ class HeadCommit:
             folder = Path(name).resolve()
             empty = Selection(folder, options)
             # Rules that git lacks fail the publish, since they might hide something.
-            self._write_out(
-                [each for each in rule_files if _reason(self._tree[each], empty) in ("", NOT_FETCHED)], folder
-            )
+            readable = [each for each in rule_files if _reason(self._tree[each], empty) in ("", NOT_FETCHED)]
+            write_out(self._texts(readable), folder)
             committed = Selection(folder, options)
             return {path: _reason(each, committed) or _ruled_out(path, on_disk) for path, each in self._tree.items()}
 
-    def _write_out(self, paths: Sequence[str], folder: Path) -> None:
+    def _texts(self, paths: Sequence[str]) -> dict[str, bytes]:
         objects = {self._tree[path].object for path in paths}
         contents = self._git.blobs(objects)
         if len(contents) < len(objects):
             raise VeraError(f"Git lacks some files of {self.id[:10]}.", "Fetch them, or publish from a whole clone.")
-        for path in paths:
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(contents[self._tree[path].object])
+        return {path: contents[self._tree[path].object] for path in paths}
 
 
 def _reason(entry: TreeEntry, selection: Selection) -> str:
     if entry.mode in _REASON_BY_MODE:
         return _REASON_BY_MODE[entry.mode]
-    if os.path.isabs(entry.path) or ".." in Path(entry.path).parts:  # git can be made to store such a path
+    if leads_outside(entry.path):
         return "internal"
     if exclusion := selection.path_exclusion(entry.path):
         return exclusion.reason
@@ -97,15 +88,3 @@ def _ruled_out(path: str, selection: Selection) -> str:
 
 def _printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def _batches(entries: Iterable[TreeEntry]) -> Iterator[list[TreeEntry]]:
-    batch: list[TreeEntry] = []
-    size = 0
-    for entry in entries:
-        batch.append(entry)
-        if (size := size + entry.size) > BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

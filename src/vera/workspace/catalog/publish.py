@@ -1,7 +1,7 @@
 """Makes the catalog's copy of a repository match its last commit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -22,15 +22,14 @@ from vera.indexing.update import apply_changes
 from vera.models.embedder import Embedder, Vectors
 from vera.records import IndexOptions
 from vera.settings import Settings
+from vera.store.catalog import released
 from vera.store.catalog.connection import Connection
-from vera.store.catalog.manifest import Manifest, matching_manifests
+from vera.store.catalog.manifest import matching_manifests
 from vera.store.catalog.writer import CatalogWriter
 from vera.store.parsed_file import Contents, unpack_outline
 from vera.workspace.catalog import MAX_NAME_CHARS, is_name
 from vera.workspace.catalog.commit import HeadCommit
 from vera.workspace.options import Options
-
-MANIFESTS_PER_REQUEST = 1000
 
 
 class Published(NamedTuple):
@@ -57,9 +56,10 @@ def publish(
     """`url` is where a clone came from. Unless it `may_replace` one, it leaves another owner's namesake alone."""
     origin = _owner_and_name(url or Git.around(root).origin())
     options, excluded_elsewhere = Options(root, settings).read()
-    vectors = (embedder.key, partial(_vectors, embedder)) if embedder and not options.full_text_only else ("", None)
     commit = HeadCommit(Selection(root, IndexOptions(exclude=options.exclude), excluded_elsewhere))
-    with closing(CatalogWriter(connection, _checked(name), fingerprint(settings.extensions), *vectors)) as writer:
+    with closing(
+        open_writer(connection, _checked(name), settings, None if options.full_text_only else embedder)
+    ) as writer:
         taken_by = "" if writer.manifest.is_removed else writer.manifest.origin
         if origin and taken_by not in ("", origin) and not may_replace:
             problem = f"catalog:{name} was published from {taken_by}, and this is {origin}."
@@ -70,23 +70,22 @@ def publish(
         removed = [path for path in stored if path not in commit.stamps]
         for path in (*changed, *removed):
             writer.remove(path)
-        changes = Changes(sorted(changed | writer.paths_to_merge()), removed, {})
+        changes = Changes(sorted(changed | writer.paths_to_send_again()), removed, {})
         writer.manifest.commit = commit.id
         apply_changes(writer, changes, commit.parse(changes.to_read, pool, settings.extensions), go_on, lambda: None)
         sent = sum(not writer.seen[path].skipped for path in changes.to_read)
         return Published(name, commit.id, writer.manifest.file_count, sent, len(removed), commit.not_fetched)
 
 
+def open_writer(connection: Connection, name: str, settings: Settings, embedder: Embedder | None) -> CatalogWriter:
+    vectors = (embedder.key, partial(_vectors, embedder)) if embedder else ("", None)
+    return CatalogWriter(connection, name, fingerprint(settings.extensions), *vectors)
+
+
 def withdraw(connection: Connection, name: str) -> None:
-    if not CatalogWriter(connection, _checked(name), fingerprint="").withdraw():
+    was_released = released.withdraw(connection, _checked(name))
+    if not CatalogWriter(connection, name, fingerprint="").withdraw() and not was_released:
         raise VeraError(f"The catalog has no {name!r}.", "`vera publish --list` shows what it has.")
-
-
-def all_manifests(settings: Settings) -> Iterator[Manifest]:
-    connection, last = Connection(settings.catalog, Deadline()), ""
-    while found := matching_manifests(connection, "*", MANIFESTS_PER_REQUEST, last)[0]:
-        yield from found
-        last = found[-1].key
 
 
 def connect(settings: Settings) -> Connection:
@@ -112,7 +111,7 @@ def _vectors(embedder: Embedder, files: Sequence[Contents]) -> Vectors:
     texts = [
         text
         for file in files
-        for text in embedding_texts(file.entry.path, split_lines(file.text or b""), unpack_outline(file.outline))
+        for text in embedding_texts(file.entry.path, split_lines(file.text or b""), unpack_outline(file.outline))[1:]
     ]
     starts = range(0, len(texts), embedder.batch_size)
     return np.concatenate([embedder.embed_documents(texts[start : start + embedder.batch_size]) for start in starts])

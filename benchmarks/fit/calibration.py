@@ -1,6 +1,9 @@
 """Fit the numbers that turn scores into chances, by maximum likelihood."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
+from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -8,6 +11,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from benchmarks.answers.questions import with_foreign_questions
+from benchmarks.opening import opened
+from benchmarks.quality.checkouts import Checkouts
 from benchmarks.quality.labels import Query
 from benchmarks.quality.metrics import Hit, shows_function
 from vera import Vera
@@ -22,16 +28,26 @@ class Observation(NamedTuple):
     is_foreign: bool  # a question about another repository, which stands for one without an answer
 
 
+def calibrate(checkouts: Checkouts, model: str, indexes: Path) -> None:
+    """Store them in the package. The applications stay out of it, so that they test it."""
+    observations = []
+    for corpus, each in product(with_foreign_questions("functions"), ("none", model)):
+        with opened(checkouts.check_out(corpus), each, indexes) as vera:
+            observations += (seen for query in corpus.queries for seen in observe(vera, query))
+    confidence.CALIBRATION_FILE.write_text(json.dumps(fit(observations), indent=2) + "\n", encoding="utf-8")
+    confidence.calibration.cache_clear()
+
+
 def observe(vera: Vera, query: Query) -> list[Observation]:
     """A query without labels is a foreign one."""
     seen, shortlist = [], search.shortlist
 
-    def record(corpus, queries, best, arguments):
+    def record(hits, queries, best, arguments):
         if best and queries[0].kind == "question":
             is_right = [shows_function(Hit(each.file.path, each.start, each.end), query.labels) for each in best]
             evidence = list(map(confidence.hit_evidence, best)), np.array(is_right), confidence.miss_evidence(best)
             seen.append(Observation(confidence.stage_of(best), *evidence, is_foreign=not query.labels))
-        return shortlist(corpus, queries, best, arguments)
+        return shortlist(hits, queries, best, arguments)
 
     with patch.object(search, "shortlist", record):
         vera.search_code(query.text)

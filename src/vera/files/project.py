@@ -1,8 +1,9 @@
 """What a project calls itself. Its folder's name says nothing: the same files rank the same wherever they lie."""
 
 import re
+from collections.abc import Callable
 
-from vera.store.protocols import Snapshot
+from vera.records import FileEntry
 
 MAX_WORDS = 8
 _HEAD_BYTES = 6000
@@ -20,12 +21,12 @@ _NAMES_IN = {
 }
 
 
-def project_names(snapshot: Snapshot) -> frozenset[str]:
+def project_names(file_at: Callable[[str], FileEntry | None], text: Callable[[FileEntry], bytes]) -> frozenset[str]:
     """By its manifests and its README's title. `@owner/my-app` gives `ownermyapp`, `myapp`, `ownermy`..."""
     names: set[str] = set()
     for path, pattern in _NAMES_IN.items():
-        file = snapshot.file_at(path)
-        if file and (found := re.search(pattern, snapshot.text(file)[:_HEAD_BYTES].decode(errors="replace"))):
+        file = file_at(path)
+        if file and (found := re.search(pattern, text(file)[:_HEAD_BYTES].decode(errors="replace"))):
             words = re.findall(r"[^\W_]+", found[found.lastindex or 0].lower())[-MAX_WORDS:]
             names.update("".join(part) for cut in range(1, len(words) + 1) for part in (words[:cut], words[-cut:]))
     return frozenset(names)
