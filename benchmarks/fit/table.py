@@ -1,12 +1,15 @@
 """Fit every group of the ranker's table of weights."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from benchmarks.fit.examples import Example
 from benchmarks.fit.softmax import Fit
 from vera.search.ranking import Table
 
-# Real issues also shaped the weights of reports, and the project cannot hold them. So those stay near what they are.
+# The project cannot hold real issues, so the weights of reports are drawn towards those of a fit that had some.
+REPORT_PRIOR = json.loads(Path(__file__).with_name("report_prior.json").read_bytes())
 REPORT_PULL = 100.0
 
 
@@ -23,7 +26,7 @@ class TableFit:
                 for of_vectors in (False, True):
                     start = {name: weight for name, weight in groups[group].items() if ("vector" in name) == of_vectors}
                     if start and choices:
-                        prior = groups[group] if kind == "report" else None
+                        prior = REPORT_PRIOR[group] if kind == "report" else None
                         fit = Fit(choices, start, held, prior, REPORT_PULL if prior else 1.0)
                         self._fits.append((kind, group, fit))
                         held = held | fit.weights

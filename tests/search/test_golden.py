@@ -65,7 +65,9 @@ def test_the_answer_is_no_lower_than_its_ranks(vera, with_models, query, answer,
 
 def test_by_default_vectors_count_and_only_a_doubt_gets_the_second_stage(with_models):
     questions = [query for query, *_ in GOLDEN if " " in query]
-    used = [set().union(*(hit.signals for hit in with_models.search_code(query, explain=True).hits)) for query in questions]
+    used = [
+        set().union(*(hit.signals for hit in with_models.search_code(query, explain=True).hits)) for query in questions
+    ]
     assert all("vector" in signals for signals in used)
     assert 3 <= sum("second_stage" in signals for signals in used) <= len(used) - 3
 

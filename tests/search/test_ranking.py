@@ -31,7 +31,7 @@ FIRST_HITS = {
     "retrypolicy": "courier/retry.py RetryPolicy",
     "UploadQueue.send": "web/queue.ts send",
     "make_policy": "tests/test_retry.py make_policy",
-    "'how is a failed request retried with backoff'": "courier/retry.py RetryPolicy",
+    "'how is a request retried with backoff'": "courier/retry.py RetryPolicy",
     "'authentication of requests'": "courier/auth.py sign_request",
     "'web socket masking'": "courier/websocket.py mask_payload",
     "'tests for the retry backoff'": "tests/test_retry.py test_backoff_grows_with_each_retry",

@@ -46,7 +46,9 @@ def answers(vera):
     stats = vera.get_stats().data
     stats = stats["languages"], stats["index_health"] | {"last_change": None}
     return [
-        {(hit.file_path, hit.symbol_name, hit.content) for hit in answer.hits} if tool == "search_code" else (answer.text, answer.hits)
+        {(hit.file_path, hit.symbol_name, hit.content) for hit in answer.hits}
+        if tool == "search_code"
+        else (answer.text, answer.hits)
         for (tool, _), answer in zip(QUESTIONS, found, strict=True)
     ], stats
 

@@ -65,8 +65,9 @@ class TextWriter:
 
     def close(self) -> None:
         with _tantivy_errors():
-            while self._writers:
-                self._writers.pop()[1].wait_merging_threads()
+            writers, self._writers = self._writers, []
+            for _, writer in writers:
+                writer.wait_merging_threads()
 
 
 class Commit:
@@ -183,4 +184,6 @@ def _tantivy_errors() -> Iterator[None]:
         if code := re.search(r"(?:os error|code:) (\d+)", str(error)):
             with storage_errors():
                 raise OSError(int(code[1]), str(error)) from error
-        raise (CannotWrite if "writer was killed" in str(error) else IndexDamaged)(str(error)) from error
+        raise (CannotWrite if re.search("writer was killed|Lockfile", str(error)) else IndexDamaged)(
+            str(error)
+        ) from error
