@@ -1,6 +1,6 @@
 """Golden rankings on real code: packages of Python's own library.
 
-A row is a query, its answer, and its ranks by keywords alone and in the default configuration. There, since tests have no
+A row is a query, its answer, and its ranks by keywords alone and in the default configuration. Since tests have no
 network, both models are built from Vera's own synonyms and the queries' words.
 """
 

@@ -92,7 +92,8 @@ def embed_and_tell(self):
     embed_alongside(self)
     self._embeddings.wait(60)
     with self.index.snapshot() as snapshot:
-        print(snapshot.file_count, vectors.open_vectors(snapshot.revision, self._models.loaded_embedder.key).is_whole.all())
+        made = vectors.open_vectors(snapshot.revision, self._models.loaded_embedder.key)
+        print(snapshot.file_count, made.is_whole.all())
 repository.Repository._embed_alongside = embed_and_tell
 cli.main()
 """

@@ -11,10 +11,13 @@ from vera.files.unwanted import content_exclusion
 from vera.grep.matcher import LineMatcher
 from vera.lookup.order import files_in_order
 from vera.records import FileEntry, LineHit, Outline, Page, Symbol
+from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
 
 LINES_PER_BLOCK = 64
+MAX_KEPT_BYTES = 10_000_000
+MAX_KEPT_FILE_BYTES = 50_000
 MAX_COUNTED_LINES = 1000  # unless the page reaches further
 
 
@@ -26,7 +29,7 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
     for searched, (view, file) in enumerate(candidates):
         if total >= MAX_COUNTED_LINES and total > arguments.offset + arguments.limit:
             return Page(hits, arguments.offset, total, generated_files=generated_files, is_counted=False)
-        source = view.snapshot.text(file) if file.encoding else read_source(view.snapshot.root, file.path)
+        source = view.snapshot.cached(_Scanned).text(view, file)
         starts = matcher.matching_lines(source, deadline)
         if deadline.has_passed():
             notice = f"Partial answer: time ran out after {searched:,} of {len(candidates):,} files. Narrow the path."
@@ -40,13 +43,32 @@ def grep(views: Sequence[View], arguments: RegexArguments, matcher: LineMatcher,
             generated_files += [view.shown_path(file)] if starts else []
             continue
         if on_page := starts[max(0, arguments.offset - total) :][: arguments.limit - len(hits)]:
-            lines, symbol_at = split_lines(source), _symbol_finder(view, file)
+            lines = view.lines(file) if file.encoding else split_lines(source)  # what is shown is checked on disk
+            symbol_at = _symbol_finder(view, file)
             for number in _line_numbers(source, on_page):
                 start, end = max(1, number - context), min(len(lines), number + context)
                 symbol, column = symbol_at(number), (matcher.column(lines[number - 1]) or 0) + 1
                 hits.append(LineHit.of(view.name, file, lines, start, end, symbol, line=number, column=column))
         total += len(starts)
     return Page(hits, arguments.offset, total, generated_files=generated_files)
+
+
+class _Scanned:
+    """The texts that searches of one revision have read. Opening a small file takes longer than searching it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._texts: dict[str, bytes] = {}
+        self._size = 0
+
+    def text(self, view: View, file: FileEntry) -> bytes:
+        if not file.encoding:
+            return read_source(view.snapshot.root, file.path)
+        if (text := self._texts.get(file.path)) is None:
+            text = view.snapshot.text(file)
+            if len(text) < MAX_KEPT_FILE_BYTES and self._size < MAX_KEPT_BYTES:
+                self._texts[file.path] = text
+                self._size += len(text)
+        return text
 
 
 def _may_match(view: View, matcher: LineMatcher) -> list[FileEntry]:

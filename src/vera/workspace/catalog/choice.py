@@ -63,18 +63,19 @@ def _choose(connection: Connection, pattern: str, filters: Filters | None, call:
     if total == 1:
         return first
     if filters is None:
-        problem = f"catalog:{pattern} means {total:,} repositories: {_listed(first, MAX_NAMED)}{', …' * (total > len(first))}."
+        names = _listed(first, MAX_NAMED) + ", …" * (total > len(first))
+        problem = f"catalog:{pattern} means {total:,} repositories: {names}."
         raise VeraError(problem, "This tool takes one, so name it.")
     if total <= most:
         return first
     if named := _named_in_paths(connection, pattern, filters.path):
         return named
-    names, notice = _narrow(connection, pattern, filters, most)
+    chosen, notice = _narrow(connection, pattern, filters, most)
     call.notify(f"catalog:{pattern} means {total:,} repositories. {notice}")
     if isinstance(filters, SearchArguments) and filters.like:
-        names.append(filters.like.partition("/")[0])
+        chosen.append(filters.like.partition("/")[0])
     # An answer that finds nothing still needs a repository to have looked in.
-    return _matching(read_manifests(connection, names), pattern) or first[:1]
+    return _matching(read_manifests(connection, chosen), pattern) or first[:1]
 
 
 def _narrow(connection: Connection, pattern: str, filters: Filters, most: int) -> tuple[list[str], str]:
