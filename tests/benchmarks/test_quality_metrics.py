@@ -121,7 +121,8 @@ def test_a_hit_shows_a_function_if_it_shares_five_lines_and_is_not_too_long(answ
     assert metrics.shows_function(Hit("a", *lines), [Label("a", 1, (answer,))]) is counts
 
 
-def test_a_fix_is_asked_at_its_parent_and_labelled_by_its_source_lines(project, tmp_path):
+def test_a_fix_is_asked_at_its_parent_and_labelled_by_its_source_lines(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("benchmarks.quality.labels.OWN_LABELS", tmp_path)
     project.write("app.py", "".join(f"line{n} = 1\n" for n in range(1, 9))).write(
         "tests/test_app.py", "a = 1\n"
     ).commit()

@@ -16,7 +16,7 @@ from pathlib import Path
 from vera import cli, deadline
 from vera.grep import lines
 real_grep = lines.grep
-def grep(views, arguments, matcher, pool, token):
+def grep(views, arguments, matcher, token):
     mark = lambda event: Path.home() / f"{arguments.pattern} {event}"
     mark("started").touch()
     if arguments.pattern == "slow":
@@ -29,7 +29,7 @@ def grep(views, arguments, matcher, pool, token):
         if token.is_cancelled:
             mark("stopped").touch()
         raise
-    return real_grep(views, arguments, matcher, pool, token)
+    return real_grep(views, arguments, matcher, token)
 lines.grep = grep
 cli.main()
 """

@@ -72,8 +72,10 @@ def test_files_and_their_records(open_store, shop):
     assert {"flask", "sessionstore"} <= snapshot.imported_words(web)
     supertypes = [(file.path, site.value, site.subject) for file, site in snapshot.sites("supertype")]
     assert (supertypes, snapshot.sites("unheard of")) == ([(source[0], "SessionStore", "CachedStore")], [])
-    assert paths(snapshot.files_with("defines", ["login"])) == ["src/web.py"]
-    assert paths(snapshot.files_with("uses", ["purge", "flask"])) == ["src/web.py"]
+    for _ in range(12):  # the catalog answers the later ones in another way
+        assert paths(snapshot.files_with("defines", ["login"])) == ["src/web.py"]
+        assert paths(snapshot.files_with("uses", ["purge", "flask"])) == ["src/web.py"]
+        assert snapshot.files_with("uses", ["purge", "absent"]) == []
     assert snapshot.files_with("uses", []) == []
 
 

@@ -70,8 +70,9 @@ class Links:
         holders = self._corpus.best(
             Terms("body", dict.fromkeys(terms(" ".join(parts)), 1.0), is_flat=True), MAX_CHUNKS_WITH_KEY
         )
-        functions = (place for place in holders if place.file.facts.role == "source" and place.is_function)
-        read = islice(functions, MAX_FUNCTIONS_READ)
+        in_source = [place for place in holders if place.file.facts.role == "source"]
+        self._corpus.expect({place.file for place in in_source})
+        read = islice((place for place in in_source if place.is_function), MAX_FUNCTIONS_READ)
         return [place for place in read if re.search(spelling.encode(), place.text, re.IGNORECASE)]
 
     @cached_property

@@ -8,7 +8,8 @@ from vera.records import Chunk, FileEntry, Import, Local, Names, Outline, Site, 
 from vera.store.errors import IndexDamaged
 
 # A field's value is its terms, joined by spaces. `indexing/documents.py` makes them.
-FILE_FIELDS = ("path", "text", "symbols", "comments", "strings", "defines", "uses")
+NAME_FIELDS = ("defines", "uses")
+FILE_FIELDS = ("path", "text", "symbols", "comments", "strings", *NAME_FIELDS)
 CHUNK_FIELDS = ("body", "name")
 
 

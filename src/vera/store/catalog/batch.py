@@ -13,7 +13,7 @@ from vera.store.catalog.connection import BULK_BYTES, Connection, Json
 from vera.store.catalog.engine import vector_mark
 from vera.store.catalog.manifest import Manifest
 from vera.store.cosines import quantised
-from vera.store.parsed_file import Contents, ParsedFile, unpack_outline
+from vera.store.parsed_file import NAME_FIELDS, Contents, ParsedFile, unpack_outline
 
 # For each file, its chunks' vectors.
 Embed = Callable[[Sequence[Contents]], NDArray[np.float32]]
@@ -66,6 +66,7 @@ def _searchable(contents: Contents) -> Json:
         "defined": " ".join(symbol.name for symbol in unpack_outline(contents.outline).symbols),
         "outline": _binary(contents.outline),
         "names": _binary(contents.names),
+        **{field: _binary(fields[field].encode()) for field in NAME_FIELDS},
         "imports": _binary(contents.imported_words.encode()),
         "sites": _binary(json.dumps(contents.sites).encode()),
     }

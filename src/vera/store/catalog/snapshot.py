@@ -1,6 +1,7 @@
 """A `Snapshot` of a published repository: one manifest, whose documents are read as they are needed."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
@@ -11,11 +12,13 @@ from vera.store.catalog.connection import Connection, Json
 from vera.store.catalog.documents import Documents, entry_of
 from vera.store.catalog.manifest import Manifest
 from vera.store.catalog.queries import has_term, holding
-from vera.store.parsed_file import unpack_names, unpack_outline
+from vera.store.parsed_file import NAME_FIELDS, unpack_names, unpack_outline
 from vera.store.protocols import Engine, Keys, T
 
 BYTES_PER_FILE = 2000  # in memory, with what is worked out from a revision
 UNPACKED_GROWTH = 40
+MIN_LOOK_UPS = 10
+FILES_PER_LOOK_UP = 200  # whose names take about as long to fetch
 FIRST_READ_AHEAD_FILES = 4
 MAX_READ_AHEAD_FILES = 256
 MAX_READ_AHEAD_BYTES = 2_000_000
@@ -30,6 +33,7 @@ class CatalogSnapshot:
         # A part of a file is fetched along with those of the files that followed it in the last list that held it.
         self._lists: dict[int, tuple[Sequence[FileEntry], int]] = {}
         self._read_ahead = FIRST_READ_AHEAD_FILES
+        self._look_ups = Counter[str]()
         self._remembered: dict[Hashable, Any] | None = None
 
     def files(self) -> Sequence[FileEntry]:
@@ -48,7 +52,14 @@ class CatalogSnapshot:
         return any(path in each for each in self.cached(CatalogSnapshot._listing))
 
     def files_with(self, field: str, terms: Collection[str]) -> list[FileEntry]:
-        return self._matching([has_term(field, term) for term in sorted(terms)]) if terms else []
+        """Resolving references looks up thousands of names, so after a few, one request fetches those of all files."""
+        if not terms:
+            return []
+        self._look_ups[field] += 1
+        if field not in NAME_FIELDS or self._look_ups[field] < MIN_LOOK_UPS + self.file_count // FILES_PER_LOOK_UP:
+            return self._matching([has_term(field, term) for term in sorted(terms)])
+        first, *others = (self.cached(CatalogSnapshot._holders, field).get(term, ()) for term in terms)
+        return self._listed(sorted(set(first).intersection(*others), key=attrgetter("path")))
 
     def files_that_may_hold(self, clauses: Sequence[Collection[bytes]]) -> Sequence[FileEntry]:
         return self._matching(holding("content", clauses))
@@ -93,6 +104,15 @@ class CatalogSnapshot:
         rows.sort(key=lambda pair: pair[0].path)
         return {file.path: file for file, why in rows if not why}, {file.path: why for file, why in rows if why}
 
+    def _holders(self, field: str) -> dict[str, list[FileEntry]]:
+        files, holders = self.files(), defaultdict(list)
+        for file, terms in zip(
+            files, self._documents.read("sources", [field], [file.id for file in files]), strict=True
+        ):
+            for term in terms.decode().split():
+                holders[term].append(file)
+        return holders
+
     def _matching(self, filters: list[Json]) -> list[FileEntry]:
         if not filters:
             return list(self.files())
@@ -104,7 +124,7 @@ class CatalogSnapshot:
 
     def _listed(self, files: Iterable[FileEntry]) -> list[FileEntry]:
         listed = list(files)
-        self._lists.update((file.id, (listed, place)) for place, file in enumerate(listed))
+        self._lists.update((file.id, (listed, place)) for place, file in enumerate(listed[:-1]))
         return listed.copy()
 
     def _part(self, field: str, file: FileEntry) -> bytes:

@@ -5,7 +5,7 @@ SQLite's revision has. A reader hides the rest: ids that SQLite has not given ou
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -125,22 +125,21 @@ class TextReader:
         return [id for _, id, _ in self._search(self._visible([self._term(field, term) for term in terms]), most)]
 
     def _scoring(self, query: Terms) -> Query:
-        field, parts = query.field, []
-        for group in query.flat_groups() if query.is_flat else ():
-            parts.append(
-                Query.disjunction_max_query(
-                    [Query.const_score_query(self._term(field, term), weight) for term, weight in group.items()]
-                )
-            )
-        for term, weight in () if query.is_flat else query.weights.items():
-            live, stored = self.frequency(field, term)
-            if live:
-                parts.append(
-                    Query.boost_query(
-                        self._term(field, term), weight * idf(live, self.count) / idf(stored, self._stored)
-                    )
-                )
-        return Query.boolean_query([(Occur.Should, part) for part in parts])
+        if query.is_flat:
+            parts = [self._best_of(query.field, group) for group in query.flat_groups()]
+        else:
+            parts = [self._bm25(query.field, term, weight) for term, weight in query.weights.items()]
+        return Query.boolean_query([(Occur.Should, part) for part in parts if part])
+
+    def _best_of(self, field: str, weights: Mapping[str, float]) -> Query | None:
+        parts = [Query.const_score_query(self._term(field, term), weight) for term, weight in weights.items()]
+        return Query.disjunction_max_query(parts)
+
+    def _bm25(self, field: str, term: str, weight: float) -> Query | None:
+        """With the IDF of the live documents in place of tantivy's."""
+        live, stored = self.frequency(field, term)
+        boost = weight * idf(live, self.count) / idf(stored, self._stored)
+        return Query.boost_query(self._term(field, term), boost) if live else None
 
     def _visible(self, required: Sequence[Query], excluded: Sequence[Query] = ()) -> Query:
         clauses = [*((Occur.Must, each) for each in required), *((Occur.MustNot, each) for each in excluded)]

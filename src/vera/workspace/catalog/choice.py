@@ -50,8 +50,9 @@ def open_published(
 
 
 def _choose(connection: Connection, pattern: str, filters: Filters | None, call: Call) -> list[Manifest]:
-    # A `path` is matched against each repository's list of files, which would take long for many.
-    most = MAX_RANKED if isinstance(filters, SearchArguments) and not filters.path else MAX_UNNARROWED
+    # A `path` needs each repository's list of files, and `dense` all its vectors, which would take long for many.
+    is_light = isinstance(filters, SearchArguments) and not filters.path and filters.method != "dense"
+    most = MAX_RANKED if is_light else MAX_UNNARROWED
     first, total = matching_manifests(connection, pattern, most if filters else MAX_NAMED)
     if old := _listed(unconverted(connection, pattern)):
         problem = f"An earlier version of Vera published {old} in a layout that this one does not search."
