@@ -131,6 +131,22 @@ def test_a_kill_between_tantivys_commit_and_sqlites_needs_no_rebuild(project, fi
     assert list(project.root.glob(".vera/v1/epoch-*")) == epochs
 
 
+def test_the_files_of_a_commit_that_tantivy_never_finished_are_not_in_the_way(project):
+    """The next commit has the same number, and so wants the same name for its list of deleted documents."""
+    for files in (BEFORE, AFTER):
+        lay_out(project, files)
+        project.text("index")
+    (epoch,) = project.root.glob(".vera/v1/epoch-*")
+    earlier = {path: path.read_bytes() for path in epoch.rglob("*") if path.is_file()}
+    project.write("added.py", "def later(): pass\n").text("index")
+    for path, data in earlier.items():
+        if path.name != ".managed.json":  # which lists a file before it is written
+            path.write_bytes(data)
+    (epoch / "index.checksum").unlink()
+    assert [hit["file_path"] for hit in project.json("search", "later")] == ["added.py"]
+    assert epoch.exists()
+
+
 def test_sqlite_losing_commits_that_tantivy_kept_is_seen(project):
     """As after a power cut."""
     lay_out(project, BEFORE)

@@ -45,6 +45,8 @@ class TextWriter:
         with _tantivy_errors():
             indexes = [tantivy.Index.open(str(epoch / name)) for name in FIELDS_BY_FOLDER]
             self._writers = [(index.schema, index.writer(WRITER_BYTES, 1)) for index in indexes]
+            for _, writer in self._writers:
+                writer.garbage_collect_files()  # a killed writer's files have names that this one will want
 
     def drop(self, files: Collection[int], next_id: int) -> None:
         """These files, and what a killed writer added."""
