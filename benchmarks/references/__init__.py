@@ -1,1 +1,1 @@
-"""References against jedi and the TypeScript language service."""
+"""References against each language's own tools, and before and after reformatting."""

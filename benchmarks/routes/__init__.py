@@ -1,1 +1,1 @@
-"""Routes against the lists of the frameworks themselves."""
+"""Routes against the lists of the frameworks themselves, and against the descriptions of APIs."""

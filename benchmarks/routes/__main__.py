@@ -5,21 +5,27 @@
 CLONES holds a checkout of each of `APPLICATIONS`, under its key. CACHE keeps the indexes, the oracles' answers and the
 packages that they need. It takes `go`, `npm`, `uv` with Python 3.13, and Debian's ruby-actionpack and
 golang-github-gin-gonic-gin-dev.
+
+Where the yardstick is an API's description, both sides are spelt as OpenAPI spells a path, without regard to case. Such
+a description leaves out pages and private routes, so those outside the prefixes that it covers are counted apart.
 """
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import tomllib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.routes.listing import route_hits
 from vera import Vera
 
 HERE = Path(__file__).parent.resolve()
-PAGE = 200
+METHODS = ("get", "put", "post", "delete", "options", "head", "patch")
 NODE_PACKAGES = ("next@16.2.6", "typescript@5.9.3")
 
 
@@ -52,9 +58,22 @@ def _gotify(root: Path, cache: Path) -> str:
     return _output(root, cache / "gin_oracle", "router/router.go", "ui/serve.go", **env)
 
 
-def _next(root: Path, cache: Path) -> str:
+def _node(script: str, root: Path, cache: Path) -> str:
     _output(cache, "npm", "install", "--prefix", ".", "--omit=optional", "--ignore-scripts", *NODE_PACKAGES)
-    return _output(root, "node", HERE / "next_oracle.js", NODE_PATH=str(cache / "node_modules"))
+    return _output(root, "node", HERE / script, NODE_PATH=str(cache / "node_modules"))
+
+
+def _openapi(file: str, root: Path, cache: Path) -> str:
+    """From a checked-in document, which may lie within a page."""
+    text = (root / file).read_text(encoding="utf-8")
+    paths = json.JSONDecoder().raw_decode(text, re.search(r'\{\s*"\w+":', text).start())[0]["paths"]
+    return json.dumps([[verb.upper(), path, ""] for path, item in paths.items() for verb in item if verb in METHODS])
+
+
+def _as_in_openapi(path: str) -> str:
+    """`:id`, `{id:int}`, `{id?}` and `{*id}` are all `{id}`."""
+    path = re.sub(r"\{\**(\w+)(?:[:=?](?:[^{}]|\{[^{}]*\})*)?\}", r"{\1}", re.sub(r"(?<=/):(\w+)", r"{\1}", path))
+    return path.lower()
 
 
 class Application(NamedTuple):
@@ -62,6 +81,7 @@ class Application(NamedTuple):
     commit: str
     oracle: Callable[[Path, Path], str]
     empty_setting: str = ""  # a prefix from the environment, which Vera marks as unknown and the oracle leaves unset
+    covers: tuple[str, ...] = ()  # the prefixes of an API's description
 
 
 APPLICATIONS = {
@@ -71,7 +91,22 @@ APPLICATIONS = {
     "healthchecks": Application("healthchecks/healthchecks", "29b5ec2", _healthchecks),
     "linkding": Application("sissbruecker/linkding", "65813a7", _linkding, "settings.LD_CONTEXT_PATH"),
     "gotify": Application("gotify/server", "d543a8a", _gotify),
-    "umami": Application("umami-software/umami", "c0ea3ae", _next),
+    "umami": Application("umami-software/umami", "c0ea3ae", partial(_node, "next_oracle.js")),
+    "mealie": Application(
+        "mealie-recipes/mealie", "b5643a9", partial(_openapi, "docs/docs/overrides/api.html"), covers=("/api/",)
+    ),
+    "documenso": Application(
+        "documenso/documenso",
+        "7533016",
+        partial(_node, "documenso_oracle.js"),
+        "basePath",
+        covers=("/api/v1/", "/api/v2/"),
+    ),
+    "komga": Application("gotson/komga", "cba53ed", partial(_openapi, "komga/docs/openapi.json"), covers=("/api/",)),
+    "kavita": Application("Kareadita/Kavita", "857e419", partial(_openapi, "openapi.json"), covers=("/",)),
+    "radarr": Application(
+        "Radarr/Radarr", "1b9662d", partial(_openapi, "src/Radarr.Api.V3/openapi.json"), covers=("/",)
+    ),
 }
 
 
@@ -79,15 +114,10 @@ def listed_by_vera(root: Path) -> dict[tuple[str, str], set[str]]:
     """The handlers of each method and path."""
     found: dict[tuple[str, str], set[str]] = {}
     with Vera(root) as vera:
-        offset = 0
-        while hits := vera.structural_search(kind="routes", scope="source", limit=PAGE, offset=offset).hits:
-            for route in (hit.details for hit in hits):
-                for method in str(route["method"]).split(","):
-                    path = str(route["route"]).removesuffix("(.:format)")
-                    found.setdefault((method, path), set()).add(str(route["handler"]))
-            if len(hits) < PAGE:
-                break
-            offset += PAGE
+        for route in (hit.details for hit in route_hits(vera, scope="source")):
+            for method in str(route["method"]).split(","):
+                path = str(route["route"]).removesuffix("(.:format)")
+                found.setdefault((method, path), set()).add(str(route["handler"]))
     return found
 
 
@@ -112,17 +142,21 @@ def main() -> None:
             found = {
                 (method, path.replace(f"/{{?{setting}}}", "") or "/"): each for (method, path), each in found.items()
             }
+        if covers := APPLICATIONS[name].covers:
+            expected = {(method, _as_in_openapi(path)): each for (method, path), each in expected.items()}
+            found = {(method, _as_in_openapi(path)): each for (method, path), each in found.items()}
+        outside = {each for each in found.keys() - expected.keys() if covers and not each[1].startswith(covers)}
         right = expected.keys() & found.keys()
         named = [each for each in right if expected[each]]
         wrong_handlers = [each for each in named if expected[each] not in found[each]]
         handlers = f", {len(named) - len(wrong_handlers)} of {len(named)} handlers right" if named else ""
         share = len(right) / len(expected)
-        print(
-            f"{name}: {len(right)} of {len(expected)} routes ({share:.1%}), {len(found) - len(right)} added{handlers}"
-        )
+        added = f"{len(found) - len(right) - len(outside)} added"
+        added += f", {len(outside)} outside {' and '.join(covers)}" if outside else ""
+        print(f"{name}: {len(right)} of {len(expected)} routes ({share:.1%}), {added}{handlers}", flush=True)
         if options.misses:
             for route in sorted(expected.keys() ^ found.keys()):
-                print("  missed" if route in expected else "  added", *route)
+                print("  missed" if route in expected else "  outside" if route in outside else "  added", *route)
             for route in sorted(wrong_handlers):
                 print("  handler", *route, expected[route], "is not", *found[route])
 
