@@ -3,9 +3,9 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import TypeVar
 
 # After the deadline, the time left to put a partial answer together.
 GRACE_SECONDS = 2.0
@@ -13,7 +13,6 @@ GRACE_SECONDS = 2.0
 MAX_FILE_SECONDS, MAX_FILE_SHARE = 15.0, 1 / 3
 
 T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Stopped(Exception):
@@ -29,7 +28,6 @@ class Deadline:
         self._gathering_until: float | None = None
         share = min(MAX_FILE_SECONDS, MAX_FILE_SHARE * seconds)
         self._seconds_left: dict[str, float] = defaultdict(lambda: share)
-        self._partial_values: dict[Hashable, Any] = {}
 
     @property
     def is_partial(self) -> bool:
@@ -88,18 +86,6 @@ class Deadline:
             self._gathering_until = outer
             self._seconds_left[path] -= time.monotonic() - started
         return found
-
-    def remembered(self, shared: dict[Key, T], key: Key, compute: Callable[[], T]) -> T:
-        """From a cache that later calls read too, and which therefore takes nothing from a call that was cut short."""
-        if key in shared:
-            return shared[key]
-        if (own_key := (id(shared), key)) not in self._partial_values:
-            value = compute()
-            if not self.is_partial:
-                return shared.setdefault(key, value)
-            self._partial_values[own_key] = shared, value  # with the cache, so that its id stays its own
-        kept: T = self._partial_values[own_key][1]
-        return kept
 
     def checked(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:

@@ -52,11 +52,11 @@ class Chunk(NamedTuple):
 class Site(NamedTuple):
     """A place that structural search lists, or a fact that one is worked out from."""
 
-    kind: str  # "supertype", "package", or one of those that `syntax/sites.py` makes
+    kind: str  # "supertype", "package", "env", "sql", or "may.KIND" for a file that may hold such marks
     line: int
     end: int
-    value: str  # the supertype, the variable, the statement, or a packed record
-    subject: str  # a route's handler, or the subtype
+    value: str  # the supertype, the package, the variable or the statement
+    subject: str  # the subtype
 
 
 class Import(NamedTuple):
@@ -67,13 +67,19 @@ class Import(NamedTuple):
 
 
 class Local(NamedTuple):
-    """A parameter, variable or field, with its type where the source states or constructs one."""
+    """A field, or a variable that markup declares."""
 
     offset: int
     name: str
-    type: str
-    start: int = 0  # with `end`, the offsets between which a variable is seen, where the language's query marks them
-    end: int = 0
+    type: str  # where a convention gives it, and no expression does: `Order` or `Order[]`
+
+
+class Injection(NamedTuple):
+    """Code in another language than its file's."""
+
+    start: int
+    end: int
+    language: str
 
 
 class Names(NamedTuple):
@@ -83,6 +89,7 @@ class Names(NamedTuple):
     imports: list[Import]
     locals: list[Local]
     fields: list[Local]
+    injections: list[Injection]
     inert: list[int]  # sorted start, end, start, end...: comments, strings, labels and the names of definitions
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from harness import Project
 
+from vera.graph.frameworks.records import Handler, Route
+from vera.graph.frameworks.urls import routes_for_url
 from vera.records import FileEntry
-from vera.references.frameworks.records import Handler, Route
-from vera.references.frameworks.urls import routes_for_url
 from vera.syntax.languages import languages
 
 MARK = re.compile(r" *«([^»]+)»")

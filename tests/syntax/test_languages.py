@@ -4,10 +4,16 @@ import os
 import random
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from vera.errors import VeraError
+from vera.graph.code import Code
+from vera.graph.evaluator.variables import names_in, source_of
+from vera.records import FileEntry, Outline
+from vera.store.fact_cache import FactCache
+from vera.syntax import marks
 from vera.syntax.captures import COMPANION_CAPTURES, LEADING_CAPTURES
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language, language_named, languages
@@ -17,6 +23,29 @@ from vera.syntax.query_files import query_parts
 FIXTURES = Path(__file__).parents[1] / "languages"
 DOCS_PAGE = Path(__file__).parents[2] / "docs" / "languages.md"
 NAMES = [name for name in languages() if name != PLAIN_TEXT.name]
+
+
+def code_of(source, parsed, language):
+    file = FileEntry(0, "sample", language.name, "source", False, len(source), 0, 0, "", "")
+    outline = Outline(parsed.symbols, [])
+    return Code(
+        SimpleNamespace(
+            text=lambda _: source, names=lambda _: parsed.names, outline=lambda _: outline, facts=FactCache()
+        ),
+        file,
+    )
+
+
+def bound_names(source, parsed, language):
+    """What the expression form declares, each with its stated type."""
+    for each in code_of(source, parsed, language).within(0, len(source)):
+        if (
+            each.kind == "name"
+            and (origin := source_of(each))
+            and origin.holder.kind != "assign"
+            and each in names_in(origin.target)
+        ):
+            yield each, " ".join(origin.annotation.text.split())[:40] if origin.annotation else ""
 
 
 def describe(source, language):
@@ -35,12 +64,9 @@ def describe(source, language):
         (line_of(i.offset), " ".join(filter(None, ["import", i.name, "from", i.module, i.alias and f"as {i.alias}"])))
         for i in names.imports
     ]
+    facts += [(line_of(v.offset), f"local {v.name} {v.type}") for v in names.locals]
     facts += [
-        (
-            line_of(v.offset),
-            f"local {v.name} {v.type}".strip() + f" in {line_of(v.start)}-{line_of(v.end)}" * bool(v.end),
-        )
-        for v in names.locals
+        (line_of(name.start), f"binds {name.text} {stated}") for name, stated in bound_names(source, parsed, language)
     ]
     facts += [(line_of(v.offset), f"field {v.name} {v.type}") for v in names.fields]
     facts += [
@@ -72,6 +98,9 @@ def test_fixture_gives_its_expected_facts(name):
             part.query.capture_name(index) for part in query_parts(name) for index in range(part.query.capture_count)
         }
         assert {capture for capture in used if capture[0] != "_"} <= LEADING_CAPTURES | COMPANION_CAPTURES
+        queries = [part.query for part in query_parts(name, "frameworks")]
+        used = {query.capture_name(index) for query in queries for index in range(query.capture_count)}
+        assert {each for each in used if each[0] != "_"} <= {*marks.LEADING_CAPTURES, *marks.COMPANION_CAPTURES}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -85,6 +114,8 @@ def test_half_edited_files_give_consistent_facts(name):
             assert 1 <= symbol.start <= symbol.line <= symbol.signature_end <= symbol.end <= text.count("\n") + 1
         assert parsed.names.inert == sorted(parsed.names.inert)
         assert len(parsed.names.inert) % 2 == 0
+        code = code_of(text.encode(), parsed, languages()[name])
+        assert all(0 <= each.start <= each.end <= len(code.source) for each in code.within(0, len(code.source)))
 
 
 @pytest.mark.parametrize(
@@ -152,10 +183,14 @@ def test_no_two_rows_share_a_way_to_recognise_files():
         assert sorted(values) == sorted({value.lower() for value in values})
 
 
+def all_parts(name):
+    return [*query_parts(name), *query_parts(name, "frameworks")]
+
+
 def docs_row(row):
-    source = "\n".join(part.source for part in query_parts(row.name)) if row.grammar else ""
+    source = "\n".join(part.source for part in all_parts(row.name)) if row.grammar else ""
     for guest in re.findall(r'#set! language "(\w+)"', source):
-        source += "\n".join(part.source for part in query_parts(guest))
+        source += "\n".join(part.source for part in all_parts(guest))
     used = set(re.findall(r"(?:@|\?P<)([a-z]+)", re.sub(r"(?m)^\s*;.*", "", source)))
     files = [f".{extension}" for extension in (*row.extensions, *row.claims) if extension != "*"] + list(row.filenames)
     cells = [row.title, " ".join(f"`{file}`" for file in files), "sections" if row.sections else "yes"]

@@ -11,13 +11,13 @@ from vera.errors import VeraError, some_of
 from vera.files.explain import relative_path
 from vera.files.globs import glob_matcher
 from vera.files.selection import Selection
+from vera.graph.subject import definitions_meant
 from vera.impact.comparison import compare
 from vera.impact.diff import Diff
 from vera.impact.records import Change, ChangedFile, Comparison, Edit, Version
 from vera.indexing.pool import WorkerPool
 from vera.lookup.definitions import Definition, similar_names
 from vera.records import NAMESPACE_KINDS, FileEntry, Symbol
-from vera.references import definitions_meant
 from vera.store.view import View
 from vera.system.process import WorkerDied
 

@@ -114,7 +114,7 @@ def _callers(breaks: Sequence[Break], reach: Reach) -> Iterator[Caller]:
     for caller in sorted([*(each.caller for each in breaks), *reach.callers], key=_urgency):
         first.setdefault((caller.file.path, caller.line), caller)
     for caller in first.values():
-        line = reach.resolver.table.code(caller.file).lines[caller.line - 1]
+        line = reach.evaluator.table.code(caller.file).lines[caller.line - 1]
         yield caller._replace(content=line.decode(errors="replace"))
 
 

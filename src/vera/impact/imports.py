@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from posixpath import basename, commonprefix, splitext
 
+from vera.graph.evaluator.evaluator import Evaluator
 from vera.lookup.mentions import files_mentioning
 from vera.records import FileEntry, Import
-from vera.references import Resolver
 from vera.syntax.languages import languages
 from vera.terms import name_keys
 
@@ -15,10 +15,10 @@ _ENDS_OF_DOTS = (b"..'", b'.."', b"./'", b'./"', b"'.'", b'"."')
 
 
 class Imports:
-    def __init__(self, resolver: Resolver) -> None:
-        self._scopes = resolver.scopes
-        self._snapshot = resolver.table.snapshot
-        self._deadline = resolver.table.deadline
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._scopes = evaluator.scopes
+        self._snapshot = evaluator.table.snapshot
+        self._deadline = evaluator.table.deadline
         self._importers: dict[str, list[FileEntry]] = {}
 
     def importers(self, file: FileEntry) -> list[FileEntry]:

@@ -9,6 +9,7 @@ from vera.files.roles import scope_of
 from vera.impact.records import ChangedFile, Version
 from vera.indexing.documents import imported_words
 from vera.records import FileEntry, Names, Outline, Site
+from vera.store.fact_cache import FactCache
 from vera.store.filters import FileFilter
 from vera.store.protocols import Snapshot
 from vera.store.view import View
@@ -42,6 +43,7 @@ class _Overlay:
             for path, parsed in self._parsed.items()
         }
         self._cache: dict[Hashable, Any] = {}
+        self.facts = FactCache()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._now, name)

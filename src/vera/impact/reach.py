@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
+from vera.graph.call_tree import CallTree
+from vera.graph.edges import Edge
+from vera.graph.evaluator.resolution import Place
+from vera.graph.links import Link
 from vera.impact.breaks import Break
 from vera.impact.commands import is_runnable
 from vera.impact.imports import Imports
@@ -17,7 +21,6 @@ from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
 from vera.records import VALUE_KINDS, FileEntry, Symbol
-from vera.references import CallTree, Link, Place, Use
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -67,8 +70,8 @@ class Reach:
         self._depth = depth
         self._deadline = deadline
         self._tree = CallTree([view], ReferenceArguments(depth=2), deadline)
-        self.resolver = self._tree.resolver(view)
-        self.imports = Imports(self.resolver)
+        self.evaluator = self._tree.graph(view).evaluator
+        self.imports = Imports(self.evaluator)
         self._queue: list[tuple[bool, int, bool, int, int, Step]] = []
         self._numbers = count()
         self._followed: set[tuple[str, str]] = set()
@@ -108,9 +111,9 @@ class Reach:
         if file.comparison.runs_differently or file.status == "renamed" or is_named_in_strings(entry):
             yield Step(entry, None, file.path)
         # A route's handler may have no name, and so be no symbol.
-        code = self.resolver.table.code(entry)
+        code = self.evaluator.table.code(entry)
         for line in file.comparison.touched_lines if entry.scope == "source" else ():
-            link = Link(self._view, entry, Use(line, code.line_start(line + 1) - 2, "use", True, None))
+            link = Link(self._view, Edge(entry, line, code.line_start(line + 1) - 2, "use", True))
             if (handler := self._tree.caller(link)) and handler.symbol != link.test_or_symbol:
                 yield Step(entry, handler.symbol, handler.symbol.name)
 
@@ -126,7 +129,7 @@ class Reach:
 
     def _follow(self, step: Step) -> None:
         if step.symbol is None and is_named_in_strings(step.file):
-            for link in links_to_file(self._view, self.resolver, step.file):
+            for link in links_to_file(self._view, self.evaluator, step.file):
                 self._arrive(step, link, is_listed=not step.is_implied)
             return
         if step.symbol is None:
@@ -139,17 +142,17 @@ class Reach:
         links = [link for link in links if link.symbol != step.symbol or link.file != step.file]
         if self._is_test_file(step.file):
             # Other files seldom use a test file's helpers, so a call that only shares the name is of something else.
-            links = [link for link in links if link.use.is_certain or link.file == step.file]
+            links = [link for link in links if link.edge.is_certain or link.file == step.file]
         for link in links:
             self._arrive(step, link, is_listed=not step.is_implied)
         # Nothing depends on a new symbol yet, unless a framework finds it.
-        is_called = any(link.use.is_certain for link in links) or (_key(step) in self._added and not step.symbol.role)
+        is_called = any(link.edge.is_certain for link in links) or (_key(step) in self._added and not step.symbol.role)
         for each in self._unnamed_ways_to(step, step.symbol, is_called):
             self._push(each)
 
     def _unnamed_ways_to(self, step: Step, symbol: Symbol, is_called: bool) -> Iterator[Step]:
         """Through the method that it overrides, or else, if the language or a framework calls it, what holds it."""
-        place, types = Place(step.file, symbol), self.resolver.types
+        place, types = Place(step.file, symbol), self.evaluator.types
         owners = [each for each in types.owner(place).places if each.symbol.line] if symbol.owner else []
         for base in types.ancestors(owners[0]).types[1:] if owners and symbol.kind == "method" else ():
             for file, overridden in types.member_of(base, symbol.name).places:
@@ -160,21 +163,21 @@ class Reach:
         yield step._replace(file=file, symbol=around, depth=step.depth + 1, is_certain=False, is_implied=True)
 
     def _arrive(self, step: Step, link: Link, *, is_listed: bool) -> None:
-        is_certain, holder = step.is_certain and link.use.is_certain, link.test_or_symbol
+        is_certain, holder = step.is_certain and link.edge.is_certain, link.test_or_symbol
         test = holder.name if holder and holder.role == "test" else ""
-        is_request = bool(link.route) and link.use.kind == "call"
-        route = link.route if is_request else step.route
-        kind = "request" if is_request else link.use.kind
+        is_request = bool(link.edge.route) and link.edge.kind == "call"
+        route = link.edge.route if is_request else step.route
+        kind = "request" if is_request else link.edge.kind
         self.touches[link.file.path].append(Touch(step, kind, is_certain, route, test))
         if is_listed:
-            place = link.file, link.use.line, link.symbol, link.use.kind, step.name
-            self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.route))
+            place = link.file, link.edge.line, link.symbol, link.edge.kind, step.name
+            self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.edge.route))
         following = step._replace(file=link.file, depth=step.depth + 1, is_certain=is_certain, route=route)
         if not is_named_in_strings(link.file) and (caller := self._tree.caller(link)):
             # What uses a table of routes does not run their handlers.
             if caller.symbol.kind not in VALUE_KINDS or (link.file.path, _key(step)) not in self._tables:
                 self._push(following._replace(symbol=caller.symbol))
-        elif link.file.scope != "tests" and not test and (link.file.path, link.use.line) not in self._route_lines:
+        elif link.file.scope != "tests" and not test and (link.file.path, link.edge.line) not in self._route_lines:
             is_implied = step.is_implied or not is_named_in_strings(link.file)
             self._push(following._replace(symbol=None, is_implied=is_implied))
 

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
+from vera.graph.edges import Edge
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.links import Link
 from vera.lookup.definitions import find_definitions
 from vera.lookup.mentions import files_mentioning
 from vera.records import FileEntry
-from vera.references import Link, Resolver, Use
 from vera.store.view import View
 from vera.syntax.languages import languages
 from vera.syntax.spelling import spelled
@@ -23,18 +25,18 @@ def is_named_in_strings(file: FileEntry) -> bool:
     return language.category == "data" or (language.fragments and not language.component)
 
 
-def links_to_file(view: View, resolver: Resolver, template: FileEntry) -> Iterator[Link]:
+def links_to_file(view: View, evaluator: Evaluator, template: FileEntry) -> Iterator[Link]:
     if stem := basename(template.path).partition(".")[0].lstrip("_"):  # a partial is named without its underscore
-        yield from _by_string(view, resolver, template, stem)
-        yield from _by_convention(view, resolver, template, stem)
+        yield from _by_string(view, evaluator, template, stem)
+        yield from _by_convention(view, evaluator, template, stem)
 
 
-def _by_string(view: View, resolver: Resolver, template: FileEntry, stem: str) -> Iterator[Link]:
+def _by_string(view: View, evaluator: Evaluator, template: FileEntry, stem: str) -> Iterator[Link]:
     """`shop/bill.html` is certain. `shop/bill` may mean it, and so may `shop.bill` or `bill` in a call that renders."""
     name = re.escape(stem.encode(errors="replace"))
     quoted = re.compile(rb"""["'`]([\w./-]{0,200}?%b(?:\.[\w.]{1,30})?)["'`]""" % name)
     for file in _files_naming(view, template, stem):
-        code = resolver.table.code(file)
+        code = evaluator.table.code(file)
         for found in quoted.finditer(code.source):
             start, written = found.start(), found[1].decode().lstrip("./")
             is_whole = "." in written and f"/{written}." in f"/{template.path}."
@@ -42,7 +44,7 @@ def _by_string(view: View, resolver: Resolver, template: FileEntry, stem: str) -
             is_path = "/" in written and not is_url
             is_rendered = is_path or _BEFORE_A_TEMPLATE.search(code.source, start - _MAX_BYTES_BEFORE, start)
             if is_whole or (is_rendered and f"/{template.folder}/{stem}".endswith("/" + written.replace(".", "/"))):
-                yield Link(view, file, Use(code.line(start), start, "use", is_whole, None))
+                yield Link(view, Edge(file, code.line(start), start, "use", is_whole))
 
 
 def _files_naming(view: View, template: FileEntry, stem: str) -> list[FileEntry]:
@@ -54,10 +56,10 @@ def _files_naming(view: View, template: FileEntry, stem: str) -> list[FileEntry]
     return files[:MAX_NAMING_FILES]
 
 
-def _by_convention(view: View, resolver: Resolver, template: FileEntry, stem: str) -> Iterator[Link]:
+def _by_convention(view: View, evaluator: Evaluator, template: FileEntry, stem: str) -> Iterator[Link]:
     """`views/users/show` belongs to `UsersController.show`."""
     if "views" in template.folder.lower().split("/"):
         action = f"{spelled(basename(template.folder), '{Name}Controller')}.{stem}"
-        for _, file, symbol in find_definitions([view], action, resolver.table.deadline):
-            offset = resolver.table.code(file).line_start(symbol.line)
-            yield Link(view, file, Use(symbol.line, offset, "use", False, None))
+        for _, file, symbol in find_definitions([view], action, evaluator.table.deadline):
+            offset = evaluator.table.code(file).line_start(symbol.line)
+            yield Link(view, Edge(file, symbol.line, offset, "use", False))

@@ -9,7 +9,17 @@ from pathlib import Path
 
 import xxhash
 
-_SHAPING_CODE = ("syntax", "store", "indexing", "files", "secrets", "system/encoding.py", "terms.py", "records.py")
+_SHAPING_CODE = (
+    "syntax",
+    "store",
+    "indexing",
+    "files",
+    "manifests/data.py",
+    "secrets",
+    "system/encoding.py",
+    "terms.py",
+    "records.py",
+)
 _SHAPING_PACKAGES = ("tree_sitter", "chardet", "pystemmer", "tantivy")  # by their start, which takes in the grammars
 
 # Tokenising would cost a command more than its search. These err towards keeping a comment.

@@ -7,13 +7,13 @@ from vera.files.roles import is_generated, scope_of
 from vera.files.source import UNSETTLED, digest_of, read_bytes, split_lines, to_source
 from vera.files.unwanted import content_exclusion
 from vera.indexing.documents import documents_of, imported_words
+from vera.manifests.data import manifest_problems
 from vera.records import FileEntry, Outline
 from vera.secrets.tokens import masked_source
 from vera.store.parsed_file import Contents, ParsedFile, pack
 from vera.store.trigrams import trigram_filter
 from vera.syntax.chunks import cut_chunks
 from vera.syntax.languages import PLAIN_TEXT, detect_language
-from vera.syntax.manifests import manifest_problems
 from vera.syntax.parse import parse
 from vera.system.encoding import detect_encoding
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vera.deadline import Deadline
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.homes import homes_meant
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
-from vera.references import Resolver, homes_meant
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 from vera.terms import split_identifier
@@ -55,14 +56,14 @@ def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -
     supertypes = defaultdict(set)
     for file, site in snapshot.sites("supertype"):
         supertypes[file].add(site.value)
-    resolver = Resolver(snapshot, deadline)
+    evaluator = Evaluator(snapshot, deadline)
 
     def edges_from(file: FileEntry) -> Iterator[tuple[FileEntry, Symbol, float]]:
         for name in sorted(_named(snapshot, file) | supertypes[file]):
             definitions = definers.get((languages()[file.language].family, name), {})
             if not definitions or file in definitions:
                 continue
-            targets = sorted(homes_meant(resolver, file, name) & definitions.keys(), key=lambda each: each.path)
+            targets = sorted(homes_meant(evaluator, file, name) & definitions.keys(), key=lambda each: each.path)
             if len(targets) <= MAX_DEFINERS:
                 yield from ((target, definitions[target], 1 / len(targets)) for target in targets)
 
@@ -84,8 +85,7 @@ def _exported(symbols: list[Symbol]) -> list[Symbol]:
 def _named(snapshot: Snapshot, file: FileEntry) -> set[str]:
     """A plain word such as `get` counts only where it is imported: it is as likely some library's."""
     names = snapshot.names(file)
-    types = {word for variable in (*names.locals, *names.fields) for word in re.findall(r"\w+", variable.type)}
-    distinctive = {name for name in {*names.calls, *types} if name[:1].isupper() or len(split_identifier(name)) > 1}
+    distinctive = {name for name in names.calls if name[:1].isupper() or len(split_identifier(name)) > 1}
     return distinctive | {re.split(r"\W+", each.name or each.module)[-1] for each in names.imports}
 
 

@@ -9,13 +9,13 @@ from vera.arguments import OverviewArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.explain import relative_path
+from vera.graph.graph import Graph
+from vera.manifests.builds import read_manifests
 from vera.overview.centrality import central_files
 from vera.overview.entry_points import entry_points
 from vera.overview.folders import file_weight, folder_map
-from vera.overview.manifests import read_manifests
 from vera.overview.readme import description
 from vera.records import FileEntry, Symbol
-from vera.references import env_reads, routes, sql_statements
 from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -92,8 +92,9 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
     graphed = source[:MAX_GRAPH_FILES]
     imported = Counter(each.module for file in deadline.checked(graphed) for each in snapshot.names(file).imports)
     paths = {file.path for file in source}
-    route_counts = Counter(sorted(each.file.path for each in routes(snapshot, deadline) if each.file.path in paths))
-    variables = {site.value for file, site, _ in env_reads(snapshot, deadline) if file.path in paths}
+    graph = Graph(snapshot, deadline)
+    route_counts = Counter(sorted(each.file.path for each in graph.routes.all() if each.file.path in paths))
+    variables = {site.value for file, site, _ in graph.env_reads() if file.path in paths}
     return {
         "root": str(snapshot.root),
         "path": folder,
@@ -107,7 +108,7 @@ def _map(snapshot: Snapshot, folder: str, files: Sequence[FileEntry], deadline: 
         "entry_points": entry_points(snapshot, folder, source),
         "routes": dict(route_counts.most_common()),
         "env_variables": sorted(filter(_ENV_VARIABLE.fullmatch, variables)),
-        "sql_statements": sum(file.path in paths for file, _ in sql_statements(snapshot, deadline)),
+        "sql_statements": sum(file.path in paths for file, _ in graph.statements()),
         "ranked_files": len(graphed) if len(graphed) < len(source) else None,
         "central_files": _central_files(snapshot, graphed, deadline),
     }

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.errors import some_of
+from vera.graph.call_tree import MAX_LISTED, CallTree
+from vera.graph.links import Link, tests_among
+from vera.graph.subject import definitions_meant
+from vera.graph.targets import is_known_to_all
 from vera.lookup.definitions import Definition, similar_names
 from vera.lookup.mentions import mentions
 from vera.lookup.names import last_name, split_name
 from vera.lookup.pages import page_of
 from vera.lookup.symbols import files_using
 from vera.records import LineHit, Page
-from vera.references.call_tree import MAX_LISTED, CallTree
 from vera.references.hits import CalleeDefinition, ReferenceHit
-from vera.references.links import Link, tests_among
 from vera.references.strings import may_mean, mentions_in_strings
-from vera.references.subject import definitions_meant
-from vera.references.targets import is_known_to_all
 from vera.store.view import View
 from vera.syntax.languages import language_named, languages
 
@@ -49,7 +49,7 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
     if not arguments.callees and not arguments.lang and (others := _other_languages(views, query, definitions)):
         notices.append(f"Left out: the same name in {', '.join(others)}. Set lang to list those uses.")
-    certain_count = sum(link.use.is_certain for link in links)
+    certain_count = sum(link.edge.is_certain for link in links)
     listed = 0 if tree.is_tree else min(MAX_LISTED, max(0, certain_count - arguments.offset) + MAX_LISTED_UNCERTAIN)
     on_page = links[arguments.offset : arguments.offset + arguments.limit]
     with_routes = {id(link) for link in on_page if not link.callee and link.file.scope == "source"}
@@ -76,7 +76,7 @@ def _mentions(
     views: Sequence[View], query: str, definitions: Sequence[Definition], links: Sequence[Link], deadline: Deadline
 ) -> list[LineHit]:
     name = last_name(definitions[0].symbol.name if definitions else query)
-    known = {(link.view.name, link.file.path, link.use.line) for link in links}
+    known = {(link.view.name, link.file.path, link.edge.line) for link in links}
     known |= {(each.view.name, each.file.path, each.symbol.line) for each in definitions}
     in_strings = mentions_in_strings(views, name, definitions, known, deadline)
     if links or in_strings:
@@ -109,11 +109,13 @@ def _distinct(definitions: Sequence[Definition]) -> list[Definition]:
 
 
 def _hit(tree: CallTree, link: Link, is_ambiguous: bool, with_route: bool) -> ReferenceHit:
-    view, file, use = link.view, link.file, link.use
-    code = tree.resolver(view).table.code(file)
+    view, file, use = link.view, link.file, link.edge
+    code = tree.graph(view).table.code(file)
     before = code.source[code.line_start(use.line) : use.offset]
     fields: dict[str, Any] = {"line": use.line, "column": len(before.decode(errors="replace")) + 1}
-    fields |= {"kind": use.kind, "certain": use.is_certain, "route": link.route or None}
+    fields |= {"kind": use.kind, "certain": use.is_certain, "route": use.route or None}
+    if use.via not in ("call", "http"):
+        fields["hop"] = use.label or use.via
     if link.callee:
         fields["callee"] = link.callee
         fields["definitions"] = [

@@ -21,6 +21,7 @@ class ReferenceHit(LineHit):
     definitions: Sequence[CalleeDefinition] | None = None  # that the callee is, or may be
     refers_to: str | None = None  # which of several definitions is used, where that is certain
     route: str | None = None  # "METHOD /path", where an HTTP request or a route makes the link
+    hop: str | None = None  # such as "event order.shipped", where no call makes the link
     serves: str | None = None  # "METHOD /path", where the symbol that it lies in is a route's handler
     depth: int | None = None  # this and the rest are set in a tree
     via: str | None = None  # the symbol that it uses, or that calls it

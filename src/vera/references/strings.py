@@ -1,17 +1,18 @@
 """Where config files and strings hold a name. A program may reach the symbol through these, but nothing proves it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
 
 from vera.deadline import Deadline
+from vera.graph.code import Code
 from vera.lookup.definitions import Definition
 from vera.lookup.mentions import MAX_FILES_WITH_MENTIONS, files_mentioning
 from vera.lookup.names import last_name
 from vera.lookup.order import file_order
 from vera.records import TYPE_KINDS, FileEntry, LineHit
-from vera.references.resolve.code import COMMENT_OPENERS, Code
 from vera.store.view import View
 from vera.syntax.languages import languages
 from vera.terms import split_identifier, terms
@@ -106,6 +107,6 @@ def _in_file(view: View, file: FileEntry, name: str) -> Iterator[LineHit]:
 
 def _is_a_string(code: Code, offset: int) -> bool:
     """Rather than a comment, a doc string or the path of an import."""
-    start = code.inert_start(offset)
+    start = code.names.inert[bisect_right(code.names.inert, offset) - 1]
     is_import = any(code.line(each.offset) == code.line(offset) and each.module for each in code.names.imports)
-    return not is_import and not code.source.startswith((*COMMENT_OPENERS, b'"""'), start)
+    return not is_import and not code.source.startswith((b"//", b"/*", b"#", b"--", b'"""'), start)

@@ -1,12 +1,19 @@
 """Symbols that nothing refers to. In doubt a symbol counts as used, since the list is read as "safe to delete"."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
+from vera.graph.edges import Edge
+from vera.graph.evaluator.resolution import Place
+from vera.graph.evaluator.variables import variable_at
+from vera.graph.frameworks.conventions import Conventions
+from vera.graph.graph import Graph
+from vera.graph.languages import dialect_of
+from vera.graph.occurrences import Occurrences
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name, spelling
 from vera.lookup.order import files_in_order
@@ -14,15 +21,8 @@ from vera.lookup.pages import page_of
 from vera.lookup.skipped import names_in_skipped_files
 from vera.lookup.symbols import files_using
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Hit, Page, Symbol
-from vera.references.frameworks.conventions import Conventions
-from vera.references.frameworks.names import Names
-from vera.references.frameworks.rows import rules
 from vera.references.hits import UnusedHit
-from vera.references.occurrences import Occurrences, Use
-from vera.references.resolve.resolution import Place
-from vera.references.resolve.resolver import Resolver
 from vera.references.text_uses import TextUses
-from vera.store.protocols import Snapshot
 from vera.store.view import View
 from vera.syntax.languages import languages
 
@@ -38,8 +38,6 @@ MAX_SUBTYPES = 20
 MAX_LISTED = 50
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|[/_.])(?:settings|conf|config)(?:/\w+)?\.\w+$")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
-_MADE_BASE = re.compile(rb"[\w \t]*class \w+(?:\((?:[\w.]+,\s*)*\(?| extends | < )[\w.]+\(")
-_PRIVATE = re.compile(rb"\b(?:file)?private\b")
 
 
 def list_unused(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
@@ -85,23 +83,21 @@ def _is_judged(file: FileEntry, arguments: StructuralArguments) -> bool:
 
 class _Liveness:
     def __init__(self, view: View, others: Sequence[View], deadline: Deadline) -> None:
-        self._snapshot = view.snapshot
         self._others = others
-        self._resolver = Resolver(view.snapshot, deadline)
-        self._table = self._resolver.table
-        self._conventions = Conventions(self._resolver)
-        self._members: dict[str, dict[str, list[Symbol]]] = {}
+        self._graph = Graph(view.snapshot, deadline)
+        self._evaluator = self._graph.evaluator
+        self._table = self._evaluator.table
+        self._conventions = Conventions(self._evaluator, self._graph.routes, self._graph.handlers)
         self._loaded_by_name: dict[Place, bool] = {}
         self._all_unused: dict[object, bool] = {}
-        self._names = Names(self._resolver)
         self._texts = TextUses(self._table)
 
     def verdicts(self, file: FileEntry) -> list[tuple[Symbol, str]]:
         """A file's symbols without a reference, each with `UNUSED` or the reason why it may be used all the same."""
-        deadline, known = self._table.deadline, self._snapshot.cached(_verdicts_by_path)
+        deadline = self._table.deadline
         # Once routes or uses have been cut short, a symbol that lacks a reference may not lack one.
         sure = takewhile(lambda _: not deadline.ran_out, self._judge(file))
-        found = deadline.remembered(known, file.path, lambda: deadline.gather(sure, file.path))
+        found = self._table.remembered((UNUSED, file), lambda: deadline.gather(sure, file.path))
         return [
             (symbol, verdict)
             for symbol, verdict in found
@@ -110,7 +106,7 @@ class _Liveness:
 
     def _judge(self, file: FileEntry) -> Iterator[tuple[Symbol, str]]:
         overloads: dict[str, list[Place]] = {}
-        for symbol in self._snapshot.outline(file).symbols:
+        for symbol in self._table.outline(file):
             overloads.setdefault(symbol.qualified_name, []).append(Place(file, symbol))
         dead_until = 0  # what a dead definition holds goes with it
         for places in (
@@ -147,7 +143,7 @@ class _Liveness:
         # In a subclass, the name of its base resolves to the constructor.
         members = self._members_of(home, places[0].symbol.qualified_name) if places[0].symbol.kind in TYPE_KINDS else []
         search = Occurrences(
-            self._resolver, name, [*places, *(Place(home, each) for each in members if each.name == name)]
+            self._evaluator, name, [*places, *(Place(home, each) for each in members if each.name == name)]
         )
         files = sorted(search.files(), key=lambda file: file.path != home.path)
         for file in files:
@@ -157,7 +153,7 @@ class _Liveness:
                     return True
         return False
 
-    def _is_its_own(self, use: Use, places: Sequence[Place]) -> bool:
+    def _is_its_own(self, use: Edge, places: Sequence[Place]) -> bool:
         """Inside the definition, or in its file's list of exports."""
         entry = self._table.code(places[0].file).imports_by_offset.get(use.offset)
         is_export = entry is not None and not entry.module and not entry.alias
@@ -173,7 +169,11 @@ class _Liveness:
             return ""
         if symbol.kind in TYPE_KINDS and self._may_be_scanned_for(place):
             return INHERITED
-        if self._is_put_on_an_object(place) or self._is_asked_of_any_object(place):
+        if (
+            next(self._graph.hops_to(place, []), None)
+            or self._is_put_on_an_object(place)
+            or self._is_asked_of_any_object(place)
+        ):
             return ""
         if self._table.is_member(place) and symbol.kind not in TYPE_KINDS and not self._is_private(place):
             if symbol.kind in VALUE_KINDS:  # a setting or an enum's member, often read without its name
@@ -190,13 +190,16 @@ class _Liveness:
         is_candidate = languages()[place.file.language].family == "dotnet" and not place.symbol.name.endswith(
             "Exception"
         )
-        return is_candidate and self._resolver.types.ancestors(place).is_open
+        return is_candidate and self._evaluator.types.ancestors(place).is_open
 
     def _is_put_on_an_object(self, place: Place) -> bool:
         """As a callback is in `task.onDone = ...`, for whoever holds the object."""
-        code, offset, *_ = self._names.of_place(place)
         parent = self._table.parent(place)
-        return code.receiver_end(offset) is not None and bool(parent and parent.kind in CALLABLE_KINDS)
+        return bool(
+            parent
+            and parent.kind in CALLABLE_KINDS
+            and self._table.code(place.file).declared(place.symbol).is_member_name
+        )
 
     def _is_asked_of_any_object(self, place: Place) -> bool:
         """By an interface that needs no declaring, or by a bare word in a block that may run on any object."""
@@ -206,9 +209,9 @@ class _Liveness:
             owners = (self._table.parent(each) for each in self._table.named(name, file) if each != place)
             is_declaration = (own := self._table.parent(place)) and own.kind == "interface"
             return not is_declaration and any(each and each.kind == "interface" for each in owners)
-        users = files_using(self._snapshot, name) if language.family in rules().bare_calls else []
+        users = self._table.using(name) if dialect_of(file).bare_calls else []
         return any(
-            code.receiver_end(offset) is None and not code.variables(name)
+            not (use := code.name_at(offset, name)).is_member_name and not variable_at(code, use, name)
             for code in map(self._table.code, users)
             for offset in code.uses(name)
             if code.file != file or not symbol.start <= code.line(offset) <= symbol.end
@@ -216,11 +219,11 @@ class _Liveness:
 
     def _has_made_base(self, place: Place) -> bool:
         """Such as `with_metaclass(Meta, Base)`, which only the running program knows."""
-        code = self._table.code(place.file)
-        return bool(_MADE_BASE.match(code.source, code.line_start(place.symbol.line)))
+        whole = self._table.code(place.file).definition(place.symbol) if place.symbol.line else None
+        return bool(whole and any(each.kind == "call" for each in whole.each("base")))
 
     def _verdict_by_owner(self, member: Place) -> str | None:
-        types, name = self._resolver.types, last_name(member.symbol.name)
+        types, name = self._evaluator.types, last_name(member.symbol.name)
         for owner in types.owner(member).places:
             ancestors, is_open = types.ancestors(owner)
             # A mixin's member may answer to another supertype of the types that mix it in.
@@ -238,8 +241,8 @@ class _Liveness:
         return None
 
     def _direct_subtypes(self, owner: Place) -> list[Place]:
-        sites = self._snapshot.cached(_sites_by_supertype).get(last_name(owner.symbol.name), [])[:MAX_SUBTYPES]
-        return [each for file, subtype in sites for each in self._table.in_file(last_name(subtype), file)]
+        sites = self._table.subtype_sites(last_name(owner.symbol.name))[:MAX_SUBTYPES]
+        return [each for file, site in sites for each in self._table.in_file(last_name(site.subject), file)]
 
     def _is_loaded_by_name(self, owner: Place) -> bool:
         """Whatever loads a type from a setting also knows which members to call."""
@@ -279,23 +282,9 @@ class _Liveness:
         return any(each.role in ("decorated", "test") or each.name.lower() == "main" for each in members)
 
     def _is_private(self, place: Place) -> bool:
-        code, line = self._table.code(place.file), place.symbol.line
-        return bool(_PRIVATE.search(code.source, code.line_start(line), code.line_start(line + 1)))
+        name = self._table.code(place.file).declared(place.symbol)
+        heads = takewhile(lambda each: each.kind != "type", name.ancestors())
+        return any(word in ("private", "fileprivate") for each in heads for word in each.words)
 
     def _members_of(self, file: FileEntry, owner: str) -> list[Symbol]:
-        if file.path not in self._members:
-            self._members = {file.path: defaultdict(list)}
-            for symbol in self._snapshot.outline(file).symbols:
-                self._members[file.path][symbol.owner].append(symbol)
-        return self._members[file.path][owner]
-
-
-def _verdicts_by_path(snapshot: Snapshot) -> dict[str, list[tuple[Symbol, str]]]:
-    return {}
-
-
-def _sites_by_supertype(snapshot: Snapshot) -> dict[str, list[tuple[FileEntry, str]]]:
-    found = defaultdict(list)
-    for file, site in snapshot.sites("supertype"):
-        found[site.value].append((file, site.subject))
-    return found
+        return [each for each in self._table.outline(file) if each.owner == owner]

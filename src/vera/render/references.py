@@ -9,7 +9,8 @@ from itertools import accumulate, groupby
 from vera.arguments import ReferenceArguments
 from vera.errors import some_of
 from vera.records import LineHit
-from vera.references import ReferenceHit, References
+from vera.references.find import References
+from vera.references.hits import ReferenceHit
 from vera.render.answer import Answer, answer_with_page, footer
 from vera.render.budget import MIN_HIT_CHARS, as_many_as_fit
 from vera.render.lists import by_file, lines_by_file, own_line, render_mentions
@@ -93,7 +94,7 @@ def _total(found: References, arguments: ReferenceArguments) -> str:
 
 def _use(hit: ReferenceHit) -> str:
     notes = [f"in {shown_symbol(hit)}"] if hit.symbol_name else []
-    notes += filter(None, [hit.serves])
+    notes += filter(None, [hit.hop, hit.serves])
     if hit.refers_to and "." in hit.refers_to:
         notes.append(f"is {short_name(hit.refers_to)}")
     return own_line(hit) + (f"  [{'; '.join(notes)}]" if notes else "")
@@ -133,8 +134,8 @@ def _callee(hit: ReferenceHit) -> str:
     places = hit.definitions or ()
     shown = [f"{short_name(each['name'])} {label(each['file_path'])}:{each['line']}" for each in places]
     text = " or ".join(shown[:MAX_SHOWN_DEFINITIONS]) + (" or others" if len(places) > MAX_SHOWN_DEFINITIONS else "")
-    if hit.route and not text.startswith(hit.route):  # inline code is named after its route
-        text = f"{text}  [{hit.route}]" if text else hit.route
+    if (way := hit.route or hit.hop) and not text.startswith(way):  # inline code is named after its route or its key
+        text = f"{text}  [{way}]" if text else way
     return text if hit.certain else f"maybe {text}"
 
 
@@ -160,7 +161,7 @@ def _caller(hit: ReferenceHit) -> str:
     """Outside any symbol, the line itself says what the caller is, such as a route."""
     place = f"{shown_path(hit)}:{hit.line}"
     text = f"{shown_symbol(hit)} {place}" if hit.symbol_name else f"{place}  {own_line(hit)}"
-    routes = dict.fromkeys(each for each in (hit.route, hit.serves) if each)
+    routes = dict.fromkeys(each for each in (hit.route, hit.hop, hit.serves) if each)
     text += "".join(f"  [{route}]" for route in routes)
     return text if hit.certain else f"maybe {text}"
 

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from vera.graph.frameworks.records import INLINE
 from vera.records import CALLABLE_KINDS, Hit
-from vera.references import INLINE, UnusedHit
+from vera.references.hits import UnusedHit
 from vera.render.budget import as_many_as_fit, largest_count
 from vera.render.lists import by_file, own_line
 from vera.render.text import label, one_line, shown_path, shown_symbol, window

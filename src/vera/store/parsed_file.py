@@ -4,7 +4,7 @@ import json
 import zlib
 from typing import Any, NamedTuple
 
-from vera.records import Chunk, FileEntry, Import, Local, Names, Outline, Site, Symbol
+from vera.records import Chunk, FileEntry, Import, Injection, Local, Names, Outline, Site, Symbol
 from vera.store.errors import IndexDamaged
 
 # A field's value is its terms, joined by spaces. `indexing/documents.py` makes them.
@@ -40,23 +40,23 @@ class ParsedFile(NamedTuple):
     skipped: str = ""
 
 
-def pack(record: Outline | Names) -> bytes:
+def pack(record: object) -> bytes:
     text = json.dumps(record, separators=(",", ":"), check_circular=False)
     return zlib.compress(text.encode(), level=3, wbits=12)  # most records are smaller than the default window
 
 
 def unpack_outline(packed: bytes) -> Outline:
-    symbols, chunks = _unpack(packed)
+    symbols, chunks = unpack(packed)
     return Outline(list(map(Symbol._make, symbols)), list(map(Chunk._make, chunks)))
 
 
 def unpack_names(packed: bytes) -> Names:
-    calls, imports, variables, fields, inert = _unpack(packed)
-    as_local = Local._make
-    return Names(calls, list(map(Import._make, imports)), [*map(as_local, variables)], [*map(as_local, fields)], inert)
+    calls, imports, variables, fields, injections, inert = unpack(packed)
+    variables, fields = ([*map(Local._make, each)] for each in (variables, fields))
+    return Names(calls, [*map(Import._make, imports)], variables, fields, [*map(Injection._make, injections)], inert)
 
 
-def _unpack(packed: bytes) -> Any:
+def unpack(packed: bytes) -> Any:
     try:
         return json.loads(zlib.decompress(packed))
     except (zlib.error, TypeError) as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from vera.records import FileEntry, Names, Outline, Site
+from vera.store.fact_cache import FactCache
 from vera.store.filters import FileFilter
 from vera.store.parsed_file import ParsedFile
 
@@ -82,6 +83,9 @@ class Snapshot(Protocol):
     file_count: int
 
     @property
+    def facts(self) -> FactCache: ...
+
+    @property
     def engine(self) -> Engine: ...
 
     @property
@@ -122,7 +126,7 @@ class Snapshot(Protocol):
     def sites(self, kind: str) -> list[tuple[FileEntry, Site]]: ...
 
     def project_names(self) -> Collection[str]:
-        """See `files/project.py`."""
+        """See `manifests/project.py`."""
 
     def cached(self, compute: "Callable[[Snapshot, *Keys], T]", *keys: *Keys) -> T:
         """`compute(self, *keys)`, computed once for a revision. The value must not keep the snapshot."""

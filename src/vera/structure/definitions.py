@@ -9,13 +9,13 @@ from typing import NamedTuple
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError
+from vera.graph.subject import definitions_meant, definitions_named
 from vera.lookup.definitions import name_meant, similar_names
 from vera.lookup.names import last_name
 from vera.lookup.order import in_turns
 from vera.lookup.pages import generated_among
 from vera.lookup.places import files_at, read_place, symbol_on
 from vera.records import CALLABLE_KINDS, FileEntry, Hit, Page, Passage, Symbol
-from vera.references import definitions_meant, definitions_named
 from vera.store.view import View
 
 MAX_NAMES = 32

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.evaluator.resolution import Place
+from vera.graph.languages import dialect_of
+from vera.graph.subject import definitions_meant
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using, symbols_named
 from vera.records import NAMESPACE_KINDS, Hit, Page, Site
-from vera.references import Place, Resolver, definitions_meant
 from vera.store.view import View
 from vera.structure.sites import FoundSite, in_order, page_of_sites, sites_of_kind
 from vera.syntax.languages import languages
@@ -28,15 +31,15 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
     direct += _through_aliases(views, name, by_supertype, deadline)
-    resolvers = {view.name: Resolver(view.snapshot, deadline) for view in views}
+    evaluators = {view.name: Evaluator(view.snapshot, deadline) for view in views}
     meant = [each for each in definitions_meant(views, query, deadline) if each.symbol.kind in NAMESPACE_KINDS]
     if query != name:
-        direct = [each for each in direct if _extends_one_of(each, meant, resolvers[each.view.name])]
+        direct = [each for each in direct if _extends_one_of(each, meant, evaluators[each.view.name])]
     by_subtype = {_subtype(each): each for each in direct}
     for interface in meant:
         language = languages()[interface.file.language]
-        if language.embedding or (language.structural_types and not direct):
-            for found in _implicit(interface, resolvers[interface.view.name]):
+        if dialect_of(interface.file).has_implicit_interfaces or (language.structural_types and not direct):
+            for found in _implicit(interface, evaluators[interface.view.name]):
                 direct += [found] if by_subtype.setdefault(_subtype(found), found) is found else []
     direct = in_order(direct)
     return page_of_sites([*direct, *_descendants(direct, by_supertype, deadline)], arguments)
@@ -52,17 +55,17 @@ def _through_aliases(
                     yield from (each for each in by_supertype.get(imported.alias, ()) if each.file is file)
 
 
-def _extends_one_of(found: FoundSite, meant: Sequence[Definition], resolver: Resolver) -> bool:
+def _extends_one_of(found: FoundSite, meant: Sequence[Definition], evaluator: Evaluator) -> bool:
     """In doubt it does."""
-    supertype = resolver.types.supertype(found.file, found.site)
+    supertype = evaluator.types.supertype(found.file, found.site)
     places = {Place(each.file, each.symbol) for each in meant if each.view is found.view}
     return not supertype.is_certain or not places or not places.isdisjoint(supertype.places)
 
 
-def _implicit(interface: Definition, resolver: Resolver) -> Iterator[FoundSite]:
+def _implicit(interface: Definition, evaluator: Evaluator) -> Iterator[FoundSite]:
     """Where an interface need not be named, the types that have a method for each of its own."""
     view, home, symbol = interface
-    for file, subtype in resolver.subtypes.implementers(Place(home, symbol)):
+    for file, subtype in evaluator.subtypes.implementers(Place(home, symbol)):
         site = Site("supertype", subtype.line, subtype.line, symbol.name, subtype.name)
         yield FoundSite(view, file, site, via="its method names")
 

@@ -52,7 +52,7 @@ KINDS = {
         "SQL statements",
         "Query builders and ORMs are not listed: try search_code.",
     ),
-    "unused": Kind("vera.references:list_unused", "Unused symbols", "To check one name, try find_references."),
+    "unused": Kind("vera.references.unused:list_unused", "Unused symbols", "To check one name, try find_references."),
     "pattern": Kind(
         "vera.structure.patterns:list_pattern_matches",
         "Matches",

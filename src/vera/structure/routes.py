@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
+from vera.graph.frameworks.records import Route
+from vera.graph.frameworks.urls import routes_for_url
+from vera.graph.graph import Graph
 from vera.lookup.order import file_order
 from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page, Symbol
-from vera.references import Route, routes, routes_for_url
 from vera.store.view import View
 from vera.structure.hits import RouteHit
 
@@ -37,7 +39,7 @@ class _Found(NamedTuple):
 
 
 def list_routes(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
-    found = [_Found(view, route.file, route) for view in views for route in routes(view.snapshot, deadline)]
+    found = [_Found(view, route.file, route) for view in views for route in Graph(view.snapshot, deadline).routes.all()]
     found.sort(key=lambda each: (each.order, each.route.line))
     if arguments.symbol_type:
         found = [each for each in found if arguments.wants_symbol(each.symbol)]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
+from vera.graph.graph import Graph
 from vera.lookup.order import file_order
 from vera.lookup.pages import generated_among, page_of
 from vera.records import FileEntry, Hit, Page, Site, Symbol
-from vera.references import sql_statements
 from vera.store.view import View
 from vera.structure.hits import SqlHit, SubtypeHit
 
@@ -19,7 +19,7 @@ class FoundSite(NamedTuple):
     file: FileEntry
     site: Site
     via: str | None = None  # of a subtype
-    key_offset: int | None = None  # of an env read
+    default: str | None = None  # of an env read
 
     @property
     def symbol(self) -> Symbol | None:
@@ -28,7 +28,7 @@ class FoundSite(NamedTuple):
 
 def list_statements(views: Sequence[View], arguments: StructuralArguments, deadline: Deadline) -> Page[Hit]:
     statements = in_order(
-        [FoundSite(view, *each) for view in views for each in sql_statements(view.snapshot, deadline)]
+        [FoundSite(view, *each) for view in views for each in Graph(view.snapshot, deadline).statements()]
     )
     wanted = " ".join(arguments.query.lower().split())
     holding = [each for each in statements if wanted in each.site.value.lower()]

@@ -3,42 +3,29 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from io import BytesIO
 from itertools import accumulate
 from operator import itemgetter
-from typing import NamedTuple, cast
 
-from tree_sitter import Node, Parser, QueryCursor, Range
+from tree_sitter import Node, Parser, Range
 from tree_sitter_language_pack import get_language
 
-from vera.records import SYMBOL_KINDS
-from vera.syntax import frameworks
-from vera.syntax.embedded import SPACES, parsed_text
+from vera.records import SYMBOL_KINDS, Injection
+from vera.syntax.embedded import parsed_text
 from vera.syntax.languages import Language, languages
-from vera.syntax.query_files import QueryPart, query_parts
+from vera.syntax.query_files import Match, QueryPart, query_parts
 from vera.syntax.spelling import spelled
-
-Match = dict[str, list[Node]]
 
 LEADING_CAPTURES = frozenset(
     {f"definition.{kind}" for kind in SYMBOL_KINDS}
-    | {"scope", "entry", "override", "callback", "test", "decorator", "modifier"}
+    | {"scope", "entry", "override", "callback", "function", "test", "decorator", "modifier"}
     | {"comment", "string", "code", "ignore", "call", "inject"}
-    | {"import", "import.module", "import.all", "local", "locals", "outer"}
+    | {"import", "import.module", "import.all", "local"}
     | {"field", "field.assigned", "supertype", "package"}
-    | frameworks.LEADING_CAPTURES
 )
-COMPANION_CAPTURES = frozenset(
-    {"name", "body", "owner", "end", "module", "alias", "type", "value", "site"} | frameworks.COMPANION_CAPTURES
-)
+COMPANION_CAPTURES = frozenset({"name", "body", "owner", "end", "module", "alias", "type", "site"})
 MAX_INJECTION_DEPTH = 4
-MAX_HEREDOC_BYTES = 20_000
-MAX_SEPARATE_LINES = 200
-MAX_GAP_BYTES = 1000
-MAX_TYPE_LENGTH = 100
 _QUOTED = re.compile(r"""R"(\w*)\((.*)\)\1"|[A-Za-z@$~]{0,3}#*("{3}|'{3}|["'`])(.*)\3#*|:(\w+[?!]?)""", re.DOTALL)
-_HEREDOC_OPENER = re.compile(r"""<<[<~-]?["']?(\w+)""")
 _INDENT = re.compile(rb"[ \t]*")
 
 
@@ -53,8 +40,8 @@ class Captures:
         self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate(map(len, BytesIO(source + b"\n")), initial=0))
         self._parsed_text, self.markup = parsed_text(source, language)
-        if language.joined:
-            self._parsed_text = re.sub(language.joined.encode(), _as_one_line, self._parsed_text)
+        self.injections: list[Injection] = []
+        self.may_mark: set[str] = set()  # the kinds of framework queries that its text sets off
         self.roots: list[Node] = []  # the file's, then those of the code in other languages that it holds
         self.has_errors = self._collect(language, None)
         self._collect_injections(language)
@@ -78,13 +65,6 @@ class Captures:
         """Its value by the template that the pattern sets under the capture's name."""
         return spelled(self.value(match, capture), self.settings[number].get(capture))
 
-    def stated_type(self, number: int, match: Match) -> str:
-        """The members of a type that is written out between braces are fields of their own."""
-        if "type" not in match:
-            return ""
-        head, brace, rest = self.spelled(number, match, "type").partition("{")
-        return (f"{head}{{}}{rest.rpartition('}')[2]}" if brace else head)[:MAX_TYPE_LENGTH]
-
     def is_markup(self, offset: int) -> bool:
         return bisect_right(self.markup, offset) % 2 == 1
 
@@ -92,9 +72,6 @@ class Captures:
         text = self.text(node).strip()
         if text.isidentifier():
             return text
-        if opener := _HEREDOC_OPENER.match(text):
-            following = self.source[node.start_byte : node.start_byte + MAX_HEREDOC_BYTES].decode(errors="replace")
-            return re.split(rf"\n[ \t]*{opener[1]}\b", following, maxsplit=1)[0].partition("\n")[2]
         quoted = _QUOTED.fullmatch(text)
         return quoted[quoted.lastindex or 0] if quoted else text
 
@@ -124,6 +101,7 @@ class Captures:
                 node, number = found[span]
                 guest = languages()[str(self.settings[number]["language"])]
                 has_errors = self._collect(guest, [node.range])
+                self.injections.append(Injection(*span, guest.name))
                 # Template expressions and macro bodies need not be whole programs.
                 self.has_errors |= has_errors and guest is not host and "fragment" not in self.settings[number]
             seen.update(found)
@@ -133,18 +111,13 @@ class Captures:
         parser = Parser(get_language(language.grammar), included_ranges=ranges)  # type: ignore[arg-type]
         root = parser.parse(self._parsed_text).root_node
         self.roots.append(root)
-        earlier_comments = len(self.matches["comment"])
-        root_for_sites = None
+        span = root.byte_range if ranges else (0, len(self.source))
         for part in query_parts(language.name):
-            if part.trigger and not part.trigger.search(self.source, *(root.byte_range if ranges else ())):
-                continue
-            if part.finds_sites and not root_for_sites:
-                comments = [
-                    node for _, match in self.matches["comment"][earlier_comments:] for node in match["comment"]
-                ]
-                text = _without_comments_among_arguments(self._parsed_text, comments)
-                root_for_sites = root if text == self._parsed_text else parser.parse(text).root_node
-            self._run(part, root_for_sites if root_for_sites and part.finds_sites else root)
+            if part.is_set_off(self.source, *span):
+                self._run(part, root)
+        for part in query_parts(language.name, "frameworks"):
+            if not part.finds <= self.may_mark and part.is_set_off(self.source, *span):
+                self.may_mark |= part.finds
         return root.has_error
 
     def _run(self, part: QueryPart, root: Node) -> None:
@@ -152,48 +125,7 @@ class Captures:
             self._first_patterns[part] = len(self.settings)
             self.settings += part.settings
         first, matches = self._first_patterns[part], self.matches
-        found = QueryCursor(part.query).matches(root)
-        if part.scans:
-            found = [(number, each) for number, match in found for each in self._scanned(first + number, match)]
-        for number, match in found:
+        for number, match in part.matches(root, self.source):
             for capture in match:
                 if capture in LEADING_CAPTURES:
                     matches[capture].append((first + number, match))
-
-    def _scanned(self, number: int, match: Match) -> Iterator[Match]:
-        """The match itself, or one for each hit of its pattern's `scan` regex, whose groups are captures."""
-        if not (pattern := self.settings[number].get("scan")):
-            yield match
-            return
-        span = match["_text"][0].byte_range if "_text" in match else (0, len(self.source))
-        for hit in re.compile(pattern.encode()).finditer(self.source, *span):
-            groups = (name for name, text in hit.groupdict().items() if text)
-            yield match | {name.replace("_", "."): [cast(Node, _Span(*hit.span(name)))] for name in groups}
-
-
-def _as_one_line(lines: re.Match[bytes]) -> bytes:
-    return lines[0][:1] + lines[0][1:].replace(b"\n", b" ") if lines[0].count(b"\n") > MAX_SEPARATE_LINES else lines[0]
-
-
-def _without_comments_among_arguments(source: bytes, comments: list[Node]) -> bytes:
-    """A pattern finds an argument by its position, and would count a comment as one."""
-    text = bytearray(source)
-    for comment in comments:
-        start, end = comment.byte_range
-        if text[max(0, start - MAX_GAP_BYTES) : start].rstrip().endswith((b"(", b",")):
-            parent = comment.parent
-            if parent and source.startswith(b"(", parent.start_byte):
-                text[start:end] = source[start:end].translate(SPACES)
-    return bytes(text)
-
-
-class _Span(NamedTuple):
-    """Stands in for a node where the grammar has none."""
-
-    start_byte: int
-    end_byte: int
-    parent: None = None
-
-    @property
-    def byte_range(self) -> tuple[int, int]:
-        return self.start_byte, self.end_byte

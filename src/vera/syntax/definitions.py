@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
-from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from vera.records import CALLABLE_KINDS, SYMBOL_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol
-from vera.syntax.captures import Captures, Match
+from vera.syntax.captures import Captures
 from vera.syntax.nesting import Nesting
+from vera.syntax.query_files import Match
 
 MAX_NAME_LENGTH = 200
 MAX_SIGNATURE_LINES = 12
@@ -35,7 +35,7 @@ def find_extents(captures: Captures) -> list[Extent]:
     imported = {node.start_byte for node in import_nodes(captures)}
     by_name_offset: dict[int, Extent] = {}
     clause_parents = {}
-    for number, capture, match in sorted(found, key=itemgetter(0)):
+    for number, capture, match in sorted(found, key=lambda each: ("first" not in captures.settings[each[0]], each[0])):
         if "name" not in match or (offset := (name_node := match["name"][0]).start_byte) in by_name_offset:
             continue
         name = " ".join(captures.unquoted(name_node).split())[:MAX_NAME_LENGTH]
@@ -56,7 +56,7 @@ def find_extents(captures: Captures) -> list[Extent]:
 def build_symbols(captures: Captures, extents: list[Extent], preamble: "Preamble") -> list[tuple[Extent, Symbol]]:
     roles = {node.start_byte: role for role in ("entry", "override", "test") for node in captures.nodes(role)}
     callbacks = {node.start_byte for node in captures.nodes("callback")}
-    functions = Nesting(node.byte_range for node in captures.nodes("locals") if callbacks)
+    functions = Nesting(node.byte_range for node in captures.nodes("function") if callbacks)
     symbols = []
     enclosing: list[tuple[Extent, str]] = []
     for extent in extents:

@@ -21,6 +21,7 @@ _LINE_OF_A_STRING = re.compile(rb"((?:[^\\]++|\\[^n])++)|\\n")
 _ESCAPES = re.compile(rb'(?:\\")++|\\.')
 _TIMED = re.compile(rb"%(?:time|timeit|prun)(?: -\w ?\d*)* +")
 _CELL_DEPTH = 2
+MAX_SEPARATE_LINES = 200
 
 
 class Piece(NamedTuple):
@@ -38,7 +39,11 @@ def parsed_text(source: bytes, language: Language) -> tuple[bytes, list[int]]:
         markup = [0, *(offset for span in spans for offset in span), len(source)]
     for pattern in language.blank:
         text = re.sub(pattern.encode(), lambda found: found[0].translate(SPACES), text, flags=re.MULTILINE)
-    return text, markup
+    return re.sub(language.joined.encode(), _as_one_line, text) if language.joined else text, markup
+
+
+def _as_one_line(lines: re.Match[bytes]) -> bytes:
+    return lines[0][:1] + lines[0][1:].replace(b"\n", b" ") if lines[0].count(b"\n") > MAX_SEPARATE_LINES else lines[0]
 
 
 def _embedded_code(source: bytes, language: Language) -> tuple[bytes, list[tuple[int, int]]]:

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from vera.records import FileEntry
 from vera.syntax.languages import Language
 
-SCOPE_KINDS = frozenset({"function", "type", "block", "loop"})
 CALL_KINDS = frozenset({"call", "new", "tag"})
+_QUOTES = b"\"'`"
 _START = attrgetter("start")
 
 
@@ -18,7 +18,7 @@ class Origin(Protocol):
     language: Language
     source: bytes
 
-    def forms(self, start: int, end: int, language: str, *, is_node: bool) -> Sequence[Sequence[Any]]: ...
+    def forms(self, whole: "Expression") -> Sequence[Sequence[Any]]: ...
 
 
 class Expression:
@@ -47,17 +47,56 @@ class Expression:
         return self.origin.language
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
     def text(self) -> str:
         return self.origin.source[self.start : self.end].decode(errors="replace")
+
+    @property
+    def content(self) -> str:
+        """Of a string or a symbol, without its quotes and with its holes as they are written."""
+        if self.kind == "string" and self.parts:
+            first, last = self.parts[0], self.parts[-1]
+            opening = self.origin.source[self.start : first.start]
+            # A hole's own brackets lie outside its expression.
+            start = first.start if first.kind == "text" else self.start + max(map(opening.rfind, _QUOTES)) + 1
+            closing = self.origin.source[last.end : self.end].rstrip(_QUOTES) if last.kind != "text" else b""
+            return (self.origin.source[start : last.end] + closing).decode(errors="replace")
+        text = self.text
+        if self.kind == "string" and text[-1:] in "\"'`" and text:
+            return text[text.index(text[-1]) :].strip(text[-1])
+        return text.strip(":\"' ") if self.kind == "symbol" else text
+
+    @property
+    def entries(self) -> "dict[str, Expression]":
+        """The labelled arguments of a call, or an object's values by their keys. `{ a }` stands for `{ a: a }`."""
+        found = {}
+        for part in self.parts:
+            if part.kind == "pair" and (key := part.part("key")):
+                found[key.content] = part.part("value") or key
+            elif self.kind == "object" and (name := part if part.kind == "name" else part.part("name")):
+                found[name.text] = part
+        return found
+
+    @property
+    def positional(self) -> "list[Expression]":
+        return [each for each in self.arguments if each.kind != "pair"]
 
     @property
     def parts(self) -> "list[Expression]":
         if self._parts is None:
             forms = self._forms
-            if forms is None or self.kind in ("code", "file"):
-                forms = self.origin.forms(self.start, self.end, self.grammar, is_node=self.kind == "other")
+            if forms is None or self.kind == "code":
+                forms = self.origin.forms(self)
             self._parts = [Expression(self.origin, form, self) for form in forms]
         return self._parts
+
+    def holding(self, parts: "list[Expression]") -> "Expression":
+        """For one that is made up, to stand for some parts of another."""
+        self._parts = parts
+        return self
 
     def part(self, role: str) -> "Expression | None":
         for part in self.parts:
@@ -93,7 +132,7 @@ class Expression:
                 pending += each.parts[::-1]
 
     def holds(self, other: "Expression") -> bool:
-        return self.origin is other.origin and self.start <= other.start and other.end <= self.end
+        return self.file is other.file and self.start <= other.start and other.end <= self.end
 
     # What follows reads names, members and calls alike, as the links of a chain such as `a.b(c).d`.
 
@@ -101,7 +140,11 @@ class Expression:
     def callee(self) -> "Expression | None":
         """Without its type arguments."""
         callee = self.part("callee")
-        is_generic = callee and callee.kind == "index" and (self.kind == "new" or "<" in callee.words)
+        is_generic = (
+            callee
+            and callee.kind == "index"
+            and (self.kind == "new" or "<" in callee.words or self.language.static_modules)
+        )
         return callee.part("receiver") if callee and is_generic else callee
 
     @property
@@ -126,6 +169,11 @@ class Expression:
         return self.role == "name" and self.parent is not None and self.parent.kind == "member"
 
     @property
+    def is_scoped(self) -> bool:
+        """Whether it is the name after `::`."""
+        return self.is_member_name and self.origin.source.endswith(b"::", 0, self.start)
+
+    @property
     def whole(self) -> "Expression":
         """Of a member's name, the member."""
         return self.parent if self.parent and self.is_member_name else self
@@ -140,7 +188,12 @@ class Expression:
 
     @property
     def arguments(self) -> "list[Expression]":
-        return self.each("argument")
+        """Also a macro's."""
+        found = self.each("argument")
+        if len(found) == 1 and found[0].kind == "code":
+            found = found[0].parts
+            return found[0].each("item") if len(found) == 1 and found[0].span == found[0].parent.span else found  # type: ignore[union-attr]
+        return found
 
     @property
     def chain(self) -> "list[Expression]":

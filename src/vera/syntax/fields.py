@@ -1,12 +1,10 @@
-"""Captured fields: their types, and the symbols that they are."""
+"""Captured fields, and the symbols that they are."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from vera.records import NAMESPACE_KINDS, VALUE_KINDS, Local, Symbol
+from vera.records import NAMESPACE_KINDS, VALUE_KINDS, Symbol
 from vera.syntax.captures import Captures
 from vera.syntax.definitions import MAX_NAME_LENGTH, MAX_OWNER_LENGTH, Extent, Preamble
 from vera.syntax.nesting import Nesting
@@ -16,7 +14,7 @@ class Field(NamedTuple):
     node: Node
     name: str
     type: str
-    value: str  # the variable that it is assigned
+    body: Node | None  # a type that is written out for it, whose fields are its own
     owner: str  # where that is not what encloses it
     is_assigned: bool  # in a method, rather than declared
 
@@ -26,27 +24,15 @@ def find_fields(captures: Captures) -> list[Field]:
     found: dict[int, Field] = {}
     for number, match in captures.in_reverse_priority("field", "field.assigned"):
         is_assigned = "field" not in match
-        stated_type, value = captures.stated_type(number, match), captures.value(match, "value")
+        stated_type = captures.spelled(number, match, "type")[:MAX_NAME_LENGTH] if "type" in match else ""
+        body = match["body"][0] if "body" in match else None
         owner = captures.spelled(number, match, "owner").rpartition(".")[2]
         for node in match["field.assigned" if is_assigned else "field"]:
             name = captures.spelled(number, match, "name") or captures.unquoted(node)
             known = found.get(node.start_byte)
-            if name and (known is None or stated_type or (value and not known.type)):
-                found[node.start_byte] = Field(node, name[:MAX_NAME_LENGTH], stated_type, value, owner, is_assigned)
+            if name and (known is None or stated_type or body):
+                found[node.start_byte] = Field(node, name[:MAX_NAME_LENGTH], stated_type, body, owner, is_assigned)
     return [found[offset] for offset in sorted(found)]
-
-
-def typed_fields(fields: list[Field], variables: list[Local]) -> list[Local]:
-    """A field that is assigned a variable, as in a constructor, has the type of that variable."""
-    by_name = defaultdict(list)
-    for variable in variables:
-        by_name[variable.name].append(variable)
-    typed = []
-    for field in fields:
-        offset, candidates = field.node.start_byte, by_name[field.value]
-        earlier = 0 if field.type else bisect_left(candidates, (offset,))
-        typed.append(Local(offset, field.name, candidates[earlier - 1].type if earlier else field.type))
-    return typed
 
 
 def field_symbols(
@@ -78,8 +64,8 @@ def field_symbols(
             continue
         taken.add((owner, field.name))
         start, end = (field.node.parent or field.node).byte_range
-        if "{" in field.type:
-            outer.append((end, f"{owner}.{field.name}"))
+        if field.body and field.body.child_count and captures.source.find(b"{", *field.body.byte_range) >= 0:
+            outer.append((field.body.end_byte, f"{owner}.{field.name}"))
         line = captures.line(offset)
         first, last = min(line, preamble.first_line(start)), max(line, captures.last_line(start, end))
         symbols.append(Symbol(field.name, "field", owner, line, first, last, line, ""))

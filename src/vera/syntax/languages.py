@@ -47,7 +47,6 @@ class Language(NamedTuple):
     strict_imports: bool = False
     index_files: Sequence[str] = ()
     manifests: Sequence[str] = ()
-    namespace_separator: str = ""
     implicit_self: bool = False
     ignore_case: bool = False
     structural_types: bool = False
@@ -55,7 +54,6 @@ class Language(NamedTuple):
     separate_fields: bool = False
     typed_literals: bool = False
     object_literals: bool = False
-    embedding: bool = False
     declarative: bool = False
     pattern_language: str = ""
 

@@ -1,5 +1,6 @@
 """A syntax tree to the expression form, by its grammar's table in `shapes/`, whose README describes both."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -14,6 +15,7 @@ MAX_EAGER_BODY_BYTES = 200
 MAX_DEPTH = 60
 LEAF_KINDS = frozenset({"name", "literal", "symbol", "text", "code"})
 PREVIOUS = "<"
+_OPENING = re.compile(rb"""\w{0,3}#*(?:"{3}|["'`])""")  # a quote that the grammar gives no token
 _PUNCTUATION = frozenset("(){},;\n")
 _HAVE_WORDS = frozenset(
     {"member", "index", "operation", "assign", "bind", "function", "type", "export", "return", "spread"}
@@ -65,7 +67,10 @@ class Lowering:
 
     def _shape(self, node: Node) -> Shape | None:
         if (variants := self._shapes.get(node.type)) is None or (len(variants) == 1 and "" in variants):
-            return variants and variants[""] or None
+            return (variants and variants[""]) or None
+        for token, variant in variants.items():
+            if len(token) > 2 and token.endswith(")") and _select(node, token.split("/"), {}):
+                return variant
         for position, child in enumerate(node.children):
             is_token = position < 2 or not child.is_named
             if is_token and (
@@ -109,7 +114,9 @@ class Lowering:
         parts: list[Form] = []
         for child in node.named_children if words is None and not roles else node.children:
             role = roles.get(child.id)
-            if not child.is_named:
+            if role == "sign" and words is not None:
+                words.append(self._source[child.start_byte : child.end_byte].decode(errors="replace"))
+            elif not child.is_named:
                 if words is not None and child.type not in _PUNCTUATION:
                     words.append(child.type)
                 if role:
@@ -119,6 +126,8 @@ class Lowering:
                 if words is not None and role is None and not child.child_count:
                     words.append(self._source[child.start_byte : child.end_byte].decode(errors="replace"))
             elif (shape := self._shape(child)) and shape.previous and parts:
+                if len(steps := [each for each in parts if each.role == "step"]) > 1 and steps == parts:
+                    parts = [_finished(Form("path", "step", parts[0].start, parts[-1].end, "", parts))]
                 parts[-1:] = self._joined(parts[-1], child, shape, depth)
             else:
                 parts += self._lower(child, shape, role or "", depth)
@@ -130,21 +139,24 @@ class Lowering:
             body = self._lower(node, None, "body", depth)
             return [before._replace(end=node.end_byte, parts=[*(before.parts or ()), *body])]
         own = self._lower(node, shape._replace(kind="other"), "body", 0)
-        parts = [before._replace(role=shape.previous), *(own and own[0].parts or ())]
+        parts = [before._replace(role=shape.previous), *((own and own[0].parts) or ())]
         return [_finished(Form(shape.kind, before.role, before.start, node.end_byte, "", parts))]
 
     def _pieces(self, string: Node, depth: int) -> Iterator[Form]:
         """Its text and its holes. What no token covers is text too."""
-        offset = string.start_byte
+        start, end = string.byte_range
+        offset = start + len(opening[0]) if (opening := _OPENING.match(self._source, start, end)) else start
         for child in string.children:
             if offset < child.start_byte:
                 yield Form("text", "text", offset, child.start_byte, "", ())
-            offset = child.end_byte
+            offset = max(offset, child.end_byte)
             if child.is_named and (shape := self._shape(child)) and shape.kind == "string":
                 yield from self._pieces(child, depth + 1)
             elif child.is_named:
                 lowered = self._lower(child, shape, "hole", depth + 1)
                 yield from (each._replace(role="text") if each.kind == "text" else each for each in lowered)
+        if string.child_count and (rest := self._source[offset:end].rstrip(b"\"'`#")):
+            yield Form("text", "text", offset, offset + len(rest), "", ())
 
     def _blank(self, string: Node) -> list[Form]:
         """A string that is one token keeps its quotes, and has no parts. One of quotes alone is empty."""
@@ -177,11 +189,22 @@ def _select(node: Node, path: Sequence[str], roles: dict[int, str]) -> list[Node
 def _finished(form: Form) -> Form:
     """A path becomes members, and a call that has a receiver and a name gets a member for its callee."""
     parts = list(form.parts or ())
+    if form.kind == "new":  # `new Cart { Total = 1 }`
+        parts = [_as_pair(part) if part.kind == "assign" else part for part in parts]
+        form = form._replace(parts=parts)
+    if form.kind == "onto" and len(parts) == 2:
+        return _grafted(*parts)._replace(role=form.role)
     steps = [part for part in parts if part.role in ("step", "receiver", "name")]
     if form.kind not in ("path", "call", "new", "member") or not steps or (form.kind == "member" and len(steps) == 2):
         return form._replace(kind="other") if form.kind == "path" else form
     whole, *names = steps
     for name in names:
+        if name.kind == "call" and name.parts:  # `a.b(c)`, parsed as `a` and `b(c)`
+            callee, *arguments = name.parts
+            inner = [whole._replace(role="receiver"), callee._replace(role="name")]
+            member = Form("member", "callee", whole.start, callee.end, form.words, inner)
+            whole = name._replace(start=whole.start, parts=[member, *arguments])
+            continue
         inner = [whole._replace(role="receiver"), name._replace(role="name")]
         whole = Form("member", "", whole.start, name.end, form.words, inner)
     others = [part for part in parts if part not in steps]
@@ -192,3 +215,19 @@ def _finished(form: Form) -> Form:
     if any(part.role for part in others):  # a path that has type arguments
         return form._replace(kind="index", parts=[whole._replace(role="receiver"), *others])
     return whole._replace(role=form.role)
+
+
+def _as_pair(assignment: Form) -> Form:
+    parts = [part._replace(role="key") if part.role == "target" else part for part in assignment.parts or ()]
+    return assignment._replace(kind="pair", parts=parts)
+
+
+def _grafted(receiver: Form, chain: Form) -> Form:
+    """The first link of the chain lacks its receiver."""
+    first, *rest = chain.parts or [receiver._replace(role="")]
+    parts = (
+        [_grafted(receiver, first), *rest]
+        if first.role in ("callee", "receiver")
+        else [receiver._replace(role="receiver"), *(chain.parts or ())]
+    )
+    return chain._replace(start=receiver.start, parts=parts)

@@ -1,11 +1,10 @@
-"""Captured calls, imports and variables, and the spans of a file whose words are no references."""
+"""Captured calls and imports, and the spans of a file whose words are no references."""
 
 from tree_sitter import Node
 
 from vera.records import Import, Local, Names
 from vera.syntax.captures import Captures
-from vera.syntax.definitions import import_nodes
-from vera.syntax.fields import Field, typed_fields
+from vera.syntax.fields import Field
 from vera.syntax.nesting import Nesting
 from vera.syntax.spelling import spelled
 
@@ -23,15 +22,15 @@ def find_names(captures: Captures, definition_names: list[Node], fields: list[Fi
         if offset not in not_called and not comments.innermost(offset)[1]:
             calls.setdefault(_as_defined(captures, node, number), []).append(offset)
     declared = [field.node for field in fields if not field.is_assigned and not field.owner]
-    imported_at = {node.start_byte for node in import_nodes(captures)}
-    variables = _variables(captures)
-    # A definition's own variable gives its type, but inside a block it would hide it.
-    kept = (each for each in variables if each.offset not in defined_at or (each.type and not each.end))
     return Names(
         calls=calls,
         imports=_imports(captures),
-        locals=[each for each in kept if each.offset not in imported_at],
-        fields=typed_fields(fields, variables),
+        locals=[
+            Local(match["local"][0].start_byte, captures.spelled(number, match, "local"), captures.value(match, "type"))
+            for number, match in captures.matches["local"]
+        ],
+        fields=[Local(field.node.start_byte, field.name, field.type) for field in fields],
+        injections=sorted(captures.injections),
         inert=_inert_spans(captures, definition_names + declared),
     )
 
@@ -65,19 +64,6 @@ def _inside_lists(captures: Captures, nodes: list[Node], list_type: str, module:
         if node.type == list_type and (path := node.child_by_field_name("path")) and path != nodes[0]:
             module = f"{captures.text(path)}::{module}"
     return module
-
-
-def _variables(captures: Captures) -> list[Local]:
-    by_offset: dict[int, Local] = {}
-    bounds = Nesting(node.byte_range for node in captures.nodes("locals"))
-    for number, match in captures.in_reverse_priority("local"):
-        stated_type = captures.stated_type(number, match)
-        for node in match["local"]:
-            if (offset := node.start_byte) not in by_offset or stated_type:
-                name = captures.settings[number].get("local") or captures.text(node)
-                by_offset[offset] = Local(offset, name, stated_type, *bounds.innermost(offset))
-    outer = {(captures.text(node), *bounds.innermost(node.start_byte)) for node in captures.nodes("outer")}
-    return sorted(each for each in by_offset.values() if not outer or (each.name, each.start, each.end) not in outer)
 
 
 def _inert_spans(captures: Captures, definition_names: list[Node]) -> list[int]:

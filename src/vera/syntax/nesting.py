@@ -1,10 +1,10 @@
-"""Look-ups by offset: which spans hold it, and what a name stands for there."""
+"""Which spans hold an offset."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from operator import itemgetter
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -36,25 +36,6 @@ class Nesting:
         while index >= 0 and self._spans[index][1] <= offset:
             index = self._parents[index]
         return index
-
-
-class Bindings(Generic[T]):
-    """What names stand for. A binding inside a function holds only there."""
-
-    def __init__(self, functions: Nesting, bindings: Iterable[tuple[str, int, T]]) -> None:
-        self._functions = functions
-        self._values: dict[int, T] = {}
-        self._offsets: dict[tuple[str, tuple[int, int]], list[int]] = defaultdict(list)
-        for name, offset, value in sorted(bindings, key=lambda binding: binding[1]):
-            self._values[offset] = value
-            self._offsets[name, functions.innermost(offset)].append(offset)
-
-    def at(self, name: str, offset: int) -> T | None:
-        """The last binding before an offset, or else the first after it, in the nearest function that has one."""
-        for function in (*self._functions.around(offset), (0, 0)):
-            if offsets := self._offsets.get((name, function)):
-                return self._values[offsets[max(0, bisect_left(offsets, offset) - 1)]]
-        return None
 
 
 def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

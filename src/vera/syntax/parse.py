@@ -10,7 +10,7 @@ from vera.syntax.definitions import MAX_NAME_LENGTH, Preamble, build_symbols, fi
 from vera.syntax.fields import field_symbols, find_fields
 from vera.syntax.languages import Language
 from vera.syntax.names import find_names
-from vera.syntax.sites import find_sites
+from vera.syntax.query_files import holds_sql
 from vera.syntax.supertypes import find_supertypes
 
 
@@ -21,7 +21,7 @@ def parse(source: bytes, language: Language) -> Parsed:
 def parsed_from(source: bytes, language: Language, captures: Captures | None) -> Parsed:
     sections = _sections(source, language.sections) if language.sections else []
     if captures is None:
-        return Parsed(sections, [], Names({}, [], [], [], [0, len(source)]), [], [], has_errors=False)
+        return Parsed(sections, [], Names({}, [], [], [], [], [0, len(source)]), [], [], has_errors=False)
     extents = find_extents(captures)
     preamble = Preamble(captures, extents)
     defined, fields = build_symbols(captures, extents, preamble), find_fields(captures)
@@ -29,7 +29,8 @@ def parsed_from(source: bytes, language: Language, captures: Captures | None) ->
     symbols = list(merge((symbol for _, symbol in defined), own_fields, key=attrgetter("line")))
     names = find_names(captures, [extent.name_node for extent, _ in defined], fields)
     comments = sorted({node.byte_range for node in captures.nodes("comment")})
-    sites = {*find_sites(captures, extents), *find_supertypes(captures, extents)}
+    topics = captures.may_mark | ({"sql"} if language.category == "code" and holds_sql(source) else set())
+    sites = {*find_supertypes(captures, extents), *(Site(f"may.{topic}", 1, 1, "", "") for topic in topics)}
     for node in captures.nodes("package"):
         line = captures.line(node.start_byte)
         sites.add(Site("package", line, line, captures.text(node), ""))

@@ -5,17 +5,34 @@ Grammars can crash on odd text. So this parses only files that a worker has pars
 
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Range
 from tree_sitter_language_pack import get_language
 
 from vera.records import FileEntry
 from vera.syntax.embedded import parsed_text
 from vera.syntax.languages import languages
 
-MAX_PARSE_SECONDS = 1.0
+MAX_EXCERPT_SECONDS = 1.0
+MAX_FACT_SECONDS = 15.0
+MAX_KEPT_TREES = 6
 _READ_BYTES = 1 << 16
+
+
+@lru_cache(MAX_KEPT_TREES)
+def root_of(text: bytes, grammar: str, start: int, end: int, seconds: float = MAX_FACT_SECONDS) -> Node | None:
+    """Of the code between two offsets. None if that takes too long."""
+    first, last = [(text.count(b"\n", 0, each), each - text.rfind(b"\n", 0, each) - 1) for each in (start, end)]
+    parser = Parser(get_language(grammar), included_ranges=[Range(first, last, start, end)])  # type: ignore[arg-type]
+    until = time.thread_time() + seconds
+    try:
+        return parser.parse(
+            lambda offset, _: text[offset : offset + _READ_BYTES],
+            progress_callback=lambda *_: time.thread_time() > until,
+        ).root_node
+    except ValueError:  # out of time
+        return None
 
 
 class FileTree:
@@ -26,9 +43,6 @@ class FileTree:
     @cached_property
     def source(self) -> bytes:
         return b"\n".join(self.lines) + b"\n"
-
-    def text(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def around(self, start: int, end: int) -> Node | None:
         """The root of the code that holds some lines, which may be a component's script. None if it has no tree."""
@@ -46,15 +60,9 @@ class FileTree:
         language = self.language
         if self._file.problem == "fallback" or not language.grammar or language.category != "code":
             return None
-        text, _ = parsed_text(self.source, language)
-        parser, until = Parser(get_language(language.grammar)), time.monotonic() + MAX_PARSE_SECONDS  # type: ignore[arg-type]
-        try:
-            return parser.parse(
-                lambda offset, _: text[offset : offset + _READ_BYTES],
-                progress_callback=lambda *_: time.monotonic() > until,
-            ).root_node
-        except ValueError:  # out of time
-            return None
+        return root_of(
+            parsed_text(self.source, language)[0], language.grammar, 0, len(self.source), MAX_EXCERPT_SECONDS
+        )
 
     @cached_property
     def _injected(self) -> list[Node]:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 from vera.errors import some_of
 from vera.lookup.skipped import skipped_code_notice
+from vera.manifests.data import INVALID
 from vera.records import FileEntry, Site
 from vera.store.protocols import Snapshot
 from vera.store.view import View
-from vera.syntax.manifests import INVALID
 from vera.workspace.call import Call
 
 

@@ -101,7 +101,7 @@ def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments
     breaks, related files and test commands for what is uncommitted, or for since, base or path."""
     if not arguments.symbol:
         return _impact(repositories, arguments, call)
-    from vera.references import references
+    from vera.references.find import references
     from vera.render.references import answer_with_references
 
     with repositories.views(arguments, call, is_whole=True) as views, call.answering():

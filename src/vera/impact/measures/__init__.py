@@ -14,7 +14,7 @@ __all__ = ["Evidence", "gather"]
 
 def gather(change: Change, reach: Reach, history: History) -> Evidence:
     """Reasons are shown in the order in which they are found."""
-    evidence = Evidence(reach.resolver.table.snapshot, change, reach.resolver.table.deadline)
+    evidence = Evidence(reach.evaluator.table.snapshot, change, reach.evaluator.table.deadline)
     measure_links(evidence, reach)
     measure_history(evidence, history)
     measure_words(evidence)

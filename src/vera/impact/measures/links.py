@@ -59,12 +59,12 @@ def _describe(touch: Touch) -> str:
 
 def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
     """Where the names on the new lines are defined, or would have to be."""
-    resolver = reach.resolver
-    code, old_words = resolver.table.code(entry), set(_NAME.findall(file.old_text))
+    evaluator = reach.evaluator
+    code, old_words = evaluator.table.code(entry), set(_NAME.findall(file.old_text))
     offsets = {word: offset for offset, word in _words_on_new_lines(reach, file, entry)}
     for word in sorted(offsets, key=lambda word: (word in old_words, -len(word), word))[:budget]:
         name, offset = word.decode(errors="replace"), offsets[word]
-        resolved = resolver.resolve(code, offset, name)
+        resolved = evaluator.word_at(entry, offset, name)
         homes = {each.file.path for each in resolved.places}
         for path in homes - {file.path}:
             evidence.add(path, "used", 1 / len(homes))
@@ -74,8 +74,8 @@ def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: Fi
             continue
         if imported := code.imports_by_offset.get(offset):
             owners = {each.path for each in reach.imports.files_of(entry, imported)}
-        elif (end := code.receiver_end(offset)) is not None:
-            receiver = resolver.values.before(code, end)
+        elif (use := code.name_at(offset, name)).is_member_name:
+            receiver = evaluator.value(use.receiver)
             owners = {each.file.path for each in receiver.places if each.symbol.line}
             owners |= {each.path for each in (receiver.module.files if receiver.module else ())}
         else:
@@ -87,7 +87,7 @@ def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: Fi
 
 
 def _words_on_new_lines(reach: Reach, file: ChangedFile, entry: FileEntry) -> Iterator[tuple[int, bytes]]:
-    code = reach.resolver.table.code(entry)
+    code = reach.evaluator.table.code(entry)
     for line in file.comparison.added_lines if code.language.category == "code" else ():
         for found in _NAME.finditer(code.source, code.line_start(line), code.line_start(line + 1)):
             if not code.is_inert(found.start()):
@@ -100,7 +100,7 @@ def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entr
         name = last_name(symbol.name)
         if len(evidence.snapshot.files_with("defines", [name.lower()])) > 2 * MAX_NAMESAKES:
             continue
-        paths = {each.file.path for each in reach.resolver.table.named(name, entry)} - {file.path}
+        paths = {each.file.path for each in reach.evaluator.table.named(name, entry)} - {file.path}
         for path in paths if len(paths) <= MAX_NAMESAKES else ():
             evidence.add(path, "namesake", 1 / len(paths) ** 0.5)
             evidence.explain(path, "namesake", f"defines `{name}` too", is_guess=kind == "modified")
@@ -110,7 +110,7 @@ def _measure_imports(evidence: Evidence, reach: Reach, file: ChangedFile, entry:
     for each in reach.imports.importers(entry):
         evidence.consider(each.path)
         evidence.explain(each.path, "reach", f"imports {file.path}")
-    code, added = reach.resolver.table.code(entry), set(file.comparison.added_lines)
+    code, added = reach.evaluator.table.code(entry), set(file.comparison.added_lines)
     for imported in code.names.imports:
         files = reach.imports.files_of(entry, imported)
         for each in files if len(files) <= MAX_MODULE_FILES else ():

@@ -12,6 +12,7 @@ from vera.store.catalog.connection import Connection, Json
 from vera.store.catalog.documents import Documents, entry_of
 from vera.store.catalog.manifest import Manifest
 from vera.store.catalog.queries import has_term, holding
+from vera.store.fact_cache import FactCache
 from vera.store.parsed_file import NAME_FIELDS, unpack_names, unpack_outline
 from vera.store.protocols import Engine, Keys, T
 
@@ -35,6 +36,10 @@ class CatalogSnapshot:
         self._read_ahead = FIRST_READ_AHEAD_FILES
         self._look_ups = Counter[str]()
         self._remembered: dict[Hashable, Any] | None = None
+
+    @property
+    def facts(self) -> FactCache:
+        return self.cached(CatalogSnapshot._new_facts)
 
     def files(self) -> Sequence[FileEntry]:
         return self._listed(self.cached(CatalogSnapshot._listing)[0].values())
@@ -95,6 +100,9 @@ class CatalogSnapshot:
         known = self._remembered
         value: T = known[key] if key in known else known.setdefault(key, compute(self, *keys))
         return value
+
+    def _new_facts(self) -> FactCache:
+        return FactCache()
 
     def _listing(self) -> tuple[dict[str, FileEntry], dict[str, str]]:
         """By path: the indexed files, and why each other one was skipped."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from vera.errors import VeraError
-from vera.files.project import project_names
+from vera.manifests.project import project_names
 from vera.records import FileEntry
 from vera.store.catalog.batch import Batch, Embed
 from vera.store.catalog.connection import Connection, Json

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vera.records import FileEntry
 from vera.store.errors import IndexDamaged
+from vera.store.fact_cache import FactCache
 from vera.store.local.database import State, read_ids
 from vera.store.local.text_index import Commit, TextReader
 
@@ -45,6 +46,7 @@ class Revision:
     commits: Sequence[Commit]  # tantivy's, of files and of chunks
     chunk_counts: dict[int, int]  # of each file, by rising id
     deleted: set[int]  # the ids of files that are gone, but may still be in tantivy
+    facts: FactCache
     entries: dict[int, FileEntry] = field(default_factory=dict)  # those read so far: a search needs a few hundred
     records: Records = field(default_factory=Records)
     trigrams: "dict[str, tuple[int, TrigramFilters]]" = field(default_factory=dict)  # of the files below that id
@@ -55,7 +57,7 @@ class Revision:
     @classmethod
     def read(cls, epoch: Path, state: State, commits: Sequence[Commit], connection: sqlite3.Connection) -> "Revision":
         counts = dict(zip(read_ids(connection, "files"), read_ids(connection, "files", "chunk_count"), strict=True))
-        revision = cls(epoch, state, commits, counts, set(read_ids(connection, "deleted")))
+        revision = cls(epoch, state, commits, counts, set(read_ids(connection, "deleted")), FactCache(epoch))
         if [each.count for each in revision.texts] != [len(counts), sum(counts.values())]:  # as after a power cut
             raise IndexDamaged("tantivy and SQLite hold different files")
         return revision
@@ -67,7 +69,7 @@ class Revision:
     def inherit(self, earlier: "Revision") -> None:
         """An id never changes its meaning, so all that was read holds, except of the files that are gone."""
         self.entries, self.records, self.vector_files = earlier.entries.copy(), earlier.records, earlier.vector_files
-        self.trigrams = earlier.trigrams.copy()
+        self.trigrams, self.facts = earlier.trigrams.copy(), earlier.facts
         for id in self.entries.keys() - self.chunk_counts.keys():
             del self.entries[id]
             self.records.pop(("outlines", id), None)

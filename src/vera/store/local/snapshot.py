@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from vera.files.project import project_names
 from vera.files.source import read_indexed
+from vera.manifests.project import project_names
 from vera.records import FileEntry, Names, Outline, Site
 from vera.store.errors import FileChanged
 from vera.store.local.database import read_row, read_rows
@@ -24,6 +24,7 @@ class LocalSnapshot:
         self.root = root
         self.revision = revision
         self.connection = connection
+        self.facts = revision.facts
         self.table = FileTable(revision, connection)
         self.engine = LocalEngine(root, revision, self.table)
         self.moved_paths: set[str] = set()  # of the files whose text had to come from the index

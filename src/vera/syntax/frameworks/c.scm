@@ -9,6 +9,3 @@
 ((call_expression function: (_) @site arguments: (_ . (_) . (_) . (_) @sql.any)) (#match? @site "^(?:::)?PQ(?:prepare|sendPrepare)$"))
 ((call_expression function: (_) @site arguments: (_ . (_) . (_) @sql.any))
   (#match? @site "^(?:::)?(?:sqlite3_(?:exec|get_table|prepare(?:16)?(?:_v[23])?)|PQ(?:exec|sendQuery)(?:Params)?|mysql_(?:query|real_query|stmt_prepare)|SQL(?:ExecDirect|Prepare)[AW]?)$"))
-(assignment_expression left: (identifier) @local operator: "=" right: [(string_literal) (concatenated_string)] @value)
-((call_expression function: (identifier) @_function arguments: (_ . (identifier) @local . (_)? . [(string_literal) (concatenated_string)] @value))
-  (#any-of? @_function "sprintf" "snprintf" "strcpy"))

@@ -1,1 +1,2 @@
+;; only if getenv
 (list_lit . (sym_lit) @_reader . (_) @env (#eq? @_reader "System/getenv"))

@@ -1,1 +1,2 @@
+;; only if ENV
 (variable_ref (env_var (variable) @env))

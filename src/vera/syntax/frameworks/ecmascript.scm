@@ -1,12 +1,12 @@
 ;; only if \.env\b
 (member_expression object: (_ property: (_) @_env) @_object property: (_) @env
-  (#eq? @_env "env") (#any-of? @_object "process.env" "import.meta.env" "Bun.env" "globalThis.process.env" "process?.env")
+  (#eq? @_env "env") (#match? @_object "^((globalThis\\??\\.)?process|import\\.meta|Bun)\\s*[?!]?\\.env$")
   (#not-eq? @env "hasOwnProperty"))
 (subscript_expression object: (member_expression) @_object index: (_) @env
-  (#any-of? @_object "process.env" "import.meta.env" "Bun.env"))
+  (#match? @_object "^((globalThis\\??\\.)?process|import\\.meta|Bun)\\s*[?!]?\\.env$"))
 (variable_declarator name: (object_pattern [
     (shorthand_property_identifier_pattern) @env (pair_pattern key: (_) @env) (object_assignment_pattern left: (_) @env)])
-  value: (member_expression) @_object (#any-of? @_object "process.env" "import.meta.env" "Bun.env"))
+  value: (member_expression) @_object (#match? @_object "^((globalThis\\??\\.)?process|import\\.meta|Bun)\\s*[?!]?\\.env$"))
 (binary_expression left: (string) @env "in" right: (member_expression) @_object (#eq? @_object "process.env"))
 (assignment_expression left: [
   (_ object: (member_expression) property: (_) @unlisted)
@@ -54,7 +54,7 @@
   (#match? @site "^(\\$?(query|execute)(Raw)?(Unsafe|Sql|Async)?|query(Array|Object|One|Row)|exec|sql|SQL|raw|unsafe|prepare|run|all|get|get(All|First|Each)(Async|Sync)|(run|exec|prepare)(Async|Sync)|each|any|one|many|none|(one|many)OrNone)$")
   (#any-of? @_key "text" "sql"))
 
-;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*(?:["'`\[]?[/*$]|[\w.]+\s*[+,]|["'][\w.-]+["'], ["']/)|(?:app|App|server|fastify|oute[rs]?)(?:\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\[)|\.route\(\s*\{|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|export (?:const )?\{[^}]*\b(?:GET|POST|PUT|DELETE)\b|\.resource\(|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
+;; only if \.(?:get|post|put|patch|delete|del|head|options|all|ws|route)(?:<.*>)?\(\s*(?:["'`\[]?[/*$]|[\w.]+\s*[+,]|["'][\w.-]+["'], ["']/)|(?:app|App|server|fastify|oute[rs]?)(?:\s*\.(?:get|post|put|patch|del|head|options|all|ws|on)|\[)|\.route\(\s*\{|ts-rest|\.on\(.*,\s*["'`]/|@(?:Get|Post|Put|Patch|Delete|Head|Options|All|Sse)\(|(?:function|const|as) (?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b|export (?:const )?\{[^}]*\b(?:GET|POST|PUT|DELETE)\b|\.resource\(|method:.*\s*(?:path|url):|(?:path|url):.*\s*method:
 ; Routes. A client's calls look the same, so a route needs something like a handler, a router's name or a known router.
 (call_expression function: (_ object: (identifier) @router property: (_) @method @route)
   arguments: (_ . (string) @_name . (string) @path (_) @handler .)
@@ -84,9 +84,9 @@
 (call_expression function: (_ object: (identifier) @router property: (_) @_on @route)
   arguments: (_ . [(string) (array)] @method . (string) @path (_) @handler .)
   (#eq? @_on "on") (#match? @path "^./"))
-; hapi and Fastify take an object of options.
+; hapi, Fastify and ts-rest take an object of options.
 ((object (pair key: (_) @_method value: [(string) (array)])) @route @options ; a second pair would cost cubic time
-  (#eq? @_method "method") (#match? @route "\\b(path|url)\\s*:") (#match? @route "\\bhandler\\b") (#set! framework "options_object"))
+  (#eq? @_method "method") (#match? @route "\\b(path|url)\\s*:") (#match? @route "\\b(handler|responses)\\b") (#set! framework "options_object"))
 (call_expression function: (_ object: (identifier) @_router property: (_) @_resource) arguments: (_ . (string) @path . (_) @handler .)
   (#any-of? @_router "router" "Route") (#eq? @_resource "resource") (#set! framework "adonis") (#set! dotted "true")) @route.resource
 (decorator (_ function: (identifier) @method arguments: (_ . (_)? @path))
@@ -139,3 +139,12 @@
 (pair key: (_) @_key value: (array) @target (#eq? @_key "controllers") (#set! framework "nest")) @route.mount
 (object (pair key: (_) @_path value: (_) @path) (pair key: (_) @_key value: [(identifier) (array)] @target)
   (#eq? @_path "path") (#any-of? @_key "module" "children") (#set! framework "nest")) @route.mount
+
+;; only if [pP]rocedure\b
+; tRPC
+(_ [key: (property_identifier) name: (identifier)] @handler @site value: (call_expression function: (_ object: (_) @_base property: (_) @_kind)) @route
+  (#any-of? @_kind "query" "mutation" "subscription") (#match? @_base "^[\\w.\\s]*[pP]rocedure\\b") (#set! procedure "true") (#set! framework "trpc"))
+
+;; only if fetchRequestHandler|createExpressMiddleware|trpcServer
+(pair key: (_) @_key value: (_) @path (#eq? @_key "endpoint") (#set! framework "trpc")) @route.base
+(arguments . (string) @path (call_expression function: (_) @_adapter) @route.base (#match? @_adapter "createExpressMiddleware$") (#set! framework "trpc"))

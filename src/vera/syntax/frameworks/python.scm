@@ -70,9 +70,9 @@
 (decorated_definition (decorator (call function: (_) @_action arguments: (_) @options)) @route definition: (_ name: (_) @path @handler)
   (#match? @_action "(^|\\.)action$") (#match? @options "\\bdetail\\s*=")
   (#set! framework "rest_framework") (#set! method "GET") (#set! literal "true") (#set! suffix "/"))
-(call function: (_ object: (_) @router attribute: (identifier) @_register @site)
-  arguments: (_ . (string) @path . [(identifier) (attribute)] @handler @target)
-  (#eq? @_register "register") (#match? @router "(?i)router") (#set! framework "rest_framework")) @route.resource
+((call function: (_ object: (_) @router attribute: (identifier) @_register @site)
+  arguments: (_ . (string) @path . [(identifier) (attribute)] @handler @target)) @route.resource
+  (#eq? @_register "register") (#match? @route.resource "(?i)^[\\w.]*router|viewset") (#set! framework "rest_framework"))
 
 ; Routes: tables and registration calls
 (call function: (_ object: (_) @router attribute: (identifier) @route)

@@ -32,7 +32,6 @@
   (#match? @site "(?:^|::)(?:query(?:_as|_scalar)?(?:_unchecked)?|sql)$"))
 ((token_tree (identifier) @site . (token_tree . [(string_literal) (raw_string_literal)] @sql))
   (#match? @site "^(?:query|exec|execute|prepare)(?:_\\w+)?$"))
-(let_declaration pattern: (identifier) @local value: [(macro_invocation) (call_expression)] @value)
 
 ;; only if #\[(?:\w+::)*(?:get|post|put|patch|delete|head|options|route|oai)\(|\.(?:api_route|route|route_service)\(|\.at\(\s*"|\b(?:resource|with_path)\("|warp::path
 ; Routes as attributes: actix, rocket and poem-openapi

@@ -31,9 +31,6 @@
   (#match? @call "^[A-Za-z_]"))
 ((command name: (command_name) @_loader . argument: (_) @import.all) (#any-of? @_loader "source" "." "load"))
 
-(declaration_command "local" [(variable_name) @local (variable_assignment name: (variable_name) @local)])
-(for_statement variable: (variable_name) @local)
-
 ;; only if @test 
 ; The grammar reads a bats test as a command whose last argument is `{`.
 ((command name: (command_name) @_keyword @ignore . argument: [(string) (raw_string) (word)] @name @test) @definition.function

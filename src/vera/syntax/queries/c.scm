@@ -41,14 +41,13 @@
 ; Words that are no references
 (comment) @comment
 [(string_literal) (char_literal) (system_lib_string)] @string
-((preproc_def name: (identifier) @local value: (preproc_arg) @string @value) (#match? @string "^\""))
+((preproc_def value: (preproc_arg) @string) (#match? @string "^\""))
 (function_declarator declarator: (identifier) @ignore)
 (field_designator) @ignore
 
 ; The grammar leaves a macro's body as text.
 ((preproc_function_def value: (preproc_arg) @_text)
   (#set! scan "(?P<string>\"(?:[^\"\\\\\n]|\\\\.)*\")|(?P<comment>//.*|/\\*.*?\\*/)|\\b(?!(?:if|for|while|switch|return|sizeof)\\b)(?P<call>[A-Za-z_]\\w*)\\("))
-(preproc_params (identifier) @local)
 
 ((function_declarator declarator: (identifier) @entry)
   (#match? @entry "^(?:w?main|w?WinMain|DllMain|LLVMFuzzerTestOneInput)$"))
@@ -57,16 +56,9 @@
 (preproc_include path: (_) @import.all)
 
 ; Variables
-(parameter_declaration declarator: (identifier) @local)
-(parameter_declaration type: [(type_identifier) (struct_specifier !body)] @type declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])
-(declaration type: [(type_identifier) (struct_specifier !body)] @type declarator: [
-  (identifier) @local
-  (_ !parameters !size declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])])
-(pointer_declarator declarator: [(identifier) @local (field_identifier) @ignore])
-(declaration declarator: (identifier) @local @ignore)
-(init_declarator declarator: (identifier) @local)
-(init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)] value: [(string_literal) (concatenated_string)] @value)
-(field_declaration type: (_) @type declarator: [
+(pointer_declarator declarator: (field_identifier) @ignore)
+(declaration declarator: (identifier) @ignore)
+(field_declaration declarator: [
   (field_identifier) @field
   (_ !parameters declarator: [(field_identifier) @field (_ !parameters declarator: (field_identifier) @field)])
   (_ declarator: (parenthesized_declarator (_ declarator: (field_identifier) @field)))])

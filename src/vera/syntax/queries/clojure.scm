@@ -30,8 +30,6 @@
 ; Imports, variables and supertypes
 (vec_lit . (sym_lit) @import.module (kwd_lit) @_option . (sym_lit) @alias (#eq? @_option ":as") (#match? @import.module "\\."))
 (vec_lit . (sym_lit) @module (kwd_lit) @_option . (vec_lit (sym_lit) @import) (#eq? @_option ":refer"))
-(list_lit . (sym_lit) @_form . (sym_lit)? . (str_lit)? . (vec_lit (sym_lit) @local) (#match? @_form "^(defn-?|defmacro|fn)$"))
-(list_lit . (sym_lit) @_form . (vec_lit . (sym_lit) @local) (#match? @_form "^((if-|when-)?let|loop|for|doseq)$"))
 (list_lit . (sym_lit) @_form . (sym_lit) . (vec_lit) (sym_lit) @supertype (#any-of? @_form "defrecord" "deftype"))
 (list_lit . (sym_lit) @_form . (sym_lit) @name (sym_lit) @supertype (#eq? @_form "extend-type"))
 (list_lit . (sym_lit) @_form . (sym_lit) @supertype (sym_lit) @name (#eq? @_form "extend-protocol"))

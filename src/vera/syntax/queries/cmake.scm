@@ -16,5 +16,3 @@
 
 (normal_command (identifier) @call)
 ((normal_command (identifier) @_command (argument_list . (argument) @import.all)) (#match? @_command "(?i)^include$"))
-(function_command (argument_list . (argument) (argument) @local))
-(macro_command (argument_list . (argument) (argument) @local))

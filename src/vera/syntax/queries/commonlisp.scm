@@ -19,11 +19,11 @@
 ((list_lit . [(sym_lit) @call (package_lit symbol: (_) @call)])
   (#not-match? @call "(?i)^(def(un|macro|generic|method|class|struct|type|constant|var|parameter|package)|define-.*|in-package|let\\*?|flet|labels|if|when|unless|cond|case|progn|setf|setq|and|or|declare|t)$"))
 ; Parameters and bindings look like calls.
-(defun_header lambda_list: (list_lit [(sym_lit) @local @ignore (list_lit . (sym_lit) @local @ignore)]))
-((list_lit . (sym_lit) @_form . (list_lit (list_lit . (sym_lit) @local @ignore))) (#match? @_form "(?i)^(let\\*?|do\\*?)$"))
-((list_lit . (sym_lit) @_form . (list_lit . (sym_lit) @local @ignore))
+(defun_header lambda_list: (list_lit [(sym_lit) @ignore (list_lit . (sym_lit) @ignore)]))
+((list_lit . (sym_lit) @_form . (list_lit (list_lit . (sym_lit) @ignore))) (#match? @_form "(?i)^(let\\*?|do\\*?)$"))
+((list_lit . (sym_lit) @_form . (list_lit . (sym_lit) @ignore))
   (#match? @_form "(?i)^(dolist|dotimes|multiple-value-bind|destructuring-bind|with-open-file|with-slots)$"))
-((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit . (sym_lit) @local @ignore)) (#match? @_form "^DEF(UN|MACRO|GENERIC)$"))
+((list_lit . (sym_lit) @_form . (sym_lit) . (list_lit . (sym_lit) @ignore)) (#match? @_form "^DEF(UN|MACRO|GENERIC)$"))
 
 ;; only if (?i)defclass|define-condition
 ; A list of superclasses looks like a call. `@ignore` with `@code` leaves a plain reference.

@@ -58,17 +58,9 @@
 (using_declaration (_ scope: (_) @module name: (identifier) @import))
 
 ; Variables
-(parameter_declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type
-  declarator: [(identifier) @local (_ (identifier) @local)])
-(declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type declarator: [
-  (identifier) @local
-  (_ !parameters declarator: [(identifier) @local (_ !parameters . (identifier) @local)])])
-(init_declarator declarator: [(identifier) @local (_ declarator: (identifier) @local)]
-  value: [(new_expression type: (_) @type) (raw_string_literal) @value])
-((init_declarator declarator: (identifier) @local value: (_ function: (_ name: (_ name: (identifier) @_factory arguments: (_ . (_) @type)))))
-  (#any-of? @_factory "make_unique" "make_shared"))
-(reference_declarator (identifier) @local)
-(for_range_loop type: (_) @type declarator: [(identifier) @local (_ (identifier) @local)])
-(field_declaration_list (_ type: (_) @type declarator: (reference_declarator (field_identifier) @field)))
+(field_declaration_list (_ declarator: (reference_declarator (field_identifier) @field)))
 
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @supertype)
+
+(using_declaration "namespace" . (_) @import.all)
+(namespace_alias_definition name: (_) @alias (_) @import.module .)

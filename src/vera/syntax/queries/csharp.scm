@@ -1,6 +1,7 @@
 ; Definitions
 (namespace_declaration name: (_) @name @entry body: (_) @body) @definition.module
 (file_scoped_namespace_declaration name: (_) @name @entry) @definition.module
+(file_scoped_namespace_declaration name: (_) @package)
 (class_declaration name: (identifier) @name) @definition.class
 (record_declaration "struct" name: (identifier) @name) @definition.struct
 (record_declaration name: (identifier) @name) @definition.class
@@ -15,7 +16,7 @@
 (conversion_operator_declaration "operator" @name @entry) @definition.method
 (indexer_declaration "this" @name @entry) @definition.method
 (local_function_statement name: (identifier) @name body: (_)? @body) @definition.function
-(property_declaration type: (_) @type name: (identifier) @name @field) @definition.variable
+(property_declaration name: (identifier) @name) @definition.variable
 (event_declaration name: (identifier) @name) @definition.variable
 (event_field_declaration (variable_declaration (variable_declarator name: (identifier) @name))) @definition.variable
 (enum_member_declaration name: (identifier) @name) @definition.constant
@@ -58,24 +59,11 @@
 (attribute_list) @decorator
 ((attribute_list) @modifier (#match? @modifier "^.(Obsolete|MethodImpl|SuppressMessage|Pure|Flags|Debugger\\w+)\\b"))
 
-; Imports and variables
+; Imports and fields
 (using_directive name: (identifier) @alias (qualified_name qualifier: (_) @module name: (identifier) @import))
 (using_directive !name [(identifier) (qualified_name)] @import.all)
-(parameter type: (_)? @type name: (identifier) @local)
-(implicit_parameter) @local
-(local_declaration_statement (variable_declaration type: (_) @type (variable_declarator name: (identifier) @local))
-  (#not-eq? @type "var"))
-(variable_declaration type: (implicit_type)
-  (variable_declarator name: (identifier) @local (object_creation_expression type: (_) @type)?))
-(foreach_statement left: (identifier) @local)
-(declaration_pattern type: (_) @type name: (identifier) @local)
-(declaration_expression name: (identifier) @local)
-(catch_declaration type: (_) @type name: (identifier) @local)
-(field_declaration (variable_declaration type: (_) @type (variable_declarator name: (identifier) @field)))
-(record_declaration (parameter_list (parameter type: (_) @type name: (identifier) @field)))
-(variable_declarator name: (identifier) @local
-  [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (binary_expression)] @value
-  (#match? @value "^[$@]*\""))
+(field_declaration (variable_declaration (variable_declarator name: (identifier) @field)))
+(record_declaration (parameter_list (parameter name: (identifier) @field)))
 
 ; Supertypes
 (base_list [(identifier) @supertype (generic_name) @supertype (qualified_name) @supertype (primary_constructor_base_type type: (_) @supertype)])

@@ -11,8 +11,8 @@
 (alias_initializer . (identifier) @name) @definition.type_alias
 (alias_declaration (type) . (identifier) @name) @definition.type_alias
 (manifest_declarator . (identifier) @name) @definition.constant
-(declarator . (identifier) @name @local) @definition.variable
-(auto_declaration variable: (identifier) @name @local) @definition.variable
+(declarator . (identifier) @name) @definition.variable
+(auto_declaration variable: (identifier) @name) @definition.variable
 
 ((function_declaration (identifier) @entry) (#match? @entry "^(?:main$|op[A-Z])"))
 (function_declaration (override) (identifier) @override)
@@ -34,8 +34,6 @@
 (import_declaration (imported) @module (import_bind (identifier) @import .))
 (import_declaration (imported) @import.all .)
 
-(parameter (type) @type . (identifier) @local)
-(block_statement (_ (type) @type (declarator . (identifier) @local)))
-(aggregate_body (_ (type) @type (declarator . (identifier) @field)))
+(aggregate_body (_ (type) (declarator . (identifier) @field)))
 
 (base_class [(identifier) @supertype (template_instance . (identifier) @supertype)] .)

@@ -47,11 +47,7 @@
 (import_specification (configurable_uri) @import.module (identifier) @alias)
 (import_specification (configurable_uri) @import.all .)
 
-(formal_parameter name: (identifier) @local)
-(formal_parameter . (type_identifier) @type name: (identifier) @local)
-(initialized_variable_definition name: (identifier) @local)
-(initialized_variable_definition (type_identifier) @type name: (identifier) @local)
-(declaration (type_identifier)? @type (initialized_identifier_list (_ . (identifier) @field)))
+(declaration (initialized_identifier_list (_ . (identifier) @field)))
 
 (superclass (type_identifier) @supertype)
 (mixins (type_identifier) @supertype)

@@ -41,6 +41,7 @@
   (#match? @entry "^(constructor$|\\[|(toString|toJSON|valueOf|render|then|shouldComponentUpdate)$|component(Did|Will)|getDerived|ng[A-Z]|on(Module|Application)|\\w+edCallback$)"))
 ; What an object literal holds is called by whoever receives the object.
 (object [(method_definition name: (_) @override) (pair key: (_) @override value: [(arrow_function) (function_expression)])])
+[(arrow_function) (function_declaration) (function_expression) (method_definition)] @function
 (arguments (object [(method_definition name: (_) @callback) (pair key: (_) @callback value: [(arrow_function) (function_expression)])]))
 (assignment_expression left: (_ property: (_) @entry) right: [(arrow_function) (function_expression)]
   (#match? @entry "^(on[a-z]+|handler|toString|toJSON)$"))
@@ -65,7 +66,7 @@
 
 ; Imports. A default import is taken to have the name that it was exported under.
 (import_statement (import_clause [
-  (identifier) @import
+  (identifier) @import @alias
   (named_imports (import_specifier name: (_) @import alias: (_)? @alias))]) source: (_) @module)
 (import_statement (import_clause (namespace_import (identifier) @alias)) source: (_) @import.module)
 (import_statement . source: (_) @import.module)
@@ -82,23 +83,8 @@
 (assignment_expression left: (_ object: (_) @_exports property: (_) @alias) right: (identifier) @import
   (#any-of? @_exports "exports" "module.exports") (#not-eq? @alias @import))
 
-; Variables and fields
-[(statement_block) (arrow_function) (function_declaration) (function_expression) (generator_function) (generator_function_declaration)
-  (method_definition) (for_statement) (for_in_statement) (catch_clause)] @locals
-(variable_declarator name: (identifier) @local value: [
-  (_ constructor: [(identifier) (member_expression)] @type)
-  (string) @value (template_string) @value (binary_expression) @value])
-(variable_declarator name: (identifier) @local)
-(arrow_function parameter: (identifier) @local)
-(catch_clause parameter: (identifier) @local)
-(for_in_statement left: (identifier) @local)
-(shorthand_property_identifier_pattern) @local
-(pair_pattern value: (identifier) @local)
-(array_pattern (identifier) @local)
-(rest_pattern (identifier) @local)
-(assignment_pattern left: (identifier) @local)
-(assignment_expression left: (_ object: (this) property: (_) @field.assigned)
-  right: [(_ constructor: [(identifier) (member_expression)] @type) (identifier) @value (_)])
+; Fields
+(assignment_expression left: (_ object: (this) property: (_) @field.assigned))
 
 ;; only if require\(|await import\(
 (variable_declarator name: (identifier) @alias value: [
@@ -203,3 +189,10 @@
   (#eq? @_props "props"))
 (call_expression function: (identifier) @_define arguments: (_ . [(object (pair key: (_) @field)) (array (string) @field)])
   (#eq? @_define "defineProps"))
+
+;; only if [pP]rocedure\b
+; tRPC's procedures
+(pair key: (property_identifier) @name @override value: (call_expression function: (_ object: (_) @_base property: (_) @_kind))
+  (#any-of? @_kind "query" "mutation" "subscription") (#match? @_base "^[\\w.\\s]*[pP]rocedure\\b")) @definition.method
+(variable_declarator name: (identifier) @name value: (call_expression function: (_ object: (_) @_base property: (_) @_kind))
+  (#any-of? @_kind "query" "mutation" "subscription") (#match? @_base "^[\\w.\\s]*[pP]rocedure\\b") (#set! first "true")) @definition.function

@@ -53,18 +53,11 @@
 (binary_operator operator: "|>" right: (identifier) @call)
 ((struct) @_text (#set! scan "(?P<call>[A-Z]\\w*)\\Z"))
 
-; Imports and variables
+; Imports and fields
 (_ target: (identifier) @_keyword (arguments . (alias)) @_text (#eq? @_keyword "alias")
   (#set! scan "(?P<module>[\\w.]+)\\.(?P<import>\\w+)(?:,\\s*as:\\s*(?P<alias>\\w+))?"))
 (_ target: (identifier) @_keyword (arguments . (_ left: (alias) @module right: (tuple (alias) @import))) (#eq? @_keyword "alias"))
 (_ target: (identifier) @_keyword (arguments . (alias) @import.all) (#any-of? @_keyword "import" "use"))
-(_ target: (identifier) @_keyword
-  (arguments . [(_ (arguments (identifier) @local)) (_ left: (_ (arguments (identifier) @local)) operator: "when")])
-  (#match? @_keyword "^def(p|macrop?)?$"))
-(stab_clause left: (arguments (identifier) @local))
-(binary_operator left: (identifier) @local operator: ["=" "<-"] right: [(string) (sigil)]? @value)
-(unary_operator operator: "@" operand: (_ target: (identifier) @local (arguments . [(string) (sigil)] @value))
-  (#not-match? @local "doc$|^deprecated$"))
 
 ; Behaviours and protocols
 (_ target: (identifier) @_keyword (arguments . (alias) @supertype (keywords (pair value: (_) @name))) (#eq? @_keyword "defimpl"))

@@ -24,5 +24,3 @@
 (import_clause moduleName: (_) @import.module asClause: (as_clause name: (_) @alias)?)
 (import_clause moduleName: (_) @import.all exposing: (exposing_list doubleDot: (_)))
 (import_clause moduleName: (_) @module exposing: (exposing_list [(exposed_value) @import (exposed_type . (_) @import)]))
-(lower_pattern) @local
-(let_in_expr (value_declaration (function_declaration_left . (lower_case_identifier) @local)))

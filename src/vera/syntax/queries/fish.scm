@@ -19,6 +19,3 @@
 
 ((command name: (word) @call) (#match? @call "^[A-Za-z_]"))
 ((command name: (word) @_loader . argument: (_) @import.all) (#eq? @_loader "source"))
-((command name: (word) @_setter . argument: (word) @_flags . argument: (word) @local)
-  (#eq? @_setter "set")
-  (#any-of? @_flags "-l" "--local"))

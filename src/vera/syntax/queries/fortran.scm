@@ -23,9 +23,4 @@
 (use_statement (module_name) @module (included_items [(identifier) @import (_ (local_name) @alias (identifier) @import)]))
 (use_statement (module_name) @import.all .)
 
-; A declared array is indexed like a call.
-(parameters (identifier) @local)
-(sized_declarator . (identifier) @local)
-(variable_declaration type: (derived_type name: (type_name) @type) declarator: (identifier) @local)
-
 (base_type_specifier (identifier) @supertype)

@@ -13,7 +13,7 @@
 (type_extension (type_name type_name: (_) @name)) @scope
 (function_or_value_defn (function_declaration_left [(identifier) (op_identifier) (active_pattern)] @name) @definition.function
   . (_)? . body: (_) @body @end)
-(function_or_value_defn (value_declaration_left (identifier_pattern . (_) @name @local))) @definition.variable
+(function_or_value_defn (value_declaration_left (identifier_pattern . (_) @name))) @definition.variable
 (method_or_prop_defn name: (property_or_ident (identifier) @name .)) @definition.method
 (member_signature (identifier) @name) @definition.method
 
@@ -35,6 +35,5 @@
 
 ; Imports, variables and supertypes
 (import_decl (long_identifier) @import.all)
-(argument_patterns [(long_identifier) @local (typed_pattern . (identifier_pattern) @local)])
 (class_inherits_decl . (_) @supertype)
 (interface_implementation . (_) @supertype)

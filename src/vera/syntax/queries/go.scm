@@ -38,30 +38,8 @@
 (import_spec name: (dot) path: (_) @import.all)
 (import_spec name: (package_identifier)? @alias path: (_) @import.module)
 
-; Variables and fields
-[(function_declaration) (method_declaration) (func_literal) (function_type) (method_elem) (block)
-  (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)] @locals
-(parameter_declaration (identifier) @local type: (_) @type)
-(type_parameter_declaration (identifier) @local type: (_) @type)
-(variadic_parameter_declaration name: (_) @local)
-(var_spec (identifier) @local type: (_) @type (#not-eq? @local "_"))
-(var_spec (identifier) @local value: (expression_list . [
-  (composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
-  [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value] .))
-(var_spec (identifier) @local)
-(const_spec name: (identifier) @local value: (expression_list . [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value .))
-(short_var_declaration left: (expression_list . (identifier) @local) right: (expression_list . [
-  (composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
-  (type_assertion_expression type: (_) @type)
-  [(interpreted_string_literal) (raw_string_literal) (binary_expression)] @value]))
-(short_var_declaration left: (expression_list . (identifier) @local)
-  right: (expression_list . (call_expression function: (_) @_function arguments: (argument_list . [
-    [(type_identifier) (qualified_type) (slice_type) (map_type)] @type [(interpreted_string_literal) (raw_string_literal)] @value])))
-  (#any-of? @_function "new" "make" "fmt.Sprintf"))
-(short_var_declaration left: (expression_list (identifier) @local))
-(range_clause left: (expression_list (identifier) @local))
-(type_switch_statement alias: (expression_list (identifier) @local))
-(field_declaration (field_identifier) @field type: (_) @type)
+; Fields
+(field_declaration (field_identifier) @field type: (_) @body)
 
 ; Embedding, and the assertion `var _ Interface = (*Type)(nil)`
 (field_declaration !name type: [(type_identifier) @supertype (qualified_type) @supertype (generic_type type: (_) @supertype)])

@@ -22,4 +22,3 @@
 
 (fragment_spread (fragment_name) @call)
 (directive (name) @call)
-(variable_definition (variable (name) @local))

@@ -32,7 +32,6 @@
 
 (command . (unit) @_keyword (#eq? @_keyword "import")
   (#set! scan "(?P<module>[\\w.]+)\\.(?P<import>\\w+)\\b(?![.])(?: +as +(?P<alias>\\w+))?")) @_text
-(command . (unit) @_keyword . (unit . (identifier) @local .) . (operators) (#eq? @_keyword "def"))
 
 (command (unit) @_keyword . [(unit) @supertype (block . (unit) @supertype)] (#any-of? @_keyword "extends" "implements"))
 (command (unit) @_keyword (arg_spliter) . [(unit) @supertype (block . (unit) @supertype)]

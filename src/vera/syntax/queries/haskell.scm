@@ -51,7 +51,3 @@
 (import module: (module) @import.all "hiding")
 ((import module: (module) @module names: (import_list (import_name . [(variable) (name)] @import))) @_import
   (#not-match? @_import "\\bhiding\\b"))
-
-(patterns (variable) @local)
-(bind pattern: (variable) @local)
-(local_binds (bind name: (variable) @local))

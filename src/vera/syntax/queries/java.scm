@@ -43,27 +43,11 @@
 (marker_annotation name: (identifier) @_name (#any-of? @_name "Deprecated" "SafeVarargs" "FunctionalInterface" "Nullable" "NonNull" "Nonnull" "NotNull")) @modifier
 (annotation name: (identifier) @_name (#any-of? @_name "Deprecated" "SuppressWarnings")) @modifier
 
-; Imports and variables
+; Imports and fields
 (import_declaration (scoped_identifier scope: (_) @module name: (identifier) @import) .)
 (import_declaration (_) @import.all . (asterisk))
-(formal_parameter type: (_) @type name: (identifier) @local)
-(spread_parameter (variable_declarator name: (identifier) @local))
-(catch_formal_parameter name: (identifier) @local)
-(lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
-(local_variable_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @local)
-  (#not-eq? @type "var"))
-(local_variable_declaration type: (type_identifier) @_var
-  declarator: (variable_declarator name: (identifier) @local value: (object_creation_expression type: (_) @type)?)
-  (#eq? @_var "var"))
-(enhanced_for_statement type: (_) @type name: (identifier) @local (#not-eq? @type "var"))
-(enhanced_for_statement name: (identifier) @local)
-(resource type: (_) @type name: (identifier) @local (#not-eq? @type "var"))
-(resource name: (identifier) @local)
-(instanceof_expression right: (_) @type name: (identifier) @local)
-(field_declaration type: (_) @type declarator: (variable_declarator name: (identifier) @field))
-(record_declaration parameters: (formal_parameters (formal_parameter type: (_) @type name: (identifier) @field)))
-(variable_declarator name: (identifier) @local value: [(string_literal) (binary_expression) (method_invocation) (object_creation_expression)] @value
-  (#match? @value "^(String\\.format\\(\\s*|new StringBuilder\\(\\s*)?\""))
+(field_declaration declarator: (variable_declarator name: (identifier) @field))
+(record_declaration parameters: (formal_parameters (formal_parameter name: (identifier) @field)))
 
 ; Supertypes
 (superclass (_) @supertype)

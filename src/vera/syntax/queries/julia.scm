@@ -48,7 +48,6 @@
 (import_statement [(identifier) @import.module (import_alias . (_) @import.module . (identifier) @alias)])
 (selected_import . (_) @module [(identifier) @import (import_alias . (identifier) @import . (identifier) @alias)])
 ((call_expression . (identifier) @_loader (argument_list . (string_literal) @import.all .)) (#eq? @_loader "include"))
-(signature (call_expression (argument_list [(identifier) @local (typed_expression . (identifier) @local . (identifier) @type)])))
 
 ;; only if primitive type|@enum
 (primitive_definition (type_head [(identifier) @name (binary_expression . (identifier) @name)])) @definition.type_alias

@@ -36,26 +36,12 @@
 (source_file (prefix_expression . (annotation)) @decorator (#not-match? @decorator "\\}$"))
 ((annotation) @modifier (#match? @modifier "^@(Suppress|Deprecated|OptIn|Jvm\\w+|Throws|Volatile)\\b"))
 
-; Imports and variables
+; Imports and fields
 (import_header (identifier) @import.all (wildcard_import))
 ((import_header) @_text (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.(?P<import>\\w+)\\b(?![.])(?:[ ]+as[ ]+(?P<alias>\\w+))?"))
-(parameter (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)
-(class_parameter (binding_pattern_kind) (simple_identifier) @field [(user_type) @type (nullable_type (user_type) @type) (function_type)])
-(class_parameter . (simple_identifier) @ignore @local [(user_type) @type (nullable_type (user_type) @type)]?)
-(catch_block (simple_identifier) @local)
-(lambda_parameters (variable_declaration (simple_identifier) @local))
-(multi_variable_declaration (variable_declaration (simple_identifier) @local))
-(for_statement (variable_declaration (simple_identifier) @local))
-(statements (_ (binding_pattern_kind)
-  (variable_declaration (simple_identifier) @local [(user_type) @type (nullable_type (user_type) @type)]?)))
-(statements (_ (variable_declaration . (simple_identifier) @local .) (call_expression . (simple_identifier) @type))
-  (#match? @type "^[A-Z]"))
-(class_body (_
-  (variable_declaration (simple_identifier) @field [(user_type) @type (nullable_type (user_type) @type)])))
-(class_body (_ (variable_declaration . (simple_identifier) @field .) (call_expression . (simple_identifier) @type))
-  (#match? @type "^[A-Z]"))
-(property_declaration (variable_declaration (simple_identifier) @local)
-  [(string_literal) @value (_ . (string_literal)) @value (_ . (_ . (string_literal) @value))])
+(class_parameter (binding_pattern_kind) (simple_identifier) @field)
+(class_parameter . (simple_identifier) @ignore)
+(class_body (_ (variable_declaration . (simple_identifier) @field)))
 
 ; Supertypes
 (class_declaration (delegation_specifier [(user_type) @supertype (_ . (user_type) @supertype)]))

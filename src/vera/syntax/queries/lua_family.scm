@@ -48,9 +48,3 @@
   (#eq? @_require "require"))
 ((function_call name: (identifier) @_require arguments: (arguments . (string) @import.module))
   (#eq? @_require "require"))
-
-(block (variable_declaration [
-  (variable_list name: (identifier) @local)
-  (assignment_statement (variable_list name: (identifier) @local))]))
-(for_generic_clause (variable_list name: (identifier) @local))
-(for_numeric_clause name: (identifier) @local)

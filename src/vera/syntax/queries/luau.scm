@@ -2,4 +2,3 @@
 
 (interpolation) @code
 (object_type (identifier) @ignore . ":")
-(parameter . (identifier) @local . (identifier)? @type)

@@ -12,6 +12,3 @@
 ; Indexing reads like a call, and the grammar cannot tell them apart.
 (function_call name: (identifier) @call)
 (command_name) @call
-(function_arguments (identifier) @local)
-(function_output [(identifier) @local (multioutput_variable (identifier) @local)])
-(block (assignment left: (identifier) @local))

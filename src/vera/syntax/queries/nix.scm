@@ -21,5 +21,3 @@
 (apply_expression function: [(variable_expression name: (_) @call) (select_expression attrpath: (attrpath (identifier) @call .))])
 ((binding attrpath: (_) @alias expression: (apply_expression function: (variable_expression) @_loader argument: (_) @import.module))
   (#eq? @_loader "import"))
-(formal name: (_) @local)
-(function_expression universal: (_) @local)

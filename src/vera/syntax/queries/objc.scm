@@ -19,9 +19,6 @@
 (message_expression receiver: (_) . method: (identifier) @call)
 (message_expression method: (identifier) method: (identifier) @ignore)
 
-(method_parameter (_ (_ (type_identifier) @type)) . (identifier) @local)
-(method_parameter (identifier) @local)
-
 (class_interface superclass: (identifier) @supertype)
 (class_interface (parameterized_arguments (_ (type_identifier) @supertype)))
 (protocol_reference_list (identifier) @supertype)

@@ -11,5 +11,3 @@
 (method_invocation method: (method_name) @call)
 ((infix_expression operator: (_) @_pipe right: (value_path (value_name) @call)) (#eq? @_pipe "|>"))
 ((infix_expression left: (value_path (value_name) @call) operator: (_) @_applies) (#eq? @_applies "@@"))
-(value_pattern) @local
-(let_expression (value_definition (let_binding pattern: (value_name) @local)))

@@ -32,9 +32,6 @@
   (#any-of? @_pragma "parent" "base" "Mojo::Base")
   (#set! scan "(?<![\\w:-])(?P<code>(?P<supertype>[A-Z][\\w:]*))"))
 
-(variable_declaration [(scalar (varname) @local) (array (varname) @local) (hash (varname) @local)])
-(mandatory_parameter (scalar (varname) @local))
-
 ;; only if @ISA|\b(?:extends|with)\s+(?:[\x22\x27]|qw)
 ((ambiguous_function_call_expression function: (function) @_keyword arguments: (_) @_text)
   (#any-of? @_keyword "extends" "with")

@@ -36,20 +36,13 @@
 (attribute [(name) @call (qualified_name (name) @call)])
 (attribute_list) @decorator
 
-; Imports and variables
+; Imports and fields
 (namespace_use_clause (qualified_name (namespace_name) @module (name) @import) alias: (name)? @alias)
 (namespace_use_declaration (namespace_name) @module (namespace_use_group (namespace_use_clause . (name) @import alias: (name)? @alias)))
 (namespace_use_declaration (namespace_use_clause . (name) @import.module alias: (name) @alias))
 (use_as_clause . [(name) @import (_ (name) @import .)] (name) @alias @ignore .)
-(simple_parameter type: [(named_type) @type (optional_type (named_type) @type)] name: (variable_name) @local)
-(assignment_expression left: (variable_name) @local right: (object_creation_expression [(name) (qualified_name)] @type))
-(assignment_expression left: (variable_name) @local right: [(scoped_call_expression) (member_call_expression) (member_access_expression) (function_call_expression)])
-(foreach_statement "as" . [(variable_name) @local (pair (variable_name) @local .)])
-(property_promotion_parameter type: (_)? @type name: (variable_name (name) @field) @local)
-(property_declaration type: (_)? @type (property_element name: (variable_name (name) @field)))
-(assignment_expression left: (variable_name) @local right: [(string) (encapsed_string) (heredoc) (nowdoc) (binary_expression)] @value
-  (#match? @value "^[\"'<]"))
-(const_element . (name) @local [(string) (encapsed_string) (heredoc) (nowdoc)] @value)
+(property_promotion_parameter name: (variable_name (name) @field))
+(property_element name: (variable_name (name) @field))
 
 ; Supertypes and traits
 (class_declaration [(base_clause (_) @supertype) (class_interface_clause (_) @supertype)])

@@ -55,44 +55,12 @@
   name: [(dotted_name) @import (aliased_import name: (_) @import alias: (_) @alias)])
 (import_from_statement module_name: (_) @import.all (wildcard_import))
 
-; Variables and fields
-[(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @locals
-(global_statement (identifier) @outer)
-(nonlocal_statement (identifier) @outer)
-(parameters (identifier) @local)
-(lambda_parameters (identifier) @local)
-(default_parameter name: (identifier) @local)
-(typed_parameter . (identifier) @local type: (type) @type)
-(typed_default_parameter name: (identifier) @local type: (type) @type)
-(list_splat_pattern (identifier) @local)
-(dictionary_splat_pattern (identifier) @local)
-(pattern_list (identifier) @local)
-(tuple_pattern (identifier) @local)
-(for_statement left: (identifier) @local)
-(for_in_clause left: (identifier) @local)
-(named_expression name: (identifier) @local)
-(as_pattern_target (identifier) @local)
-(as_pattern . (_ function: (_) @type) alias: (as_pattern_target (identifier) @local)
-  (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
-(except_clause (as_pattern . [(identifier) (attribute)] @type alias: (as_pattern_target (identifier) @local)))
-(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field.assigned)]
-  type: (type) @type (#eq? @_self "self"))
-(assignment left: [(identifier) @local (_ object: (identifier) @_self attribute: (identifier) @field.assigned)]
-  right: (_ function: (_) @type) (#eq? @_self "self") (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$"))
+; Fields
 (assignment left: [
     (_ object: (identifier) @_self attribute: (identifier) @field.assigned)
     (pattern_list (_ object: (identifier) @_self attribute: (identifier) @field.assigned))]
-  right: [(identifier) @value (_)] (#any-of? @_self "self" "cls"))
-(assignment left: (identifier) @local right: [
-  (string) @value
-  (concatenated_string) @value
-  (parenthesized_expression [(string) (concatenated_string) (binary_operator)] @value)
-  (binary_operator) @value
-  (_ function: (_ object: (string) @value))])
-(assignment left: (identifier) @local)
-(class_definition body: (_ (assignment left: (identifier) @field type: (type)? @type)))
-(class_definition body: (_ (assignment left: (identifier) @field right: (_ function: (_) @type)))
-  (#match? @type "^([\\w.]+\\.)?_?[A-Z]\\w*$") (#not-match? @type "(ForeignKey|OneToOneField|ManyToManyField)$"))
+  (#any-of? @_self "self" "cls"))
+(class_definition body: (_ (assignment left: (identifier) @field)))
 
 (class_definition superclasses: (argument_list [(identifier) @supertype (attribute) @supertype (subscript value: (_) @supertype)]))
 
@@ -137,3 +105,6 @@
   (#match? @_register "^register\\.(filter|tag)$") (#set! alias "<{name}>"))
 (assignment left: (_ value: (_) @_table subscript: (string) @alias) right: (identifier) @import
   (#match? @_table "\\.(filters|globals)$") (#set! alias "<{name}>"))
+
+;; only if usefixtures
+(call function: (_ attribute: (_) @_mark) arguments: (_ (string (string_content) @code)) (#eq? @_mark "usefixtures"))

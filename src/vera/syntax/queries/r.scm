@@ -26,5 +26,3 @@
 (call function: [(identifier) @call (namespace_operator rhs: (identifier) @call) (extract_operator rhs: (identifier) @call)])
 ((call function: (identifier) @_loader arguments: (arguments . (argument value: [(identifier) (string)] @import.all)))
   (#any-of? @_loader "library" "require" "source"))
-(parameter name: (identifier) @local)
-(braced_expression (binary_operator lhs: (identifier) @local operator: ["<-" "="]))

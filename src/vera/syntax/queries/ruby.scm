@@ -39,20 +39,10 @@
 (operator_assignment left: (call method: (identifier) @call) (#set! suffix "="))
 (call method: [(identifier) (constant)] @call)
 
-; Imports and variables
+; Imports and fields
 (_ method: (identifier) @_loader arguments: (_ . (string) @import.all .)
   (#any-of? @_loader "require" "require_relative"))
-(method_parameters [(identifier) @local (_ name: (identifier) @local)])
-(block_parameters [(identifier) @local (_ name: (identifier) @local)])
-(lambda_parameters (identifier) @local)
-(left_assignment_list (identifier) @local)
-(exception_variable (identifier) @local)
-(assignment left: (identifier) @local)
 [(assignment left: (instance_variable) @field.assigned) (operator_assignment left: (instance_variable) @field.assigned)]
-(assignment left: [(identifier) @local (instance_variable) @field.assigned]
-  right: (_ receiver: [(constant) (scope_resolution)] @type method: (identifier) @_new) (#eq? @_new "new"))
-(assignment left: [(identifier) (constant)] @local
-  right: [(string) @value (heredoc_beginning) @value (_ receiver: [(string) (heredoc_beginning)] @value)])
 
 ; Supertypes and mixins
 (superclass [(constant) @supertype (scope_resolution) @supertype (_ object: (_) @supertype)])

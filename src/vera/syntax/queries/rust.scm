@@ -67,23 +67,7 @@
 (use_wildcard (_) @import.all (#set! within "scoped_use_list"))
 
 ; Variables
-(parameter pattern: (identifier) @local type: (_) @type)
-(let_declaration pattern: (identifier) @local)
-(let_declaration pattern: (identifier) @local type: (_) @type)
-(let_declaration pattern: (identifier) @local !type value: (struct_expression name: (_) @type))
-((let_declaration pattern: (identifier) @local !type
-  value: (_ function: (scoped_identifier path: (_) @type name: (identifier) @_constructor)))
-  (#match? @_constructor "^(?:new|default|from|with_\\w+)$")
-  (#match? @type "(?:^|::)(?!(?:Arc|Box|Pin|Rc)$)[A-Z]\\w*$"))
-(let_declaration pattern: (identifier) @local value: [(string_literal) (raw_string_literal)] @value)
-(const_item name: (identifier) @local value: [(string_literal) (raw_string_literal)] @value)
-(static_item name: (identifier) @local value: [(string_literal) (raw_string_literal)] @value)
-(closure_parameters (identifier) @local)
-(shorthand_field_identifier) @local
-(for_expression pattern: (identifier) @local)
-((tuple_pattern (identifier) @local) (#match? @local "^[a-z_]"))
-((tuple_struct_pattern type: (_) (identifier) @local) (#match? @local "^[a-z_]"))
-(field_declaration name: (field_identifier) @field type: (_) @type)
+(field_declaration name: (field_identifier) @field)
 
 ; Trait implementations and supertraits
 ((impl_item trait: (_) @supertype type: [

@@ -34,20 +34,13 @@
 (instance_expression [(type_identifier) @call (generic_type type: (type_identifier) @call) (stable_type_identifier (type_identifier) @call)])
 (annotation name: (_) @call) @decorator
 
-; Imports and variables
+; Imports and fields
 ((import_declaration) @_text (#set! scan "\\bimport\\s+(?:(?P<import_all>[\\w.]+)\\.[_*]|(?P<module>[\\w.]+)\\.(?P<import>\\w+))\\Z"))
 (import_declaration [
   (as_renamed_identifier name: (identifier) @import alias: (identifier) @alias)
   (namespace_selectors [(identifier) @import (_ name: (identifier) @import alias: (identifier) @alias)])]
   (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.")) @_text
-(parameter name: (identifier) @local type: (_) @type)
-(class_parameter name: (identifier) @field type: (_) @type)
-(binding name: (identifier) @local)
-(lambda_expression parameters: (identifier) @local)
-(val_definition pattern: (identifier) @local value: (string)? @value)
-(var_definition pattern: (identifier) @local)
-(block (val_definition pattern: (identifier) @local type: (_) @type))
-(block (val_definition pattern: (identifier) @local value: (instance_expression (type_identifier) @type)))
+(class_parameter name: (identifier) @field)
 
 ; Supertypes
 (extends_clause [(type_identifier) (generic_type) (stable_type_identifier)] @supertype)

@@ -24,8 +24,7 @@
 ((list . (symbol) @call)
   (#not-match? @call "^(define.*|let(rec)?\\*?(-values)?|lambda|λ|if|cond|case|else|when|unless|and|or|begin|set!|quote|syntax-rules|struct|class|module[+*]?|require|provide|import|export|_)$"))
 ; Parameters and bindings look like calls.
-((list . (symbol) @_form . (list . (_) (symbol) @local)) (#match? @_form "^define(\\*|-public|/[\\w-]+)?$"))
-((list . (symbol) @_form . (list (symbol) @local @ignore)) (#any-of? @_form "lambda" "λ"))
-((list . (symbol) @_form . (symbol)? . (list (list . (symbol) @local @ignore)))
+((list . (symbol) @_form . (list (symbol) @ignore)) (#any-of? @_form "lambda" "λ"))
+((list . (symbol) @_form . (symbol)? . (list (list . (symbol) @ignore)))
   (#match? @_form "^(let(rec)?\\*?|do|for\\*?(/\\w+)?)$"))
 ((list . (symbol) @_form . (_) (list . (symbol) @ignore)) (#any-of? @_form "define-record-type" "struct" "define-struct"))

@@ -23,4 +23,3 @@
 
 (invocation (object_reference name: (_) @call))
 (create_trigger [(keyword_function) (keyword_procedure)] . (object_reference name: (_) @call))
-(function_argument . (identifier) @local)

@@ -13,9 +13,9 @@
 (deinit_declaration "deinit" @name @entry) @definition.method
 (subscript_declaration "subscript" @name @entry) @definition.method
 (protocol_property_declaration name: (_ bound_identifier: (simple_identifier) @name)) @definition.variable
-((property_declaration (value_binding_pattern) @_binding name: (_ bound_identifier: (simple_identifier) @name @local)) @definition.constant
+((property_declaration (value_binding_pattern) @_binding name: (_ bound_identifier: (simple_identifier) @name)) @definition.constant
   (#eq? @_binding "let"))
-(property_declaration name: (_ bound_identifier: (simple_identifier) @name @local)) @definition.variable
+(property_declaration name: (_ bound_identifier: (simple_identifier) @name)) @definition.variable
 
 ; What needs no caller
 ((_ (modifiers (member_modifier) @_modifier) name: [(simple_identifier) @override (_ bound_identifier: (simple_identifier) @override)]) (#eq? @_modifier "override"))
@@ -42,17 +42,5 @@
 (constructor_expression constructed_type: (user_type (type_identifier) @call))
 (import_declaration (identifier) @import.all)
 
-; Variables
-(parameter name: (simple_identifier) @local . [(user_type) (optional_type)] @type)
-(parameter name: (simple_identifier) @local)
-(lambda_parameter name: (simple_identifier) @local)
-(for_statement item: (_ bound_identifier: (simple_identifier) @local))
-(_ (value_binding_pattern) . bound_identifier: (simple_identifier) @local)
-((statements (_ name: (_ bound_identifier: (simple_identifier) @local) . [
-  (type_annotation (_) @type) (_ . (simple_identifier) @type . (call_suffix))]))
-  (#match? @type "^[A-Z]"))
-((class_body (_ name: (_ bound_identifier: (simple_identifier) @field) . [
-  (type_annotation (_) @type) (_ . (simple_identifier) @type . (call_suffix))]))
-  (#match? @type "^[A-Z]"))
 
 (inheritance_specifier inherits_from: (user_type) @supertype)

@@ -23,22 +23,11 @@
 
 (export_statement "=" . (identifier) @import (#set! alias "default"))
 
-[(function_type) (constructor_type) (method_signature) (function_signature) (call_signature) (construct_signature)
-  (abstract_method_signature) (type_alias_declaration) (interface_declaration) (class_declaration) (abstract_class_declaration)] @locals
-(required_parameter pattern: (identifier) @local type: (_ (_) @type)?)
-(optional_parameter pattern: (identifier) @local type: (_ (_) @type)?)
-(formal_parameters (_ [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_ (_) @type)?))
-(variable_declarator name: (identifier) @local [type: (_ (_) @type) value: (as_expression (_) (_) @type)])
-(type_parameter name: (_) @local)
-(public_field_definition name: (_) @field type: (_ (_) @type)?)
-(public_field_definition name: (_) @field !type value: (_ constructor: [(identifier) (member_expression)] @type))
-(property_signature name: (_) @field type: (_ (_) @type)?)
+(formal_parameters (_ [(accessibility_modifier) "readonly"] pattern: (identifier) @field))
+(public_field_definition name: (_) @field type: (_)? @body)
+(property_signature name: (_) @field type: (_)? @body)
 
 (extends_clause value: [(identifier) @supertype (member_expression) @supertype
   (call_expression arguments: (_ [(identifier) (member_expression)] @supertype))])
 (implements_clause [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
 (extends_type_clause type: [(type_identifier) @supertype (nested_type_identifier) @supertype (generic_type name: (_) @supertype)])
-
-;; only if useState<
-(variable_declarator name: (array_pattern . (identifier) @local) value: (_ function: (_) @_hook type_arguments: (_ (_) @type))
-  (#match? @_hook "\\buseState$"))

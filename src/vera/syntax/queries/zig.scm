@@ -24,9 +24,4 @@
 ((_ "const" . (IDENTIFIER) @alias . (_ (_ . (BUILTINIDENTIFIER) @_builtin . (_ (_) @module) . (_ field_access: (IDENTIFIER) @import) .)))
   (#eq? @_builtin "@import"))
 
-(ParamDecl parameter: (IDENTIFIER) @local (_ (ErrorUnionExpr) @type))
-(Statement (_ variable_type_function: (IDENTIFIER) @local))
-(Statement (_ variable_type_function: (IDENTIFIER) @local (ErrorUnionExpr) @type . "="))
-(PtrListPayload variable: (IDENTIFIER) @local)
-(PtrPayload variable: (IDENTIFIER) @local)
-(ContainerField field_member: (IDENTIFIER) @field . (PrefixTypeOp)* . (ErrorUnionExpr) @type)
+(ContainerField field_member: (IDENTIFIER) @field . [(PrefixTypeOp) (ErrorUnionExpr)])

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vera.errors import VeraError
+from vera.manifests.data import loaded
 from vera.settings.storage import read_text
 
 MAX_METADATA_BYTES = 32 << 20
@@ -43,14 +44,8 @@ def text_of(path: Path) -> str:
 
 
 def data_of(path: Path) -> Any:
-    """A JSON or TOML file's content; empty if it is missing or broken."""
-    import json
-    import tomllib
-
-    try:
-        return (json.loads if path.suffix == ".json" or path.name == "composer.lock" else tomllib.loads)(text_of(path))
-    except (ValueError, RecursionError):
-        return {}
+    """Empty if the file is missing or broken."""
+    return loaded(path.name, text_of(path).encode())
 
 
 def field_of(data: Any, *keys: str, default: Any) -> Any:

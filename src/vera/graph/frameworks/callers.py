@@ -1,0 +1,45 @@
+"""The calls of a helper, which give its parameters their values."""
+
+from collections.abc import Iterator
+
+from vera.graph.evaluator.constants import Constants, bindings_of
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.evaluator.resolution import Place
+from vera.graph.occurrences import Occurrences
+from vera.lookup.names import spelling
+from vera.syntax.expressions import Expression
+
+MAX_WRAPPER_DEPTH = 4
+
+
+class Callers:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._uses: dict[Place, list[Expression]] = {}
+
+    def uses_of(self, place: Place) -> list[Expression]:
+        """The certain ones, and all where nothing else has the name."""
+        if place not in self._uses:
+            table, name = self._evaluator.table, spelling(*place)
+            is_distinct = len(table.named(name, place.file)) == 1 and len(name) > len("get")
+            edges = Occurrences(self._evaluator, name, [place]).everywhere()
+            kept = (each for each in edges if each.kind != "import" and (each.is_certain or is_distinct))
+            self._uses[place] = [table.code(each.file).name_at(each.offset, name) for each in kept]
+        return self._uses[place]
+
+    def calls_of(self, function: Place) -> list[Expression]:
+        return [each.call for each in self.uses_of(function) if each.call]
+
+    def giving(
+        self, constants: Constants, expression: Expression, depth: int = 0
+    ) -> Iterator[tuple[Expression, Constants]]:
+        """Where a string is made of a function's parameter: the calls that give it a value, each with what it binds."""
+        constants.text(expression)
+        for function in constants.open_functions[:1] if depth < MAX_WRAPPER_DEPTH else ():
+            for call in self.calls_of(function):
+                bound = constants.given(bindings_of(self._evaluator, function, call))
+                bound.text(expression)
+                if not bound.open_functions:
+                    yield call, bound
+                elif function not in bound.open_functions:
+                    yield from self.giving(bound, expression, depth + 1)

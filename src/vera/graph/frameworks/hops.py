@@ -1,0 +1,159 @@
+"""Who sends what a handler receives, and which handlers a call sends to: events, jobs and RPC."""
+
+from collections.abc import Iterator
+
+from vera.graph.code import Code
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.evaluator.resolution import Place
+from vera.graph.frameworks import rpc
+from vera.graph.frameworks.callers import Callers
+from vera.graph.frameworks.channels import Key, Sender, channel_named, rows
+from vera.graph.frameworks.handlers import inline, is_inline, run_by
+from vera.graph.frameworks.keys import End, keys_of
+from vera.graph.frameworks.procedures import dotted_names, procedure_of
+from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry
+from vera.syntax.expressions import CALL_KINDS, Expression
+from vera.syntax.languages import languages
+from vera.terms import split_identifier
+
+MAX_FILES_OF_A_KEY = 300
+
+
+class Hops:
+    def __init__(self, evaluator: Evaluator, callers: Callers) -> None:
+        self._evaluator = evaluator
+        self._table = evaluator.table
+        self._callers = callers
+        self._inline_keys: dict[Place, list[Key]] = {}
+
+    def senders_to(self, handler: Place, uses: list[Expression]) -> list[Sender]:
+        """`uses` are the handler's own, of which some may register it."""
+        keys = (
+            self._inline_keys.get(handler, []) if is_inline(handler.symbol) else list(self._keys_of_definition(handler))
+        )
+        keys = [*keys, *(key for use in uses for key in self._keys_of_value(use.whole))]
+        wanted = {key.identity for key in keys}
+        files = dict.fromkeys(file for key in keys for file in self._files_near(key))
+        found = (each for file in self._table.deadline.in_time(files) for each in self.senders_in(file, 0, file.size))
+        return [each for each in found if each.key.identity in wanted]
+
+    def senders_in(self, file: FileEntry, start: int, end: int) -> list[Sender]:
+        gather = self._table.deadline.gather
+        return self._table.remembered(
+            (Sender, file, start, end), lambda: gather(self._senders(file, start, end), file.path)
+        )
+
+    def receivers_of(self, key: Key) -> list[Place]:
+        files = self._table.deadline.in_time(self._files_near(key))
+        found = (each for file in files for each in self._receivers_in(file))
+        return list(dict.fromkeys(handler for handler, own in found if own.identity == key.identity))
+
+    def inline_at(self, file: FileEntry, offset: int) -> Place | None:
+        """The handler without a name that holds an offset."""
+        code = self._table.code(file)
+        if rows("receive", "calls").keys().isdisjoint(code.names.calls):
+            return None
+        functions = (
+            each for each in code.at(offset).ancestors() if each.kind == "function" and each.role == "argument"
+        )
+        return next(filter(None, map(self._inline, functions)), None)
+
+    def _senders(self, file: FileEntry, start: int, end: int) -> Iterator[Sender]:
+        code = self._table.code(file)
+        for offset, name in code.calls_between(start, end):
+            imported = (each.name for each in self._evaluator.scopes.bindings(file).get(name, ()))
+            for row in rows("send", "calls").get(next(imported, "") or name, ()):
+                keys = keys_of(self._evaluator, row, End(code.at(offset).call), is_sent=True)
+                yield from (Sender(key, file, offset) for key in keys)
+        yield from rpc.senders_in(self._evaluator, code, start, end)
+
+    def _receivers_in(self, file: FileEntry) -> list[tuple[Place, Key]]:
+        gather = self._table.deadline.gather
+        return self._table.remembered((Key, file), lambda: gather(self._receivers(self._table.code(file)), file.path))
+
+    def _receivers(self, code: Code) -> Iterator[tuple[Place, Key]]:
+        for place in (Place(code.file, each) for each in code.outline if each.kind in CALLABLE_KINDS):
+            yield from ((place, key) for key in self._keys_of_definition(place))
+        calls = (code.at(at).call for name in rows("receive", "calls") for at in code.names.calls.get(name, ()))
+        entries = (code.at(at) for name in rows("receive", "entries") for at in code.occurrences(name.encode()))
+        values = [value for call in calls if call for value in call.positional]
+        values += [each.parent.parts[-1] if each.role == "key" and each.parent else each for each in entries]
+        for value in values:
+            if keys := self._keys_of_value(value):
+                handler = self._inline(value) if value.kind == "function" else run_by(self._evaluator, value)
+                yield from ((handler, key) for key in keys if handler)
+
+    def _keys_of_definition(self, place: Place) -> Iterator[Key]:
+        """By its decorators, its name, or the object that it stands in."""
+        evaluator, code, symbol = self._evaluator, self._table.code(place.file), place.symbol
+        if symbol.kind not in CALLABLE_KINDS:
+            return
+        for call in code.decorators(symbol):
+            for row in rows("receive", "calls").get(call.name, ()):
+                yield from keys_of(evaluator, row, End(call, place))
+        for row in rows("receive", "methods").get(symbol.name, ()) if symbol.owner else ():
+            yield from keys_of(evaluator, row, End(None, place))
+        yield from rpc.keys_of_method(evaluator, place) if symbol.kind == "method" else ()
+        if code.language.object_literals:
+            procedure, function = procedure_of(self._table, place), code.definition(symbol)
+            names = dotted_names(self._table, self._callers, procedure) if procedure else []
+            yield from (Key(channel_named("trpc"), name) for name in names)
+            yield from self._keys_of_value(function) if function else ()
+
+    def _keys_of_value(self, handler: Expression) -> list[Key]:
+        """Of a function, or a name for one, that is handed to a call or stands in an object."""
+        while (call := handler.parent and handler.role == "receiver" and handler.parent.call) and call.name == "bind":
+            handler = call
+        outer = handler.parent
+        if outer and outer.kind in CALL_KINDS and handler.role == "argument":
+            is_first = handler is outer.arguments[0]  # which is the key, unless the call's receiver is
+            listening = rows("receive", "calls").get(outer.name, ())
+            found = [(row, End(outer)) for row in listening if not is_first or "receiver" in row.key]
+        else:
+            entry = outer if outer and outer.kind == "pair" and handler.role == "value" else handler
+            holder = entry.parent if entry.role == "item" else None
+            name = (entry.part("key") or entry.part("name") or entry).content if holder else ""
+            label = holder and holder.parent and (holder.parent.part("key") or holder.parent).name
+            found = [
+                (row, End(holder, name=name))
+                for row in (*rows("receive", "entries").get(name, ()), *rows("receive", "under").get(label or "", ()))
+            ]
+        return [key for row, end in found for key in keys_of(self._evaluator, row, end)]
+
+    def _inline(self, function: Expression) -> Place | None:
+        if not (keys := self._keys_of_value(function)):
+            return None
+        code = self._table.code(function.file)
+        if (symbol := code.function_at(function.end - 1)) and code.definition(symbol) is function:
+            return Place(code.file, symbol)
+        place = inline(code.file, keys[0].title, code.line(function.start), code.line(function.end - 1))
+        self._inline_keys[place] = keys
+        return place
+
+    def _files_near(self, key: Key) -> list[FileEntry]:
+        """Those that spell a key, or use a constant that holds it."""
+        text = key.text.rpartition(".")[2] if key.channel.name == "trpc" or key.channel.via == "job" else key.text
+        found = list(self._table.mentioning(" ".join(split_identifier(text)) if key.channel.folds else text))
+        found = [each for each in found if each.scope in ("source", "tests") and _may_have_ends(each)][
+            :MAX_FILES_OF_A_KEY
+        ]
+        for code in map(self._table.code, self._table.deadline.in_time(list(found))):
+            for name in {each for at in code.occurrences(text.encode()) for each in _holders(code, at, key)}:
+                found += self._table.using(name)[:MAX_FILES_OF_A_KEY]
+        return list(dict.fromkeys(found))
+
+
+def _holders(code: Code, offset: int, key: Key) -> Iterator[str]:
+    """The constant that a string is given to, the type that extends a type, or the procedure that a key leads to."""
+    line = code.line(offset)
+    if code.is_inert(offset) or key.home:
+        own = (each for each in code.outline if each.start <= line <= each.end)
+        yield from (
+            each.name
+            for each in own
+            if each.kind in VALUE_KINDS or (key.home and each.line == line and each.name != key.text)
+        )
+
+
+def _may_have_ends(file: FileEntry) -> bool:
+    return languages()[file.language].category == "code" or file.language in ("xml", "graphql", "html")

@@ -1,0 +1,127 @@
+"""The routes that HTTP requests reach, and the requests that reach a route."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from vera.graph.evaluator.constants import Constants
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.frameworks.clients import Sent, candidates, sent_by
+from vera.graph.frameworks.records import Request, Route
+from vera.graph.frameworks.routes import Routes
+from vera.graph.frameworks.rows import rules
+from vera.graph.frameworks.urls import HOLE, REST, Matcher, is_telling, is_wholly_known, shape_of, split_url
+from vera.records import VALUE_KINDS, FileEntry
+from vera.syntax.languages import languages
+
+MAX_URL_FUNCTION_LINES = 4
+MAX_ROUTES_PER_REQUEST = 8
+_API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
+
+
+class Requests:
+    def __init__(self, evaluator: Evaluator, routes: Routes) -> None:
+        self._table = evaluator.table
+        self._constants = Constants(evaluator)
+        self._all_routes = routes
+
+    def to(self, route: Route) -> list[Request]:
+        files = self._table.deadline.in_time(self._files_near(route))
+        return [each for file in files for each in self.between(file, 0, file.size) if each.route == route]
+
+    def between(self, file: FileEntry, start: int, end: int) -> list[Request]:
+        gather = self._table.deadline.gather
+        return self._table.remembered(
+            (Request, file, start, end), lambda: gather(self._find(file, start, end), file.path)
+        )
+
+    def _files_near(self, route: Route) -> list[FileEntry]:
+        """Those that spell the route's name or a part of its path, or use a definition that does."""
+        steps = [step for step in shape_of(route.path).fixed_steps if re.search(r"\w\w", step)]
+        found = self._table.mentioning(steps[-1]) if steps else self._table.holding(b"'/", b'"/', b"`/")
+        found = [file for file in found if _may_send(file)]
+        for code in map(self._table.code, self._table.deadline.in_time(list(found) if steps else ())):
+            holders = set(map(code.symbol_at, code.occurrences(f"/{steps[-1]}".encode(), ignore_case=True)))
+            for symbol in filter(None, holders):
+                if symbol.kind in VALUE_KINDS or (
+                    symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
+                ):
+                    found += self._table.using(symbol.name)
+        if route.name:
+            found += self._table.mentioning(route.name)
+        return sorted({file for file in found if _may_send(file)}, key=lambda file: file.path)
+
+    def _find(self, file: FileEntry, start: int, end: int) -> Iterator[Request]:
+        code = self._table.code(file)
+        for call in self._table.deadline.checked(candidates(code, start, end)):
+            offset = (call.head or call).start
+            for sent in sent_by(self._constants, call):
+                routes, is_certain = (
+                    ([], False) if (file, code.line(offset)) in self._route_lines else self._reached(sent)
+                )
+                for route in routes[:MAX_ROUTES_PER_REQUEST]:
+                    yield Request(file, offset, call.name, sent.method, route, is_certain)
+                if routes:
+                    break
+
+    def _reached(self, sent: Sent) -> tuple[list[Route], bool]:
+        """The routes, and whether that is certain."""
+        if named := self._named(sent):
+            return named, len({(each.file, each.line) for each in named}) == 1
+        url = sent.constants.text(sent.url)
+        if sent.base and "://" not in url:
+            url = f"{sent.base.rstrip('/')}/{url.lstrip('/')}"
+        host, path = split_url(url)
+        is_own = re.fullmatch(rules().own_hosts, host.replace(HOLE, "x"))
+        if not is_own or " " in path or "/" not in url or not path.strip(HOLE):
+            return [], False
+        has_base = sent.base is None or path.startswith(HOLE) or not url.startswith(("/", "http"))
+        path = "/" + path.lstrip(HOLE).lstrip("/")
+        # An unknown end may be a query, and an extension may only choose the format.
+        paths = dict.fromkeys([path, re.sub(f"(?<=[^/]){HOLE}+$", "", path), re.sub(r"\.\w{2,4}$", "", path)])
+        for each in paths:
+            if found := [route for route in self._matcher.exactly(sent.method, each) if _says_enough(route, each)]:
+                is_one = len({(route.file, route.line) if not sent.method else route.path for route in found}) == 1
+                return found, is_one and is_wholly_known(found[0], each)
+        for each in paths:
+            found = self._matcher.after_a_base(sent.method, each) if has_base else []
+            found = found or list(filter(is_telling, self._matcher.exactly(sent.method, _API_STEPS.sub("", each))))
+            if found:
+                return found, False
+        return [], False
+
+    def _named(self, sent: Sent) -> list[Route]:
+        """By the name of a route, as in `reverse("home")` or `user_path(ada)`."""
+        url = sent.constants.followed(sent.url)
+        if url.name in rules().route_finders and url.positional:
+            name = sent.constants.known_text(url.positional[0])
+        else:
+            name = url.name.rpartition("_")[0] if url.name.endswith(("_path", "_url")) else ""
+        # A namespace or a blueprint may come first, and the route's own name may hold dots.
+        names = (name, name.rpartition(":")[2], re.split(r"[:.]", name)[-1])
+        routes = next((self._matcher.by_name[each] for each in names if self._matcher.by_name.get(each)), [])
+        return [each for each in routes if name and each.accepts(sent.method)]
+
+    @cached_property
+    def _routes(self) -> list[Route]:
+        """A test's own routes are stand-ins, unless there are no others."""
+        routes = self._all_routes.all()
+        return [each for each in routes if each.file.scope != "tests"] or routes
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._routes)
+
+    @cached_property
+    def _route_lines(self) -> set[tuple[FileEntry, int]]:
+        return {(route.file, route.line) for route in self._all_routes.all()}
+
+
+def _says_enough(route: Route, path: str) -> bool:
+    """A route of parameters alone fits nearly anything."""
+    return is_telling(route) or (path.count("/") == 1 and HOLE not in path and REST not in shape_of(route.path).ranks)
+
+
+def _may_send(file: FileEntry) -> bool:
+    language = languages()[file.language]
+    return (language.category == "code" or language.family == "javascript") and file.scope in ("source", "tests")

@@ -1,0 +1,25 @@
+"""Ruby: symbols name methods, and a name alone may call one."""
+
+from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.resolution import UNKNOWN, Resolution, element_of
+from vera.graph.languages.dialect import Dialect
+from vera.syntax.expressions import Expression
+
+
+class Ruby(Dialect):
+    bare_calls = True
+    returns_last = True
+
+    def meaning(self, evaluator: Evaluation, name: Expression, word: str) -> Resolution | None:
+        """In `users.map(&:name)` a symbol names a member of the receiver; in `delegate :name`, of another."""
+        if name.kind != "symbol" and not word.startswith("@"):
+            return None
+        code, call = evaluator.table.code(name.file), name.enclosing("call", "function")
+        if call and call.receiver and name.kind == "symbol":
+            receiver = element_of(evaluator.value(call.receiver))
+            return evaluator.member(receiver, word, name.file)._replace(receivers=receiver.places)
+        if name.kind == "symbol" and any(each.offset == name.start for each in code.names.fields if each.name == word):
+            return UNKNOWN
+        own = evaluator.types.enclosing_type(code, name.start)
+        found = evaluator.member(own, word, name.file)
+        return found._replace(receivers=own.places) if found.is_certain else evaluator.scopes.at_top(name.file, word)
