@@ -99,7 +99,7 @@ APPLICATIONS = {
         "documenso/documenso",
         "7533016",
         partial(_node, "documenso_oracle.js"),
-        "basePath",
+        "getBasePath",
         covers=("/api/v1/", "/api/v2/"),
     ),
     "komga": Application("gotson/komga", "cba53ed", partial(_openapi, "komga/docs/openapi.json"), covers=("/api/",)),

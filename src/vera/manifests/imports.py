@@ -12,6 +12,7 @@ from vera.records import FileEntry
 
 MAX_EXTENDED_CONFIGS = 10
 _GO_MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
+_PUB_NAME = re.compile(r"(?m)^name:\W*(\w+)")
 _LOCAL_DEPENDENCY = re.compile(r"(?:file|link|portal):(?P<folder>.+)|workspace:(?P<name>@?[a-z][^@]*)@.*")
 _ENTRY_KEYS = ("source", "types", "module", "main")
 
@@ -39,6 +40,7 @@ class Manifests:
         self._aliases: dict[str, list[Alias]] = defaultdict(list)
         self._dependencies: dict[str, dict[str, str]] = defaultdict(dict)  # with the package that each names
         readers = {"package.json": self._read_npm, "Cargo.toml": self._read_cargo, "go.mod": self._read_go}
+        readers["pubspec.yaml"] = self._read_pub
         for file in files:
             if reader := readers.get(posixpath.basename(file.path)):
                 reader(file)
@@ -133,6 +135,10 @@ class Manifests:
     def _read_go(self, file: FileEntry) -> None:
         if found := _GO_MODULE.search(self._text(file).decode()):
             self.packages[found[1]] = Package(file.folder)
+
+    def _read_pub(self, file: FileEntry) -> None:
+        if found := _PUB_NAME.search(self._text(file).decode()):
+            self.packages[f"package:{found[1]}"] = Package(file.folder, [Alias("*", [joined(file.folder, "lib/*")])])
 
     def _data(self, file: FileEntry) -> dict[str, Any]:
         return manifest_data(file.path, self._text(file))

@@ -72,11 +72,11 @@ class Expression:
     @property
     def entries(self) -> "dict[str, Expression]":
         """The labelled arguments of a call, or an object's values by their keys. `{ a }` stands for `{ a: a }`."""
-        found = {}
+        found, has_shorthands = {}, self.kind == "object" and not self.language.typed_literals
         for part in self.parts:
             if part.kind == "pair" and (key := part.part("key")):
                 found[key.content] = part.part("value") or key
-            elif self.kind == "object" and (name := part if part.kind == "name" else part.part("name")):
+            elif has_shorthands and (name := part if part.kind == "name" else part.part("name")):
                 found[name.text] = part
         return found
 

@@ -15,6 +15,7 @@ MAX_EAGER_BODY_BYTES = 200
 MAX_DEPTH = 60
 LEAF_KINDS = frozenset({"name", "literal", "symbol", "text", "code"})
 PREVIOUS = "<"
+KEYWORD = "^"
 _OPENING = re.compile(rb"""\w{0,3}#*(?:"{3}|["'`])""")  # a quote that the grammar gives no token
 _PUNCTUATION = frozenset("(){},;\n")
 _HAVE_WORDS = frozenset(
@@ -168,6 +169,8 @@ def _select(node: Node, path: Sequence[str], roles: dict[int, str]) -> list[Node
     step, *rest = path
     if step.isidentifier():
         found = [each for each in node.children_by_field_name(step) if each.type != ","]
+    elif step == KEYWORD:
+        found = [each for each in node.children if not each.is_named and each.type.isidentifier()][:1]
     else:
         found = [each for each in node.named_children if "comment" not in each.type]
         if step.startswith("("):

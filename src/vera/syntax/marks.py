@@ -84,6 +84,8 @@ def _place_of(mark: Mark) -> object:
     """A call may mount, or declare, several things."""
     if mark.kind in ("route", "route.maybe"):
         return mark.start
+    if "subclass" in mark.settings:
+        return mark.kind, *mark.parts["options"]
     if mark.kind == "env":
         return mark.parts.get("target", [(mark.start, 0)])[0][0]
     subjects = mark.parts.get("path" if mark.kind == "route.resource" else "target", ())

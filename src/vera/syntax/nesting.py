@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 T = TypeVar("T")
+Key = TypeVar("Key")
 
 
 class Nesting:
@@ -38,7 +39,7 @@ class Nesting:
         return index
 
 
-def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

@@ -20,7 +20,7 @@ MAX_UNKNOWN_LENGTH = 40
 UNKNOWN_PART = re.compile(r"\{\?[\w.]*\}")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|%(?:\(\w+\))?[sdvq]|\{(?!\?)(\w*)\}")
 
-# The arguments of the calls, and the items of the loops, that are being followed: by the target that takes each.
+# The arguments of calls, the items of loops and the sides of choices that are being followed, by what takes each.
 Bindings = Mapping[tuple[str, int], Expression]
 
 
@@ -46,6 +46,7 @@ class Constants:
         self.evaluator = evaluator
         self.bindings = bindings or {}
         self.open_functions: list[Place] = []  # whose parameters the latest text lacked
+        self.open_choices: list[Expression] = []  # that it could not decide
         self._steps_left = MAX_STEPS
         self._depth = 0
 
@@ -53,7 +54,7 @@ class Constants:
         return Constants(self.evaluator, {**self.bindings, **bindings})
 
     def text(self, expression: Expression) -> str:
-        self._steps_left, self.open_functions = MAX_STEPS, []
+        self._steps_left, self.open_functions, self.open_choices = MAX_STEPS, [], []
         return self._text(expression)
 
     def known_text(self, expression: Expression | None) -> str:
@@ -177,6 +178,8 @@ class Constants:
     def _made(self, expression: Expression) -> str | None:
         if expression.kind in ("string", "text"):
             return self._string(expression)
+        if expression.kind == "literal" and expression.text.isdecimal():
+            return expression.text
         if expression.kind == "symbol" or (expression.role == "key" and expression.language.object_literals):
             return expression.content
         if expression.kind in ("literal", "other") and (
@@ -185,7 +188,10 @@ class Constants:
             return (regex[1] or regex[2]).replace("\\/", "/")
         if expression.kind == "choice":  # `ready ? url : null`
             values = [each for each in expression.each("value") if each.text not in NULLS]
-            return self._text(values[0]) if len(values) == 1 else None
+            if chosen := self.bindings.get(key_of(expression)) or (len(values) == 1 and values[0]):
+                return self._text(chosen)
+            self.open_choices.append(expression)
+            return None
         if expression.kind == "operation":
             return self._operation(expression.words, expression.each("operand"))
         if expression.kind == "member" and (verb := re.fullmatch(strings().method_constants, expression.path)):

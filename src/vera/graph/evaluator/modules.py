@@ -209,7 +209,7 @@ class Modules:
         """A package's own `json` does not hide the library's: an absolute name starts outside every package."""
         above = "/".join(path.split("/")[:-part_count])
         if language.manifests:
-            return part_count > 1 or language.visibility == "file"
+            return part_count > 1 or language.visibility != "folder"
         return language.visibility != "file" or not above or above not in self._folders_with_index
 
     def _may_be_alias(self, parts: list[str], language: Language) -> bool:

@@ -190,7 +190,8 @@ def _fit(evaluator: Evaluation, parameter: Parameter, argument: Expression) -> F
     if not found.type_name:
         return Fit.UNKNOWN
     if wanted.is_certain and wanted.places:
-        return Fit(ours == "function" or dialect_of(argument.file).converts_implicitly)
+        dialect, home = dialect_of(argument.file), evaluator.table.code(wanted.places[0].file)
+        return Fit(ours == "function" or (dialect.converts_implicitly and dialect.conversion in home.source))
     if ours and theirs:
         return Fit.EXACT if ours == theirs else Fit.LOOSE if widens(ours, theirs) else Fit.NO
     if found.type_name == wanted.type_name:

@@ -5,7 +5,7 @@ a collection or a query. Anything else is unknown, and that never rules a defini
 """
 
 from vera.graph.evaluator.annotations import NULLS, bound_of, by_convention, has_no_bound
-from vera.graph.evaluator.conventions import collections, mapper, operators, strings
+from vera.graph.evaluator.conventions import builtins, collections, mapper, operators, strings
 from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.libraries import from_library, is_a_scope, visited_by
 from vera.graph.evaluator.resolution import (
@@ -259,7 +259,7 @@ def _foreign(evaluator: Evaluation, expression: Expression, word: str) -> Resolu
         is_made = (is_a_type and language.visibility == "file") or expression.path in collections().makers
         return of_library(word) if is_made else UNKNOWN
     entries = evaluator.scopes.bindings(expression.file).get(word, ())
-    if expression.receiver or (is_a_type and entries):
+    if expression.receiver or (is_a_type and entries) or (word[:1].isupper() and word in builtins(language.family)):
         return FOREIGN_NAME
     if entries:
         return FOREIGN_OBJECT if entries[0].name and not language.static_modules else FOREIGN_NAME

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from vera.graph.evaluator.constants import UNKNOWN_PART, Bindings, Constants
+from vera.graph.evaluator.constants import UNKNOWN_PART, Constants
 from vera.graph.frameworks.loops import turns
 from vera.graph.frameworks.rows import rules
 from vera.records import FileEntry
@@ -22,6 +22,7 @@ class Declaration:
         self.mark = mark
         self.code = constants.evaluator.table.code(file)
         self.framework = rules().framework(mark.settings.get("framework", ""), file.language)
+        self.given: dict[str, list[Expression]] = {}  # options that stand elsewhere, by meaning
 
     @property
     def line(self) -> int:
@@ -32,7 +33,7 @@ class Declaration:
         return self.code.between(self.mark.start, self.mark.end)
 
     def in_each_turn(self, depth: int = 0) -> Iterator["Declaration"]:
-        """Of the loops that give it its path or its target, or else itself."""
+        """Of the loops and the choices that give it its path or its target, or else itself."""
         parts = (part for capture in ("path", "target") if depth < MAX_LOOP_DEPTH for part in self.parts(capture))
         found = next(filter(None, (turns(self.constants, part) for part in parts)), [])
         for turn in found:
@@ -94,9 +95,7 @@ class Declaration:
                     return list(dict.fromkeys(verbs))
         return VERBS.findall(self.mark.settings.get("method", ""))
 
-    def hands_on(self, call: Expression, bindings: Bindings) -> None:
-        """Take the options of a call that its arguments lead to, as a constructor's of its base class."""
-        self.constants = self.constants.given(bindings)
+    def take_options_of(self, call: Expression) -> None:
         self._options.update({key: [value] for key, value in self.constants.options(call.arguments).items()})
 
     def is_absolute(self, path: str) -> bool:
@@ -109,7 +108,7 @@ class Declaration:
 
     def _stated(self, meaning: str) -> list[Expression]:
         spellings = self.framework.options.get(meaning, ())
-        return next((self._options[each] for each in spellings if each in self._options), [])
+        return self.given.get(meaning) or next((self._options[each] for each in spellings if each in self._options), [])
 
     @cached_property
     def _options(self) -> dict[str, list[Expression]]:

@@ -12,14 +12,16 @@ MAX_TURNS = 500
 
 
 def turns(constants: Constants, expression: Expression) -> list[Bindings]:
-    """The bindings of each turn of the first loop whose variable an expression uses."""
+    """The bindings of each turn of the first loop whose variable an expression uses, or of each side of a choice."""
     code = constants.evaluator.table.code(expression.file)
     for name in (expression, *expression.walk(skipping=FRAME_KINDS)) if expression.kind not in FRAME_KINDS else ():
         variable = variable_at(code, name, name.text) if name.kind == "name" and not name.is_member_name else None
         source = variable and source_of(variable.declared)
         if source and key_of(source.target) not in constants.bindings and (found := _of_loop(constants, source)):
             return found
-    return []
+    constants.text(expression)
+    sides = [(key_of(choice), each) for choice in constants.open_choices[:1] for each in choice.each("value")]
+    return [{key: each} for key, each in sides if all(constants.known_text(other) for _, other in sides)]
 
 
 def _of_loop(constants: Constants, source: Source) -> list[Bindings]:

@@ -1,6 +1,5 @@
 """What a route is served under: the groups around it, and wherever its router, function or file is mounted."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,15 +9,13 @@ from vera.graph.evaluator.definitions import Named, assigned, definition, functi
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.modules import closeness
 from vera.graph.evaluator.resolution import Place
-from vera.graph.evaluator.signatures import CONSTRUCTORS, function_of
 from vera.graph.frameworks.callers import Callers
 from vera.graph.frameworks.declarations import Declaration
-from vera.graph.frameworks.rows import rules
 from vera.graph.frameworks.scopes import ROOT, Scope, entered, inside_resource
+from vera.graph.frameworks.subclasses import router_made_by
 from vera.graph.frameworks.targets import Region, Targets, region_of
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry
 from vera.syntax.expressions import CALL_KINDS, Expression
-from vera.syntax.marks import Mark
 from vera.syntax.nesting import Nesting
 
 MAX_SCOPES = 20
@@ -176,45 +173,20 @@ class Prefixes:
         source = parameter.source
         function = source and source.parameter and function_around(self._evaluator, source.parameter)
         for call in self._callers.calls_of(function) if function else ():
-            if function and (
-                given := Constants(self._evaluator, bindings_of(self._evaluator, function, call)).value_of(
-                    parameter.name
-                )
-            ):
-                yield given
+            bindings = bindings_of(self._evaluator, function, call) if function else {}
+            yield from filter(None, [Constants(self._evaluator, bindings).value_of(parameter.name)])
 
     def _router_at(self, expression: Expression) -> Declaration | None:
         """The longest start of a chain of calls that makes a router."""
         if expression.chain and key_of(expression) not in self._routers:
-            self._routers[key_of(expression)] = [each for each in map(self._of_subclass, expression.chain[:2]) if each]
+            made = (router_made_by(Constants(self._evaluator), each) for each in expression.chain[:2])
+            self._routers[key_of(expression)] = list(filter(None, made))
         found = (each for each in self._routers.get(key_of(expression), ()) if each.mark.end <= expression.end)
         return max(found, key=lambda each: each.mark.end, default=None)
 
-    def _of_subclass(self, call: Expression) -> Declaration | None:
-        """A subclass of a framework's router is a router. Its constructor may give the base class other options."""
-        named = definition(self._evaluator, call) if call.kind in CALL_KINDS and call.name[:1].isupper() else None
-        lineage = self._types.ancestors(named.place).types if named and named.place else []
-        bases = (site.value for each in lineage for _, site in self._types.stated_supertypes(each))
-        if not any(re.fullmatch(rules().router_bases, each) for each in bases):
-            return None
-        mark = Mark(
-            "route.router", *call.span, {"options": [each.span for each in call.arguments]}, {"mountable": "true"}
-        )
-        made = Declaration(Constants(self._evaluator), call.file, mark)
-        for constructor in (each for name in CONSTRUCTORS for each in self._types.member_of(lineage[0], name).places):
-            function = function_of(self._table, constructor)
-            inner = (
-                (each for each in function.walk() if each.kind == "call" and each.path.startswith("super"))
-                if function
-                else ()
-            )
-            if handed_on := next((each for each in inner if each.arguments), None):
-                made.hands_on(handed_on, bindings_of(self._evaluator, constructor, call))
-        return made
-
     def _bases(self, declared: Declaration) -> list[Scope]:
         """The prefix of a whole application, set in the nearest file."""
-        bases = [each for each in self._all_bases if each.framework is declared.framework and each is not declared]
+        bases = [each for each in self.bases if each.framework is declared.framework and each is not declared]
         nearest = max(bases, key=lambda each: closeness(each.file.path, declared.file.path), default=None)
         return list(entered(ROOT, nearest)) if nearest else []
 
@@ -227,7 +199,7 @@ class Prefixes:
         return [each for each in self._blind_mounts if each.file.scope == "source"]
 
     @cached_property
-    def _all_bases(self) -> list[Declaration]:
+    def bases(self) -> list[Declaration]:
         return [each for each in self._declarations if each.mark.kind == "route.base" and each.file.scope == "source"]
 
 

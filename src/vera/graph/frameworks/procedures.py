@@ -47,18 +47,18 @@ def procedure_of(table: SymbolTable, place: Place) -> Expression | None:
 
 
 def routes_of_procedure(callers: Callers, declared: Declaration, bases: list[Declaration]) -> Iterator[Route]:
-    """One under tRPC's own endpoint for each of its names, and the one that its OpenAPI metadata gives."""
-    constants, handler, value = declared.constants, written(declared.part("handler")), declared.expression
-    base = next((path for each in bases for path in each.captured_paths()), "/" + unknown("trpc"))
+    """One under tRPC's own endpoint for each of its names, and those that its OpenAPI metadata gives."""
+    constants, value = declared.constants, declared.expression
+    route = Route(declared.file, declared.line, METHODS[value.name], "", written(declared.part("handler")))
     for name in dotted_names(constants.evaluator.table, callers, value):
-        yield Route(declared.file, declared.line, METHODS[value.name], joined(base, name), handler)
+        yield route._replace(path=joined(_endpoints(bases, "trpc")[0], name))
     for link in (each for each in value.chain if each.name == "meta"):
         stated = constants.options(link.arguments).get("openapi")
         if {"method", "path"} <= (options := constants.options([stated] if stated else [])).keys():
-            yield Route(
-                declared.file,
-                declared.line,
-                constants.text(options["method"]),
-                constants.text(options["path"]),
-                handler,
-            )
+            method, path = constants.text(options["method"]), constants.text(options["path"])
+            yield from (route._replace(method=method, path=joined(each, path)) for each in _endpoints(bases, "openapi"))
+
+
+def _endpoints(bases: list[Declaration], framework: str) -> list[str]:
+    paths = [path for each in bases if each.framework.name == framework for path in each.captured_paths()]
+    return ["/" + each.removeprefix("/") for each in dict.fromkeys(paths or [unknown(framework)])]

@@ -16,6 +16,7 @@ from vera.graph.frameworks.procedures import routes_of_procedure
 from vera.graph.frameworks.records import Handler, Route, written
 from vera.graph.frameworks.rows import Action, rules
 from vera.graph.frameworks.scopes import ROOT, Scope, actions_of, inside_resource, joined, plain_path, spelt_name
+from vera.graph.frameworks.subclasses import by_its_attribute
 from vera.lookup.names import last_name
 from vera.syntax.expressions import Expression
 from vera.syntax.languages import languages
@@ -54,7 +55,8 @@ class _Table:
             for file in files
             for mark in self._table.code(file).marks("route")
         )
-        self._declarations = [turn for each in marked for turn in each.in_each_turn()]
+        meant = (by_its_attribute(each) if "subclass" in each.mark.settings else each for each in marked)
+        self._declarations = [turn for each in meant if each for turn in each.in_each_turn()]
         self._prefixes = Prefixes(evaluator, callers, self._declarations)
         self._files = FileRouting(self._table)
         self._in_order: dict[str, bool] = {}
@@ -81,12 +83,7 @@ class _Table:
         if declared.mark.kind == "route.maybe" and not (router and self._is_on_a_router(declared, router)):
             return
         if "procedure" in declared.mark.settings:
-            bases = [
-                each
-                for each in self._declarations
-                if each.mark.kind == "route.base" and each.framework is declared.framework
-            ]
-            yield from routes_of_procedure(self._callers, declared, bases)
+            yield from routes_of_procedure(self._callers, declared, self._prefixes.bases)
             return
         if "by_file" in declared.mark.settings:
             path = self._files.path_of(declared.file) or "/" + unknown("file")

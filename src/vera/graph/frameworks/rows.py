@@ -87,6 +87,8 @@ class Rules(NamedTuple):
     serves_any_language: Sequence[str]
     not_clients: str
     router_bases: str
+    attribute_bases: str
+    attribute_members: Mapping[str, str]
     runs_sql: str
     only_shows: str
     frameworks: Mapping[str, Framework]

@@ -6,6 +6,7 @@ from vera.syntax.expressions import Expression
 
 class CSharp(Namespaced):
     has_opaque_generics = True
+    conversion = b"implicit operator"
 
     def construction(self, name: Expression) -> Expression | None:
         holder = name.whole.parent if name.whole.role == "type" else None

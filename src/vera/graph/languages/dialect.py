@@ -12,6 +12,7 @@ class Dialect:
     has_overloads = False
     needs_labels = False  # a call must spell its parameters' labels
     converts_implicitly = False  # a constructor may turn an argument into another type
+    conversion = b""  # what that type's file must spell for it
     keeps_methods_apart = False  # a variable hides no method
     bare_calls = False  # a name alone may be a call
     returns_last = False  # a function gives the value of its last expression

@@ -1,13 +1,15 @@
 """What C# and C++ share: a name is looked for in the namespaces around it, and then in those that are opened."""
 
 from vera.graph.evaluator.evaluation import Evaluation
-from vera.graph.evaluator.resolution import Place, Resolution, certainly
+from vera.graph.evaluator.resolution import Resolution, certainly
 from vera.graph.languages.dialect import Dialect
 from vera.lookup.names import split_name
-from vera.records import FileEntry
+from vera.records import FileEntry, Symbol
 from vera.syntax.expressions import Expression
+from vera.syntax.nesting import grouped
 
 Name = tuple[str, ...]
+_GLOBAL_USING = b"global using"
 
 
 class Namespaced(Dialect):
@@ -25,11 +27,8 @@ class Namespaced(Dialect):
         if any(each.kind not in ("name", "member") for each in path.chain):
             return None
         first, *rest = (each.name for each in path.chain)
-        return (
-            _found(evaluator, path, (*_unaliased(evaluator, path.file, first), *rest))
-            if first != "global"
-            else _found(evaluator, path, tuple(rest))
-        )
+        start = () if first == "global" else _unaliased(evaluator, path.file, first)
+        return _found(evaluator, path, (*start, *rest)) if start or rest else None
 
 
 def _unaliased(evaluator: Evaluation, file: FileEntry, word: str) -> Name:
@@ -39,44 +38,26 @@ def _unaliased(evaluator: Evaluation, file: FileEntry, word: str) -> Name:
 
 def _opened(evaluator: Evaluation, file: FileEntry) -> list[Name]:
     """By the file itself, or by C#'s `global using` in any."""
-    files = (
-        [
-            file,
-            *(
-                each
-                for each in evaluator.table.holding(b"global using")
-                if b"global using" in evaluator.table.code(each).source
-            ),
-        ]
-        if file.language == "csharp"
-        else [file]
-    )
-    return [tuple(split_name(each.module)) for user in files for each in evaluator.scopes.bindings(user).get("*", ())]
+    holding = evaluator.table.holding(_GLOBAL_USING) if file.language == "csharp" else []
+    users = [file, *(each for each in holding if _GLOBAL_USING in evaluator.table.code(each).source)]
+    return [tuple(split_name(each.module)) for user in users for each in evaluator.scopes.bindings(user).get("*", ())]
 
 
 def _found(evaluator: Evaluation, user: Expression, path: Name) -> Resolution | None:
     """None where the namespaces decide nothing: without any."""
-    by_name: dict[Name, list[Place]] = {}
-    for place in evaluator.table.free(path[-1], user.file):
-        by_name.setdefault((*_namespace(evaluator, place), path[-1]), []).append(place)
+    by_name = grouped(evaluator.table.free(path[-1], user.file), lambda each: _name_of(each.symbol))
     if not any(len(each) > 1 for each in by_name):
         return None
-    code = evaluator.table.code(user.file)
-    symbol = code.symbol_at(user.start)
-    own = (*_declared(evaluator, user.file), *(split_name(symbol.qualified_name) if symbol else ()))
-    opened = _opened(evaluator, user.file)
+    symbol = evaluator.table.code(user.file).symbol_at(user.start)
+    own = _name_of(symbol) if symbol else evaluator.table.modules(user.file).declared.of_file.get(user.file.path, ())
     outwards = [own[:count] for count in reversed(range(len(own) + 1))]
-    for spaces in (*([each] for each in outwards), [(*outer, *each) for each in opened for outer in outwards]):
+    opened = [(*outer, *each) for each in _opened(evaluator, user.file) for outer in outwards]
+    for spaces in (*([each] for each in outwards), opened):
         if places := [place for space in dict.fromkeys(spaces) for place in by_name.get((*space, *path), ())]:
-            return certainly(
-                [each for each in places if each.file == user.file and user.language.static_modules] or places
-            )
+            here = [each for each in places if each.file == user.file and user.language.static_modules]
+            return certainly(here or places)
     return None
 
 
-def _namespace(evaluator: Evaluation, place: Place) -> Name:
-    return *_declared(evaluator, place.file), *(split_name(place.symbol.owner) if place.symbol.owner else ())
-
-
-def _declared(evaluator: Evaluation, file: FileEntry) -> Name:
-    return evaluator.scopes.modules(file).declared.of_file.get(file.path, ())
+def _name_of(symbol: Symbol) -> Name:
+    return tuple(split_name(symbol.qualified_name))

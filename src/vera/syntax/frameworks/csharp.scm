@@ -42,6 +42,13 @@
 (class_declaration (attribute_list (attribute name: (identifier) @_name (attribute_argument_list . (attribute_argument (_) @path))))
   (#any-of? @_name "Route" "RoutePrefix")) @route.group
 
+;; only if \bclass \w+Controller\w*\b
+; The project's own attribute may extend one of those.
+(class_declaration (attribute_list (attribute name: (_) @_name) @options)
+  (#not-match? @_name "^(Route|RoutePrefix|ApiController|Authorize)$") (#set! subclass "true")) @route.group
+(method_declaration (attribute_list (attribute name: (_) @_name) @route @options) name: (identifier) @handler
+  (#not-match? @_name "^(Route|AcceptVerbs|Http(Get|Post|Put|Patch|Delete|Head|Options)|Produces\\w*|Authorize)$") (#set! subclass "true"))
+
 ;; only if \[action\]
 ; Under such a prefix, a public method needs no attribute.
 (class_declaration (attribute_list) @_prefix body: (_ (method_declaration name: (identifier) @handler @route) @_method)

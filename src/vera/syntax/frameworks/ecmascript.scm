@@ -145,6 +145,10 @@
 (_ [key: (property_identifier) name: (identifier)] @handler @site value: (call_expression function: (_ object: (_) @_base property: (_) @_kind)) @route
   (#any-of? @_kind "query" "mutation" "subscription") (#match? @_base "^[\\w.\\s]*[pP]rocedure\\b") (#set! procedure "true") (#set! framework "trpc"))
 
-;; only if fetchRequestHandler|createExpressMiddleware|trpcServer
-(pair key: (_) @_key value: (_) @path (#eq? @_key "endpoint") (#set! framework "trpc")) @route.base
+;; only if fetchRequestHandler|createExpressMiddleware|trpcServer|createOpenApi
+(call_expression function: (_) @_adapter arguments: (_ (object [(pair key: (_) @_key value: (_) @path) (shorthand_property_identifier) @_key @path] @route.base))
+  (#eq? @_key "endpoint") (#match? @_adapter "fetchRequestHandler$|trpcServer$") (#set! framework "trpc"))
+(call_expression function: (_) @_adapter arguments: (_ (object [(pair key: (_) @_key value: (_) @path) (shorthand_property_identifier) @_key @path] @route.base))
+  (#eq? @_key "endpoint") (#match? @_adapter "createOpenApi\\w*$") (#set! framework "openapi"))
 (arguments . (string) @path (call_expression function: (_) @_adapter) @route.base (#match? @_adapter "createExpressMiddleware$") (#set! framework "trpc"))
+(arguments . (string) @path (call_expression function: (_) @_adapter) @route.base (#match? @_adapter "createOpenApi\\w*$") (#set! framework "openapi"))

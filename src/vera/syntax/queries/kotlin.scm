@@ -8,6 +8,7 @@
   (#set! scan "(?m)^(?:[a-z]+ )*(?:class|object|interface) (?P<name>\\w+)"))
 (type_alias (type_identifier) @name) @definition.type_alias
 (function_declaration (simple_identifier) @name (function_body)? @body) @definition.function
+(secondary_constructor "constructor" @name @entry (statements)? @body) @definition.method
 (enum_entry (simple_identifier) @name) @definition.constant
 (property_declaration (modifiers) @_modifiers (variable_declaration (simple_identifier) @name)
   (#match? @_modifiers "\\bconst\\b")) @definition.constant
