@@ -10,7 +10,7 @@ from vera.store.protocols import Writer
 
 log = logging.getLogger(__name__)
 
-SECONDS_BETWEEN_COMMITS = 7  # a first call over MCP waits a little longer than this
+SECONDS_BETWEEN_COMMITS = 0.8  # at first. They grow with the time that the build has taken
 
 
 def apply_changes(
@@ -20,7 +20,7 @@ def apply_changes(
     go_on: Callable[[int, int], bool],
     on_partial_commit: Callable[[], None],
 ) -> None:
-    """A long build commits as it goes, so that it can answer early and resume after a kill.
+    """A build commits as it goes, so that it can embed meanwhile, answer early and resume after a kill.
 
     `go_on` hears of the progress, and can end the work early; what is done is kept.
     """
@@ -37,7 +37,7 @@ def apply_changes(
         if not go_on(done, len(changes.to_read)):
             return writer.commit(is_last=False)
         now = time.monotonic()
-        if done > saved and now - committed > max(SECONDS_BETWEEN_COMMITS, (committed - started) / 4):
+        if done > saved and now - committed > max(SECONDS_BETWEEN_COMMITS, (committed - started) / 2):
             writer.commit(is_last=False)
             on_partial_commit()
             committed, saved = now, done

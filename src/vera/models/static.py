@@ -25,6 +25,7 @@ IDF_FILE = Path(__file__).with_name("code_idf.json")
 RARE_WORD_IDF = 6.2  # of any word that the file lacks
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MAX_CACHED_WORDS = 16_000
+MAX_CACHED_IDENTIFIERS = 50_000
 
 
 class StaticEmbedder:
@@ -42,29 +43,36 @@ class StaticEmbedder:
             raise ModelUnreadable(f"Cannot load the static model in {folder} ({error}).", remedy) from None
         self._guard = Lock()
         self._rows: dict[str, int] = {}  # of the words in the table
-        self._table = np.empty((MAX_CACHED_WORDS, self._model.dim), np.float32)
+        self._parts: dict[bytes, tuple[int, ...]] = {}  # the rows of an identifier's words
+        self._table = np.empty((0, self._model.dim), np.float32)
 
     def embed_documents(self, texts: Sequence[str]) -> Vectors:
         identifiers = [dict.fromkeys(words(text.encode(errors="replace"))) for text in texts]
-        parts = {each: plain_words(each) for each in set().union(*identifiers)}
         with self._guard:
-            self._learn(set().union(*parts.values()))
-            rows = {each: list(map(self._rows.__getitem__, own)) for each, own in parts.items()}
-            sums = [self._table[list(chain.from_iterable(map(rows.__getitem__, own)))].sum(0) for own in identifiers]
+            self._learn(set().union(*identifiers))
+            by_text = (list(chain.from_iterable(map(self._parts.__getitem__, own))) for own in identifiers)
+            sums = [np.add.reduce(self._table.take(each, 0)) for each in by_text]
         return unit_rows(np.array(sums).reshape(len(texts), self._model.dim))
 
     def embed_queries(self, texts: Sequence[str], deadline: float) -> Vectors:
         return self.embed_documents(texts)
 
-    def _learn(self, wanted: set[str]) -> None:
-        """Put these words' weighted vectors in the table, which starts anew when it is full."""
-        if len(self._rows) + len(wanted.difference(self._rows)) > len(self._table):
-            self._rows, self._table = {}, np.empty((max(MAX_CACHED_WORDS, len(wanted)), self._model.dim), np.float32)
-        if new := list(wanted.difference(self._rows)):
+    def _learn(self, identifiers: set[bytes]) -> None:
+        """Put their words' weighted vectors in the table, which starts anew when it is full."""
+        parts = {each: plain_words(each) for each in identifiers.difference(self._parts)}
+        new = list(set().union(*parts.values()).difference(self._rows))
+        if self._parts and (len(self._rows) + len(new) > len(self._table) or len(self._parts) > MAX_CACHED_IDENTIFIERS):
+            self._rows, self._parts = {}, {}
+            self._learn(identifiers)
+            return
+        if not self._parts:
+            self._table = np.empty((max(MAX_CACHED_WORDS, len(new)), self._model.dim), np.float32)
+        if new:
             start, idf = len(self._rows), _code_idf()
             weights = np.array([idf.get(word, RARE_WORD_IDF) for word in new], np.float32)
             self._table[start : start + len(new)] = self._model.encode(new, normalize=True) * weights[:, None]
             self._rows.update(zip(new, range(start, start + len(new)), strict=True))
+        self._parts.update((each, tuple(map(self._rows.__getitem__, own))) for each, own in parts.items())
 
 
 def _digest(folder: Path) -> str:

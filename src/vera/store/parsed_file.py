@@ -42,7 +42,7 @@ class ParsedFile(NamedTuple):
 
 def pack(record: object) -> bytes:
     text = json.dumps(record, separators=(",", ":"), check_circular=False)
-    return zlib.compress(text.encode(), level=3, wbits=12)  # most records are smaller than the default window
+    return zlib.compress(text.encode(), level=1, wbits=12)  # most records are smaller than the default window
 
 
 def unpack_outline(packed: bytes) -> Outline:

@@ -32,7 +32,7 @@ _INDENT = re.compile(rb"[ \t]*")
 class Captures:
     """The matches of one file, embedded scripts included, as (pattern number, match) under each leading capture."""
 
-    def __init__(self, source: bytes, language: Language) -> None:
+    def __init__(self, source: bytes, language: Language, *, joins_comments: bool = False) -> None:
         self.source = source
         self.language = language
         self.matches: dict[str, list[tuple[int, Match]]] = defaultdict(list)
@@ -40,6 +40,10 @@ class Captures:
         self._first_patterns: dict[QueryPart, int] = {}
         self._line_starts = list(accumulate(map(len, BytesIO(source + b"\n")), initial=0))
         self._parsed_text, self.markup = parsed_text(source, language)
+        if joins_comments and language.line_comment:
+            run = rf"\n[ \t]*+{language.line_comment}.*+(?:\n[ \t]*+{language.line_comment}.*+)++".encode()
+            self._parsed_text = re.sub(run, lambda lines: b"\n" + lines[0][1:].replace(b"\n", b" "), self._parsed_text)
+        self._nodes: dict[str, list[Node]] = {}
         self.injections: list[Injection] = []
         self.may_mark: set[str] = set()  # the kinds of framework queries that its text sets off
         self.roots: list[Node] = []  # the file's, then those of the code in other languages that it holds
@@ -48,7 +52,9 @@ class Captures:
         self.has_errors &= not language.fragments
 
     def nodes(self, capture: str) -> list[Node]:
-        return [node for _, match in self.matches[capture] for node in match[capture]]
+        if capture not in self._nodes:
+            self._nodes[capture] = [node for _, match in self.matches[capture] for node in match[capture]]
+        return self._nodes[capture]
 
     def in_reverse_priority(self, *captures: str) -> list[tuple[int, Match]]:
         """Later patterns first, so that earlier ones overwrite them in a dictionary."""

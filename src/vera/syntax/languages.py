@@ -31,6 +31,7 @@ class Language(NamedTuple):
     claims: Mapping[str, str] = {}
     blank: Sequence[str] = ()
     joined: str = ""
+    line_comment: str = ""
     embedded: Sequence[Mapping[str, str]] = ()
     prelude: str = ""
     notebook: bool = False

@@ -15,7 +15,7 @@ from vera.syntax.supertypes import find_supertypes
 
 
 def parse(source: bytes, language: Language) -> Parsed:
-    return parsed_from(source, language, Captures(source, language) if language.grammar else None)
+    return parsed_from(source, language, Captures(source, language, joins_comments=True) if language.grammar else None)
 
 
 def parsed_from(source: bytes, language: Language, captures: Captures | None) -> Parsed:

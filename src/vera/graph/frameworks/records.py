@@ -27,7 +27,7 @@ def written(handler: Expression | None) -> Handler:
         each.kind in ("function", "object", "block")
         for each in (handler, *handler.walk(skipping=frozenset({"function"})))
     )
-    text = INLINE if is_inline else re.sub(r"(?<=[(\[.]) |,? (?=[)\].])", "", " ".join(handler.content.split()))
+    text = INLINE if is_inline else re.sub(r"(?<=[({\[.]) |,? (?=[)}\].])", "", " ".join(handler.content.split()))
     return Handler(text if len(text) <= MAX_HANDLER_LENGTH else INLINE, span=(handler.file, *handler.span))
 
 
