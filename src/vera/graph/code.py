@@ -216,6 +216,11 @@ class Code:
         member = Form("member", found.role, *found.span, "", [Form("name", "name", *found.span, "", ())])
         return Expression(self, member, found.parent).parts[0]
 
+    def path_at(self, offset: int, name: str) -> Expression:
+        """With its qualifiers. The file is not parsed for one without."""
+        is_qualified = self.source.endswith((*self._operators, b"\\"), 0, offset)
+        return self.name_at(offset, name).whole if is_qualified else self.word(offset, name)
+
     def between(self, start: int, end: int) -> Expression:
         """The largest expression within a span, as of a mark's capture."""
         found = self.at(start)
@@ -292,12 +297,12 @@ class Code:
     def _lowered(self, whole: Expression) -> list[Form]:
         language = languages()[whole.grammar]
         text = self.source if language.category == "data" else self._parsed_text
-        parsed = (whole.kind == "other" and whole.enclosing("code", "file")) or whole
+        parsed = (whole.kind in ("other", "function") and whole.enclosing("code", "file")) or whole
         node = root_of(text, language.grammar, *parsed.span)
         if node and parsed is not whole and (node := node.descendant_for_byte_range(*whole.span)):
             while node.parent and node.parent.parent and node.parent.byte_range == whole.span:
                 node = node.parent
-        forms = Lowering(language, text).forms(node) if node else []
+        forms = Lowering(language, text).forms(node, whole.kind) if node else []
         return [each for each in forms if (each.kind, each.start, each.end) != ("code", *whole.span)]
 
     def _holds(self, symbol: Symbol, offset: int, *, is_alone: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from vera.graph.code import Code
@@ -50,8 +50,8 @@ class Occurrences:
                 if not rule.returns or (function and any(each.name == rule.returns for each in function.each("type"))):
                     self._accessors[accessor].append(rule)
 
-    def everywhere(self) -> Iterator[Edge]:
-        files = self.files()
+    def everywhere(self, among: Container[FileEntry] | None = None) -> Iterator[Edge]:
+        files = [each for each in self.files() if among is None or each in among]
         for file in files:
             files += [each for each in self.follow_aliases(file) if each not in files]
             yield from self.each_in(file)

@@ -24,14 +24,14 @@ class Origin(Protocol):
 class Expression:
     """Two expressions are equal only if they are one object."""
 
-    __slots__ = ("_forms", "_parts", "end", "grammar", "kind", "origin", "parent", "role", "start", "words")
+    __slots__ = ("_forms", "_parts", "_words", "end", "grammar", "kind", "origin", "parent", "role", "start")
 
     def __init__(self, origin: Origin, form: Sequence[Any], parent: "Expression | None", grammar: str = "") -> None:
         self.kind: str = form[0]
         self.role: str = form[1]
         self.start: int = form[2]
         self.end: int = form[3]
-        self.words: list[str] = form[4].split()
+        self._words: str = form[4]
         self.origin = origin
         self.parent = parent
         self.grammar: str = grammar or (parent.grammar if parent else "")  # the language that it was parsed as
@@ -90,8 +90,17 @@ class Expression:
             forms = self._forms
             if forms is None or self.kind == "code":
                 forms = self.origin.forms(self)
+            if self._forms is None and self.kind == "function" and forms:  # it was put off as a whole
+                self._words, forms = forms[0][4:]
             self._parts = [Expression(self.origin, form, self) for form in forms]
         return self._parts
+
+    @property
+    def words(self) -> list[str]:
+        """Its keywords and signs."""
+        if self._forms is None and self.kind == "function":
+            _ = self.parts
+        return self._words.split()
 
     def holding(self, parts: "list[Expression]") -> "Expression":
         """For one that is made up, to stand for some parts of another."""

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from vera.syntax.languages import FOLDER, Language
 
-# A longer body, or a deeper node, is lowered when something first looks inside it.
+# A function that stands alone, a longer body, or a deeper node, is lowered when something first looks inside it.
 MAX_EAGER_BODY_BYTES = 200
 MAX_DEPTH = 60
 LEAF_KINDS = frozenset({"name", "literal", "symbol", "text", "code"})
@@ -40,6 +40,9 @@ class Shape(NamedTuple):
     previous: str  # the role of the expression before it, if it takes that in
 
 
+_NO_SHAPE = Shape("other", (), "")
+
+
 @cache
 def shapes_of(grammar: str) -> dict[str, dict[str, Shape]]:
     """By the node's type, then by the token that tells its variants apart, or ""."""
@@ -58,12 +61,22 @@ def shapes_of(grammar: str) -> dict[str, dict[str, Shape]]:
     return shapes
 
 
+@cache
+def _has_whole_functions(grammar: str) -> bool:
+    """Some grammars put a body beside its head, so neither can wait."""
+    return all(shape.kind != "body" for variants in shapes_of(grammar).values() for shape in variants.values())
+
+
 class Lowering:
     def __init__(self, language: Language, source: bytes) -> None:
         self._shapes = shapes_of(language.grammar)
         self._source = source
+        self._defers_functions = _has_whole_functions(language.grammar)
 
-    def forms(self, node: Node) -> list[Form]:
+    def forms(self, node: Node, kind: str = "") -> list[Form]:
+        """A function may lie in wrappers that have its span."""
+        while kind == "function" and (self._shape(node) or _NO_SHAPE).kind != kind and node.child_count:
+            node = node.children[0]
         return self._lower(node, self._shape(node), "", 0)
 
     def _shape(self, node: Node) -> Shape | None:
@@ -90,10 +103,11 @@ class Lowering:
         if shape is None and not node.named_child_count:
             kind = "name" if node.type.endswith(("identifier", "name", "_type")) else "literal"
             return [Form(kind, role, start, end, "", ())] if start < end and (role or kind == "name") else []
-        if depth > MAX_DEPTH or (
-            depth and role == "body" and kind in ("block", "other") and end - start > MAX_EAGER_BODY_BYTES
-        ):
+        is_long_body = role == "body" and kind in ("block", "other") and end - start > MAX_EAGER_BODY_BYTES
+        if depth > MAX_DEPTH or (depth and is_long_body):
             return [Form("other", role, start, end, "", None)]
+        if depth and kind == "function" and not role and self._defers_functions:
+            return [Form(kind, role, start, end, "", None)]
         if kind == "string":
             return [Form(kind, role, start, end, "", list(self._pieces(node, depth)) or self._blank(node))]
         roles: dict[int, str] = {}

@@ -126,9 +126,9 @@ class Hierarchy:
         """The site keeps the bare name, and the tree its qualifiers."""
         code, word = self._table.code(file), site.value.encode()
         offsets = code.occurrences(word, code.line_start(site.line), code.line_start(site.end + 1))
-        names = [code.name_at(each, site.value) for each in offsets if code.is_whole(each, word)]
+        paths = [code.path_at(each, site.value) for each in offsets if code.is_whole(each, word)]
         # One line may name two of one name, such as the project's interface and a library's.
-        wholes = [each.whole for each in names if each.is_member_name or not code.is_inert(each.start)]
+        wholes = [each for each in paths if each.kind == "member" or not code.is_inert(each.start)]
         found = [self._type_named(each) for each in sorted(wholes, key=lambda each: each.start - each.end)]
         return next(
             (each for each in found if each.places), found[0] if found else self._scopes.at_top(file, site.value)

@@ -8,8 +8,10 @@ from vera.graph.evaluator.resolution import Place
 from vera.graph.occurrences import Occurrences
 from vera.lookup.names import spelling
 from vera.syntax.expressions import Expression
+from vera.terms import split_identifier
 
 MAX_WRAPPER_DEPTH = 4
+MANY_NAMESAKES = 5
 
 
 class Callers:
@@ -21,8 +23,11 @@ class Callers:
         """The certain ones, and all where nothing else has the name."""
         if place not in self._uses:
             table, name = self._evaluator.table, spelling(*place)
-            is_distinct = len(table.named(name, place.file)) == 1 and len(name) > len("get")
-            edges = Occurrences(self._evaluator, name, [place]).everywhere()
+            namesakes, owner = len(table.named(name, place.file)), split_identifier(place.symbol.owner)[-1:]
+            is_distinct = namesakes == 1 and len(name) > len("get")
+            # Of the many files that call some `get`, only those that speak of its type can certainly mean this one.
+            near = set(table.mentioning(owner[0])) if owner and namesakes > MANY_NAMESAKES else None
+            edges = Occurrences(self._evaluator, name, [place]).everywhere(near)
             kept = (each for each in edges if each.kind != "import" and (each.is_certain or is_distinct))
             self._uses[place] = [table.code(each.file).name_at(each.offset, name) for each in kept]
         return self._uses[place]

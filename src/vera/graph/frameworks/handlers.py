@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from vera.graph.evaluator.definitions import assigned, definition
 from vera.graph.evaluator.evaluator import Evaluator
@@ -19,6 +20,7 @@ from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Symbol
 from vera.store.protocols import Snapshot
 from vera.syntax.expressions import Expression
 from vera.syntax.languages import languages
+from vera.syntax.marks import ROUTE_CAPTURES
 
 MAX_WRAPPERS = 5
 
@@ -57,11 +59,18 @@ class Handlers:
     def _may_serve(self, place: Place) -> bool:
         """Most symbols are spared the cost of working out every route: no file with routes could name them."""
         file, symbol = place
-        marked = self._table.marked("route")
-        if file in marked or _is_routed_by_path(file) or self._is_named_by_convention(place):
+        if self._has_routes(file) or _is_routed_by_path(file) or self._is_named_by_convention(place):
             return True
         names = {last_name(symbol.name), last_name(symbol.owner), *self._table.modules(file).names_of(file)} - {""}
-        return any(not set(marked).isdisjoint(self._table.mentioning(name)) for name in names)
+        return any(self._has_routes(each) for name in names for each in self._table.mentioning(name))
+
+    def _has_routes(self, file: FileEntry) -> bool:
+        marks = self._table.code(file).marks("route") if file in self._marked else ()
+        return any(each.kind in ROUTE_CAPTURES for each in marks)
+
+    @cached_property
+    def _marked(self) -> set[FileEntry]:
+        return set(self._table.marked("route"))
 
     def _is_named_by_convention(self, place: Place) -> bool:
         return bool(re.search(rules().named_handlers, f"{place.file.path} {place.symbol.qualified_name}"))
@@ -73,7 +82,7 @@ class Handlers:
 
     def inline_at(self, file: FileEntry, offset: int) -> Place | None:
         """The handler without a name that holds an offset."""
-        if file not in self._table.marked("route") and not _is_routed_by_path(file):
+        if not self._has_routes(file) and not _is_routed_by_path(file):
             return None
         self._index(languages()[file.language].family)
         spans = [

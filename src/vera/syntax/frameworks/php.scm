@@ -26,7 +26,7 @@
   (#match? @site "^\\\\?(mysqli?|pg|sqlsrv|sqlite|oci|odbc|db)_\\w*(query|prepare|parse|exec)"))
 
 ; Routes by attribute: Symfony
-;; only if #\[|@Route
+;; only if (?:#\[|,)\s*[\w\\]*\b(?:Route|Get|Post|Put|Patch|Delete|Prefix)\s*[(\]]|@Route
 (method_declaration (attribute_list (attribute_group
   (attribute . (_) @_name (arguments (argument name: (name) @_key (_) @method .))) @route)) name: (name) @handler
   (#match? @_name "\\bRoute$") (#eq? @_key "methods"))
@@ -46,7 +46,7 @@
 (program (comment) @_text . (class_declaration) @route.group (#set! scan "@Route\\(\\s*(?P<path>\"[^\"]*\")"))
 
 ; Routes by call: Laravel, Lumen and Slim
-;; only if Route|Routing|->(?:get|post|put|patch|delete|options|any|map|match|add|resource|apiResource)\(
+;; only if Router?(?:Facade)?::|withRouting|(?:::|->)(?:(?:apiR|r)esources?|group|addGroup|addRoute)\(|\$(?:this->)?(?:app|\w*[rR]outer|routes?|group|r)\s*->(?:get|post|put|patch|delete|options|any|add)\(|->(?:get|post|put|patch|delete|options|any)\(\s*['"][/'"]|->(?:map|match)\(\s*\[?\s*['"]
 (scoped_call_expression scope: (_) @_router name: (name) @method arguments: (arguments . (argument) @path . (argument)? @handler)
   (#match? @_router "Router?(Facade)?$")
   (#match? @method "^(get|post|put|patch|delete|options|any)$")) @route
