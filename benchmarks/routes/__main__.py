@@ -80,7 +80,7 @@ class Application(NamedTuple):
     repository: str
     commit: str
     oracle: Callable[[Path, Path], str]
-    empty_setting: str = ""  # a prefix from the environment, which Vera marks as unknown and the oracle leaves unset
+    empty_setting: str = ""  # a regex for a prefix that Vera marks as unknown and the oracle leaves unset
     covers: tuple[str, ...] = ()  # the prefixes of an API's description
 
 
@@ -99,7 +99,7 @@ APPLICATIONS = {
         "documenso/documenso",
         "7533016",
         partial(_node, "documenso_oracle.js"),
-        "getBasePath",
+        "(?:b|getB)asePath",
         covers=("/api/v1/", "/api/v2/"),
     ),
     "komga": Application("gotson/komga", "cba53ed", partial(_openapi, "komga/docs/openapi.json"), covers=("/api/",)),
@@ -140,7 +140,8 @@ def main() -> None:
         found = listed_by_vera(root)
         if setting := APPLICATIONS[name].empty_setting:
             found = {
-                (method, path.replace(f"/{{?{setting}}}", "") or "/"): each for (method, path), each in found.items()
+                (method, re.sub(rf"/\{{\?{setting}\}}", "", path) or "/"): each
+                for (method, path), each in found.items()
             }
         if covers := APPLICATIONS[name].covers:
             expected = {(method, _as_in_openapi(path)): each for (method, path), each in expected.items()}

@@ -7,7 +7,7 @@ from vera.graph.evaluator.modules import Module
 from vera.graph.evaluator.names import is_an_import
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.variables import Source, Variable, source_of, variable_at
-from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS
+from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, VALUE_KINDS
 from vera.syntax.expressions import Expression
 
 
@@ -63,7 +63,7 @@ def assigned(evaluator: Evaluation, named: Named) -> Expression | None:
     source = named.source
     if source and source.value and not source.steps and not source.parameter and source.holder.kind != "loop":
         return source.value
-    if not named.place or named.place.symbol.kind != "field":
+    if not named.place or named.place.symbol.kind not in VALUE_KINDS or not named.place.symbol.owner:
         return None
     # A field is declared in one place, and may be set in another.
     code, word = evaluator.table.code(named.place.file), named.place.symbol.name

@@ -138,7 +138,14 @@ class Prefixes:
         owners = self._types.enclosing_type(declared.code, mark.start).places if is_outermost else ()
         heirs = self._evaluator.subtypes.descendants(list(filter(self._is_abstract, owners)))
         heirs = [each for each in heirs if each.file.scope == file.scope and not self._is_abstract(each)]
-        return _few([scope._replace(heir=each) for each in heirs for scope in self._of_class(each) or [ROOT]])
+        heirs = [each for each in heirs if not self._withdraws(each, declared.part("handler"))]
+        return [scope._replace(heir=each) for each in heirs for scope in self._of_class(each) or [ROOT]]
+
+    def _withdraws(self, heir: Place, handler: Expression | None) -> bool:
+        """By overriding the handler with a method that is marked as none."""
+        overrides = self._types.member_of(heir, handler.text).places if handler else ()
+        marks = (call.name for file, symbol in overrides for call in self._table.code(file).decorators(symbol))
+        return rules().no_route in marks
 
     def _is_abstract(self, place: Place) -> bool:
         whole = self._table.code(place.file).definition(place.symbol)

@@ -86,8 +86,9 @@ class _Table:
             yield from routes_of_procedure(self._callers, declared, self._prefixes.bases)
             return
         if "by_file" in declared.mark.settings:
-            path = self._files.path_of(declared.file) or "/" + unknown("file")
-            yield self._route(declared, ROOT, declared.methods(), path, written(declared.part("handler")))
+            path, handler = self._files.path_of(declared.file), written(declared.part("handler"))
+            if path or any(each.kind == "function" for each in declared.expression.walk()):
+                yield self._route(declared, ROOT, declared.methods(), path or "/" + unknown("file"), handler)
             return
         for scope in self._prefixes.scopes_of(declared):
             if declared.mark.kind == "route.resource":

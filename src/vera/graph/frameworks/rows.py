@@ -89,6 +89,7 @@ class Rules(NamedTuple):
     router_bases: str
     attribute_bases: str
     attribute_members: Mapping[str, str]
+    no_route: str
     runs_sql: str
     only_shows: str
     frameworks: Mapping[str, Framework]
