@@ -143,18 +143,20 @@ class Code:
         """Where its definition spells its name."""
         if field := self.field(symbol):
             return field.offset
-        word, start = last_name(symbol.name).encode(), self.line_start(symbol.line)
-        found = [
-            at for at in self.occurrences(word, start, self.line_start(symbol.line + 1)) if self.is_whole(at, word)
-        ]
+        if (key := (symbol.name, symbol.line)) not in self.memory:
+            self.memory[key] = self._name_offsets(*key)
+        offsets: dict[Symbol | None, int] = self.memory[key]
+        return offsets.get(symbol, offsets[None])
+
+    def _name_offsets(self, name: str, line: int) -> dict[Symbol | None, int]:
+        """One line may define a name several times. `None` has the first offset."""
+        word, start, end = last_name(name).encode(), self.line_start(line), self.line_start(line + 1)
+        found = [at for at in self.occurrences(word, start, end) if self.is_whole(at, word)]
         defining = [at for at in found if self.is_inert(at)] or found or [start]
-        twins = (
-            [each for each in self.outline if each.line == symbol.line and each.name == symbol.name]
-            if defining[1:]
-            else []
-        )
         names = [at for at in defining if self.at(at).kind == "name"] if defining[1:] else []
-        return (names or defining)[twins.index(symbol) if symbol in twins and len(names) == len(twins) else 0]
+        twins = [each for each in self.outline if (each.name, each.line) == (name, line)] if names else []
+        paired = zip(twins, names, strict=True) if len(names) == len(twins) else ()
+        return {**dict(paired), None: (names or defining)[0]}
 
     def declared(self, symbol: Symbol) -> Expression:
         """The name in its definition."""

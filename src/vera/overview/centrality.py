@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vera.deadline import Deadline
+from vera.graph.code import Code
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.homes import homes_meant
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
-from vera.terms import split_identifier
+from vera.terms import split_identifier, words
 
 MAX_DEFINERS = 3
 DAMPING = 0.6
@@ -53,17 +54,16 @@ def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -
     for file in deadline.in_time(files):
         for symbol in _exported(snapshot.outline(file).symbols):
             definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
-    supertypes = defaultdict(set)
-    for file, site in snapshot.sites("supertype"):
-        supertypes[file].add(site.value)
+    types = (each for homes in definers.values() for each in homes.values() if each.kind in TYPE_KINDS)
+    type_names = {each.name.encode() for each in types if each.name[:1].isupper() and not each.name.isupper()}
     evaluator = Evaluator(snapshot, deadline)
 
     def edges_from(file: FileEntry) -> Iterator[tuple[FileEntry, Symbol, float]]:
-        for name in sorted(_named(snapshot, file) | supertypes[file]):
+        for name in sorted(_named(evaluator.table.code(file), type_names)):
             definitions = definers.get((languages()[file.language].family, name), {})
             if not definitions or file in definitions:
                 continue
-            targets = sorted(homes_meant(evaluator, file, name) & definitions.keys(), key=lambda each: each.path)
+            targets = sorted(homes_meant(evaluator.scopes, file, name) & definitions.keys(), key=lambda each: each.path)
             if len(targets) <= MAX_DEFINERS:
                 yield from ((target, definitions[target], 1 / len(targets)) for target in targets)
 
@@ -82,11 +82,13 @@ def _exported(symbols: list[Symbol]) -> list[Symbol]:
     ]
 
 
-def _named(snapshot: Snapshot, file: FileEntry) -> set[str]:
+def _named(code: Code, type_names: set[bytes]) -> set[str]:
     """A plain word such as `get` counts only where it is imported: it is as likely some library's."""
-    names = snapshot.names(file)
-    distinctive = {name for name in names.calls if name[:1].isupper() or len(split_identifier(name)) > 1}
-    return distinctive | {re.split(r"\W+", each.name or each.module)[-1] for each in names.imports}
+    bounds = [0, *code.names.inert, code.file.size]
+    text = b" ".join(code.source[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=False))
+    types = {each.decode() for each in type_names.intersection(words(text))}
+    calls = {name for name in code.names.calls if name[:1].isupper() or len(split_identifier(name)) > 1}
+    return types | calls | {re.split(r"\W+", each.name or each.module)[-1] for each in code.names.imports}
 
 
 def _page_rank(edges: _Edges, deadline: Deadline) -> dict[FileEntry, float]:

@@ -193,13 +193,10 @@ class _Liveness:
         return is_candidate and self._evaluator.types.ancestors(place).is_open
 
     def _is_put_on_an_object(self, place: Place) -> bool:
-        """As a callback is in `task.onDone = ...`, for whoever holds the object."""
-        parent = self._table.parent(place)
-        return bool(
-            parent
-            and parent.kind in CALLABLE_KINDS
-            and self._table.code(place.file).declared(place.symbol).is_member_name
-        )
+        """As a callback is in `task.onDone = ...` or `onDone = ...`, for whoever holds the object or the variable."""
+        is_inner = (parent := self._table.parent(place)) and parent.kind in CALLABLE_KINDS
+        name = self._table.code(place.file).declared(place.symbol) if is_inner else None
+        return bool(name and (name.is_member_name or (name.parent and name.parent.kind == "assign")))
 
     def _is_asked_of_any_object(self, place: Place) -> bool:
         """By an interface that needs no declaring, or by a bare word in a block that may run on any object."""

@@ -20,7 +20,7 @@ from vera.syntax.nesting import grouped
 from vera.terms import name_keys
 
 MAX_OPEN_FILES = 1500
-MAX_KEPT_BYTES = 12_000_000  # of the source whose facts a process holds on to
+MAX_KEPT_BYTES = 5_000_000  # of the source whose facts a process holds on to
 MAX_KEPT_RESULTS = 20_000
 MAX_NESTED_LOOKUPS = 40
 

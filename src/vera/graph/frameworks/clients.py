@@ -34,17 +34,10 @@ class Sent(NamedTuple):
 def candidates(code: Code, start: int, end: int) -> Iterator[Expression]:
     """The calls that are named as a client's are, or may hand a URL to a helper. Minified code says nothing."""
     for offset, name in code.calls_between(start, end):
-        line = code.line(offset)
-        call = (
-            code.at(offset).call
-            if code.line_start(line + 1) - code.line_start(line) <= MINIFIED_LINE_BYTES or _clients_named(name)
-            else None
-        )
-        if (
-            call
-            and call.arguments
-            and (_clients_named(name) or any(map(_may_be_a_url, call.arguments[:MAX_URL_POSITION])))
-        ):
+        is_minified = len(code.lines[code.line(offset) - 1]) > MINIFIED_LINE_BYTES
+        call = code.at(offset).call if _clients_named(name) or not is_minified else None
+        first = call.arguments[:MAX_URL_POSITION] if call else []
+        if call and first and (_clients_named(name) or any(map(_may_be_a_url, first))):
             yield call
 
 

@@ -21,9 +21,10 @@ def default_of(key: Expression, variable: str) -> str | None:
     string = key.parent if key.parent and key.parent.kind == "text" else key
     in_string = re.search(_IN_A_STRING % re.escape(variable), string.text)
     stated = _declared(key) or _fallback(key)
+    text = stated.text if stated else ""
     if stated and stated.kind == "function":  # a block or a closure gives it
-        stated = stated.part("body") or stated.parts[-1]
-    default = " ".join((in_string[1] if in_string else stated.text.strip("{}") if stated else "").split())
+        text = (stated.part("body") or stated.parts[-1]).text.strip("{}")
+    default = " ".join((in_string[1] if in_string else text).split())
     if not default or _NO_VALUE.match(default):
         return None
     return default if len(default) <= MAX_DEFAULT_CHARS else f"{default[:MAX_DEFAULT_CHARS]}…"

@@ -11,6 +11,7 @@ from vera.graph.evaluator.modules import closeness
 from vera.graph.evaluator.resolution import Place
 from vera.graph.frameworks.callers import Callers
 from vera.graph.frameworks.declarations import Declaration
+from vera.graph.frameworks.rows import rules
 from vera.graph.frameworks.scopes import ROOT, Scope, entered, inside_resource
 from vera.graph.frameworks.subclasses import router_made_by
 from vera.graph.frameworks.targets import Region, Targets, region_of

@@ -1,9 +1,10 @@
 """The routes that HTTP requests reach, and the requests that reach a route."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.frameworks.clients import Sent, candidates, sent_by
@@ -26,8 +27,10 @@ class Requests:
         self._all_routes = routes
 
     def to(self, route: Route) -> list[Request]:
-        files = self._table.deadline.in_time(self._files_near(route))
-        return [each for file in files for each in self.between(file, 0, file.size) if each.route == route]
+        spans = self._table.deadline.in_time(
+            sorted(set(self._spans_near(route)), key=lambda each: (each[0].path, each[1]))
+        )
+        return list(dict.fromkeys(each for span in spans for each in self.between(*span) if each.route == route))
 
     def between(self, file: FileEntry, start: int, end: int) -> list[Request]:
         gather = self._table.deadline.gather
@@ -35,21 +38,21 @@ class Requests:
             (Request, file, start, end), lambda: gather(self._find(file, start, end), file.path)
         )
 
-    def _files_near(self, route: Route) -> list[FileEntry]:
-        """Those that spell the route's name or a part of its path, or use a definition that does."""
-        steps = [step for step in shape_of(route.path).fixed_steps if re.search(r"\w\w", step)]
-        found = self._table.mentioning(steps[-1]) if steps else self._table.holding(b"'/", b'"/', b"`/")
-        found = [file for file in found if _may_send(file)]
-        for code in map(self._table.code, self._table.deadline.in_time(list(found) if steps else ())):
-            holders = set(map(code.symbol_at, code.occurrences(f"/{steps[-1]}".encode(), ignore_case=True)))
-            for symbol in filter(None, holders):
-                if symbol.kind in VALUE_KINDS or (
-                    symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
-                ):
-                    found += self._table.using(symbol.name)
-        if route.name:
-            found += self._table.mentioning(route.name)
-        return sorted({file for file in found if _may_send(file)}, key=lambda file: file.path)
+    def _spans_near(self, route: Route) -> Iterator[tuple[FileEntry, int, int]]:
+        """The code that spells the route's name or the end of its path, or uses a definition that does."""
+        table, steps = self._table, [step for step in shape_of(route.path).fixed_steps if re.search(r"\w\w", step)]
+        whole = [] if steps else table.holding(b"'/", b'"/', b"`/")
+        whole = [*whole, *(table.mentioning(route.name) if route.name else ())]
+        yield from ((file, 0, file.size) for file in whole if _may_send(file))
+        for file in table.deadline.in_time(filter(_may_send, table.mentioning(steps[-1]) if steps else ())):
+            code, step = table.code(file), steps[-1].encode()
+            spelt = list(filter(code.is_inert, code.occurrences(step, ignore_case=True)))
+            yield from _spans_around(code, spelt)
+            for symbol in filter(None, {code.symbol_at(at) for at in spelt if code.source.endswith(b"/", 0, at)}):
+                is_short = symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
+                users = table.using(symbol.name) if symbol.kind in VALUE_KINDS or is_short else [file]
+                for user in map(table.code, filter(_may_send, users)):
+                    yield from _spans_around(user, user.uses(symbol.name))
 
     def _find(self, file: FileEntry, start: int, end: int) -> Iterator[Request]:
         code = self._table.code(file)
@@ -125,3 +128,9 @@ def _says_enough(route: Route, path: str) -> bool:
 def _may_send(file: FileEntry) -> bool:
     language = languages()[file.language]
     return (language.category == "code" or language.family == "javascript") and file.scope in ("source", "tests")
+
+
+def _spans_around(code: Code, offsets: Iterable[int]) -> Iterator[tuple[FileEntry, int, int]]:
+    """Of the definitions that hold them, or else of the file."""
+    for symbol in set(map(code.symbol_at, offsets)):
+        yield code.file, *(code.span(symbol) if symbol else (0, code.file.size))

@@ -15,12 +15,11 @@ from vera.graph.evaluator.variables import names_in
 from vera.graph.frameworks.callers import Callers
 from vera.graph.frameworks.declarations import Declaration
 from vera.graph.frameworks.rows import rules
-from vera.graph.frameworks.statements import is_a_statement, is_unmistakable, on_one_line
+from vera.graph.frameworks.statements import MAX_STATEMENT_LENGTH, is_a_statement, is_unmistakable, on_one_line
 from vera.records import FileEntry, Site
 from vera.syntax.expressions import Expression
 
 MAX_WRAPPER_DEPTH = 4
-MAX_OPENING_BYTES = 200
 _DATABASE_CALL = re.compile(r"(?i)quer(?:y|ies)|sql|exec")
 # C's functions that fill the buffer that is their first argument
 _FILLS = ("sprintf", "snprintf", "strcpy")
@@ -97,7 +96,7 @@ class Statements:
         """Strings that can only be SQL, wherever they stand: a helper may take them to the database."""
         code = self._table.code(file)
         for start in code.names.inert[::2]:
-            opening = code.source[start : start + MAX_OPENING_BYTES].decode(errors="replace").lstrip("frFR@$\"'`")
+            opening = code.source[start : start + MAX_STATEMENT_LENGTH].decode(errors="replace").lstrip("frFR@$\"'`")
             if not (is_a_statement(opening) or opening.startswith("<<")) or (file.path, code.line(start)) in listed:
                 continue
             string = code.at(start)

@@ -40,7 +40,7 @@
 ; Imports and fields
 (import_header (identifier) @import.all (wildcard_import))
 ((import_header) @_text (#set! scan "\\bimport\\s+(?P<module>[\\w.]+)\\.(?P<import>\\w+)\\b(?![.])(?:[ ]+as[ ]+(?P<alias>\\w+))?"))
-(class_parameter (binding_pattern_kind) (simple_identifier) @field)
+(class_parameter (binding_pattern_kind) . (simple_identifier) @field)
 (class_parameter . (simple_identifier) @ignore)
 (class_body (_ (variable_declaration . (simple_identifier) @field)))
 
