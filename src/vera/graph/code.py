@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any
@@ -38,6 +38,7 @@ class Code:
         self.outline = snapshot.outline(file).symbols
         self.memory: dict[object, Any] = {}  # for what else depends on this text alone
         self._facts = snapshot.facts
+        self._marks: dict[str, list[Mark]] = {}
         self._operators = tuple(each.encode() for each in self.language.member_operators)
 
     # Words and lines
@@ -271,13 +272,13 @@ class Code:
         return forms
 
     def marks(self, topic: str) -> list[Mark]:
-        rows = self._facts.of(
-            self.file.path, self._digest, topic, lambda: find_marks(self.source, self.language, self.names, topic)
-        )
-        return [
-            Mark(kind, start, end, {name: [(a, b) for a, b in spans] for name, spans in parts.items()}, settings)
-            for kind, start, end, parts, settings in rows
-        ]
+        if topic not in self._marks:
+            find = partial(find_marks, self.source, self.language, self.names, topic)
+            self._marks[topic] = [
+                Mark(kind, start, end, {name: [(a, b) for a, b in spans] for name, spans in parts.items()}, settings)
+                for kind, start, end, parts, settings in self._facts.of(self.file.path, self._digest, topic, find)
+            ]
+        return self._marks[topic]
 
     @cached_property
     def root(self) -> Expression:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vera.graph.code import Code
 from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.modules import Module
 from vera.graph.evaluator.names import is_an_import
@@ -65,16 +66,20 @@ def assigned(evaluator: Evaluation, named: Named) -> Expression | None:
         return source.value
     if not named.place or named.place.symbol.kind not in VALUE_KINDS or not named.place.symbol.owner:
         return None
-    # A field is declared in one place, and may be set in another.
     code, word = evaluator.table.code(named.place.file), named.place.symbol.name
-    uses = (code.at(offset).whole for offset in code.occurrences(word.encode()))
-    setters = [each.parent for each in uses if each.name == word and each.role in ("target", "key") and each.parent]
-    values = [
-        value
-        for each in setters
-        if (value := each.part("value")) and (each.kind != "pair" or code.language.typed_literals)
-    ]
-    return values[0] if len(values) == 1 else None
+    if (key := (_only_value_set, word)) not in code.memory:
+        code.memory[key] = _only_value_set(code, word)
+    value: Expression | None = code.memory[key]
+    return value
+
+
+def _only_value_set(code: Code, field: str) -> Expression | None:
+    """A field is declared in one place, and may be set in another."""
+    uses = (code.at(offset).whole for offset in code.occurrences(field.encode()))
+    setters = (each.parent for each in uses if each.name == field and each.role in ("target", "key"))
+    values = [each.part("value") for each in setters if each and (each.kind != "pair" or code.language.typed_literals)]
+    given = list(filter(None, values))
+    return given[0] if len(given) == 1 else None
 
 
 def default_export(root: Expression) -> Expression | None:

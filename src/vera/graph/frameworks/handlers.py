@@ -65,8 +65,9 @@ class Handlers:
         return any(self._has_routes(each) for name in names for each in self._table.mentioning(name))
 
     def _has_routes(self, file: FileEntry) -> bool:
-        marks = self._table.code(file).marks("route") if file in self._marked else ()
-        return any(each.kind in ROUTE_CAPTURES for each in marks)
+        return file in self._marked and any(
+            each.kind in ROUTE_CAPTURES for each in self._table.code(file).marks("route")
+        )
 
     @cached_property
     def _marked(self) -> set[FileEntry]:
