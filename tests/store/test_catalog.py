@@ -226,6 +226,14 @@ def test_another_version_or_model_is_published_anew(shop, nowhere):
     assert publish(shop).files_sent == 6
 
 
+def test_a_search_by_vectors_takes_keywords_where_there_are_none(shop, nowhere, tmp_path, monkeypatch):
+    publish(shop)
+    monkeypatch.setenv("VERA_MODEL", str(build_tiny_model(tmp_path / "model", [["purge", "expired"], ["price"]])))
+    with Vera(shop.root) as with_a_model:
+        hits = with_a_model.search_code("purge expired", method="dense", repo="catalog:shop").hits
+    assert "purge" in [each.symbol_name for each in hits]
+
+
 def test_a_glob_is_ranked_whole_and_one_of_very_many_is_narrowed(nowhere, tmp_path, monkeypatch):
     from vera.workspace.catalog import choice
 

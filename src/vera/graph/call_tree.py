@@ -178,8 +178,7 @@ class CallTree:
         by_line: dict[tuple[str | None, str, int], Link] = {}
         for view, file, symbol in self._deadline.in_time(definitions):
             graph, place = self.graph(view), Place(file, symbol)
-            own = [each.edge for each in links if each.view is view and each.edge.target == place]
-            hops = graph.hops_to(place, own) if symbol.kind in CALLABLE_KINDS else ()
+            hops = graph.hops_to(place, _edges_to(place, view, links)) if symbol.kind in CALLABLE_KINDS else ()
             for link in _links(view, [*graph.routes_to(place), *self._deadline.gather(hops)]):
                 if self.is_tree or self._is_wanted(link):
                     by_line.setdefault((view.name, link.file.path, link.edge.line), link)
@@ -191,11 +190,7 @@ class CallTree:
         found = []
         for view, file, symbol in self._deadline.in_time(definitions):
             graph, place = self.graph(view), Place(file, symbol)
-            own = [
-                each.edge
-                for each in links
-                if each.view is view and each.edge.target == place and symbol.kind in CALLABLE_KINDS
-            ]
+            own = _edges_to(place, view, links) if symbol.kind in CALLABLE_KINDS else []
             found += _links(view, [*graph.requests_to(place), *self._deadline.gather(graph.calls_through_fields(own))])
         return _in_order(found)
 
@@ -224,12 +219,9 @@ class CallTree:
         }.values():
             graph, wanted = self.graph(view), {Place(each.file, each.symbol) for each in constructors}
             owners = [Definition(view, *each) for each in graph.evaluator.types.owner(Place(file, symbol)).places]
-            overloads = [
-                each
-                for each in graph.table.named(symbol.name, file)
-                if is_constructor(each.symbol)
-                and graph.evaluator.types.owner(each).places == tuple(Place(*owner[1:]) for owner in owners)
-            ]
+            types = tuple(Place(*each[1:]) for each in owners)
+            namesakes = (each for each in graph.table.named(symbol.name, file) if is_constructor(each.symbol))
+            overloads = [each for each in namesakes if graph.evaluator.types.owner(each).places == types]
             meant = [
                 *owners,
                 *(Definition(view, *each) for each in overloads if symbol.name == last_name(symbol.owner)),
@@ -237,11 +229,8 @@ class CallTree:
             named = self._uses(last_name(symbol.owner), meant, only_calls=True) if owners else []
             for link in named + _links(view, graph.delegations(Place(file, symbol))):
                 dialect = dialect_of(link.file)
-                call = (
-                    dialect.construction(graph.table.code(link.file).at(link.edge.offset))
-                    if dialect.has_overloads
-                    else None
-                )
+                code = graph.table.code(link.file)
+                call = dialect.construction(code.at(link.edge.offset)) if dialect.has_overloads else None
                 fit = set(fitting(graph.evaluator, overloads, call)) if call and len(overloads) > 1 else set()
                 if not fit or fit & wanted:
                     found.append(
@@ -294,3 +283,7 @@ def _key(definition: Definition) -> tuple[str | None, str, str, int]:
     """Overloads are followed apart, where calls tell them apart."""
     view, file, symbol = definition
     return view.name, file.path, symbol.qualified_name, symbol.line * dialect_of(file).has_overloads
+
+
+def _edges_to(place: Place, view: View, links: Sequence[Link]) -> list[Edge]:
+    return [each.edge for each in links if each.view is view and each.edge.target == place]

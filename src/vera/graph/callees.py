@@ -101,12 +101,8 @@ class Callees:
         types = [
             each for each in resolved.places if each.symbol.kind in TYPE_KINDS and dialect_of(each.file).has_overloads
         ]
-        own = [
-            Place(file, each)
-            for file, owner in types
-            for each in self._table.code(file).members(owner)
-            if is_constructor(each)
-        ]
+        members = (Place(file, each) for file, owner in types for each in self._table.code(file).members(owner))
+        own = [each for each in members if is_constructor(each.symbol)]
         return tuple(fitting(self._evaluator, own, call)) if call and len(own) > 1 else ()
 
     def _implementations(self, places: tuple[Place, ...], caller: FileEntry) -> list[Place]:

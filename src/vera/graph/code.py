@@ -25,6 +25,7 @@ from vera.syntax.trees import root_of
 MAX_IMPORT_BYTES = 200
 # The grammar for code that stands in markup, such as a template's `{{ user.name }}`
 MARKUP_CODE = "typescript"
+_PARTS_OF_NAMES = ("name", "member", "index", "string", "text", "symbol", "literal")
 
 
 class Code:
@@ -92,17 +93,8 @@ class Code:
             return self.imports_by_offset.get(offset)
         line = self.line(offset)
         opens_a_list = self.lines[line - 1].rstrip().endswith((b"(", b"{"))  # whose names follow on the next line
-        near = imports[
-            bisect_left(imports, (self.line_start(line),)) : bisect_left(
-                imports, (self.line_start(line + 1 + opens_a_list),)
-            )
-        ]
-        named = (
-            each
-            for each in near
-            if each.module
-            and name in (each.alias, last_name(each.name), *split_name(each.module), *each.module.split("/"))
-        )
+        first, last = (bisect_left(imports, (self.line_start(each),)) for each in (line, line + 1 + opens_a_list))
+        named = (each for each in imports[first:last] if each.module and name in _words_of(each))
         return self.imports_by_offset.get(offset) or next(named, None)
 
     def import_in(self, argument: Expression) -> Import | None:
@@ -169,14 +161,7 @@ class Code:
         """The function or the type that it is, or else what binds it. `const f = memo(() => {})` is the function."""
         name = self.declared(symbol)
         # A keyword, as `constructor` is, has no expression of its own.
-        outer = next(
-            (
-                each
-                for each in (name, *name.ancestors())
-                if each.kind not in ("name", "member", "index", "string", "text", "symbol", "literal")
-            ),
-            None,
-        )
+        outer = next((each for each in (name, *name.ancestors()) if each.kind not in _PARTS_OF_NAMES), None)
         value = outer.part("value") if outer and outer.kind in ("bind", "assign", "pair") else None
         if symbol.kind in CALLABLE_KINDS and value and value.kind == "call":
             value = next((each for each in reversed(value.arguments) if each.kind == "function"), None)
@@ -312,12 +297,9 @@ class Code:
         if is_alone and (not symbol.owner or self._first_lines[symbol.line] == 1):
             return True
         whole = self.definition(symbol)
-        return (
-            not whole
-            or whole.kind not in ("function", "type")
-            or self.line(offset) < symbol.line
-            or whole.start <= offset < whole.end
-        )
+        if not whole or whole.kind not in ("function", "type"):
+            return True
+        return self.line(offset) < symbol.line or whole.start <= offset < whole.end
 
     def _is_in_a_word(self, offset: int) -> bool:
         pair = self.source[offset : offset + 2]
@@ -389,3 +371,7 @@ class Code:
     @cached_property
     def _members(self) -> dict[str, list[Symbol]]:
         return grouped(self.outline, attrgetter("owner"))
+
+
+def _words_of(entry: Import) -> tuple[str, ...]:
+    return entry.alias, last_name(entry.name), *split_name(entry.module), *entry.module.split("/")

@@ -132,11 +132,8 @@ class Occurrences:
     @cached_property
     def _is_an_operator(self) -> bool:
         methods = (each for each in self._targets.places if each.symbol.kind in ("method", "function"))
-        names = (
-            operators(languages()[each.file.language].family).values()
-            for each in methods
-            if each.file.language != "java"
-        )
+        families = {languages()[each.file.language].family for each in methods if each.file.language != "java"}
+        names = (operators(each).values() for each in families)
         return any(self._name in listed for each in names for listed in each)
 
     def _operations(self, code: Code) -> Iterator[Edge]:
@@ -146,13 +143,8 @@ class Occurrences:
                 if any(each.symbol.name == self._name for each in resolved.places) and (
                     verdict := self._targets.label_verdict(resolved, code)
                 ):
-                    yield self._edge(
-                        code,
-                        (each.head or each).start if each.kind == "call" else each.parts[-1].start,
-                        "call",
-                        verdict,
-                        resolved,
-                    )
+                    at = (each.head or each) if each.kind == "call" else each.parts[-1]
+                    yield self._edge(code, at.start, "call", verdict, resolved)
 
     def _labels(self, code: Code) -> Iterator[Edge]:
         words = [
@@ -194,13 +186,8 @@ class Occurrences:
             verdict, resolved = self._judge(code, name, word, entry)
             is_call = code.is_call(offset) or (verdict and resolved.places and dialect.construction(name))
             if verdict:
-                yield self._edge(
-                    code,
-                    offset,
-                    "call" if is_call else "import" if entry and entry.module else "use",
-                    verdict,
-                    resolved,
-                )
+                kind = "call" if is_call else "import" if entry and entry.module else "use"
+                yield self._edge(code, offset, kind, verdict, resolved)
 
     def _judge(self, code: Code, name: Expression, word: str, entry: Import | None) -> tuple[Verdict, Resolution]:
         if word in self._registered and not name.is_member_name and code.is_call(name.start):
@@ -267,11 +254,8 @@ class Occurrences:
         self._default_exporters.add(home.path)
         importers: list[FileEntry] = []
         for module in self._scopes.modules(home).names_of(home):
-            for file in (
-                self._table.mentioning(module)
-                if terms(module)
-                else filter(None, map(self._table.file_at, self._table.paths()))
-            ):
+            every_file = filter(None, map(self._table.file_at, () if terms(module) else self._table.paths()))
+            for file in self._table.mentioning(module) if terms(module) else every_file:
                 if languages()[file.language].family in self._targets.families:
                     importers += self._follow_default(file, module)
         return importers

@@ -24,16 +24,11 @@ def calls_through_field(evaluator: Evaluator, function: Expression) -> Iterator[
 def functions_in(evaluator: Evaluator, field: Place) -> Iterator[Place]:
     """Those that are stored in it under its name."""
     for edge in Occurrences(evaluator, field.symbol.name, [field]).everywhere():
-        holder = (
-            evaluator.table.code(edge.file).at(edge.offset).whole.parent
-            if edge.is_certain and edge.kind == "use"
-            else None
-        )
-        named = (
-            definition(evaluator, holder.part("value"))
-            if holder and holder.kind in ("pair", "assign", "bind")
-            else None
-        )
+        if not edge.is_certain or edge.kind != "use":
+            continue
+        holder = evaluator.table.code(edge.file).at(edge.offset).whole.parent
+        stored = holder.part("value") if holder and holder.kind in ("pair", "assign", "bind") else None
+        named = definition(evaluator, stored)
         if named and named.place and named.place.symbol.kind in CALLABLE_KINDS and not named.name.call:
             yield named.place
 
@@ -43,22 +38,11 @@ def _fields_given(evaluator: Evaluator, value: Expression) -> list[Place]:
     holder, found = value.parent, UNKNOWN
     if holder and value.role == "value" and (key := holder.part("key")):
         found = evaluator.label(key, key.content)
-    elif (
-        holder
-        and value.role == "value"
-        and (target := holder.part("target"))
-        and target.kind == "member"
-        and target.head
-    ):
+    elif holder and value.role == "value" and (target := holder.part("target")) and target.receiver and target.head:
         found = evaluator.meaning(target.head)
     elif holder and holder.kind in ("object", "new") and value.language.typed_literals:
         made = element_of(evaluator.value(holder) if holder.kind == "new" else evaluator.expected(holder))
-        fields = [
-            Place(file, each)
-            for file, owner in made.places[:1]
-            for each in evaluator.table.code(file).members(owner)
-            if each.kind == "field"
-        ]
+        fields = [each for owner in made.places[:1] for each in evaluator.types.fields_of(owner)]
         return fields[holder.each(value.role).index(value) :][:1]
     is_a_slot = (each.symbol.kind in VALUE_KINDS or value.language.object_literals for each in found.places)
     return list(found.places) if found.is_certain and all(is_a_slot) else []

@@ -48,11 +48,8 @@ class Targets:
         if not self.places:
             return self._by_qualifier(resolved, name)
         if resolved.is_certain and not self.places.isdisjoint(resolved.places):
-            return (
-                Verdict.POSSIBLE
-                if resolved.is_ambiguous and not self.places.issuperset(resolved.places)
-                else Verdict.CERTAIN
-            )
+            may_be_another = resolved.is_ambiguous and not self.places.issuperset(resolved.places)
+            return Verdict.POSSIBLE if may_be_another else Verdict.CERTAIN
         # Where names are global, a bare one means one of its definitions, and all of them may be targets.
         is_global = code.language.visibility == "global" and not resolved.variable and not name.is_member_name
         if is_global and resolved.places and self.places.issuperset(resolved.places):
@@ -96,11 +93,8 @@ class Targets:
         if resolved.foreign == "inherited" and self._dispatch.is_added_to_others:
             return True
         if resolved.is_certain:
-            return (
-                self._dispatch.may_serve_a_library
-                if resolved.foreign == "value"
-                else self._dispatch.may_dispatch(resolved)
-            )
+            dispatch = self._dispatch
+            return dispatch.may_serve_a_library if resolved.foreign == "value" else dispatch.may_dispatch(resolved)
         if is_member:
             return bool(self._members) or (self._may_be_exported_to(code, name) and not _is_of_a_value(code, name))
         is_at_home = code.file.path in self.homes and (code.language.component or not self._are_fields)
@@ -148,11 +142,8 @@ class Targets:
             (name.receiver.name if name.receiver and name.receiver.kind != "call" else "") if is_member else self._word
         )
         if not self._qualifier:
-            return (
-                Verdict.CERTAIN
-                if resolved.foreign == "name" and (not is_member or written in bindings)
-                else Verdict.POSSIBLE
-            )
+            is_imported = resolved.foreign == "name" and (not is_member or written in bindings)
+            return Verdict.CERTAIN if is_imported else Verdict.POSSIBLE
         if resolved.variable and resolved.is_certain:
             return Verdict.OTHER
         entries = [each for each in bindings.get(written, ()) if each.name or is_member]
@@ -168,12 +159,8 @@ class Targets:
 
     @cached_property
     def _neighbours(self) -> set[str]:
-        return {
-            each.name
-            for file in {each.file for each in self._members}
-            for each in self._table.outline(file)
-            if not each.owner
-        }
+        files = {each.file for each in self._members}
+        return {each.name for file in files for each in self._table.outline(file) if not each.owner}
 
     @cached_property
     def has_labels(self) -> bool:
@@ -200,11 +187,9 @@ def _is_of_a_value(code: Code, name: Expression) -> bool:
         return False
     receiver = name.receiver
     is_plain = receiver and receiver.kind == "name" and not code.source.startswith(b"->", receiver.end)
-    return (
-        not (receiver and is_plain)
-        or receiver.text in code.language.self_names
-        or bool(variable_at(code, receiver, receiver.text))
-    )
+    if not receiver or not is_plain:
+        return True
+    return receiver.text in code.language.self_names or bool(variable_at(code, receiver, receiver.text))
 
 
 def is_known_to_all(language: str) -> bool:

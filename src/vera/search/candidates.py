@@ -39,6 +39,7 @@ class Candidates:
         self.quoted_files = quoted_files(corpus, query)
         self.traced = traced_places(self.quoted_files)
         nearest = self._ranked(near, BY_VECTOR) if near else {}
+        keywords = keywords or not nearest  # the index may have another model's vectors, or none
         found = {*self._preferring_role(nearest, BY_VECTOR), *(self._by_keywords() if keywords else ())}
         self.is_complete = found.issuperset(self.best_chunks if keywords else nearest)  # a broader round adds nothing
         corpus.expect({place.file for place in found})

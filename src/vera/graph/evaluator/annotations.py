@@ -28,11 +28,9 @@ def has_no_bound(name: str) -> bool:
 
 
 def is_in_a_type(name: Expression) -> bool:
-    while (
-        name.role not in ("type", "base")
-        and name.parent
-        and (name.parent.kind in _WITHIN_TYPES or name.parent.role == "type")
-    ):
+    while name.role not in ("type", "base") and name.parent:
+        if name.parent.kind not in _WITHIN_TYPES and name.parent.role != "type":
+            break
         name = name.parent
     return name.role in ("type", "base") or (name.role == "callee" and bool(name.parent and name.parent.kind == "new"))
 
@@ -69,11 +67,8 @@ def stated(evaluator: Evaluation, annotation: Expression) -> Resolution:
             return _generic(evaluator, annotation)
         case "string" if len(parts) == 1:  # a quoted annotation
             inner = evaluator.table.code(annotation.file).fragment(*parts[0].span, annotation.grammar).parts
-            return (
-                evaluator.stated(inner[0])
-                if inner and not evaluator.table.code(annotation.file).is_inert(parts[0].start)
-                else FOREIGN_VALUE
-            )
+            is_code = inner and not evaluator.table.code(annotation.file).is_inert(parts[0].start)
+            return evaluator.stated(inner[0]) if is_code else FOREIGN_VALUE
         case "list":
             return _tuple([evaluator.stated(each) for each in annotation.each("item")])
         case "pair":

@@ -74,11 +74,8 @@ class Constants:
         is_a_literal = (
             listed.kind == "new" and listed.language.typed_literals and (not listed.head or listed.text.endswith("}"))
         )
-        return (
-            listed.arguments
-            if is_a_literal or listed.path in strings().lists or listed.name in strings().lists
-            else None
-        )
+        makes_a_list = listed.path in strings().lists or listed.name in strings().lists
+        return listed.arguments if is_a_literal or makes_a_list else None
 
     def options(self, arguments: Sequence[Expression]) -> dict[str, Expression]:
         """Keyword arguments, and the keys of objects among the arguments."""
@@ -157,11 +154,8 @@ class Constants:
             return literal.entries.get(key)
         named = definition(self.evaluator, use)
         owner = named and named.place and self.evaluator.table.parent(named.place)
-        fields = (
-            [each.name for each in self.evaluator.table.code(named.name.file).members(owner) if each.kind == "field"]
-            if named and owner
-            else []
-        )
+        places = self.evaluator.types.fields_of(Place(named.name.file, owner)) if named and owner else []
+        fields = [each.symbol.name for each in places]
         return self._member(literal, fields.index(key)) if key in fields else None
 
     def _text(self, expression: Expression) -> str:
@@ -228,11 +222,8 @@ class Constants:
         if name == "nameof" and arguments:
             return arguments[0].name
         if name in names.formats and arguments:
-            return (
-                self._formatted(receiver, arguments)
-                if receiver and is_of_a_string
-                else self._formatted(arguments[0], arguments[1:])
-            )
+            template, *values = [receiver, *arguments] if receiver and is_of_a_string else arguments
+            return self._formatted(template, values)
         if name == "join" and receiver and len(arguments) == 1:
             separator, listed = (receiver, arguments[0]) if is_of_a_string else (arguments[0], receiver)
             if items := self.items(listed):
@@ -264,11 +255,8 @@ class Constants:
             name = found[1] or ""
             if found[0] in ("{{", "}}"):
                 return found[0][0]
-            if (
-                name.isidentifier()
-                and name not in named
-                and (at := template.text.encode().find(found[0].encode())) >= 0
-            ):
+            at = template.text.encode().find(found[0].encode())
+            if name.isidentifier() and name not in named and at >= 0:
                 code = self.evaluator.table.code(template.file)  # the name is that of a variable
                 return self._text(code.word(template.start + at + 1, name, template))
             argument = named.get(name) or next(waiting, None)

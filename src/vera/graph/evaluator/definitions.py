@@ -32,11 +32,8 @@ def definition(evaluator: Evaluation, expression: Expression | None) -> Named | 
         return None
     table, is_member = evaluator.table, name.is_member_name
     variable = None if is_member else variable_at(table.code(name.file), name, name.text)
-    if (
-        variable
-        and not is_an_import(evaluator, variable)
-        and not (expression.kind == "call" and name.language.implicit_self)
-    ):
+    is_a_method_call = expression.kind == "call" and name.language.implicit_self
+    if variable and not is_a_method_call and not is_an_import(evaluator, variable):
         return _of_variable(evaluator, variable)
     resolved = evaluator.scopes.or_default(evaluator.meaning(name))
     places = resolved.places

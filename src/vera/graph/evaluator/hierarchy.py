@@ -89,6 +89,15 @@ class Hierarchy:
                 line += [new for new in supertype.places if new not in line][: MAX_ANCESTORS - len(line)]
         return Ancestry(line, is_open)
 
+    def base_names(self, place: Place) -> list[str]:
+        """Of all its supertypes, a library's included."""
+        return [site.value for each in self.ancestors(place).types for _, site in self.stated_supertypes(each)]
+
+    def fields_of(self, place: Place) -> list[Place]:
+        """Its own, in order."""
+        members = self._table.code(place.file).members(place.symbol)
+        return [Place(place.file, each) for each in members if each.kind == "field"]
+
     def has_the_rest_from_a_library(self, place: Place) -> bool:
         """Whether a member that a class and its known ancestors lack can only be a library supertype's."""
         types = self.ancestors(place).types
@@ -212,11 +221,8 @@ def _is_among(place: Place, types: Sequence[Place]) -> bool:
     language = languages()[place.file.language]
     if language.visibility != "global":
         return place in types
-    return any(
-        each.symbol.qualified_name == place.symbol.qualified_name
-        and languages()[each.file.language].family == language.family
-        for each in types
-    )
+    kin = (each for each in types if languages()[each.file.language].family == language.family)
+    return any(each.symbol.qualified_name == place.symbol.qualified_name for each in kin)
 
 
 def _nearest(places: Sequence[Place], file: FileEntry) -> list[Place]:

@@ -57,11 +57,8 @@ class Modules:
                 self._folders_with_index.add(folder)
         self.declared = DeclaredPackages(snapshot, family)
         self._manifests = Manifests(manifests, snapshot.file_at, snapshot.text)
-        self._layout = (
-            [file.path for files in self._folders.values() for file in files],
-            self._manifests.read,
-            self.declared.of_file,
-        )
+        own = [file.path for files in self._folders.values() for file in files]
+        self._layout = own, self._manifests.read, self.declared.of_file
         self._by_last_part: dict[str, set[str]] = defaultdict(set)
         for path in {*self._files, *self._folders}:
             while path and path not in (paths := self._by_last_part[normalized(path.rpartition("/")[2])]):
@@ -199,11 +196,8 @@ class Modules:
 
     def _ending_in(self, parts: Sequence[str]) -> list[str]:
         ending = normalized("/" + "/".join(parts))
-        return sorted(
-            path
-            for path in self._by_last_part.get(normalized(parts[-1]), ())
-            if normalized(f"/{path}").endswith(ending)
-        )
+        paths = self._by_last_part.get(normalized(parts[-1]), ())
+        return sorted(path for path in paths if normalized(f"/{path}").endswith(ending))
 
     def _may_start(self, path: str, part_count: int, language: Language) -> bool:
         """A package's own `json` does not hide the library's: an absolute name starts outside every package."""

@@ -110,16 +110,12 @@ def _variable_of(evaluator: Evaluation, code: Code, name: Expression) -> Variabl
         return None
     declared, source = variable.declared, source_of(variable.declared)
     line, frame = code.line(declared.start), declared.enclosing("function", "type")
+    is_parameter = source and source.parameter
     for _, symbol in evaluator.table.in_file(name.text, code.file):
         if symbol.line == line and (symbol.kind != "field" or (frame and frame.kind == "type")):
             if code.name_offset(symbol) in (declared.start, declared.start + 1):
                 return None
-        elif (
-            symbol.kind == "function"
-            and frame
-            and line < symbol.line <= code.line(frame.end)
-            and not (source and source.parameter)
-        ):
+        elif symbol.kind == "function" and frame and line < symbol.line <= code.line(frame.end) and not is_parameter:
             return None
     return variable
 

@@ -29,11 +29,10 @@ class _Match(NamedTuple):
 
 
 def chosen_overloads(evaluator: Evaluation, resolved: Resolution, name: Expression) -> Resolution:
-    if (
-        not resolved.is_certain
-        or not resolved.places
-        or any(each.symbol.kind not in CALLABLE_KINDS or each.symbol.name != name.text for each in resolved.places)
-    ):
+    are_functions = all(
+        each.symbol.kind in CALLABLE_KINDS and each.symbol.name == name.text for each in resolved.places
+    )
+    if not (resolved.is_certain and resolved.places and are_functions):
         return resolved
     overloads = _with_inherited(evaluator, resolved.places)
     places = fitting(evaluator, overloads, name.call) if name.call and len(overloads) > 1 else overloads
@@ -54,12 +53,8 @@ def _beats(best: _Match, other: _Match) -> bool:
     margins = [ours - (Fit.LOOSE if theirs is Fit.UNKNOWN else theirs) for ours, theirs in differing]
     if best.is_plain and not other.is_plain:
         return all(ours is not Fit.UNKNOWN for ours, _ in differing)
-    return (
-        best.is_plain >= other.is_plain
-        and any(margins)
-        and min(margins) >= 0
-        and all(ours > Fit.UNKNOWN for ours, _ in differing)
-    )
+    is_known = all(ours > Fit.UNKNOWN for ours, _ in differing)
+    return best.is_plain >= other.is_plain and any(margins) and min(margins) >= 0 and is_known
 
 
 def signature(evaluator: Evaluation, place: Place) -> tuple[str, ...]:
@@ -84,28 +79,18 @@ def _is_generic(name: str) -> bool:
 def _erased(stated: Expression | None) -> str:
     if stated and stated.kind == "list":
         return f"{_erased(stated.part('item'))}[]"
-    return (
-        _erased(stated.part("receiver"))
-        if stated and stated.kind == "index"
-        else (stated.name or stated.text)
-        if stated
-        else ""
-    )
+    if stated and stated.kind == "index":
+        return _erased(stated.part("receiver"))
+    return (stated.name or stated.text) if stated else ""
 
 
 def _with_inherited(evaluator: Evaluation, places: Sequence[Place]) -> list[Place]:
     found, symbol = list(places), places[0].symbol
-    owners = (
-        evaluator.types.owner(places[0]).places
-        if symbol.kind == "method" and symbol.name != last_name(symbol.owner)
-        else ()
-    )
+    is_inherited = symbol.kind == "method" and symbol.name != last_name(symbol.owner)
+    owners = evaluator.types.owner(places[0]).places if is_inherited else ()
     if owners:  # an extension may add more
-        found += [
-            each
-            for each in evaluator.table.owned(symbol.name, last_name(symbol.owner), places[0].file)
-            if each not in found and evaluator.types.owner(each).places == owners
-        ]
+        namesakes = evaluator.table.owned(symbol.name, last_name(symbol.owner), places[0].file)
+        found += [each for each in namesakes if each not in found and evaluator.types.owner(each).places == owners]
     for base in evaluator.types.ancestors(owners[0]).types[1:] if owners else ():
         for inherited in evaluator.types.member_of(base, symbol.name).places:
             if inherited.symbol.kind == "method" and not any(
@@ -120,12 +105,8 @@ def _fits(evaluator: Evaluation, place: Place, call: Expression) -> _Match | Non
     if (function := function_of(evaluator.table, place)) is None:
         return _Match([(Fit.UNKNOWN, "?")] * len(call.arguments), is_plain=True)
     parameters = parameters_of(function)
-    if (
-        parameters
-        and parameters[0].is_receiver
-        and call.receiver
-        and call.receiver.name == last_name(place.symbol.owner)
-    ):
+    is_called_on_its_type = call.receiver and call.receiver.name == last_name(place.symbol.owner)
+    if parameters and is_called_on_its_type:
         parameters[0] = parameters[0]._replace(is_receiver=False)
     pairs = matched(parameters, call)
     given = [each for each, _ in pairs]
@@ -161,11 +142,8 @@ def _is_declared_apart(evaluator: Evaluation, place: Place) -> bool:
 
 def _is_labelled_so(parameter: Parameter, argument: Expression, call: Expression) -> bool:
     is_trailing = argument.kind == "function" and argument.end == call.end
-    is_further = (
-        parameter.is_variadic
-        and argument.role == "argument"
-        and any(each.kind == "pair" and each.end < argument.start for each in call.arguments)
-    )
+    follows_a_label = any(each.kind == "pair" and each.end < argument.start for each in call.arguments)
+    is_further = parameter.is_variadic and argument.role == "argument" and follows_a_label
     return is_trailing or is_further or (argument.role == "value") == (parameter.label != "_")
 
 

@@ -53,16 +53,10 @@ def parameters_of(function: Expression | None) -> list[Parameter]:
             stated, default = (part.part("type"), part.part("value")) if part.kind == "bind" else (None, None)
             default = default or (part if "?" in part.words else None)
             if part.text != "void":
-                found.append(
-                    Parameter(
-                        target, label.text if label else name.lstrip("$"), stated, default, is_variadic, is_receiver
-                    )
-                )
-    if (
-        function
-        and found
-        and {"vararg", "params", "..."} & {*function.words, *(each.text for each in function.each("label"))}
-    ):
+                spelt = label.text if label else name.lstrip("$")
+                found.append(Parameter(target, spelt, stated, default, is_variadic, is_receiver))
+    modifiers = {*function.words, *(each.text for each in function.each("label"))} if function else set()
+    if found and modifiers & {"vararg", "params", "..."}:
         found[-1] = found[-1]._replace(is_variadic=True)
     return found
 

@@ -98,11 +98,8 @@ def returned_by(function: Expression) -> list[Expression]:
     if body and (
         dialect_of(function.file).returns_last or (function.role == "argument" and function.text.startswith("{"))
     ):
-        last = (
-            body.parts[-1].parts[-1:]
-            if body.parts and body.parts[-1].span == body.span and body.parts[-1].kind == "block"
-            else body.parts[-1:]
-        )
+        is_wrapped = body.parts and (body.parts[-1].span, body.parts[-1].kind) == (body.span, "block")
+        last = (body.parts[-1] if is_wrapped else body).parts[-1:]
         found += [each for each in last if each.kind not in ("other", "return")]
     return [] if any("yield" in each.words for each in exits) else found
 
@@ -139,15 +136,7 @@ def _literal(text: str) -> Resolution:
         return of_library(
             ("long" if text[-1] in "lL" else "int") if is_whole else "float" if text[-1] in "fF" else "double"
         )
-    return (
-        UNKNOWN
-        if text in NULLS
-        else of_library("char")
-        if text.startswith("'")
-        else FOREIGN_VALUE
-        if text.startswith("/")
-        else UNKNOWN
-    )
+    return {"'": of_library("char"), "/": FOREIGN_VALUE}.get(text[:1], UNKNOWN)
 
 
 def _any_value(evaluator: Evaluation, choices: list[Expression]) -> Resolution:
@@ -204,11 +193,8 @@ def _named(evaluator: Evaluation, expression: Expression) -> Resolution:
         return collection_of(
             element_of(evaluator.value(receiver)) if receiver else evaluator.types.enclosing_type(code, name.start)
         )
-    if (
-        word in collections().runs
-        and not resolved.places
-        and [each.kind for each in expression.arguments[:1]] == ["function"]
-    ):
+    takes_a_callback = [each.kind for each in expression.arguments[:1]] == ["function"]
+    if takes_a_callback and word in collections().runs and not resolved.places:
         return _any_value(evaluator, returned_by(expression.arguments[0]))
     if not (resolved.is_certain and (resolved.places or resolved.variable)) and (
         given := from_library(evaluator, expression)
@@ -221,11 +207,8 @@ def _named(evaluator: Evaluation, expression: Expression) -> Resolution:
     ):
         return of_library("string") if word in strings().trims else FOREIGN_VALUE
     if resolved.foreign:
-        return (
-            FOREIGN_NAME
-            if resolved.foreign == "inherited" and word in mapper(code.language.family).inherited
-            else UNKNOWN
-        )
+        is_a_librarys = resolved.foreign == "inherited" and word in mapper(code.language.family).inherited
+        return FOREIGN_NAME if is_a_librarys else UNKNOWN
     return _result_of_call(evaluator, expression, resolved) if is_called else _value_of_name(evaluator, name, resolved)
 
 
@@ -234,11 +217,8 @@ def _result_of_call(evaluator: Evaluation, call: Expression, callee: Resolution)
     holds_a_value = callee.variable or any(each.symbol.kind in VALUE_KINDS for each in callee.places)
     if not holds_a_value or (found.places and not found.is_instance):
         return found
-    if callee.places and (
-        dialect_of(call.file).bare_calls
-        or call.language.separate_fields
-        or call.name != last_name(callee.places[0].symbol.name)
-    ):
+    calls_accessors = dialect_of(call.file).bare_calls or call.language.separate_fields
+    if callee.places and (calls_accessors or call.name != last_name(callee.places[0].symbol.name)):
         return found  # by an accessor
     return evaluator.of(methods) if (methods := operator_methods(evaluator, call)).places else UNKNOWN
 

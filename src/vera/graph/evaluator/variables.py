@@ -9,6 +9,7 @@ from vera.syntax.expressions import Expression
 
 # Each of these keeps one table of the names that it binds, those of its blocks included.
 FRAME_KINDS = frozenset({"function", "type", "file", "code"})
+_BOUND_ELSEWHERE = ("parameter", "generic", "receiver", "item")  # by a function's head, or by a pattern
 _PARTS_OF_PATTERNS = {"pair": "value", "spread": "value", "cast": "value", "call": "argument", "new": "argument"}
 
 
@@ -66,11 +67,8 @@ def source_of(name: Expression) -> Source | None:
     steps: list[str | int] = []
     target = name
     while outer := target.parent:
-        is_default = (
-            outer.kind == "bind"
-            and outer.role in ("item", "value")
-            and bool(outer.parent and _is_pattern(outer.parent))
-        )
+        is_an_item = outer.kind == "bind" and outer.role in ("item", "value")
+        is_default = is_an_item and outer.parent is not None and _is_pattern(outer.parent)
         if target.role in ("target", "parameter", "generic") and not is_default:
             return Source(outer, target, steps[::-1])
         if outer.kind == "pair" and (key := outer.part("key")):
@@ -102,11 +100,8 @@ def variable_at(code: Code, name: Expression, word: str) -> Variable | None:
     for frame in (*frames, *(code.scripts(word) if code.language.component else ())):
         if not (bindings := _bindings(code, frame).get(word)) or any(each.holder.kind == "outer" for each in bindings):
             continue
-        seen = [
-            each
-            for each in bindings
-            if each.holder.kind != "assign" and (each.block.holds(name) or each.block is frame)
-        ]
+        declarations = (each for each in bindings if each.holder.kind != "assign")
+        seen = [each for each in declarations if each.block.holds(name) or each.block is frame]
         if earlier := [each for each in seen if _comes_before(each, name)]:
             innermost = max(earlier, key=lambda each: each.block.start).block
             own = [each for each in earlier if each.block is innermost]
@@ -134,11 +129,8 @@ def _comes_before(binding: _Binding, use: Expression) -> bool:
     if binding.name is use:
         return True
     value = next((each for each in binding.holder.each("value") if each.holds(use)), None)
-    if (
-        value
-        and binding.holder.kind == "loop"
-        and binding.name.start < binding.holder.each("value")[0].start < value.start
-    ):
+    is_a_loop = binding.holder.kind == "loop"
+    if value and is_a_loop and binding.name.start < binding.holder.each("value")[0].start < value.start:
         return True
     function = use.enclosing("function")
     if value and not (function and value.holds(function)):
@@ -172,12 +164,7 @@ def _bindings(code: Code, frame: Expression) -> dict[str, list[_Binding]]:
             for name in names_in(part)
         ]
         for holder in () if frame.kind == "type" else frame.walk(skipping=FRAME_KINDS):
-            if holder.kind not in ("bind", "assign", "loop", "outer") or holder.role in (
-                "parameter",
-                "generic",
-                "receiver",
-                "item",
-            ):
+            if holder.kind not in ("bind", "assign", "loop", "outer") or holder.role in _BOUND_ELSEWHERE:
                 continue
             block = holder if holder.kind == "loop" else holder.enclosing("block", *FRAME_KINDS) or frame
             is_an_arm = not holder.part("value") and not holder.part("type") and holder.role != "target"  # of a match

@@ -81,8 +81,7 @@ class Conventions:
         if row.imports and not any(re.search(row.imports, each.module) for each in code.names.imports):
             return False
         types = self._types.owner(place).places if is_member else [place] if symbol.kind in TYPE_KINDS else []
-        lineage = (each for own in types for each in self._types.ancestors(own).types)
-        bases = (site.value for each in lineage for _, site in self._types.stated_supertypes(each))
+        bases = (name for each in types for name in self._types.base_names(each))
         return not row.supertypes or any(re.fullmatch(row.supertypes, base) for base in bases)
 
     @cached_property
@@ -96,11 +95,8 @@ class Conventions:
     def _gems(self) -> set[str]:
         """Each as its top module is usually named, in lower case. The project's own gems have a path."""
         manifest = self._table.file_at("Gemfile")
-        gems = (
-            (each for each in _calls(self._table.code(manifest), "gem") if "path" not in each.entries)
-            if manifest
-            else ()
-        )
+        listed = _calls(self._table.code(manifest), "gem") if manifest else ()
+        gems = (each for each in listed if "path" not in each.entries)
         return {each.arguments[0].content.partition("-")[0].replace("_", "") for each in gems}
 
     @cached_property
@@ -124,11 +120,8 @@ class Conventions:
         """The files under the folder that a glob, or a path with a hole in it, starts with."""
         start, *rest = UNKNOWN_PART.sub("*", pattern).split("*")
         start = posixpath.normpath(posixpath.join(loader.folder, start + "_")).removesuffix("_")
-        return (
-            [each for each in self._table.paths() if each.startswith(start)]
-            if rest and start and pattern[0] == "."
-            else []
-        )
+        is_a_pattern = rest and start and pattern[0] == "."
+        return [each for each in self._table.paths() if each.startswith(start)] if is_a_pattern else []
 
     def _is_a_package_entry(self, file: FileEntry) -> bool:
         entry = _PACKAGE_ENTRY.fullmatch(file.path)
@@ -161,12 +154,8 @@ class Conventions:
 def _calls(code: Code, *names: str) -> Iterator[Expression]:
     """Those that have arguments. A keyword's, as of `import()`, is no call in the index."""
     statements = {code.line(each.offset) for each in code.names.imports}
-    offsets = (
-        at
-        for name in names
-        for at in code.uses(name)
-        if code.is_call(at) or code.source.startswith(b"(", at + len(name))
-    )
+    ends = {at: at + len(name) for name in names for at in code.uses(name)}
+    offsets = (at for at, end in ends.items() if code.is_call(at) or code.source.startswith(b"(", end))
     calls = (code.at(at).call for at in offsets if code.line(at) not in statements or not code.is_call(at))
     return (each for each in calls if each and each.arguments)
 

@@ -119,11 +119,8 @@ class Declaration:
             outer = (
                 part.parent.parent if part.parent and part.parent.kind == "pair" and not is_captured else part.parent
             )
-            call = (
-                outer
-                if outer and outer.kind in CALL_KINDS and (is_made_up or part.role in ("argument", "value"))
-                else None
-            )
+            is_an_argument = is_made_up or part.role in ("argument", "value")
+            call = outer if outer and outer.kind in CALL_KINDS and is_an_argument else None
             chained = [*(part.chain if is_captured else ()), *part.later_calls(), *(call.later_calls() if call else ())]
             found |= {each.name: each.arguments or [each] for each in chained if each.kind == "call"}
             listed = (part.parts if is_made_up else [part]) if is_captured else call.arguments if call else []

@@ -32,19 +32,18 @@ class FileRouting:
         return next((self._path(row, found) for row in rows if (found := self._fit(row, file.path))), None)
 
     def routes(self, family: str) -> Iterator[Route]:
-        for row in (
-            row for row in rules().file_routes if (row.exports or row.scan or row.is_a_page) and row.family == family
-        ):
+        rows = (row for row in rules().file_routes if row.family == family)
+        for row in (row for row in rows if row.exports or row.scan or row.is_a_page):
             for path in self._table.deadline.checked(self._table.paths()):
                 if (found := self._fit(row, path)) and (file := self._table.file_at(path)):
                     yield from self._declared_in(self._table.code(file), row, found)
 
     def _declared_in(self, code: Code, row: FileRoutes, in_path: re.Match[str]) -> Iterator[Route]:
         file, path = code.file, self._path(row, in_path)
-        method, stem = (
-            (in_path.groupdict().get("method") or row.method).upper(),
-            posixpath.basename(file.path).partition(".")[0],
-        )
+        if row.calls and not any(re.search(row.calls, name) for name in code.names.calls):
+            return
+        method = (in_path.groupdict().get("method") or row.method).upper()
+        stem = posixpath.basename(file.path).partition(".")[0]
         page = Handler(stem, type_name=row.handler_type.format(stem))
         if row.is_a_page:
             yield Route(file, 1, method, path, page)
@@ -54,11 +53,8 @@ class FileRouting:
             stated = {name: text.decode(errors="replace") for name, text in found.groupdict().items() if text}
             own = stated.get("path", "")
             own = own if own.startswith("/") else posixpath.join(path, own).rstrip("/") or "/"
-            handler = (
-                Handler("{type}.{member}".format(**stated), None, stated["type"], stated["member"])
-                if "member" in stated
-                else page
-            )
+            type_name, member = stated.get("type", ""), stated.get("member", "")
+            handler = Handler(f"{type_name}.{member}", None, type_name, member) if member else page
             yield Route(file, code.line(found.start()), stated.get("method", method), own, handler)
 
     def _fit(self, row: FileRoutes, path: str) -> re.Match[str] | None:
@@ -100,9 +96,8 @@ def _exported(code: Code, name: str) -> tuple[int, Handler] | None:
     if value:
         own = value.part("name") if value.kind in ("function", "type") else value
         is_named = own and own.chain and written(own).text != INLINE
-        return (value.parent or value).start, written(own) if is_named else Handler(
-            INLINE, span=(code.file, *value.span)
-        )
+        handler = written(own) if is_named else Handler(INLINE, span=(code.file, *value.span))
+        return (value.parent or value).start, handler
     for export in (each for each in code.root.parts if each.kind == "export"):
         names = (
             each for each in export.walk(skipping=FRAME_KINDS) if each.kind == "name" and each.role in ("", "target")
@@ -110,9 +105,8 @@ def _exported(code: Code, name: str) -> tuple[int, Handler] | None:
         function = export.part("value")
         for each in (function and function.part("name"), *names):
             if each and each.text == name:
-                return export.start, written(each) if name != "default" else Handler(
-                    INLINE, span=(code.file, *export.span)
-                )
+                whole = Handler(INLINE, span=(code.file, *export.span))
+                return export.start, whole if name == "default" else written(each)
     return None
 
 

@@ -171,11 +171,8 @@ def run_by(evaluator: Evaluator, handler: Expression | None, depth: int = 0) -> 
     if handler is None or depth > MAX_WRAPPERS:
         return None
     if handler.kind in ("pair", "cast", "list"):
-        return run_by(
-            evaluator,
-            handler.parts[-1] if handler.kind == "list" and handler.parts else handler.part("value"),
-            depth + 1,
-        )
+        inner = handler.parts[-1] if handler.kind == "list" and handler.parts else handler.part("value")
+        return run_by(evaluator, inner, depth + 1)
     if any(each.kind == "function" for each in handler.arguments):  # it wraps inline code
         return None
     for argument in reversed(handler.positional):

@@ -148,11 +148,9 @@ def _holders(code: Code, offset: int, key: Key) -> Iterator[str]:
     line = code.line(offset)
     if code.is_inert(offset) or key.home:
         own = (each for each in code.outline if each.start <= line <= each.end)
-        yield from (
-            each.name
-            for each in own
-            if each.kind in VALUE_KINDS or (key.home and each.line == line and each.name != key.text)
-        )
+        for symbol in own:
+            if symbol.kind in VALUE_KINDS or (key.home and symbol.line == line and symbol.name != key.text):
+                yield symbol.name
 
 
 def _may_have_ends(file: FileEntry) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from vera.graph.evaluator.constants import Constants
@@ -32,12 +33,8 @@ def keys_of(evaluator: Evaluator, row: Row, end: End, *, is_sent: bool = False) 
     for place in row.key:
         found = list(_at(evaluator, place, end))[:MAX_KEYS]
         places = [each for each in found if isinstance(each, Place)]
-        places += [
-            base
-            for each in places
-            if is_sent and each.symbol.kind in TYPE_KINDS
-            for base in evaluator.types.ancestors(each).types[1:]
-        ]
+        published = [each for each in places if is_sent and each.symbol.kind in TYPE_KINDS]
+        places += [base for each in published for base in evaluator.types.ancestors(each).types[1:]]
         keys = [Key(row.channel, each) for each in found if isinstance(each, str) and each]
         keys += [Key(row.channel, each.symbol.name, f"{each.file.path} {each.symbol.owner}") for each in places]
         if keys:
@@ -95,11 +92,8 @@ def _of_handler(evaluator: Evaluator, place: str, handler: Place) -> Iterator[st
 
 def _meant(constants: Constants, expressions: Sequence[Expression]) -> Iterator[str | Place]:
     evaluator = constants.evaluator
-    for given in (
-        each
-        for listed in expressions
-        for each in (constants.items(listed) if listed.kind == "list" else None) or [listed]
-    ):
+    lists = ((constants.items(each) if each.kind == "list" else None) or [each] for each in expressions)
+    for given in chain.from_iterable(lists):
         value = constants.followed(given)
         if value.name in _WRAPPERS and value.positional:
             yield constants.known_text(value.positional[0])

@@ -50,11 +50,8 @@ class _Table:
     def __init__(self, evaluator: Evaluator, callers: Callers, family: str) -> None:
         self._evaluator, self._callers, self._table = evaluator, callers, evaluator.table
         files = (file for file in self._table.marked("route") if languages()[file.language].family == family)
-        marked = (
-            Declaration(Constants(evaluator), file, mark)
-            for file in files
-            for mark in self._table.code(file).marks("route")
-        )
+        marks = ((file, mark) for file in files for mark in self._table.code(file).marks("route"))
+        marked = (Declaration(Constants(evaluator), *each) for each in marks)
         meant = (by_its_attribute(each) if "subclass" in each.mark.settings else each for each in marked)
         self._declarations = [turn for each in meant if each for turn in each.in_each_turn()]
         self._prefixes = Prefixes(evaluator, callers, self._declarations)
@@ -121,17 +118,11 @@ class _Table:
             self._callers.giving(declared.constants, path) if path and path.enclosing("function") else ()
         ):
             stated = bound.bound(method) if method and method.kind == "name" and not method.is_member_name else method
-            methods = (
-                VERBS.findall(bound.followed(stated).text.upper())
-                if stated and stated is not method
-                else declared.methods()
-            )
+            passed = bound.followed(stated) if stated and stated is not method else None
+            methods = VERBS.findall(passed.text.upper()) if passed else declared.methods()
             methods, text = _method_and_path(methods, bound.text(path) if path else "")
-            names = (
-                [each for each in (handler, *handler.walk()) if each.kind == "name"]
-                if handler and handler.chain
-                else []
-            )
+            parts = (handler, *handler.walk()) if handler and handler.chain else ()
+            names = [each for each in parts if each.kind == "name"]
             given = next((value for each in reversed(names) if (value := bound.bound(each)) is not each), None)
             route = self._route(declared, scope, methods, joined(scope.path, text), written(given or handler))
             line = self._table.code(call.file).line((call.head or call).start)
@@ -154,7 +145,7 @@ class _Table:
         if named is None or named.place is None:
             return actions
         types = self._evaluator.types
-        bases = [site.value for each in types.ancestors(named.place).types for _, site in types.stated_supertypes(each)]
+        bases = types.base_names(named.place)
         provided = {name for base in bases for name in declared.framework.provided.get(base, ())}
         return [each for each in actions if each.name in provided or types.member_of(named.place, each.name).places]
 

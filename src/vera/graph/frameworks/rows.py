@@ -40,6 +40,7 @@ class FileRoutes(NamedTuple):
     files: str
     exports: str = ""
     scan: str = ""
+    calls: str = ""
     is_a_page: bool = False
     colocated: str = ""
     needs: Sequence[str] = ()

@@ -40,17 +40,10 @@ def keys_of_method(evaluator: Evaluator, method: Place) -> Iterator[Key]:
         yield Key(_MAPPER, symbol.name, owner.name)
     if symbol.name.startswith("resolve_") and owner and owner.name.endswith(("Query", "Mutation")):  # graphene's
         yield Key(channel_named("graphql"), symbol.name.removeprefix("resolve_"))
-    if (
-        file.generated
-        or not evaluator.table.ask(_has_schemas)
-        or not (rpc := _rpc(evaluator, evaluator.table.code(file), symbol.name))
-    ):
+    may_serve = not file.generated and evaluator.table.ask(_has_schemas)
+    if not may_serve or not (rpc := _rpc(evaluator, evaluator.table.code(file), symbol.name)):
         return
-    bases = (
-        site.value
-        for each in evaluator.types.owner(method).places
-        for _, site in evaluator.types.stated_supertypes(each)
-    )
+    bases = (name for each in evaluator.types.owner(method).places for name in evaluator.types.base_names(each))
     if any(_SERVER.search(name) and "client" not in name.lower() for name in (symbol.owner, *bases)):
         yield Key(channel_named("grpc"), rpc.symbol.name)
 
@@ -71,12 +64,8 @@ def _selections(code: Code, start: int, end: int) -> Iterator[Sender]:
         [code.root] if code.file.language == "graphql" else (code.fragment(*each.span, "graphql") for each in texts)
     ):
         for field in document.walk(skipping=frozenset({"pair", "type"})):
-            if (
-                field.kind == "pair"
-                and field.role == "item"
-                and (name := field.part("key"))
-                and start <= name.start < end
-            ):
+            name = field.part("key") if (field.kind, field.role) == ("pair", "item") else None
+            if name and start <= name.start < end:
                 yield Sender(Key(channel_named("graphql"), name.text), code.file, name.start)
 
 
@@ -86,14 +75,8 @@ def _rpc(evaluator: Evaluator, code: Code, name: str) -> Place | None:
     services = (
         (each, folded(last_name(each.symbol.owner)).encode()) for each in declared if each.symbol.kind == "method"
     )
-    return next(
-        (
-            each
-            for each, service in services
-            if each.file != code.file and any(code.occurrences(service, ignore_case=True))
-        ),
-        None,
-    )
+    named_here = (each for each, service in services if any(code.occurrences(service, ignore_case=True)))
+    return next((each for each in named_here if each.file != code.file), None)
 
 
 def _has_schemas(snapshot: Snapshot) -> bool:

@@ -93,11 +93,8 @@ def inside_resource(scope: Scope, declared: Declaration) -> Iterator[Scope]:
 
 def actions_of(declared: Declaration) -> list[Action]:
     only, without = declared.words("only"), declared.words("except") or ()
-    without = [
-        *without,
-        *declared.mark.settings.get("without", "").split(),
-        *(["index"] if declared.word("singular") else []),
-    ]
+    lacking = declared.mark.settings.get("without", "").split() + (["index"] if declared.word("singular") else [])
+    without = [*without, *lacking]
     return [
         each for each in declared.framework.actions if (only is None or each.name in only) and each.name not in without
     ]
@@ -118,13 +115,10 @@ def _inside(scope: Scope, declared: Declaration, name: str) -> Scope:
     many = plural if is_singular or single != plural else f"{plural}_index"
     collection = Address(joined(outer, own), _named(scope.name, many))
     home = scope.shallow if is_shallow and not is_singular else Address(outer, scope.name)
-    member, nested = (
-        joined(
-            joined(home.path, own),
-            "" if is_singular else _parameter(declared, template, declared.word("name") or last, key),
-        )
-        for template in (framework.member, framework.nested)
+    steps = (
+        _parameter(declared, each, declared.word("name") or last, key) for each in (framework.member, framework.nested)
     )
+    member, nested = (joined(joined(home.path, own), "" if is_singular else step) for step in steps)
     new = Address(joined(collection.path, "new"), _named("new", _named(scope.name, single)))
     controller = declared.part("handler") or declared.option("controller")
     return scope._replace(

@@ -67,28 +67,15 @@ class Statements:
                 self._written(each, depth + 1) if each.kind == "string" else f"{{{each.text}}}" for each in operands[1:]
             ]
             return " ".join([self._written(operands[0], depth + 1), *rest * (value.words != ["%"])])
-        inner = (
-            self._written(each, depth + 1)
-            for each in (value.receiver, *value.arguments[:1], *value.each("item")[:1])
-            if each
-        )
-        return (
-            next(filter(is_a_statement, inner), expression.text)
-            if value.kind in ("call", "new", "list")
-            else expression.text
-        )
+        if value.kind not in ("call", "new", "list"):
+            return expression.text
+        firsts = filter(None, (value.receiver, *value.arguments[:1], *value.each("item")[:1]))
+        return next(filter(is_a_statement, (self._written(each, depth + 1) for each in firsts)), expression.text)
 
     def _filled(self, buffer: Expression) -> Expression | None:
         function = buffer.enclosing("function") if buffer.kind == "name" and buffer.language.family == "c" else None
-        calls = (
-            [
-                each
-                for each in function.walk()
-                if each.name in _FILLS and each.kind == "call" and each.end < buffer.start
-            ]
-            if function
-            else []
-        )
+        earlier = (each for each in (function.walk() if function else ()) if each.end < buffer.start)
+        calls = [each for each in earlier if each.kind == "call" and each.name in _FILLS]
         filling = (each for each in reversed(calls) if each.arguments and each.arguments[0].text == buffer.text)
         return next((text for each in filling for text in each.arguments if text.kind in ("string", "operation")), None)
 

@@ -42,9 +42,7 @@ def by_its_attribute(declared: Declaration) -> Declaration | None:
 
 
 def _bases(constants: Constants, place: Place, pattern: str) -> list[str]:
-    types = constants.evaluator.types
-    stated = (site.value for each in types.ancestors(place).types for _, site in types.stated_supertypes(each))
-    return [each for each in stated if re.fullmatch(pattern, each)]
+    return [each for each in constants.evaluator.types.base_names(place) if re.fullmatch(pattern, each)]
 
 
 def _through_constructors(constants: Constants, call: Expression, place: Place) -> tuple[Constants, Expression]:

@@ -56,11 +56,8 @@ class Targets:
             return False
         first = target.chain[0]
         if first.arguments:
-            return (
-                first.name in _LOADERS
-                and not mount.constants.known_text(first.arguments[0])
-                and len(self.of(mount)) == 1
-            )
+            is_loaded = first.name in _LOADERS and not mount.constants.known_text(first.arguments[0])
+            return is_loaded and len(self.of(mount)) == 1
         named = definition(self._evaluator, first)
         if named is None or named.place or named.module:
             return False

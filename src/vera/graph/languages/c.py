@@ -14,13 +14,8 @@ class C(Namespaced):
         holder = stated.parent
         if holder and holder.kind == "call" and holder.name in _MAKERS and stated.role == "type":
             return holder
-        if (
-            not holder
-            or stated.role != "type"
-            or holder.kind != "bind"
-            or holder.role == "parameter"
-            or name.language.name == "c"
-        ):
+        is_declaration = holder and holder.kind == "bind" and holder.role != "parameter" and stated.role == "type"
+        if not holder or not is_declaration or name.language.name == "c":
             return name.call
         target = holder.part("target")
         if target is None or target.origin.source[stated.end : target.start].strip():  # a pointer or a reference

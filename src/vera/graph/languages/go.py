@@ -54,16 +54,10 @@ class Go(Dialect):
 def _signature(evaluator: Evaluation, function: Expression | None) -> list[str]:
     """The types of its parameters, an arrow, and those of its results."""
     parameters = ["..." * each.is_variadic + _spelling(evaluator, each.type) for each in parameters_of(function)]
-    results = [
-        each
-        for result in (function.each("type") if function else ())
-        for each in [result] * max(1, len(result.each("target")))
-    ]
-    return [
-        *parameters,
-        "->",
-        *(_spelling(evaluator, each.part("type") if each.kind == "bind" else each) for each in results),
-    ]
+    stated = function.each("type") if function else []
+    results = [result for result in stated for _ in result.each("target") or [result]]
+    types = (each.part("type") if each.kind == "bind" else each for each in results)
+    return [*parameters, "->", *(_spelling(evaluator, each) for each in types)]
 
 
 def _spelling(evaluator: Evaluation, stated: Expression | None) -> str:

@@ -15,11 +15,9 @@ class Namespaces(Modules):
     def _by_parts(self, folder: str, written: str, module: str, parts: list[str], language: Language) -> Module:
         if files := self.declared.files(tuple(parts)):
             return Module(files)
-        return (
-            Module(is_foreign=True)
-            if self.declared.is_foreign(tuple(parts))
-            else self._by_ending(folder, module, parts, language)
-        )
+        if self.declared.is_foreign(tuple(parts)):
+            return Module(is_foreign=True)
+        return self._by_ending(folder, module, parts, language)
 
 
 class Php(Dialect):

@@ -41,11 +41,8 @@ def _fixture(evaluator: Evaluation, parameter: Expression) -> Place | None:
     ]
     if not fixtures or not asker or not (asker.role == "test" or _is_fixture(evaluator, Place(file, asker))):
         return None
-    given = (
-        each.arguments[0]
-        for each in table.code(file).decorators(asker)
-        if each.name == "parametrize" and each.arguments
-    )
+    marks = (each for each in table.code(file).decorators(asker) if each.name == "parametrize")
+    given = (names for each in marks for names in each.arguments[:1])
     if any(parameter.text in re.findall(r"\w+", each.text) for each in given):
         return None
     own = [each for each in fixtures if each.file == file and asker.owner.startswith(each.symbol.owner)]

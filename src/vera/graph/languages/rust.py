@@ -56,12 +56,8 @@ class Rust(Dialect):
 
     def value(self, evaluator: Evaluation, expression: Expression) -> Resolution | None:
         """A field whose type is a parameter has the bound that the `impl` around its use sets."""
-        if (
-            expression.kind != "member"
-            or not expression.head
-            or not expression.receiver
-            or expression.receiver.text != "self"
-        ):
+        receiver = expression.receiver if expression.kind == "member" else None
+        if not expression.head or not receiver or receiver.text != "self":
             return None
         fields = [each for each in evaluator.meaning(expression.head).places if each.symbol.kind == "field"]
         source = source_of(evaluator.table.code(fields[0].file).declared(fields[0].symbol)) if fields else None

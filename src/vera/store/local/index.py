@@ -127,6 +127,8 @@ class Index:
         for _, connection in self._idle:
             connection.close()
         self._idle.clear()
+        if self._revision:
+            self._revision.facts.close()
         self._switch_to(None)
 
     def _switch_to(self, revision: Revision | None) -> None:
