@@ -7,6 +7,7 @@ from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.graph.callees import Callees
 from vera.graph.edges import Edge
+from vera.graph.evaluator.conventions import operators
 from vera.graph.evaluator.overloads import fitting
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import is_constructor
@@ -22,6 +23,7 @@ from vera.lookup.order import file_order
 from vera.lookup.pages import page_size
 from vera.records import CALLABLE_KINDS, Symbol
 from vera.store.view import View
+from vera.syntax.languages import languages
 
 MAX_LISTED = 500
 MAX_FOLLOWED_SYMBOLS = 400
@@ -149,7 +151,8 @@ class CallTree:
         view, file, symbol = definition
         name = spelling(file, symbol)
         namesakes = self.graph(view).table.named(name, file)
-        if len(namesakes) > MAX_SEARCHES_OF_A_NAME:
+        is_an_operator = any(name in each for each in operators(languages()[file.language].family).values())
+        if len(namesakes) > MAX_SEARCHES_OF_A_NAME and not is_an_operator:  # whose uses are found by its type
             return self._uses_by_target(view, name, namesakes).get((file.path, symbol.qualified_name), [])
         overloads = [each for each in namesakes if each.file.path == file.path and each.symbol.owner == symbol.owner]
         overloads = (

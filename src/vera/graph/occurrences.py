@@ -27,6 +27,7 @@ from vera.terms import terms
 
 MAX_ALIASES = 20
 KIND_ORDER = ("call", "import", "use")
+_KINDS_OF_SIGNS = {"()": "call", "[]": "index", "[]=": "index"}
 
 
 class Occurrences:
@@ -67,7 +68,7 @@ class Occurrences:
         if self._targets.has_labels:  # the index counts a label as text
             holding = self._reachable(self._table.holding(*attribute_spellings(self._label)))
             found |= {file.path: file for file in holding if _may_have_labels(file)}
-        for file, symbol in self._targets.places if self._is_an_operator else ():  # a sign spells no name
+        for file, symbol in self._targets.places if self._signs else ():  # a sign spells no name
             near = [file, *self._using(last_name(symbol.owner))]
             found |= {each.path: each for each in near}
         for target in self._targets.free[:MAX_ALIASES]:
@@ -120,7 +121,7 @@ class Occurrences:
         if self._targets.has_labels and file.problem != "fallback":
             yield from self._labels(code)
             yield from self._attributes(code)
-        yield from self._operations(code) if self._is_an_operator else ()
+        yield from self._operations(code) if self._signs else ()
 
     @cached_property
     def _declarations(self) -> set[tuple[str, int]]:
@@ -130,21 +131,22 @@ class Occurrences:
         return {(path, offset + sigil) for path, offset in offsets for sigil in (0, 1)}
 
     @cached_property
-    def _is_an_operator(self) -> bool:
+    def _signs(self) -> set[str]:
+        """Those that run a target, if it is an operator's method."""
         methods = (each for each in self._targets.places if each.symbol.kind in ("method", "function"))
         families = {languages()[each.file.language].family for each in methods if each.file.language != "java"}
-        names = (operators(each).values() for each in families)
-        return any(self._name in listed for each in names for listed in each)
+        return {sign for family in families for sign, names in operators(family).items() if self._name in names}
 
     def _operations(self, code: Code) -> Iterator[Edge]:
-        for each in self._table.deadline.checked(code.within(0, code.file.size)):
-            if each.kind in ("operation", "index", "assign", "call"):
-                resolved = operator_methods(self._evaluator, each)
-                if any(each.symbol.name == self._name for each in resolved.places) and (
-                    verdict := self._targets.label_verdict(resolved, code)
-                ):
-                    at = (each.head or each) if each.kind == "call" else each.parts[-1]
-                    yield self._edge(code, at.start, "call", verdict, resolved)
+        kinds = {_KINDS_OF_SIGNS.get(sign, kind) for sign in self._signs for kind in ("operation", "assign")}
+        for each in (
+            each for each in self._table.deadline.checked(code.within(0, code.file.size)) if each.kind in kinds
+        ):
+            resolved = operator_methods(self._evaluator, each)
+            is_named_so = any(place.symbol.name == self._name for place in resolved.places)
+            if is_named_so and (verdict := self._targets.label_verdict(resolved, code)):
+                at = (each.head or each) if each.kind == "call" else each.parts[-1]
+                yield self._edge(code, at.start, "call", verdict, resolved)
 
     def _labels(self, code: Code) -> Iterator[Edge]:
         words = [

@@ -123,6 +123,13 @@ class Expression:
             found = found.parts[index - 1]
         return found
 
+    def path_to(self, offset: int, ends: frozenset[str]) -> "Iterator[Expression]":
+        """Its parts, and theirs, that hold an offset. Nothing inside one of the kinds in `ends`."""
+        parts = self.parts
+        while (index := bisect_right(parts, offset, key=_START)) and offset < (found := parts[index - 1]).end:
+            yield found
+            parts = [] if found.kind in ends else found.parts
+
     def ancestors(self) -> "Iterator[Expression]":
         outer = self.parent
         while outer:

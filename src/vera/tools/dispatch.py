@@ -11,6 +11,7 @@ from vera.errors import VeraError, some_of, unknown_name
 from vera.render.answer import Answer
 from vera.store.errors import CannotWrite, CatalogUnavailable, FileChanged, IndexDamaged, IndexOutdated
 from vera.syntax.languages import language_named
+from vera.system.collector import collecting_seldom
 from vera.tools.operations import TOOLS, Tool
 from vera.tools.schemas import read_arguments
 from vera.workspace.call import Call
@@ -39,7 +40,7 @@ def dispatch(workspace: Workspace, name: str, given: Mapping[str, object], call:
     started = time.perf_counter()
     try:
         call.deadline.check()  # it may have waited for a thread
-        with workspace.repositories(arguments.repository_names, call) as repositories:
+        with workspace.repositories(arguments.repository_names, call) as repositories, collecting_seldom():
             answer = _answer(tool, repositories, arguments, call)
     except Stopped:
         raise call.timeout_error() from None

@@ -17,7 +17,9 @@ _REFLECTING = ("getattr", "setattr", "hasattr", "delattr")
 
 def labels_in(evaluator: Evaluation, code: Code, word: str) -> Iterator[tuple[int, Expression]]:
     """The keys, strings and shorthands that spell a word, alone or as a step."""
-    for offset in code.occurrences(word.encode()):
+    for offset in code.occurrences(spelt := word.encode()):
+        if not _may_be_a_label(code, offset, offset + len(spelt)):
+            continue
         found = code.at(offset)
         found = found.parent if found.kind == "text" and found.parent else found
         if found.kind == "string":
@@ -29,6 +31,16 @@ def labels_in(evaluator: Evaluation, code: Code, word: str) -> Iterator[tuple[in
         may_name = is_label or (found.role == "name" and found.parent and found.parent.role == "item")
         if may_name and word in found.content.lstrip("-").split(STEP) and not _declares(evaluator, code, offset, word):
             yield offset, found
+
+
+def _may_be_a_label(code: Code, start: int, end: int) -> bool:
+    """A file is not parsed for a part of a longer word, a word of a sentence, or plain code without shorthands."""
+    before, after = code.source[max(0, start - 1) : start], code.source[end : end + 1]
+    if before.isalnum() or after.isalnum():
+        return False
+    if code.is_inert(start):
+        return not (before.isspace() and code.is_inert(start - 1))
+    return code.language.object_literals or code.language.typed_literals
 
 
 def is_shorthand(name: Expression) -> bool:

@@ -1,6 +1,5 @@
 """Which parameter or variable a bare name is, and which assignments may have given it its value."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from vera.syntax.expressions import Expression
 
 # Each of these keeps one table of the names that it binds, those of its blocks included.
 FRAME_KINDS = frozenset({"function", "type", "file", "code"})
-_BOUND_ELSEWHERE = ("parameter", "generic", "receiver", "item")  # by a function's head, or by a pattern
 _PARTS_OF_PATTERNS = {"pair": "value", "spread": "value", "cast": "value", "call": "argument", "new": "argument"}
 
 
@@ -98,7 +96,7 @@ def names_in(pattern: Expression) -> Iterator[Expression]:
 def variable_at(code: Code, name: Expression, word: str) -> Variable | None:
     frames = [each for each in name.ancestors() if each.kind in FRAME_KINDS]
     for frame in (*frames, *(code.scripts(word) if code.language.component else ())):
-        if not (bindings := _bindings(code, frame).get(word)) or any(each.holder.kind == "outer" for each in bindings):
+        if not (bindings := _bindings(code, frame, word)) or any(each.holder.kind == "outer" for each in bindings):
             continue
         declarations = (each for each in bindings if each.holder.kind != "assign")
         seen = [each for each in declarations if each.block.holds(name) or each.block is frame]
@@ -154,28 +152,25 @@ def _reaching(writes: list[_Binding], use: Expression) -> tuple[Expression, ...]
     return tuple(found)
 
 
-def _bindings(code: Code, frame: Expression) -> dict[str, list[_Binding]]:
-    """A type binds only its parameters: what its body binds are fields."""
-    if (known := code.memory.get(frame)) is None:
-        found = [
-            _Binding(name, frame if part.kind != "bind" else part, frame)
-            for part in frame.parts
-            if part.role in ("parameter", "generic") or (part.role, part.kind) == ("receiver", "bind")
-            for name in names_in(part)
-        ]
-        for holder in () if frame.kind == "type" else frame.walk(skipping=FRAME_KINDS):
-            if holder.kind not in ("bind", "assign", "loop", "outer") or holder.role in _BOUND_ELSEWHERE:
-                continue
-            block = holder if holder.kind == "loop" else holder.enclosing("block", *FRAME_KINDS) or frame
-            is_an_arm = not holder.part("value") and not holder.part("type") and holder.role != "target"  # of a match
-            targets = (
-                each
-                for each in holder.each("target")
-                if each.kind != "bind" and not (is_an_arm and each.text[1:2].islower() and each.text[0].isupper())
-            )
-            found += (_Binding(name, holder, block) for each in targets for name in names_in(each))
-        known = defaultdict(list)
-        for binding in sorted(found, key=lambda each: each.name.start):
-            known[binding.name.text].append(binding)
-        code.memory[frame] = known
+def _bindings(code: Code, frame: Expression, word: str) -> list[_Binding]:
+    """In order. Only the expressions on the way to the word are looked at, so a long function costs little."""
+    if (known := code.memory.get((frame, word))) is None:
+        spelt = code.occurrences(word.encode(errors="replace"), *frame.span)
+        around = dict.fromkeys(each for offset in spelt for each in frame.path_to(offset, FRAME_KINDS))
+        found = (binding for each in around for binding in _bound_by(each, frame) if binding.name.text == word)
+        known = code.memory[frame, word] = sorted(found, key=lambda each: each.name.start)
     return known
+
+
+def _bound_by(holder: Expression, frame: Expression) -> Iterator[_Binding]:
+    """A type binds only its parameters: what its body binds are fields."""
+    if holder.role in ("parameter", "generic") or (holder.role, holder.kind) == ("receiver", "bind"):
+        names = names_in(holder) if holder.parent is frame else ()
+        yield from (_Binding(name, holder if holder.kind == "bind" else frame, frame) for name in names)
+    elif holder.kind in ("bind", "assign", "loop", "outer") and holder.role != "item" and frame.kind != "type":
+        block = holder if holder.kind == "loop" else holder.enclosing("block", *FRAME_KINDS) or frame
+        is_an_arm = not holder.part("value") and not holder.part("type") and holder.role != "target"  # of a match
+        for target in holder.each("target"):
+            is_a_case = is_an_arm and target.text[:1].isupper() and target.text[1:2].islower()
+            if target.kind != "bind" and not is_a_case:
+                yield from (_Binding(name, holder, block) for name in names_in(target))

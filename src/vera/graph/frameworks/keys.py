@@ -33,7 +33,7 @@ def keys_of(evaluator: Evaluator, row: Row, end: End, *, is_sent: bool = False) 
     for place in row.key:
         found = list(_at(evaluator, place, end))[:MAX_KEYS]
         places = [each for each in found if isinstance(each, Place)]
-        published = [each for each in places if is_sent and each.symbol.kind in TYPE_KINDS]
+        published = [each for each in places if is_sent and _is_a_type(each)]
         places += [base for each in published for base in evaluator.types.ancestors(each).types[1:]]
         keys = [Key(row.channel, each) for each in found if isinstance(each, str) and each]
         keys += [Key(row.channel, each.symbol.name, f"{each.file.path} {each.symbol.owner}") for each in places]
@@ -60,9 +60,10 @@ def _at(evaluator: Evaluator, place: str | int, end: End) -> Iterator[str | Plac
         )
     elif place == "receiver" and call and call.receiver:
         links = call.receiver.chain  # options may stand between, as in `Job.set(wait: 1).perform_later`
-        yield from _meant(
-            constants, [next((each for each in reversed(links) if each.name not in ("set", "using")), call.receiver)]
-        )
+        receiver = next((each for each in reversed(links) if each.name not in ("set", "using")), call.receiver)
+        is_an_instance = evaluator.value(receiver).is_instance  # which shares no key with the others of its type
+        found = _meant(constants, [receiver])
+        yield from (each for each in found if not (is_an_instance and isinstance(each, Place) and _is_a_type(each)))
     elif place == "path" and call and call.receiver:
         names = [each.name for each in call.receiver.chain]
         yield from (
@@ -106,4 +107,8 @@ def _meant(constants: Constants, expressions: Sequence[Expression]) -> Iterator[
 
 
 def _types(resolved: Resolution) -> list[Place]:
-    return [each for each in resolved.places if each.symbol.kind in TYPE_KINDS] if resolved.is_certain else []
+    return [each for each in resolved.places if _is_a_type(each)] if resolved.is_certain else []
+
+
+def _is_a_type(place: Place) -> bool:
+    return place.symbol.kind in TYPE_KINDS
