@@ -16,6 +16,7 @@ from vera.records import VALUE_KINDS, FileEntry
 from vera.syntax.languages import languages
 
 MAX_URL_FUNCTION_LINES = 4
+MAX_URL_HELPERS = 3  # that build on each other in one file
 MAX_ROUTES_PER_REQUEST = 8
 _API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
@@ -48,11 +49,16 @@ class Requests:
             code, step = table.code(file), steps[-1].encode()
             spelt = list(filter(code.is_inert, code.occurrences(step, ignore_case=True)))
             yield from _spans_around(code, spelt)
-            for symbol in filter(None, {code.symbol_at(at) for at in spelt if code.source.endswith(b"/", 0, at)}):
-                is_short = symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
-                users = table.using(symbol.name) if symbol.kind in VALUE_KINDS or is_short else [file]
-                for user in map(table.code, filter(_may_send, users)):
-                    yield from _spans_around(user, user.uses(symbol.name))
+            yield from self._spans_using(code, [at for at in spelt if code.source.endswith(b"/", 0, at)], 0)
+
+    def _spans_using(self, code: Code, offsets: Iterable[int], depth: int) -> Iterator[tuple[FileEntry, int, int]]:
+        """Of the definitions around some offsets. A constant or a short function may give a URL to any file."""
+        for symbol in filter(None, set(map(code.symbol_at, offsets))) if depth < MAX_URL_HELPERS else ():
+            is_short = symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
+            users = self._table.using(symbol.name) if symbol.kind in VALUE_KINDS or is_short else [code.file]
+            for user in map(self._table.code, filter(_may_send, users)):
+                yield from _spans_around(user, uses := list(user.uses(symbol.name)))
+                yield from self._spans_using(user, uses, depth + 1) if user is code else ()
 
     def _find(self, file: FileEntry, start: int, end: int) -> Iterator[Request]:
         code = self._table.code(file)

@@ -83,9 +83,10 @@ class _Table:
             yield from routes_of_procedure(self._callers, declared, self._prefixes.bases)
             return
         if "by_file" in declared.mark.settings:
-            path, handler = self._files.path_of(declared.file), written(declared.part("handler"))
-            if path or any(each.kind == "function" for each in declared.expression.walk()):
-                yield self._route(declared, ROOT, declared.methods(), path or "/" + unknown("file"), handler)
+            path, handler = self._files.path_of(declared.file), declared.part("handler")
+            value = handler.parent.part("value") if handler and handler.parent else None
+            if path or not value or value.kind != "name":  # elsewhere, `DELETE = trashIcon` is just a constant
+                yield self._route(declared, ROOT, declared.methods(), path or "/" + unknown("file"), written(handler))
             return
         for scope in self._prefixes.scopes_of(declared):
             if declared.mark.kind == "route.resource":
