@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from vera.graph.code import Code
 from vera.graph.evaluator.definitions import assigned, definition
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.modules import closeness
@@ -21,6 +22,7 @@ from vera.store.protocols import Snapshot
 from vera.syntax.expressions import Expression
 from vera.syntax.languages import languages
 from vera.syntax.marks import ROUTE_CAPTURES
+from vera.terms import words
 
 MAX_WRAPPERS = 5
 
@@ -40,7 +42,7 @@ class Handlers:
         if not is_type:
             return found
         verbs = [verb for verb in VERBS.pattern.split("|") if route.accepts(verb) and method in ("", verb)]
-        names = {each.format(verb=verb.lower(), Verb=verb.title()) for each in rules().dispatch for verb in verbs}
+        names = _dispatch_names(verbs)
         return found + [
             each for name in sorted(names) for each in self._evaluator.types.member_of(found[0], name).places
         ]
@@ -61,8 +63,12 @@ class Handlers:
         file, symbol = place
         if self._has_routes(file) or _is_routed_by_path(file) or self._is_named_by_convention(place):
             return True
-        names = {last_name(symbol.name), last_name(symbol.owner), *self._table.modules(file).names_of(file)} - {""}
-        return any(self._has_routes(each) for name in names for each in self._table.mentioning(name))
+        name, owner = last_name(symbol.name), last_name(symbol.owner)
+        # A class or a module that is handed over whole is asked only for some members.
+        is_asked_for = not self._table.is_member(place) or name in _dispatch_names(VERBS.pattern.split("|"))
+        handed = {name, *((owner, *self._table.modules(file).names_of(file)) if is_asked_for else ())} - {""}
+        files = (each for word in {*handed, owner} - {""} for each in self._table.mentioning(word))
+        return any(_may_name(self._table.code(each), handed, owner) for each in files if self._has_routes(each))
 
     def _has_routes(self, file: FileEntry) -> bool:
         return file in self._marked and any(
@@ -192,6 +198,21 @@ def run_by(evaluator: Evaluator, handler: Expression | None, depth: int = 0) -> 
 def inline(file: FileEntry, title: str, first: int, last: int) -> Place:
     """A symbol for a handler without a name."""
     return Place(file, Symbol(title, "function", "", first, first, last, first, "entry"))
+
+
+def _dispatch_names(verbs: list[str]) -> set[str]:
+    return {each.format(verb=verb.lower(), Verb=verb.title()) for each in rules().dispatch for verb in verbs}
+
+
+def _may_name(code: Code, handed: set[str], owner: str) -> bool:
+    """A route spells a handler or its class. Else the file imports it or has it as a value, as for a table."""
+    if code.language.family in rules().serves_any_language:
+        return True
+    routes = b" ".join(code.source[each.start : each.end] for each in code.marks("route"))
+    imports = " ".join(f"{each.module} {each.name}" for each in code.names.imports).encode()
+    spelt, imported = ({folded(each.decode(errors="replace")) for each in words(text)} for text in (routes, imports))
+    is_named = any(folded(word) in spelt or folded(word) in imported or not word.isidentifier() for word in handed)
+    return is_named or folded(owner) in spelt or any(not code.is_call(at) for word in handed for at in code.uses(word))
 
 
 def _is_routed_by_path(file: FileEntry) -> bool:
