@@ -14,6 +14,7 @@ from vera.graph.frameworks.records import EnvRead
 from vera.graph.frameworks.requests import Requests
 from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.sql import Statements
+from vera.graph.languages import dialect_of
 from vera.graph.pointers import calls_through_field
 from vera.records import FileEntry, Site
 from vera.store.protocols import Snapshot
@@ -21,7 +22,7 @@ from vera.store.protocols import Snapshot
 
 class Graph:
     def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
-        self.evaluator = Evaluator(snapshot, deadline)
+        self.evaluator = Evaluator(snapshot, deadline, dialect_of)
         self.table = self.evaluator.table
         self._callers = Callers(self.evaluator)
         self.routes = Routes(self.evaluator, self._callers)

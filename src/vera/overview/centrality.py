@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vera.deadline import Deadline
 from vera.graph.code import Code
-from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.graph import Graph
 from vera.graph.homes import homes_meant
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.store.protocols import Snapshot
@@ -56,7 +56,7 @@ def _edges(snapshot: Snapshot, files: Sequence[FileEntry], deadline: Deadline) -
             definers[languages()[file.language].family, symbol.name.rpartition(".")[2]].setdefault(file, symbol)
     types = (each for homes in definers.values() for each in homes.values() if each.kind in TYPE_KINDS)
     type_names = {each.name.encode() for each in types if each.name[:1].isupper() and not each.name.isupper()}
-    evaluator = Evaluator(snapshot, deadline)
+    evaluator = Graph(snapshot, deadline).evaluator
 
     def edges_from(file: FileEntry) -> Iterator[tuple[FileEntry, Symbol, float]]:
         for name in sorted(_named(evaluator.table.code(file), type_names)):

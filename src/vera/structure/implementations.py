@@ -7,6 +7,7 @@ from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
+from vera.graph.graph import Graph
 from vera.graph.languages import dialect_of
 from vera.graph.subject import definitions_meant
 from vera.lookup.definitions import Definition
@@ -31,7 +32,7 @@ def list_implementations(views: Sequence[View], arguments: StructuralArguments, 
     spellings = [name] if name in by_supertype else [each for each in by_supertype if each.lower() == name.lower()]
     direct = [each for spelling in spellings for each in by_supertype[spelling]]
     direct += _through_aliases(views, name, by_supertype, deadline)
-    evaluators = {view.name: Evaluator(view.snapshot, deadline) for view in views}
+    evaluators = {view.name: Graph(view.snapshot, deadline).evaluator for view in views}
     meant = [each for each in definitions_meant(views, query, deadline) if each.symbol.kind in NAMESPACE_KINDS]
     if query != name:
         direct = [each for each in direct if _extends_one_of(each, meant, evaluators[each.view.name])]

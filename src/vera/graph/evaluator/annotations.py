@@ -14,7 +14,6 @@ from vera.graph.evaluator.resolution import (
     of_library,
 )
 from vera.graph.evaluator.variables import source_of, variable_at
-from vera.graph.languages import dialect_of
 from vera.records import NAMESPACE_KINDS, FileEntry
 from vera.syntax.expressions import Expression
 
@@ -37,7 +36,7 @@ def is_in_a_type(name: Expression) -> bool:
 
 def type_named(evaluator: Evaluation, path: Expression, word: str = "") -> Resolution:
     """What a name or a member means where a type is expected."""
-    code, scopes, dialect = evaluator.table.code(path.file), evaluator.scopes, dialect_of(path.file)
+    code, scopes, dialect = evaluator.table.code(path.file), evaluator.scopes, evaluator.dialect_of(path.file)
     first, *rest = [each.name for each in path.chain] or [path.text]
     if (resolved := dialect.qualified(evaluator, path) if rest else None) is None:
         first = word if word and not rest else first
@@ -57,7 +56,7 @@ def type_named(evaluator: Evaluation, path: Expression, word: str = "") -> Resol
 
 
 def stated(evaluator: Evaluation, annotation: Expression) -> Resolution:
-    if (own := dialect_of(annotation.file).stated(evaluator, annotation)) is not None:
+    if (own := evaluator.dialect_of(annotation.file).stated(evaluator, annotation)) is not None:
         return own
     parts = [each for each in annotation.parts if each.text not in NULLS]
     match annotation.kind:
@@ -136,7 +135,9 @@ def _generic(evaluator: Evaluation, annotation: Expression) -> Resolution:
     if outer.places or not places:
         return outer if outer.places or all(each.foreign for each in held) else UNKNOWN
     # A library's wrapper may hand on the members of what it holds.
-    return Resolution(places, is_instance=True, type_name=name * dialect_of(annotation.file).has_opaque_generics)
+    return Resolution(
+        places, is_instance=True, type_name=name * evaluator.dialect_of(annotation.file).has_opaque_generics
+    )
 
 
 def _written_out(evaluator: Evaluation, annotation: Expression) -> Resolution:

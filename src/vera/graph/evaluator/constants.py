@@ -238,7 +238,7 @@ class Constants:
         """What a function returns last. Earlier returns are for special cases."""
         place = function_called(self.evaluator, call)
         function = place and function_of(self.evaluator.table, place)
-        if not place or not function or not (values := returned_by(function)):
+        if not place or not function or not (values := returned_by(self.evaluator, function)):
             return None
         outer = self.bindings
         self.bindings = {**outer, **bindings_of(self.evaluator, place, call)}

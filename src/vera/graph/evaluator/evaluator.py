@@ -1,24 +1,26 @@
 """The evaluator's parts as one, for one query. `Evaluation` says what each method answers."""
 
+from collections.abc import Callable
 from functools import partial
 
 from vera.deadline import Deadline
 from vera.graph.evaluator import annotations, expected, labels, names, values
 from vera.graph.evaluator.conventions import origins
+from vera.graph.evaluator.evaluation import Dialect
 from vera.graph.evaluator.hierarchy import Hierarchy
 from vera.graph.evaluator.resolution import UNKNOWN, Place, Resolution
 from vera.graph.evaluator.scopes import Scopes
 from vera.graph.evaluator.subtypes import Subtypes
 from vera.graph.evaluator.symbol_table import SymbolTable
-from vera.graph.languages import MODULE_TYPES, dialect_of
 from vera.records import FileEntry
 from vera.store.protocols import Snapshot
 from vera.syntax.expressions import Expression
 
 
 class Evaluator:
-    def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
-        self.table = SymbolTable(snapshot, deadline, MODULE_TYPES)
+    def __init__(self, snapshot: Snapshot, deadline: Deadline, dialect_of: Callable[[FileEntry], Dialect]) -> None:
+        self.dialect_of = dialect_of
+        self.table = SymbolTable(snapshot, deadline, lambda file: dialect_of(file).modules)
         self.scopes = Scopes(self.table)
         self.types = Hierarchy(self.table, self.scopes, partial(annotations.type_named, self))
         self.subtypes = Subtypes(self)
@@ -63,7 +65,7 @@ class Evaluator:
 
     def _member_by_another_way(self, place: Place, name: str, is_found: bool) -> Resolution:
         """By its language's own rules, or of the types that an alias stands for."""
-        if (own := dialect_of(place.file).member(self, place, name, is_found)) is not None:
+        if (own := self.dialect_of(place.file).member(self, place, name, is_found)) is not None:
             return own
         is_alias = place.symbol.kind == "type_alias" and not is_found
         definition = self.table.code(place.file).definition(place.symbol) if is_alias else None

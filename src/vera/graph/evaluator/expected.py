@@ -10,7 +10,6 @@ from vera.graph.evaluator.resolution import NOTHING, UNKNOWN, Place, Resolution,
 from vera.graph.evaluator.signatures import CONSTRUCTORS, function_of, matched, parameters_of
 from vera.graph.evaluator.values import given_to
 from vera.graph.evaluator.variables import source_of
-from vera.graph.languages import dialect_of
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS
 from vera.syntax.expressions import Expression
 from vera.syntax.languages import languages
@@ -71,7 +70,7 @@ def props_of_tag(evaluator: Evaluation, tag: Expression) -> Resolution:
     component = _callee(evaluator, tag)
     if not component.is_certain or not component.places:
         return NOTHING if component.foreign == "name" else UNKNOWN
-    return dialect_of(tag.file).props(evaluator, component.places[-1])
+    return evaluator.dialect_of(tag.file).props(evaluator, component.places[-1])
 
 
 def _callee(evaluator: Evaluation, call: Expression) -> Resolution:

@@ -7,13 +7,12 @@ from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.overloads import chosen_overloads
 from vera.graph.evaluator.resolution import FOREIGN_VALUE, INHERITED, NOTHING, UNKNOWN, Resolution
 from vera.graph.evaluator.variables import Variable, source_of, variable_at
-from vera.graph.languages import dialect_of
 from vera.records import CALLABLE_KINDS, VALUE_KINDS
 from vera.syntax.expressions import Expression
 
 
 def meaning(evaluator: Evaluation, name: Expression, word: str) -> Resolution:
-    code, dialect = evaluator.table.code(name.file), dialect_of(name.file)
+    code, dialect = evaluator.table.code(name.file), evaluator.dialect_of(name.file)
     if (entry := code.imports_by_offset.get(name.start)) and entry.name and entry.module:
         return evaluator.scopes.imported(code.file, entry)
     if (resolved := dialect.meaning(evaluator, name, word)) is None:
@@ -71,7 +70,7 @@ def _inherited(evaluator: Evaluation, receiver: Resolution) -> Resolution | None
 
 
 def _bare(evaluator: Evaluation, code: Code, name: Expression, word: str) -> Resolution:
-    language, scopes, dialect = code.language, evaluator.scopes, dialect_of(code.file)
+    language, scopes, dialect = code.language, evaluator.scopes, evaluator.dialect_of(code.file)
     variable = _variable_of(evaluator, code, name)
     is_a_type = is_in_a_type(name) and (not _is_generic(variable) if variable else language.implicit_self)
     if is_a_type and ((named := type_named(evaluator, name, word)).places or variable):

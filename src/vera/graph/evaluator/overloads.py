@@ -9,7 +9,6 @@ from vera.graph.evaluator.conventions import primitive, widens
 from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.resolution import UNKNOWN, Place, Resolution
 from vera.graph.evaluator.signatures import Parameter, function_of, matched, parameters_of
-from vera.graph.languages import dialect_of
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS
 from vera.syntax.expressions import Expression
@@ -60,7 +59,7 @@ def _beats(best: _Match, other: _Match) -> bool:
 def signature(evaluator: Evaluation, place: Place) -> tuple[str, ...]:
     """By which an override is told from an overload."""
     parameters = parameters_of(function_of(evaluator.table, place))
-    labels = [each.label for each in parameters] if dialect_of(place.file).needs_labels else []
+    labels = [each.label for each in parameters] if evaluator.dialect_of(place.file).needs_labels else []
     return *labels, *(_erased(each.type) for each in parameters)
 
 
@@ -117,7 +116,7 @@ def _fits(evaluator: Evaluation, place: Place, call: Expression) -> _Match | Non
         any(not each.default and not each.is_variadic for each in lacking) and not is_spread and not may_lack
     ):
         return None
-    if dialect_of(place.file).needs_labels and not all(
+    if evaluator.dialect_of(place.file).needs_labels and not all(
         each and _is_labelled_so(each, value, call) for each, value in pairs
     ):
         return None
@@ -168,14 +167,14 @@ def _fit(evaluator: Evaluation, parameter: Parameter, argument: Expression) -> F
     if not found.type_name:
         return Fit.UNKNOWN
     if wanted.is_certain and wanted.places:
-        dialect, home = dialect_of(argument.file), evaluator.table.code(wanted.places[0].file)
+        dialect, home = evaluator.dialect_of(argument.file), evaluator.table.code(wanted.places[0].file)
         return Fit(ours == "function" or (dialect.converts_implicitly and dialect.conversion in home.source))
     if ours and theirs:
         return Fit.EXACT if ours == theirs else Fit.LOOSE if widens(ours, theirs) else Fit.NO
     if found.type_name == wanted.type_name:
         return Fit.EXACT if found.places == wanted.places else Fit.UNKNOWN
     # Nothing extends a primitive type, and few of a library's types are its supertypes.
-    is_apart = (theirs and not dialect_of(argument.file).converts_implicitly) or (
+    is_apart = (theirs and not evaluator.dialect_of(argument.file).converts_implicitly) or (
         ours not in ("", "function") and wanted.type_name and not widens(ours, wanted.type_name)
     )
     return Fit.NO if is_apart else Fit.UNKNOWN

@@ -4,7 +4,6 @@ from vera.graph.evaluator.conventions import library_methods
 from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.overloads import have_one_signature
 from vera.graph.evaluator.resolution import Place
-from vera.graph.languages import dialect_of
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, FileEntry, Site
 
@@ -19,7 +18,7 @@ class Subtypes:
         """The methods that a call of this one may run instead."""
         name, found = last_name(method.symbol.name), list[Place]()
         for owner in self._types.owner(method).places:
-            is_implicit = dialect_of(owner.file).has_implicit_interfaces
+            is_implicit = self._evaluator.dialect_of(owner.file).has_implicit_interfaces
             for subtype in self.implementers(owner) if is_implicit else self.descendants([owner]):
                 found += self._types.member_of(subtype, name).places
         return [each for each in dict.fromkeys(found) if each != method and self.may_override(each, method)]
@@ -75,7 +74,7 @@ class Subtypes:
 
     def may_override(self, first: Place, second: Place) -> bool:
         """Of two methods of one name, by their signatures."""
-        dialect = dialect_of(first.file)
+        dialect = self._evaluator.dialect_of(first.file)
         if dialect.has_overloads and first.symbol.kind == second.symbol.kind == "method":
             return have_one_signature(self._evaluator, first, second)
         return dialect.may_override(self._evaluator, first, second)

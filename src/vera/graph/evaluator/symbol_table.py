@@ -1,7 +1,7 @@
 """What a query has learnt. Every question to the index passes here, so a result knows what it rests on."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -46,10 +46,12 @@ class _Memory:
 
 
 class SymbolTable:
-    def __init__(self, snapshot: Snapshot, deadline: Deadline, module_types: Mapping[str, type[Modules]]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, deadline: Deadline, modules_of: Callable[[FileEntry], type[Modules]]
+    ) -> None:
         self.snapshot = snapshot
         self.deadline = deadline
-        self._module_types = module_types
+        self._modules_of = modules_of
         self._memory = snapshot.facts.lasting(_Memory)
         self._trace = _Trace()
         self._sound_traces = {self._trace: True}
@@ -160,8 +162,7 @@ class SymbolTable:
         return self.ask(_marked, topic)
 
     def modules(self, file: FileEntry) -> Modules:
-        family = languages()[file.language].family
-        return self.ask(_modules, self._module_types.get(family, Modules), family)
+        return self.ask(_modules, self._modules_of(file), languages()[file.language].family)
 
     def named(self, name: str, user: FileEntry) -> tuple[Place, ...]:
         """The definitions of a name in the languages that a file can refer to."""

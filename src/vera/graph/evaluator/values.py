@@ -24,7 +24,6 @@ from vera.graph.evaluator.resolution import (
 )
 from vera.graph.evaluator.signatures import function_of, parameters_of
 from vera.graph.evaluator.variables import FRAME_KINDS, Source, Variable, source_of, variable_at
-from vera.graph.languages import dialect_of
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, VALUE_KINDS
 from vera.syntax.expressions import CALL_KINDS, Expression
@@ -36,7 +35,7 @@ _CONDITIONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "!", "not", "inst
 
 
 def value(evaluator: Evaluation, expression: Expression) -> Resolution:
-    if (own := dialect_of(expression.file).value(evaluator, expression)) is not None:
+    if (own := evaluator.dialect_of(expression.file).value(evaluator, expression)) is not None:
         return own
     match expression.kind:
         case "name" | "member" | "call" | "new":
@@ -84,11 +83,11 @@ def result(evaluator: Evaluation, function: Place) -> Resolution:
     results = [evaluator.stated(each) for each in definition.each("type") or prototype.each("type")] or [UNKNOWN]
     if results[0].is_certain or results[0].places or len(results) > 1:
         return results[0]._replace(items=tuple(results)) if len(results) > 1 else results[0]
-    inferred = _any_value(evaluator, returned_by(definition))
+    inferred = _any_value(evaluator, returned_by(evaluator, definition))
     return inferred if inferred.places or inferred.foreign == "value" else UNKNOWN
 
 
-def returned_by(function: Expression) -> list[Expression]:
+def returned_by(evaluator: Evaluation, function: Expression) -> list[Expression]:
     """The values that it may give. A generator gives none of those that it yields."""
     body = function.part("body")
     if body and body.kind not in ("block", "other"):
@@ -96,7 +95,8 @@ def returned_by(function: Expression) -> list[Expression]:
     exits = [each for each in function.walk(skipping=FRAME_KINDS) if each.kind == "return"]
     found = [value for each in exits for value in each.each("value")[:1]]
     if body and (
-        dialect_of(function.file).returns_last or (function.role == "argument" and function.text.startswith("{"))
+        evaluator.dialect_of(function.file).returns_last
+        or (function.role == "argument" and function.text.startswith("{"))
     ):
         is_wrapped = body.parts and (body.parts[-1].span, body.parts[-1].kind) == (body.span, "block")
         last = (body.parts[-1] if is_wrapped else body).parts[-1:]
@@ -195,7 +195,7 @@ def _named(evaluator: Evaluation, expression: Expression) -> Resolution:
         )
     takes_a_callback = [each.kind for each in expression.arguments[:1]] == ["function"]
     if takes_a_callback and word in collections().runs and not resolved.places:
-        return _any_value(evaluator, returned_by(expression.arguments[0]))
+        return _any_value(evaluator, returned_by(evaluator, expression.arguments[0]))
     if not (resolved.is_certain and (resolved.places or resolved.variable)) and (
         given := from_library(evaluator, expression)
     ):
@@ -217,7 +217,7 @@ def _result_of_call(evaluator: Evaluation, call: Expression, callee: Resolution)
     holds_a_value = callee.variable or any(each.symbol.kind in VALUE_KINDS for each in callee.places)
     if not holds_a_value or (found.places and not found.is_instance):
         return found
-    calls_accessors = dialect_of(call.file).bare_calls or call.language.separate_fields
+    calls_accessors = evaluator.dialect_of(call.file).bare_calls or call.language.separate_fields
     if callee.places and (calls_accessors or call.name != last_name(callee.places[0].symbol.name)):
         return found  # by an accessor
     return evaluator.of(methods) if (methods := operator_methods(evaluator, call)).places else UNKNOWN
@@ -298,7 +298,7 @@ def _type_of_target(evaluator: Evaluation, target: Expression) -> Resolution:
 
 def given_to(evaluator: Evaluation, source: Source) -> Resolution:
     """The type of a whole target, before a pattern takes it apart."""
-    if (own := dialect_of(source.holder.file).given(evaluator, source)) is not None:
+    if (own := evaluator.dialect_of(source.holder.file).given(evaluator, source)) is not None:
         return own
     if source.annotation and (
         (stated := evaluator.stated(source.annotation)) != UNKNOWN

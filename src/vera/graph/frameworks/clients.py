@@ -72,7 +72,7 @@ def _read(constants: Constants, call: Expression, client: Client) -> Sent | None
         return None
     options = constants.options(call.arguments)
     if client.described_by in options:
-        described = next(iter(returned_by(options[client.described_by])), options[client.described_by])
+        described = next(iter(returned_by(constants.evaluator, given := options[client.described_by])), given)
         arguments, options = [described], described.entries
     is_by_name = (
         arguments[0].kind == "pair" or bool(constants.options(arguments[:1])) or {"url", "method"} <= options.keys()

@@ -1,8 +1,8 @@
 """What really differs between families of languages. Each module overrides a few of `Dialect`'s rules."""
 
+from vera.graph.evaluator.evaluation import Dialect
 from vera.graph.languages.c import C
 from vera.graph.languages.csharp import CSharp
-from vera.graph.languages.dialect import Dialect
 from vera.graph.languages.go import Go
 from vera.graph.languages.javascript import JavaScript
 from vera.graph.languages.jvm import Java, Jvm
@@ -29,7 +29,6 @@ _DIALECTS: dict[str, Dialect] = {
     "swift": Swift(),
 }
 _PLAIN = Dialect()
-MODULE_TYPES = {family: dialect.modules for family, dialect in _DIALECTS.items()}
 
 
 def dialect_of(file: FileEntry) -> Dialect:

@@ -1,10 +1,9 @@
 """Go: embedded types, interfaces that are met by signatures, type switches and `range`."""
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.resolution import INHERITED, UNKNOWN, Place, Resolution, element_of, values_of
 from vera.graph.evaluator.signatures import function_of, parameters_of
 from vera.graph.evaluator.variables import Source, source_of
-from vera.graph.languages.dialect import Dialect
 from vera.syntax.expressions import Expression
 
 _SYNONYMS = {"interface{}": "any", "uint8": "byte", "int32": "rune"}

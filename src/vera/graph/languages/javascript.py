@@ -1,12 +1,11 @@
 """JavaScript and TypeScript: a bundler's aliases, and the props of components."""
 
 from vera.graph.code import Code
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.modules import Modules
 from vera.graph.evaluator.resolution import UNKNOWN, Place, Resolution, of_library
 from vera.graph.evaluator.signatures import parameters_of
 from vera.graph.evaluator.variables import Source
-from vera.graph.languages.dialect import Dialect
 from vera.store.protocols import Snapshot
 from vera.syntax.expressions import Expression
 

@@ -1,6 +1,6 @@
 """Java, Kotlin, Scala and Groovy."""
 
-from vera.graph.languages.dialect import Dialect
+from vera.graph.evaluator.evaluation import Dialect
 
 
 class Jvm(Dialect):

@@ -1,8 +1,7 @@
 """What C# and C++ share: a name is looked for in the namespaces around it, and then in those that are opened."""
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.resolution import Resolution, certainly
-from vera.graph.languages.dialect import Dialect
 from vera.lookup.names import split_name
 from vera.records import FileEntry, Symbol
 from vera.syntax.expressions import Expression

@@ -1,10 +1,9 @@
 """PHP: namespaces, variables with a sigil, and the names that a class gives its traits' methods."""
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.modules import Module, Modules
 from vera.graph.evaluator.resolution import FOREIGN_NAME, NOTHING, Place, Resolution, certainly
 from vera.graph.evaluator.variables import variable_at
-from vera.graph.languages.dialect import Dialect
 from vera.syntax.expressions import Expression
 from vera.syntax.languages import Language
 

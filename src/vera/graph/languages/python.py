@@ -2,11 +2,10 @@
 
 import re
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.modules import is_within
 from vera.graph.evaluator.resolution import FOREIGN_VALUE, Place, Resolution, certainly
 from vera.graph.evaluator.variables import Source, source_of
-from vera.graph.languages.dialect import Dialect
 from vera.syntax.expressions import Expression
 
 

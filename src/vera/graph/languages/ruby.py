@@ -1,8 +1,7 @@
 """Ruby: symbols name methods, and a name alone may call one."""
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.resolution import UNKNOWN, Resolution, element_of
-from vera.graph.languages.dialect import Dialect
 from vera.syntax.expressions import Expression
 
 

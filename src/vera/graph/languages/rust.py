@@ -2,11 +2,10 @@
 
 import posixpath
 
-from vera.graph.evaluator.evaluation import Evaluation
+from vera.graph.evaluator.evaluation import Dialect, Evaluation
 from vera.graph.evaluator.modules import Module, Modules, import_path
 from vera.graph.evaluator.resolution import Resolution, any_of
 from vera.graph.evaluator.variables import source_of
-from vera.graph.languages.dialect import Dialect
 from vera.manifests.imports import folder_and_above, joined
 from vera.records import FileEntry
 from vera.syntax.expressions import Expression

@@ -1,6 +1,6 @@
 """Swift: labels are part of a function's name."""
 
-from vera.graph.languages.dialect import Dialect
+from vera.graph.evaluator.evaluation import Dialect
 
 
 class Swift(Dialect):
