@@ -22,3 +22,11 @@ class Ruby(Dialect):
         own = evaluator.types.enclosing_type(code, name.start)
         found = evaluator.member(own, word, name.file)
         return found._replace(receivers=own.places) if found.is_certain else evaluator.scopes.at_top(name.file, word)
+
+    def value(self, evaluator: Evaluation, expression: Expression) -> Resolution | None:
+        """RSpec's `described_class` is the class that the nearest `describe` names."""
+        if expression.kind != "name" or expression.text != "described_class":
+            return None
+        groups = (each for each in expression.ancestors() if each.kind == "call" and each.name == "describe")
+        subjects = (each for group in groups for each in group.arguments[:1] if each.name[:1].isupper())
+        return evaluator.value(next(subjects, None))
