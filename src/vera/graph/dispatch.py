@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from vera.graph.evaluator.conventions import builtins
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place, Resolution
 from vera.graph.evaluator.signatures import function_of, parameters_of
@@ -109,10 +110,16 @@ class Dispatch:
         """Whether a value of a library's type may have a target: as an override, or as an extension of that type."""
         if any(each.symbol.role in ("override", "callback") for each in self.members) or self._may_be_an_extension:
             return True
-        return not self.are_fields and any(
-            not each.symbol.line or self._types.is_abstract(each) or self._types.ancestors(each).is_open
-            for each in self._owners
-        )
+        if self.is_added_to_others and any(dialect_of(each.file).has_open_classes for each in self._places):
+            return True
+        return not self.are_fields and any(map(self._may_be_a_librarys, self._owners))
+
+    def _may_be_a_librarys(self, owner: Place) -> bool:
+        family = languages()[owner.file.language].family
+        is_reopened = dialect_of(owner.file).has_open_classes and owner.symbol.name in builtins(family)
+        if is_reopened or not owner.symbol.line:
+            return True
+        return self._types.is_abstract(owner) or self._types.ancestors(owner).is_open
 
     def _may_extend(self, place: Place) -> bool:
         """A free function, or one whose first parameter is marked as the receiver."""

@@ -48,6 +48,7 @@ class TextUses:
         if _Affixes not in code.memory:
             spans = zip(code.names.inert[::2], code.names.inert[1::2], strict=True)
             texts = [code.source[start:end] for start, end in spans if end - start < MAX_STRING_BYTES]
+            texts += [code.source[at + 1 : at + MAX_STRING_BYTES] for at in code.occurrences(b':"')]  # a symbol
             found = (filter(None, map(_PREFIX.match, texts)), filter(None, map(_SUFFIX.search, texts)))
             code.memory[_Affixes] = _Affixes(*(tuple({each[1].decode() for each in kind}) for kind in found))
         return name.startswith(code.memory[_Affixes].prefixes) or name.endswith(code.memory[_Affixes].suffixes)

@@ -56,6 +56,7 @@ class Dialect:
     bare_calls = False  # a name alone may be a call
     returns_last = False  # a function gives the value of its last expression
     has_opaque_generics = False  # a library's generic type never hands on the members of what it holds
+    has_open_classes = False  # a built-in class may be given methods, or a module that has them
     has_implicit_interfaces = False  # a type has an interface if it has its signatures
 
     def meaning(self, evaluator: Evaluation, name: Expression, word: str) -> Resolution | None:

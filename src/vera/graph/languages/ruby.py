@@ -8,6 +8,7 @@ from vera.syntax.expressions import Expression
 class Ruby(Dialect):
     bare_calls = True
     returns_last = True
+    has_open_classes = True
 
     def meaning(self, evaluator: Evaluation, name: Expression, word: str) -> Resolution | None:
         """In `users.map(&:name)` a symbol names a member of the receiver; in `delegate :name`, of another."""
