@@ -92,6 +92,11 @@ class Names(NamedTuple):
     injections: list[Injection]
     inert: list[int]  # sorted start, end, start, end...: comments, strings, labels and the names of definitions
 
+    def code_in(self, source: bytes) -> bytes:
+        """A file's text without its inert spans."""
+        bounds = [0, *self.inert, len(source)]
+        return b" ".join(source[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=False))
+
 
 class Parsed(NamedTuple):
     symbols: list[Symbol]

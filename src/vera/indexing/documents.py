@@ -24,8 +24,7 @@ def documents_of(
 
 def _file_fields(path: str, source: bytes, parsed: Parsed, bodies: list[str]) -> dict[str, str]:
     defined = " ".join(symbol.name for symbol in parsed.symbols).encode()
-    boundaries = [0, *parsed.names.inert, len(source)]
-    code = b" ".join(source[start:end] for start, end in zip(boundaries[::2], boundaries[1::2], strict=False))
+    code = parsed.names.code_in(source)
     return {
         "path": _terms(path.encode()),
         "text": " ".join(bodies),

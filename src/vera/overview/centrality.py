@@ -84,8 +84,7 @@ def _exported(symbols: list[Symbol]) -> list[Symbol]:
 
 def _named(code: Code, type_names: set[bytes]) -> set[str]:
     """A plain word such as `get` counts only where it is imported: it is as likely some library's."""
-    bounds = [0, *code.names.inert, code.file.size]
-    text = b" ".join(code.source[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=False))
+    text = code.names.code_in(code.source)
     types = {each.decode() for each in type_names.intersection(words(text))}
     calls = {name for name in code.names.calls if name[:1].isupper() or len(split_identifier(name)) > 1}
     return types | calls | {re.split(r"\W+", each.name or each.module)[-1] for each in code.names.imports}
