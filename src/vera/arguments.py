@@ -18,6 +18,7 @@ MAX_PATTERN_BYTES = 4 * 1024
 MAX_NAME_BYTES = 4 * 1024  # of a path, a symbol or a revision
 MAX_REPOSITORIES = 32
 MAX_PATHS = 256
+MAX_STEPS = 12  # of a trace, unless it has a limit
 
 KINDS = ("definitions", "implementations", "env_reads", "route_handlers", "sql_queries", "unused", "pattern")
 KIND_ALIASES = {
@@ -130,6 +131,7 @@ class SearchArguments(Filters):
         max_items=MAX_QUERIES,
         max_bytes=MAX_QUERY_BYTES,
     )
+    trace: bool = argument(False, "Follow a flow. Each query: a question, stage, symbol or route.", only="mcp")
     like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
     intent: str = argument("", "Your wider goal, to favour hits that serve it.", max_bytes=MAX_QUERY_BYTES)
     limit: int = argument(5, "Bodies to show. Best left out.", "-n", "--limit", minimum=1, adapts=True)
@@ -145,10 +147,31 @@ class SearchArguments(Filters):
         _checked("queries", self.queries, self.__dataclass_fields__["queries"].metadata)
         if not self.queries and not self.like:
             raise VeraError("The query is empty.", "Give a question or a symbol name, such as 'retry on timeout'.")
+        if self.trace and (given := [name for name in ("like", "max_lines", "offset") if getattr(self, name)]):
+            raise VeraError(f"A trace takes no {given[0]}.", "Leave it out. For more steps, raise limit.")
+
+    @property
+    def step_limit(self) -> int:
+        return self.limit if "limit" in self.stated else MAX_STEPS
 
     @property
     def wants_short_answer(self) -> bool:
         return not ("limit" in self.stated or self.max_lines or self.explain)
+
+
+@dataclass(kw_only=True)
+class TraceArguments(Arguments):
+    """The part of `SearchArguments` that `vera trace` offers, in that command's words."""
+
+    queries: Sequence[str] = argument(
+        (), "A question, a stage of the flow, a symbol, path:line or a route.", positional=True, metavar="TEXT..."
+    )
+    limit: int = argument(0, f"The most steps. Default: {MAX_STEPS}.", "-n", "--limit")
+    path: Sequence[str] = argument((), "Only steps in these folders, files or globs.")
+    lang: str = argument("", "Only steps in this language.")
+    scope: str = argument("", "Default: source.", choices=("source", "tests"))
+    include_generated: bool = argument(False, "Also generated files.")
+    also: Sequence[str] = argument((), "Look in this repository too.", metavar="DIR")
 
 
 @dataclass(kw_only=True)

@@ -15,7 +15,18 @@ from vera.errors import VeraError
 from vera.render.text import one_line
 from vera.secrets.urls import without_logins
 
-_QUERIES = ("search", "grep", "structural", "references", "impact", "dead-code", "overview", "explain-path", "stats")
+_QUERIES = (
+    "search",
+    "trace",
+    "grep",
+    "structural",
+    "references",
+    "impact",
+    "dead-code",
+    "overview",
+    "explain-path",
+    "stats",
+)
 _INDEXING = ("index", "update", "watch")
 _OTHERS = ("mcp", "serve", "publish", "agent", "setup", "config", "cache", "doctor", "completion", "ask", "chat", "acp")
 

@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
-from vera.arguments import ImpactArguments
+from vera.arguments import ImpactArguments, TraceArguments
 from vera.cli.options import json_option, timing_option, wants_json, wants_timing
 from vera.cli.session import open_workspace, terminal_call
 from vera.errors import VeraError
+from vera.render.answer import Answer
 from vera.render.text import one_line
 from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS, Tool
@@ -30,11 +31,19 @@ def query_command(name: str) -> click.Command:
         examples = ["", "--since HEAD", "src/auth/session.py", "SessionStore.purge"]
         tool = Tool(TOOLS["find_references"].operation, ImpactArguments, name, summary, examples)
         return _command(tool, f"{summary} Lists the likely breaks, routes, callers and related files too.")
+    if name == "trace":
+        summary = "Follow a flow from its start to its effects."
+        examples = ['"checkout form until the order is saved"', '"POST /orders" send_receipt', "SessionStore.purge"]
+        tool = Tool(TOOLS["search_code"].operation, TraceArguments, name, summary, examples)
+        command = _command(tool, f"{summary} Crosses requests, jobs, events and callbacks.", trace=True)
+        help = "mermaid gives a diagram for a pull request or a wiki."
+        command.params.append(click.Option(["--format"], type=click.Choice(["text", "mermaid"]), help=help))
+        return command
     tool = next(tool for tool in TOOLS.values() if tool.command == name)
     return _command(tool, tool.description)
 
 
-def _command(tool: Tool, description: str, **fixed: str) -> click.Command:
+def _command(tool: Tool, description: str, **fixed: Any) -> click.Command:
     declared = [each for each in tool.arguments.offered("cli") if each.name not in fixed]
     positional = [f"{each.name.upper()}: {_help(each)}" for each in declared if each.metadata.get("positional")]
     for other in TOOLS.values():
@@ -87,7 +96,7 @@ def _help(declared: Field[Any]) -> str:
     return " ".join(filter(None, parts))
 
 
-def _run(tool: Tool, **given: Any) -> None:
+def _run(tool: Tool, format: str | None = None, **given: Any) -> None:
     if given.get("symbol") == "":
         raise VeraError("symbol is missing or empty.", "Give a name, or run `vera impact` to ask about a change.")
     workspace = open_workspace()
@@ -98,17 +107,29 @@ def _run(tool: Tool, **given: Any) -> None:
         is_traced = wants_timing() or logging.getLogger("vera").isEnabledFor(logging.INFO)
         relayed = None if is_traced else ask_a_server(workspace, tool.name, given)
         answer = relayed or dispatch(workspace, tool.name, given, call)
-    if wants_json():
+    _print(answer, format, is_a_trace=bool(given.get("trace") and answer.data["steps"]))
+    workspace.wind_down()
+
+
+def _print(answer: Answer, format: str | None, *, is_a_trace: bool) -> None:
+    is_coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    if wants_json() or (is_a_trace and (format == "mermaid" or is_coloured)):
         for notice in answer.notices:
             click.echo(one_line(notice), err=True)
+    if wants_json():
         click.echo(json.dumps(answer.data, indent=2 if sys.stdout.isatty() else None))
-    elif sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        from vera.cli.terminal import print_highlighted
+    elif format == "mermaid":
+        from vera.render.trace import as_mermaid
 
-        print_highlighted(answer.text)
+        if not is_a_trace:
+            raise VeraError("There is nothing to draw.", answer.text)
+        click.echo(as_mermaid(answer.data["steps"]))
+    elif is_coloured:
+        from vera.cli.terminal import print_highlighted, print_tree
+
+        print_tree(answer.data["steps"]) if is_a_trace else print_highlighted(answer.text)
     else:
         click.echo(answer.text)
-    workspace.wind_down()
 
 
 def _from_working_folder(root: os.PathLike[str], path: str) -> str:

@@ -1,7 +1,8 @@
-"""For a person at a terminal: a progress bar and highlighted code."""
+"""For a person at a terminal: a progress bar, highlighted code and a trace's tree."""
 
 import re
-from typing import TYPE_CHECKING, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 from vera.workspace.repository import Progress
 
@@ -54,3 +55,32 @@ def print_highlighted(text: str) -> None:
         console.print(code, end="")
         position = block.end()
     console.print(Text(text[position:]))
+
+
+def print_tree(steps: Sequence[Mapping[str, Any]]) -> None:
+    """The same steps as are piped."""
+    from rich.console import Console
+    from rich.syntax import Syntax
+    from rich.text import Text
+    from rich.tree import Tree
+
+    from vera.render import trace
+    from vera.render.text import label, one_line
+
+    console, trees = Console(), list[Tree]()
+    for step in steps:
+        hop, entry, effects = trace.hop_of(step), trace.entry_of(step), trace.effects_of(step)
+        heading = [(hop and f"[{hop}]", "magenta"), (label(step["name"]), "bold"), (trace.place_of(step), "cyan")]
+        rows = [Text(" ").join(Text(*each) for each in heading if each[0]), Text(entry, "green")]
+        for line in step["lines"]:
+            code = Syntax("", Syntax.guess_lexer(step["file_path"]), theme="ansi_dark").highlight(
+                one_line(line["text"])
+            )
+            code.rstrip()
+            rows.append(Text.assemble((f"{line['line']}: ", "dim"), code))
+        text = Text("\n").join(filter(None, [*rows, Text(effects, "yellow")]))
+        trees.append(Tree(text, guide_style="dim") if step["parent"] is None else trees[step["parent"]].add(text))
+    for number, root in enumerate(tree for tree, step in zip(trees, steps, strict=True) if step["parent"] is None):
+        console.print(*([Text(f"\n{trace.NO_LINK}", "red")] if number else []), root, sep="\n")
+    if not all(step["certain"] for step in steps):
+        console.print(Text(trace.IN_DOUBT, "dim"))

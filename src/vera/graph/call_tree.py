@@ -259,7 +259,7 @@ class CallTree:
         view, file, symbol = definition
         return [
             Link(view, edge, via=symbol.qualified_name, callee=name, definitions=places)
-            for name, edge, places in self._callees[view.name].of(Place(file, symbol))
+            for name, edge, places, _ in self._callees[view.name].of(Place(file, symbol))
         ]
 
     def _is_wanted(self, link: Link) -> bool:

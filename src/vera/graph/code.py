@@ -1,5 +1,6 @@
 """One file's facts: its words, its symbols, its expressions and its marks. Each is made when first asked for."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,7 @@ from vera.syntax.trees import root_of
 MAX_IMPORT_BYTES = 200
 # The grammar for code that stands in markup, such as a template's `{{ user.name }}`
 MARKUP_CODE = "typescript"
+_START = attrgetter("start")
 _PARTS_OF_NAMES = ("name", "member", "index", "string", "text", "symbol", "literal")
 
 
@@ -74,6 +76,11 @@ class Code:
         """In a file that could not be parsed, any word may be code."""
         return bisect_right(self.names.inert, offset) % 2 == 1 and self.file.problem != "fallback"
 
+    def inert_between(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The comments, strings and labels that start in a span."""
+        first, last = (-(-bisect_left(self.names.inert, offset) // 2) * 2 for offset in (start, end))
+        return list(zip(self.names.inert[first:last:2], self.names.inert[first + 1 : last : 2], strict=True))
+
     def is_in_template_tag(self, offset: int) -> bool:
         """Whether the last brace that opens before it is one of `{{`, `{%` or `${`, and is still open."""
         opening = max(self.source.rfind(each, 0, offset) for each in (b"{{", b"{%", b"${", b"*{"))
@@ -112,6 +119,11 @@ class Code:
 
     def span(self, symbol: Symbol) -> tuple[int, int]:
         return self.line_start(symbol.start), self.line_start(symbol.end + 1)
+
+    def body(self, symbol: Symbol) -> tuple[int, int]:
+        """As `span`, but without what else stands on the line of a function that has only one."""
+        whole = self.definition(symbol) if symbol.start == symbol.end and " " not in symbol.name else None
+        return whole.span if whole and whole.kind == "function" else self.span(symbol)
 
     def symbol_at(self, offset: int) -> Symbol | None:
         """The innermost one that can hold code. Where several share its line, the tree says which."""
@@ -231,7 +243,8 @@ class Code:
         while pending:
             if (found := pending.pop()).start >= start:
                 yield found
-            pending += [each for each in reversed(found.parts) if each.start < end and start < each.end]
+            first, last = (bisect_left(found.parts, offset, key=_START) for offset in (start, end))
+            pending += [each for each in reversed(found.parts[max(0, first - 1) : last]) if start < each.end]
 
     def fragment(self, start: int, end: int, language: str = "") -> Expression:
         """A part of the file that is parsed by itself. An injection knows its own language."""
@@ -277,6 +290,11 @@ class Code:
     @cached_property
     def imports_by_offset(self) -> dict[int, Import]:
         return {each.offset: each for each in self.names.imports if each.name != "*"}
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """Those outside comments and strings."""
+        return set(re.findall(rb"\w+", self.names.code_in(self.source)))
 
     @cached_property
     def lines(self) -> list[bytes]:

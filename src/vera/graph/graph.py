@@ -1,6 +1,6 @@
 """One repository's graph for one query. Its edges are worked out when they are asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from vera.deadline import Deadline
 from vera.graph.edges import Edge
@@ -10,13 +10,14 @@ from vera.graph.frameworks.callers import Callers
 from vera.graph.frameworks.env import EnvReads
 from vera.graph.frameworks.handlers import Handlers
 from vera.graph.frameworks.hops import Hops
+from vera.graph.frameworks.queues import Queues
 from vera.graph.frameworks.records import EnvRead
-from vera.graph.frameworks.requests import Requests
+from vera.graph.frameworks.requests import SENDING_SCOPES, Requests
 from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.sql import Statements
 from vera.graph.languages import dialect_of
-from vera.graph.pointers import calls_through_field
-from vera.records import FileEntry, Site
+from vera.graph.pointers import Pointers, calls_through_field
+from vera.records import CALLABLE_KINDS, FileEntry, Site
 from vera.store.protocols import Snapshot
 
 
@@ -29,6 +30,8 @@ class Graph:
         self.handlers = Handlers(self.evaluator, self.routes)
         self.requests = Requests(self.evaluator, self.routes)
         self.hops = Hops(self.evaluator, self._callers)
+        self.queues = Queues(self.evaluator, self._callers)
+        self.pointers = Pointers(self.evaluator, self._callers)
 
     def env_reads(self) -> list[EnvRead]:
         return self.table.remembered(EnvReads, EnvReads(self.evaluator, self._callers).all)
@@ -39,6 +42,16 @@ class Graph:
     def inline_handler(self, file: FileEntry, offset: int) -> Place | None:
         """The function without a name, around an offset, that a route or a hop runs."""
         return self.hops.inline_at(file, offset) or self.handlers.inline_at(file, offset)
+
+    def function_at(self, file: FileEntry, offset: int) -> Place | None:
+        """The innermost one, which may be a handler without a name."""
+        code = self.table.code(file)
+        around = (each for each in reversed(code.outline) if each.start <= code.line(offset) <= each.end)
+        symbol = next((each for each in around if each.kind in CALLABLE_KINDS and each.holds_lines), None)
+        inline = self.inline_handler(file, offset)
+        if inline and (symbol is None or symbol.line <= inline.symbol.line):
+            return inline
+        return Place(file, symbol) if symbol else None
 
     def delegations(self, constructor: Place) -> Iterator[Edge]:
         """The calls by which another constructor may hand over to one: `this(...)`, or a subtype's `super(...)`."""
@@ -59,9 +72,10 @@ class Graph:
             offset = self.table.code(route.file).line_start(route.line)
             yield Edge(route.file, route.line, offset, "use", True, handler, "http", route.title)
 
-    def requests_to(self, handler: Place) -> Iterator[Edge]:
+    def requests_to(self, handler: Place, scopes: Container[str] = SENDING_SCOPES) -> Iterator[Edge]:
         """Of a class's members, a request reaches only the one for its method."""
-        for request in (each for route in self.handlers.routes_served_by(handler) for each in self.requests.to(route)):
+        routes = self.handlers.routes_served_by(handler)
+        for request in (each for route in routes for each in self.requests.to(route, scopes)):
             if handler in self.handlers.of(request.route, request.method):
                 line = self.table.code(request.file).line(request.offset)
                 yield Edge(

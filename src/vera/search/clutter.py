@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
 
-from vera.records import CALLABLE_KINDS
+from vera.records import CALLABLE_KINDS, Symbol
+from vera.search.corpus import File
 from vera.search.hits import HitMaker
 from vera.search.paths import name_parts
 from vera.search.ranking import Ranked
@@ -43,12 +44,16 @@ def is_clutter(ranked: Ranked, others: Iterable[Ranked]) -> bool:
     if ranked.symbol and _is_declaration(ranked):
         namesakes = (each for each in others if each.symbol and each.symbol.name == ranked.symbol.name)
         return ranked.query.kind != "name" and not all(map(_is_declaration, namesakes))
-    return bool(_ACCESSOR_BODY.fullmatch(_body(ranked) or "")) and not _is_asked_for(ranked)
+    return is_accessor(ranked.file, ranked.symbol) and not _is_asked_for(ranked)
+
+
+def is_accessor(file: File, symbol: Symbol | None) -> bool:
+    return bool(_ACCESSOR_BODY.fullmatch(_body(file, symbol) or ""))
 
 
 def _is_declaration(ranked: Ranked) -> bool:
     """A function without a body, as in an interface."""
-    return _body(ranked) in ("", "...", "pass")
+    return _body(ranked.file, ranked.symbol) in ("", "...", "pass")
 
 
 def without_imports(ranked: Ranked, hits: HitMaker) -> Ranked | None:
@@ -88,14 +93,13 @@ def are_near_copies(first: set[tuple[str, str]], second: set[tuple[str, str]]) -
     return shared >= MIN_COPY_PAIRS and 2 * shared >= MIN_COPY_LIKENESS * (len(first) + len(second))
 
 
-def _body(ranked: Ranked) -> str | None:
+def _body(file: File, symbol: Symbol | None) -> str | None:
     """Of a short function or property, on one line, without comments and braces."""
-    symbol = ranked.symbol
     if not symbol or symbol.kind not in CALLABLE_KINDS or symbol.end - symbol.line > MAX_ACCESSOR_LINES:
         return None
-    text = ranked.file.text(symbol.signature_end + 1, symbol.end).decode()
+    text = file.text(symbol.signature_end + 1, symbol.end).decode()
     if symbol.signature_end == symbol.end:
-        line = ranked.file.text(symbol.end, symbol.end).decode()
+        line = file.text(symbol.end, symbol.end).decode()
         opening = re.search(r"\{|=>|(?<=\)) ?=|(?<=\)):", line)
         if not opening and not line.rstrip().endswith((";", ")")):
             return None

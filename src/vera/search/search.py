@@ -1,6 +1,5 @@
 """`search_code`: rank for each query, take turns between the rankings, and cut a page."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -19,9 +18,9 @@ from vera.search.hits import HitMaker, without_overlap
 from vera.search.like import read_origin
 from vera.search.query import Query, read_query
 from vera.search.ranking import Ranked, rank, uses_vectors
+from vera.search.reader import QueryReader
 from vera.search.shortlist import WEIGHED_HITS, Shortlist, shortlist
-from vera.search.spelling import misspelt_names
-from vera.store.protocols import Near, Terms
+from vera.store.protocols import Terms
 from vera.store.view import View
 
 if TYPE_CHECKING:
@@ -90,10 +89,11 @@ class _Call:
         kinds = sorted(filter(arguments.wants_kind, SYMBOL_KINDS)) if arguments.symbol_type else ()
         self.corpus = Corpus(views, kinds)
         self.hits = HitMaker(self.corpus)
-        self.notices: list[str] = []
-        self._arguments, self._models, self._embedder, self._deadline = arguments, models, embedder, deadline
+        self._reader = QueryReader(self.corpus, arguments.intent, embedder, deadline)
+        self.notices = self._reader.notices
+        self._arguments, self._models, self._deadline = arguments, models, deadline
         self._rescore, self._packing = rescore and models.has_rescorer, bool(arguments.max_lines)
-        self.queries = list(map(self._read, arguments.queries))
+        self.queries = list(map(self._reader.read, arguments.queries))
 
     def ranking(self) -> Iterator[Ranked]:
         arguments = self._arguments
@@ -121,18 +121,10 @@ class _Call:
                 files.update(ranked.file for ranked in islice(ranking, -(-shown // len(self.queries))))
         return generated_among((views[file.repository], file.entry) for file in files)
 
-    def _read(self, text: str) -> Query:
-        query = read_query(text, self._arguments.intent, self.corpus)
-        corrections = misspelt_names(query, self.corpus)
-        for wrong, right in corrections.items():
-            text = re.sub(rf"(?<!\w){re.escape(wrong)}(?!\w)", right.replace("\\", r"\\"), text)
-            self.notices.append(f"The code has no {wrong}, so this is for {right}.")
-        return read_query(text, self._arguments.intent, self.corpus) if corrections else query
-
     def _rankings(self, queries: Sequence[Query]) -> list[Iterator[Ranked]]:
         is_dense = self._arguments.method == "dense"
         texts = [query.text for query in queries if is_dense or uses_vectors(query.kind)]
-        nearness = self._nearness(texts, is_dense)
+        nearness = self._reader.nearness(texts, is_dense)
         rankings = []
         for query in queries:
             near = nearness.get(query.text)
@@ -142,18 +134,6 @@ class _Call:
             found = rank(self.corpus, query, near, self._deadline, keywords=keywords, packing=self._packing)
             rankings.append(without_overlap(found))
         return rankings
-
-    def _nearness(self, texts: Sequence[str], is_exhaustive: bool) -> dict[str, Near]:
-        if self._embedder is None or not texts:
-            return {}
-        try:
-            vectors = self._embedder.embed_queries(texts, self._deadline.at)
-        except VeraError as error:
-            self.notices.append(f"Searched by keywords only. {error}")
-            self._embedder = None
-            return {}
-        known = ((text, vector) for text, vector in zip(texts, vectors, strict=True) if vector.any())
-        return {text: Near(self._embedder.key, vector, is_exhaustive) for text, vector in known}
 
     def _rescored(self, query: Query, ranking: Iterator[Ranked]) -> Iterator[Ranked]:
         if not self._rescore or query.kind in ("name", "like"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vera.arguments import StructuralArguments
 from vera.deadline import Deadline
 from vera.graph.frameworks.records import Route
-from vera.graph.frameworks.urls import routes_for_url
+from vera.graph.frameworks.urls import routes_for_url, url_in
 from vera.graph.graph import Graph
 from vera.lookup.order import file_order
 from vera.lookup.pages import generated_among, page_of
@@ -18,7 +18,6 @@ from vera.structure.hits import RouteHit
 MAX_LISTED = 1000
 _API_PATH = re.compile(r"(?i)/(?:api|rest|graphql|t?rpc)(?:/|$)|/v\d+/|\.json$")
 _PAGE_FILE = re.compile(r"(?:(?<!/route)\.[jt]sx|/page\.\w+|\.(?:vue|svelte|astro|mdx?|razor|cshtml|html))$")
-_URL_QUERY = re.compile(r"(?i)(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBSOCKET)\s+(?=\S+$)|(?=\S*/))(\S+)")
 
 
 class _Found(NamedTuple):
@@ -53,10 +52,11 @@ def _chosen(found: list[_Found], query: str) -> list[_Found]:
     """A method or a host says that the query is a real URL. A bare path may also be a part of several routes."""
     serving: list[_Found] = []
     possible: list[_Found] = []
-    if url := _URL_QUERY.fullmatch(query):
-        sure, unsure = map(set, routes_for_url([each.route for each in found], (url[1] or "").upper(), url[2]))
+    method, url = url_in(query)
+    if url:
+        sure, unsure = map(set, routes_for_url([each.route for each in found], method, url))
         serving, possible = ([each for each in found if each.route in some] for some in (sure, unsure))
-        if serving and (url[1] or "://" in url[2]):
+        if serving and (method or "://" in url):
             return serving
     words = query.lower().split()
     holding = [each for each in found if all(word in each.route.title.lower() for word in words)]

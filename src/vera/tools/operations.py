@@ -30,8 +30,11 @@ from vera.workspace.group import RepositoryGroup
 
 def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
     """Find code by meaning or by name. Use it first in unfamiliar code. Ask in the code's likely words ("purge
-    expired session ttl"). Shows the likely functions and names the next. Read on only if something is missing, with
-    structural_search definitions. For an exact string, a count or a file name use grep."""
+    expired session ttl"). Shows the likely functions and names the next. For how something works, set trace: it gives
+    the whole path, across requests, jobs and events. Read on only if something is missing, with structural_search
+    definitions. For an exact string, a count or a file name use grep."""
+    if arguments.trace:
+        return _trace(repositories, arguments, call)
     wants_vectors = arguments.method != "bm25"
     rescore = wants_vectors and repositories.start_loading_model() and arguments.method == "hybrid"
     if rescore and any(" " in query for query in arguments.queries):  # a lone name will not need it
@@ -46,6 +49,22 @@ def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call:
         advice = "Try other words, or regex_search for exact text."
         empty = "" if found.page.hits else _nothing("code for that", views, arguments, advice)
         return answer_with_search(found, arguments, if_empty=empty)
+
+
+def _trace(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
+    repositories.start_loading_model()
+    with repositories.views(arguments, call, is_whole=True) as views:
+        from vera.render.trace import answer_with_trace
+        from vera.trace.find import Tracer
+
+        embedder = repositories.embedder(call)
+        with call.answering():
+            found = Tracer(views, arguments, embedder, call.deadline).trace()
+            note_gaps(views, {step.symbol_name or "" for step in found.steps}, call, anywhere=True)
+        advice = "Name its stages in the code's likely words, or give a function or a route."
+        return answer_with_trace(
+            found, "" if found.steps else _nothing("function of that flow", views, arguments, advice)
+        )
 
 
 def regex_search(repositories: RepositoryGroup, arguments: RegexArguments, call: Call) -> Answer:

@@ -30,6 +30,8 @@ def read_arguments(declaration: type[A], given: Mapping[str, object]) -> A:
     stated = {name: value for name, value in given.items() if value is not None and value != ""}
     if isinstance(stated.get("query"), list) and "queries" in declared and "queries" not in stated:
         stated["queries"] = stated.pop("query")
+    if _is_text(stated.get("trace")):  # the flow itself, in place of `true`
+        stated |= {"queries": [*_as_list(stated.get("queries", [])), *_as_list(stated["trace"])], "trace": True}
     values = {}
     for name, value in stated.items():
         kind = type(declared[name].default)
@@ -51,6 +53,10 @@ def without_nulls(declaration: type[Arguments], given: Mapping[str, object]) -> 
     except VeraError:
         return stated | {name: given[name] for name in ("query", "queries") if name in given}
     return stated
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, list) or (isinstance(value, str) and value.lower() not in ("true", "false", "0", "1"))
 
 
 def _is_null(value: object) -> bool:

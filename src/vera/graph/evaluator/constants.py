@@ -84,7 +84,9 @@ class Constants:
             if argument.kind == "pair" and (key := argument.part("key")):
                 found[key.content] = argument.part("value") or key
             elif (literal := self.followed(argument)).kind in ("object", "list", "new"):
-                found = literal.entries | found
+                spread = [value for each in literal.parts if each.kind == "spread" for value in each.each("value")]
+                inherited = (self.followed(each).entries for each in spread)
+                found = {key: value for each in inherited for key, value in each.items()} | literal.entries | found
         return found
 
     def followed(self, expression: Expression) -> Expression:

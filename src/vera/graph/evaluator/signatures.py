@@ -1,5 +1,6 @@
 """A function's parameters, and how a call's arguments meet them."""
 
+import re
 from typing import NamedTuple
 
 from vera.graph.evaluator.resolution import Place
@@ -10,6 +11,8 @@ from vera.records import CALLABLE_KINDS, Symbol
 from vera.syntax.expressions import Expression
 
 CONSTRUCTORS = ("__init__", "initialize", "__construct", "constructor", "init")
+MAX_ABSTRACT_LINES = 8
+_IS_ABSTRACT = re.compile(rb"@(?:abc\.)?abstractmethod|raise NotImplementedError|: \.\.\.\n")
 _VARIADIC = frozenset({"...", "vararg", "params", "*", "**"})
 
 
@@ -34,6 +37,15 @@ def function_of(table: SymbolTable, place: Place) -> Expression | None:
         found.kind == "function" or (found.kind == "type" and place.symbol.kind not in CALLABLE_KINDS)
     )
     return found if is_callable else None
+
+
+def has_body(table: SymbolTable, place: Place) -> bool:
+    """An interface's method has none, and neither has one that only says that subtypes must supply it."""
+    code, symbol = table.code(place.file), place.symbol
+    if symbol.kind == "method" and _IS_ABSTRACT.search(code.source, *code.span(symbol)):
+        return symbol.end - symbol.signature_end > MAX_ABSTRACT_LINES
+    function = function_of(table, place) if symbol.signature_end == symbol.end else None
+    return symbol.signature_end < symbol.end or bool(function.part("body") if function else symbol.kind != "method")
 
 
 def parameters_of(function: Expression | None) -> list[Parameter]:

@@ -90,6 +90,9 @@ class SymbolTable:
                 results[key] = value, self._trace
         return value
 
+    def remembers(self, key: Hashable) -> bool:
+        return (known := self._memory.results.get(key)) is not None and self._is_sound(known[1])
+
     def _is_sound(self, trace: _Trace) -> bool:
         if trace not in self._sound_traces:
             answers = trace.answers.copy()

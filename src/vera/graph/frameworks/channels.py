@@ -58,6 +58,11 @@ def rows(side: str, field: str) -> dict[str, list[Row]]:
     return found
 
 
+@cache
+def receiving(channel: Channel) -> list[Row]:
+    return [Row(own, **end) for own, row in _table().values() if own == channel for end in row.get("receive", ())]
+
+
 def channel_named(name: str) -> Channel:
     return _table()[name][0]
 

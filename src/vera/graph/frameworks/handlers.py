@@ -1,7 +1,6 @@
 """The definitions that a route runs, and the routes that a definition serves."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -32,8 +31,6 @@ class Handlers:
         self._evaluator = evaluator
         self._table = evaluator.table
         self._routes = routes
-        self._by_word: dict[str, dict[str, list[Route]]] = {}
-        self._inline: dict[str, list[Route]] = defaultdict(list)  # by the path of the handler's file
 
     def of(self, route: Route, method: str = "") -> list[Place]:
         """A class is followed by its members for a method, or for all. Inline code gets a symbol named as the route."""
@@ -49,13 +46,14 @@ class Handlers:
 
     def routes_served_by(self, place: Place) -> list[Route]:
         file, symbol = place
-        if not self._may_serve(place):
+        is_indexed = self._table.remembers((Handlers, languages()[file.language].family))
+        if not is_indexed and not self._may_serve(place):
             return []
         stem = re.split(r"[/.]", file.path.removesuffix("/index" + file.path[file.path.rfind(".") :]) + ".")[-3:]
         words = {folded(each) for each in (last_name(symbol.name), last_name(symbol.owner), *stem)}
         families = dict.fromkeys([languages()[file.language].family, *rules().serves_any_language])
         routes = [each for family in families for word in words for each in self._index(family).get(word, ())]
-        routes += [each for each in self._inline[file.path] if each.title == symbol.name]
+        routes += [each for each in self._inline_routes(file) if each.title == symbol.name]
         return sorted(each for each in set(routes) if place in self.of(each))
 
     def _may_serve(self, place: Place) -> bool:
@@ -91,25 +89,29 @@ class Handlers:
         """The handler without a name that holds an offset."""
         if not self._has_routes(file) and not _is_routed_by_path(file):
             return None
-        self._index(languages()[file.language].family)
         spans = [
             (span[2] - span[1], each)
-            for each in self._inline[file.path]
+            for each in self._inline_routes(file)
             if (span := each.handler.span) and span[1] <= offset < span[2]
         ]
         found = self._stated(min(spans)[1]) if spans else []
         return found[0] if found and is_inline(found[0].symbol) else None
 
-    def _index(self, family: str) -> dict[str, list[Route]]:
-        """By the words that may name a route's handler, so that only a few routes need resolving."""
-        if family not in self._by_word:
-            index = self._by_word[family] = defaultdict(list)
+    def _inline_routes(self, file: FileEntry) -> list[Route]:
+        return self._index(languages()[file.language].family).get(file, [])
+
+    def _index(self, family: str) -> dict[str | FileEntry, list[Route]]:
+        """By the words that may name a route's handler, so that few need resolving. Inline ones by their file."""
+
+        def indexed() -> dict[str | FileEntry, list[Route]]:
+            index: dict[str | FileEntry, list[Route]] = {}
             for route in self._table.deadline.in_time(self._routes.of(family)):
-                for word in set(self._words(route)):
-                    index[folded(word)].append(route)
-                if route.handler.span and route.handler.text == INLINE:
-                    self._inline[route.handler.span[0].path].append(route)
-        return self._by_word[family]
+                homes = route.handler.span[:1] if route.handler.span and route.handler.text == INLINE else ()
+                for key in {*map(folded, self._words(route)), *homes}:
+                    index.setdefault(key, []).append(route)
+            return index
+
+        return self._table.remembered((Handlers, family), indexed)
 
     def _words(self, route: Route) -> Iterator[str]:
         if route.handler.span is None:
@@ -200,6 +202,15 @@ def inline(file: FileEntry, title: str, first: int, last: int) -> Place:
     return Place(file, Symbol(title, "function", "", first, first, last, first, "entry"))
 
 
+def place_of(code: Code, function: Expression, title: str = "") -> Place:
+    """Its symbol, or else one that is named after what takes it."""
+    if (symbol := code.function_at(function.end - 1)) and code.definition(symbol) is function:
+        return Place(code.file, symbol)
+    taker = function.parent and (function.parent.part("key") or function.parent.part("target") or function.parent)
+    title = title or f"{(taker and taker.name) or 'inline'} callback"
+    return inline(code.file, title, code.line(function.start), code.line(function.end - 1))
+
+
 def _dispatch_names(verbs: list[str]) -> set[str]:
     return {each.format(verb=verb.lower(), Verb=verb.title()) for each in rules().dispatch for verb in verbs}
 
@@ -208,9 +219,12 @@ def _may_name(code: Code, handed: set[str], owner: str) -> bool:
     """A route spells a handler or its class. Else the file imports it or has it as a value, as for a table."""
     if code.language.family in rules().serves_any_language:
         return True
-    routes = b" ".join(code.source[each.start : each.end] for each in code.marks("route"))
-    imports = " ".join(f"{each.module} {each.name}" for each in code.names.imports).encode()
-    spelt, imported = ({folded(each.decode(errors="replace")) for each in words(text)} for text in (routes, imports))
+    if _may_name not in code.memory:
+        routes = b" ".join(code.source[each.start : each.end] for each in code.marks("route"))
+        imports = " ".join(f"{each.module} {each.name}" for each in code.names.imports).encode()
+        texts = (routes, imports)
+        code.memory[_may_name] = [{folded(each.decode(errors="replace")) for each in words(text)} for text in texts]
+    spelt, imported = code.memory[_may_name]
     is_named = any(folded(word) in spelt or folded(word) in imported or not word.isidentifier() for word in handed)
     return is_named or folded(owner) in spelt or any(not code.is_call(at) for word in handed for at in code.uses(word))
 

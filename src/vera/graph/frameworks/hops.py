@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from vera.files.roles import MINIFIED_LINE_BYTES
 from vera.graph.code import Code
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
 from vera.graph.frameworks import rpc
 from vera.graph.frameworks.callers import Callers
-from vera.graph.frameworks.channels import Key, Sender, channel_named, rows
-from vera.graph.frameworks.handlers import inline, is_inline, run_by
+from vera.graph.frameworks.channels import Channel, Key, Sender, channel_named, receiving, rows
+from vera.graph.frameworks.handlers import is_inline, place_of, run_by
 from vera.graph.frameworks.keys import End, keys_of
 from vera.graph.frameworks.procedures import dotted_names, procedure_of
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry
@@ -24,13 +25,10 @@ class Hops:
         self._evaluator = evaluator
         self._table = evaluator.table
         self._callers = callers
-        self._inline_keys: dict[Place, list[Key]] = {}
 
     def senders_to(self, handler: Place, uses: list[Expression]) -> list[Sender]:
         """`uses` are the handler's own, of which some may register it."""
-        keys = (
-            self._inline_keys.get(handler, []) if is_inline(handler.symbol) else list(self._keys_of_definition(handler))
-        )
+        keys = self._keys_of_inline(handler) if is_inline(handler.symbol) else list(self._keys_of_definition(handler))
         keys = [*keys, *(key for use in uses for key in self._keys_of_value(use.whole))]
         wanted = {key.identity for key in keys}
         files = dict.fromkeys(file for key in keys for file in self._files_near(key))
@@ -44,9 +42,26 @@ class Hops:
         )
 
     def receivers_of(self, key: Key) -> list[Place]:
-        files = self._table.deadline.in_time(self._files_near(key))
-        found = (each for file in files for each in self._receivers_in(file))
-        return list(dict.fromkeys(handler for handler, own in found if own.identity == key.identity))
+        def find() -> list[Place]:
+            files = (file for file in self._files_near(key) if self._may_receive(file, key.channel))
+            found = (each for file in self._table.deadline.in_time(files) for each in self._receivers_in(file))
+            return list(dict.fromkeys(handler for handler, own in found if own.identity == key.identity))
+
+        return self._table.remembered(key, find)
+
+    def _may_receive(self, file: FileEntry, channel: Channel) -> bool:
+        """By its words, which need no parsing."""
+        code = self._table.code(file)
+        ends = receiving(channel)
+        return not channel.name.isdigit() or any(
+            not code.names.calls.keys().isdisjoint(row.calls)
+            or any(each.name in row.methods for each in code.outline)
+            or any(word.encode() in code.source for word in (*row.entries, *row.under))
+            for row in ends
+        )
+
+    def is_registered(self, handler: Expression) -> bool:
+        return bool(self._keys_of_value(handler))
 
     def inline_at(self, file: FileEntry, offset: int) -> Place | None:
         """The handler without a name that holds an offset."""
@@ -88,7 +103,9 @@ class Hops:
         evaluator, code, symbol = self._evaluator, self._table.code(place.file), place.symbol
         if symbol.kind not in CALLABLE_KINDS:
             return
-        for call in code.decorators(symbol):
+        before_its_name = code.calls_between(code.line_start(symbol.start), code.line_start(symbol.line + 1))
+        is_marked = any(name in rows("receive", "calls") for _, name in before_its_name)
+        for call in code.decorators(symbol) if is_marked else ():
             for row in rows("receive", "calls").get(call.name, ()):
                 yield from keys_of(evaluator, row, End(call, place))
         for row in rows("receive", "methods").get(symbol.name, ()) if symbol.owner else ():
@@ -123,23 +140,21 @@ class Hops:
     def _inline(self, function: Expression) -> Place | None:
         if not (keys := self._keys_of_value(function)):
             return None
-        code = self._table.code(function.file)
-        if (symbol := code.function_at(function.end - 1)) and code.definition(symbol) is function:
-            return Place(code.file, symbol)
-        place = inline(code.file, keys[0].title, code.line(function.start), code.line(function.end - 1))
-        self._inline_keys[place] = keys
-        return place
+        return place_of(self._table.code(function.file), function, keys[0].title)
+
+    def _keys_of_inline(self, place: Place) -> list[Key]:
+        return [key for handler, key in self._receivers_in(place.file) if handler == place]
 
     def _files_near(self, key: Key) -> list[FileEntry]:
         """Those that spell a key, or use a constant that holds it."""
-        text = key.text.rpartition(".")[2] if key.channel.name == "trpc" or key.channel.via == "job" else key.text
+        text = key.text.rpartition(".")[2] if key.channel.name == "trpc" else key.text
         found = list(self._table.mentioning(" ".join(split_identifier(text)) if key.channel.folds else text))
-        found = [each for each in found if each.scope in ("source", "tests") and _may_have_ends(each)][
-            :MAX_FILES_OF_A_KEY
-        ]
+        if key.channel.via == "job" and "." in text:  # it may be a task's module and name
+            found += [each.file for each in self._table.in_family(text.rpartition(".")[2], "python")]
+        found = list(filter(_may_have_ends, found))[:MAX_FILES_OF_A_KEY]
         for code in map(self._table.code, self._table.deadline.in_time(list(found))):
             for name in {each for at in code.occurrences(text.encode()) for each in _holders(code, at, key)}:
-                found += self._table.using(name)[:MAX_FILES_OF_A_KEY]
+                found += filter(_may_have_ends, self._table.using(name)[:MAX_FILES_OF_A_KEY])
         return list(dict.fromkeys(found))
 
 
@@ -154,4 +169,5 @@ def _holders(code: Code, offset: int, key: Key) -> Iterator[str]:
 
 
 def _may_have_ends(file: FileEntry) -> bool:
-    return languages()[file.language].category == "code" or file.language in ("xml", "graphql", "html")
+    is_code = languages()[file.language].category == "code" or file.language in ("xml", "graphql", "html")
+    return is_code and file.scope in ("source", "tests") and file.size < MINIFIED_LINE_BYTES * (file.lines + 1)

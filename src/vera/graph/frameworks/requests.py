@@ -1,7 +1,7 @@
 """The routes that HTTP requests reach, and the requests that reach a route."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
 from vera.graph.code import Code
@@ -18,6 +18,7 @@ from vera.syntax.languages import languages
 MAX_URL_FUNCTION_LINES = 4
 MAX_URL_HELPERS = 3  # that build on each other in one file
 MAX_ROUTES_PER_REQUEST = 8
+SENDING_SCOPES = ("source", "tests")
 _API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
 
@@ -27,10 +28,9 @@ class Requests:
         self._constants = Constants(evaluator)
         self._all_routes = routes
 
-    def to(self, route: Route) -> list[Request]:
-        spans = self._table.deadline.in_time(
-            sorted(set(self._spans_near(route)), key=lambda each: (each[0].path, each[1]))
-        )
+    def to(self, route: Route, scopes: Container[str]) -> list[Request]:
+        near = set(self._spans_near(route, scopes))
+        spans = self._table.deadline.in_time(sorted(near, key=lambda each: (each[0].path, each[1])))
         return list(dict.fromkeys(each for span in spans for each in self.between(*span) if each.route == route))
 
     def between(self, file: FileEntry, start: int, end: int) -> list[Request]:
@@ -39,17 +39,19 @@ class Requests:
             (Request, file, start, end), lambda: gather(self._find(file, start, end), file.path)
         )
 
-    def _spans_near(self, route: Route) -> Iterator[tuple[FileEntry, int, int]]:
+    def _spans_near(self, route: Route, scopes: Container[str]) -> Iterator[tuple[FileEntry, int, int]]:
         """The code that spells the route's name or the end of its path, or uses a definition that does."""
         table, steps = self._table, [step for step in shape_of(route.path).fixed_steps if re.search(r"\w\w", step)]
         whole = [] if steps else table.holding(b"'/", b'"/', b"`/")
         whole = [*whole, *(table.mentioning(route.name) if route.name else ())]
-        yield from ((file, 0, file.size) for file in whole if _may_send(file))
-        for file in table.deadline.in_time(filter(_may_send, table.mentioning(steps[-1]) if steps else ())):
+        yield from ((file, 0, file.size) for file in whole if _may_send(file, scopes))
+        spelling = [file for step in steps[-1:] for file in table.mentioning(step) if _may_send(file, scopes)]
+        for file in table.deadline.in_time(spelling):
             code, step = table.code(file), steps[-1].encode()
-            spelt = list(filter(code.is_inert, code.occurrences(step, ignore_case=True)))
+            spelt = [at for at in code.occurrences(step, ignore_case=True) if _is_a_step(code, at, step)]
             yield from _spans_around(code, spelt)
-            yield from self._spans_using(code, [at for at in spelt if code.source.endswith(b"/", 0, at)], 0)
+            spans = self._spans_using(code, [at for at in spelt if code.source.endswith(b"/", 0, at)], 0)
+            yield from (each for each in spans if _may_send(each[0], scopes))
 
     def _spans_using(self, code: Code, offsets: Iterable[int], depth: int) -> Iterator[tuple[FileEntry, int, int]]:
         """Of the definitions around some offsets. A constant or a short function may give a URL to any file."""
@@ -119,7 +121,7 @@ class Requests:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(self._routes)
+        return self._table.remembered(Matcher, lambda: Matcher(self._routes))
 
     @cached_property
     def _route_lines(self) -> set[tuple[FileEntry, int]]:
@@ -131,9 +133,14 @@ def _says_enough(route: Route, path: str) -> bool:
     return is_telling(route) or (path.count("/") == 1 and HOLE not in path and REST not in shape_of(route.path).ranks)
 
 
-def _may_send(file: FileEntry) -> bool:
+def _is_a_step(code: Code, offset: int, step: bytes) -> bool:
+    """Of a path, or a whole string that may become one. A word in a sentence is none."""
+    return code.is_inert(offset) and code.source[offset - 1] in b"/'\"`}" and code.is_whole(offset, step)
+
+
+def _may_send(file: FileEntry, scopes: Container[str] = SENDING_SCOPES) -> bool:
     language = languages()[file.language]
-    return (language.category == "code" or language.family == "javascript") and file.scope in ("source", "tests")
+    return (language.category == "code" or language.family == "javascript") and file.scope in scopes
 
 
 def _spans_around(code: Code, offsets: Iterable[int]) -> Iterator[tuple[FileEntry, int, int]]:

@@ -91,6 +91,11 @@ class Rules(NamedTuple):
     attribute_bases: str
     attribute_members: Mapping[str, str]
     no_route: str
+    queue_types: str
+    queue_puts: str
+    queue_takes: str
+    guards: str
+    database_calls: str
     runs_sql: str
     only_shows: str
     frameworks: Mapping[str, Framework]

@@ -20,7 +20,7 @@ from vera.records import FileEntry, Site
 from vera.syntax.expressions import Expression
 
 MAX_WRAPPER_DEPTH = 4
-_DATABASE_CALL = re.compile(r"(?i)quer(?:y|ies)|sql|exec")
+_DATABASE_CALL = re.compile(rules().database_calls)
 # C's functions that fill the buffer that is their first argument
 _FILLS = ("sprintf", "snprintf", "strcpy")
 

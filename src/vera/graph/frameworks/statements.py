@@ -1,4 +1,4 @@
-"""Whether a string is SQL, and the statement in it on one line."""
+"""Whether a string is SQL, the statement in it on one line, and its tables."""
 
 import re
 
@@ -29,6 +29,20 @@ _UNMISTAKABLE = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TABLE = re.compile(
+    r"""\b(?:(?P<write>(?:INSERT|REPLACE|MERGE)\s+(?:\w+\s+){0,2}?INTO|(?<!DO\s)(?<!FOR\s)(?<!KEY\s)UPDATE|DELETE\s+FROM)
+      | (?<!DISTINCT\s)FROM|JOIN)\s+["`\[\\]*(?P<name>[A-Za-z_][\w.]*+)(?P<call>\()?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A name that the statement defines itself, and a `FROM` that is followed by a column
+_NO_TABLE = re.compile(r"(?i)(\w+)\s+AS\s*\(|\b(?:EXTRACT|SUBSTRING|TRIM)\s*\([^()]*?\bFROM\s+([\w.]+)|\b(LATERAL)\b")
+
+
+def tables_in(statement: str) -> list[tuple[str, bool]]:
+    """Each with whether it is written."""
+    others = {name for found in _NO_TABLE.findall(statement) for name in found}
+    found = (each for each in _TABLE.finditer(statement) if each["write"] or not each["call"])
+    return list(dict.fromkeys((each["name"], bool(each["write"])) for each in found if each["name"] not in others))
 
 
 def is_a_statement(text: str) -> bool:

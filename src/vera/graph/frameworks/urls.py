@@ -42,6 +42,7 @@ _SIMPLE_PIECES = {
     "maybe": (FIXED, "(?:"),
     "close": (FIXED, ")?"),
 }
+_REQUEST = re.compile(r"(?i)(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBSOCKET)\s+(?=\S+$)|(?=\S*/))(\S+)")
 _ADDRESS = re.compile(r"^(?:\w+:)?//([^/?#]*)")
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
@@ -174,6 +175,12 @@ def _most_specific(routes: list[Route]) -> list[Route]:
     in_order = (each for each, rank in zip(routes, ranks, strict=True) if each.is_tried_in_order and REST not in rank)
     earlier = [each for each in in_order if all(each.file == own.file and each.line < own.line for own in found)]
     return [*earlier, *found]
+
+
+def url_in(text: str) -> tuple[str, str]:
+    """The method and the URL, if a text is a URL or a path with or without a method."""
+    found = _REQUEST.fullmatch(text)
+    return ((found[1] or "").upper(), found[2]) if found else ("", "")
 
 
 def routes_for_url(routes: Sequence[Route], method: str, url: str) -> tuple[list[Route], list[Route]]:

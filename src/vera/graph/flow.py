@@ -1,0 +1,202 @@
+"""The graph between whole functions: which one hands over to which, how it is entered, and what it does outside."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from vera.deadline import Deadline
+from vera.graph.callees import Callee, Callees
+from vera.graph.code import Code
+from vera.graph.edges import Edge
+from vera.graph.evaluator.definitions import definition
+from vera.graph.evaluator.resolution import Place
+from vera.graph.evaluator.signatures import has_body, is_constructor
+from vera.graph.frameworks.effects import Effect, Effects
+from vera.graph.frameworks.guards import Guard, guards_of
+from vera.graph.frameworks.handlers import is_inline
+from vera.graph.frameworks.hooks import hooks_of
+from vera.graph.frameworks.records import Route
+from vera.graph.graph import Graph
+from vera.graph.occurrences import Occurrences
+from vera.lookup.names import last_name, spelling
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry
+from vera.store.view import View
+from vera.terms import split_identifier
+
+# A call whose receiver is unknown may be of so many definitions, if their name has several words.
+MAX_NAMESAKES = 3
+MAX_FILES_OF_CALLERS = 30
+
+
+class Handover(NamedTuple):
+    target: Place
+    edge: Edge
+
+
+class Entry(NamedTuple):
+    routes: list[Route]
+    guards: list[Guard]
+
+
+class Flow:
+    def __init__(self, view: View, deadline: Deadline) -> None:
+        self.view = view
+        self.graph = Graph(view.snapshot, deadline)
+        self._evaluator, self._table = self.graph.evaluator, self.graph.table
+        self._callees, self._effects = Callees(view, self.graph), Effects(self._evaluator, self.graph.hops)
+
+    def after(self, function: Place) -> list[Handover]:
+        """One for each target: the surest, a hop before a call, and then the first."""
+
+        def find() -> list[Handover]:
+            best: dict[Place, Handover] = {}
+            for each in sorted(self._handovers(function), key=_doubt):
+                best.setdefault(each.target, each)
+            return sorted(
+                (each for each in best.values() if each.target != function), key=lambda each: each.edge.offset
+            )
+
+        return self._table.remembered((Handover, function), find)
+
+    def before(self, function: Place) -> list[Place]:
+        """The functions that may hand over to one. `after` says whether they do."""
+
+        def find() -> list[Place]:
+            around = (self.graph.function_at(*each) for each in dict.fromkeys(self._uses(function)))
+            return list(
+                dict.fromkeys(each for each in self._table.deadline.gather(around) if each and each != function)
+            )
+
+        return self._table.remembered((Flow, function), find)
+
+    def entry(self, function: Place) -> Entry:
+        def find() -> Entry:
+            routes = self.graph.handlers.routes_served_by(function)
+            routes = [each for each in routes if each.file.scope != "tests"] or routes
+            return Entry(routes, guards_of(self._evaluator, function, routes[0]) if routes else [])
+
+        return self._table.remembered((Entry, function), find)
+
+    def running(self, function: Place) -> list[Place]:
+        """Itself, or what implements it if it is only declared."""
+        is_declared = not has_body(self._table, function)
+        return self._evaluator.subtypes.overrides(function) if is_declared else [function]
+
+    def is_unused(self, function: Place) -> bool:
+        """No framework runs it, and no other source spells its name, even in a string."""
+        file, symbol = function
+        if symbol.role or next(self._table.code(file).uses(symbol.name), None) is not None:
+            return False
+        spelling_it = (each for each in self._table.mentioning(symbol.name) if each != file)
+        return all(each.scope in ("tests", "docs") for each in spelling_it) and not self.entry(function).routes
+
+    def effects(self, function: Place) -> list[Effect]:
+        code = self._table.code(function.file)
+        return [each for span in self.own_spans(function) for each in self._effects.between(code, *span)]
+
+    def own_spans(self, function: Place) -> list[tuple[int, int]]:
+        """Its code, without the functions that are defined in it."""
+        code, outer = self._table.code(function.file), function.symbol
+        start, end = code.body(outer)
+        spans = []
+        for inner in code.outline:
+            is_inside = outer.line < inner.line and inner.end <= outer.end and start <= code.line_start(inner.start)
+            if is_inside and inner.kind in CALLABLE_KINDS and inner.holds_lines:
+                spans.append((start, code.line_start(inner.start)))
+                start = code.line_start(inner.end + 1)
+        return [(first, last) for first, last in (*spans, (start, end)) if first < last]
+
+    def _handovers(self, function: Place) -> Iterator[Handover]:
+        code = self._table.code(function.file)
+        for start, end in self.own_spans(function):
+            callees = self._callees.between(code, start, end)
+            yield from (each for each in self._links(callees) if not self._only_registers(each))
+            yield from self._through_closure(code, function, [each for each in callees if each.places], start, end)
+        for effect in self.effects(function) if code.language.family in ("ruby", "python") else ():
+            for name, hook in hooks_of(self._evaluator, effect.model, effect.change) if effect.model else ():
+                yield Handover(hook, _edge(code, effect.offset, "callback", f"{effect.subject} {name}", False))
+        for guard in filter(None, (each.function for each in self.entry(function).guards)):
+            yield Handover(guard, _edge(code, code.line_start(function.symbol.line), "callback", "guard", True))
+
+    def _only_registers(self, handover: Handover) -> bool:
+        """Where a handler is given to a router or an emitter, nothing runs yet."""
+        target, edge = handover
+        if edge.via != "callback" or edge.label:
+            return False
+        is_routed = any(each.file == edge.file for each in self.entry(target).routes)
+        return is_routed or self.graph.hops.is_registered(self._table.code(edge.file).at(edge.offset).whole)
+
+    def _links(self, callees: list[Callee]) -> Iterator[Handover]:
+        """A call of an interface's method goes straight to what implements it."""
+        overriding = [(each.edge.offset, each.overridden) for each in callees if each.overridden]
+        for name, edge, places, overridden in callees:
+            targets = [each for place in places for each in self._functions_of(place)]
+            if overridden:
+                is_sole = overriding.count((edge.offset, overridden)) == 1 and not has_body(self._table, overridden)
+                edge = edge._replace(is_certain=is_sole, label=f"implements {last_name(overridden.symbol.owner)}")
+            elif not edge.is_certain and edge.via == "call":
+                is_telling = len(split_identifier(name.removesuffix("Async"))) > 1 and len(places) <= MAX_NAMESAKES
+                targets = [each for each in targets if is_telling or self._callees.is_hinted_at(each, edge.file)]
+            elif len({each.symbol.qualified_name for each in targets}) > 1:
+                edge = edge._replace(is_certain=False)
+            if edge.via == "call" and (call := self._table.code(edge.file).at(edge.offset).call) and call.kind == "tag":
+                edge = edge._replace(label="renders")
+            yield from (Handover(each, edge) for each in targets)
+
+    def _functions_of(self, place: Place) -> list[Place]:
+        """Calling a type runs its constructor."""
+        if place.symbol.kind in TYPE_KINDS:
+            members = self._table.outline(place.file)
+            own = (each for each in members if each.owner == place.symbol.qualified_name and is_constructor(each))
+            return [Place(place.file, each) for each in islice(own, 1) if each.signature_end < each.end]
+        is_a_function = place.symbol.kind in CALLABLE_KINDS
+        return [place] if is_a_function and (is_inline(place.symbol) or has_body(self._table, place)) else []
+
+    def _through_closure(
+        self, code: Code, function: Place, resolved: list[Callee], start: int, end: int
+    ) -> Iterator[Handover]:
+        """A function calls what a call further out has made, as in `const { mutate } = useMutation(save)`."""
+        known, (first, last) = {each.edge.offset for each in resolved}, code.span(function.symbol)
+        for offset, _ in code.calls_between(start, end) if code.language.object_literals else ():
+            chain = code.at(offset).whole.chain
+            named = definition(self._evaluator, chain[0]) if offset not in known and 0 < len(chain) <= 2 else None
+            made = named.source.value if named and named.source else None
+            if made and made.kind == "call" and made.file == code.file and not first <= made.start < last:
+                for target, inner in self._links(self._callees.between(code, *made.span)):
+                    edge = inner._replace(line=code.line(offset), offset=offset)
+                    if inner.via == "call":
+                        edge = edge._replace(via="callback", is_certain=False, label=f"through {chain[0].name}")
+                    yield Handover(target, edge)
+
+    def _uses(self, function: Place) -> Iterator[tuple[FileEntry, int]]:
+        graph, code, uses = self.graph, self._table.code(function.file), list[Edge]()
+        if not is_inline(function.symbol):
+            search = Occurrences(self._evaluator, spelling(*function), [function])
+            found = search.everywhere(self._likely_users(function, search.files()))
+            uses = [each for each in self._table.deadline.gather(found) if each.kind != "import"]
+        hops = (
+            *graph.hops_to(function, uses),
+            *graph.requests_to(function, ["source"]),
+            *graph.calls_through_fields(uses),
+        )
+        yield from ((each.file, each.offset) for each in (*uses, *hops) if each.file.scope != "tests")
+        yield from graph.queues.putters_for(code, *code.span(function.symbol))
+
+    def _likely_users(self, function: Place, files: list[FileEntry]) -> set[FileEntry]:
+        """Of the many files that call some `run`, those that name its type or a supertype."""
+        files = [each for each in files if each.scope != "tests"]
+        if len(files) > MAX_FILES_OF_CALLERS and function.symbol.owner:
+            types = self._evaluator.types
+            lineage = (each for owner in types.owner(function).places for each in types.ancestors(owner).types)
+            near = {function.file, *(file for each in lineage for file in self._table.using(each.symbol.name))}
+            files = [each for each in files if each in near]
+        return set(files[:MAX_FILES_OF_CALLERS])
+
+
+def _edge(code: Code, offset: int, via: str, label: str, is_certain: bool) -> Edge:
+    return Edge(code.file, code.line(offset), offset, "call", is_certain, None, via, label)
+
+
+def _doubt(handover: Handover) -> tuple[bool, bool, bool, int]:
+    edge = handover.edge
+    return not edge.is_certain, edge.label == "", edge.via == "callback", edge.offset

@@ -1,0 +1,137 @@
+"""What checks a request before its handler runs. A guard is known by its name, and by where that stands."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vera.graph.evaluator.constants import Constants
+from vera.graph.evaluator.definitions import assigned, definition
+from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.evaluator.resolution import Place
+from vera.graph.frameworks.handlers import is_inline
+from vera.graph.frameworks.hooks import class_macros
+from vera.graph.frameworks.records import Route
+from vera.graph.frameworks.rows import rules
+from vera.records import CALLABLE_KINDS
+from vera.syntax.expressions import CALL_KINDS, Expression
+
+MAX_SHOWN_CALL = 60
+MAX_ROUTERS = 4  # that are made from each other
+_FILTERS = re.compile(r"(?:skip_|prepend_)?before_action")
+_INSTALLS = ("use", "Use", "With", "middleware", "addHook")
+_OPENS = ("AllowAnonymous", "PermitAll", "Public")
+_INSIDE = frozenset({"function"})
+
+
+class Guard(NamedTuple):
+    text: str
+    function: Place | None
+
+
+def guards_of(evaluator: Evaluator, handler: Place, route: Route) -> list[Guard]:
+    """Outermost first. One that is installed out of sight, as for a whole application, is not among them."""
+    owners = evaluator.types.owner(handler).places if handler.symbol.owner else ()
+    lineage = [each for owner in owners[:1] for each in reversed(evaluator.types.ancestors(owner).types)]
+    own = [] if is_inline(handler.symbol) else list(_in_heading(evaluator, handler))
+    outer = [*_around_route(evaluator, route), *(name for each in lineage for name in _in_heading(evaluator, each))]
+    if opening := [each for each in (*outer, *own) if each.name in _OPENS]:
+        return [Guard(opening[0].name, None)]
+    names = (each for each in (*outer, *own) if _is_a_guard(each) and each.name != handler.symbol.name)
+    found = [_guard(evaluator, each) for each in names]
+    filters = (each for owner in owners[:1] for each in _filters(evaluator, owner, handler.symbol.name))
+    return list(dict.fromkeys([*found, *filters]))
+
+
+def _in_heading(evaluator: Evaluator, place: Place) -> Iterator[Expression]:
+    """Decorators and their arguments, a parameter's dependency, a class's bases and its list of permissions."""
+    code, symbol = evaluator.table.code(place.file), place.symbol
+    for call in code.decorators(symbol):
+        yield from _names_in(call)
+        yield from _of_router(evaluator, call.receiver or next(iter(call.positional), None))
+    if not (whole := code.definition(symbol)):
+        return
+    for parameter in (*whole.each("parameter"), *whole.each("default")):
+        calls = (each for each in (parameter, *parameter.walk()) if each.kind == "call")
+        yield from (name for call in calls if call.name in ("Depends", "Security") for name in _names_in(call))
+    yield from (each for each in whole.each("base") if each.name.endswith("RequiredMixin"))
+    for member in (each for each in code.members(symbol) if each.name == "permission_classes"):
+        yield from _names_in(code.definition(member) or whole, besides=member.name)
+
+
+def _around_route(evaluator: Evaluator, route: Route) -> Iterator[Expression]:
+    """In its declaration, in the groups around that, and in what their routers were given before."""
+    code, span = evaluator.table.code(route.file), route.handler.span
+    line = code.lines[route.line - 1]
+    is_here = span is not None and span[0] == route.file
+    given = (
+        code.between(*span[1:])
+        if span and is_here
+        else code.at(code.line_start(route.line + 1) - 1 - len(line.lstrip()))
+    )
+    for call in reversed([each for each in (given, *given.ancestors()) if each.kind in CALL_KINDS]):
+        last = [call, *call.later_calls()][-1]
+        if last.role != "receiver":
+            yield from _of_router(evaluator, call.receiver)
+            yield from _installed_before(evaluator, call)
+            yield from _names_in(last, besides=given.name, router=(call.chain or [call])[0])
+
+
+def _installed_before(evaluator: Evaluator, call: Expression) -> Iterator[Expression]:
+    """By `router.use(guard)`, in a block that holds the call. With a path, it may be for other routes."""
+    code = evaluator.table.code(call.file)
+    router = call.chain[0].name if call.receiver else ""
+    for offset in (at for name in _INSTALLS for at in code.names.calls.get(name, ()) if at < call.start and router):
+        use = code.at(offset).call
+        is_for_all = use and use.receiver and all(each.kind != "string" for each in use.arguments[:1])
+        if use and is_for_all and use.chain[0].name == router and use.role != "receiver":
+            block = use.enclosing("block", "function", "file")
+            yield from _names_in(use, router=use.receiver) if block and block.holds(call) else ()
+
+
+def _of_router(evaluator: Evaluator, router: Expression | None, depth: int = 0) -> Iterator[Expression]:
+    """Those that a router was made with."""
+    named = definition(evaluator, router.chain[0]) if router and router.chain and depth < MAX_ROUTERS else None
+    made = assigned(evaluator, named) if named else None
+    if made and made.kind in CALL_KINDS:
+        yield from _of_router(evaluator, made.receiver, depth + 1)
+        yield from _installed_before(evaluator, made)
+        yield from (name for each in made.arguments for name in _names_in(each))
+
+
+def _names_in(whole: Expression, besides: str = "", router: Expression | None = None) -> Iterator[Expression]:
+    """Not those that only hold what is meant, as `authController` in `authController.login` does."""
+    for each in (whole, *(whole.walk(skipping=_INSIDE) if whole.kind != "function" else ())):
+        is_a_procedure = each.name.endswith("Procedure")  # tRPC's, which the rest is chained to
+        is_given = each.role not in ("key", "receiver") and each is not router
+        is_in_a_schema = (call := each.enclosing("call")) is not None and call.name in ("input", "output", "meta")
+        if (each.kind == "name" and each.name != besides and (is_a_procedure or (is_given and not is_in_a_schema))) or (
+            each.kind == "string" and (call := each.enclosing("call")) and call.name == "middleware"
+        ):
+            yield each
+
+
+def _is_a_guard(name: Expression) -> bool:
+    is_data = (pair := name.enclosing("pair")) is not None and "response" in (pair.part("key") or pair).text
+    text = name.content if name.kind == "string" else name.whole.path if name.call else name.name
+    return not is_data and bool(re.search(rules().guards, text))
+
+
+def _guard(evaluator: Evaluator, name: Expression) -> Guard:
+    whole = name.call if name.call and len(name.call.text) <= MAX_SHOWN_CALL else name.whole
+    named = definition(evaluator, name.whole) if name.kind == "name" else None
+    function = named.place if named and named.place and named.place.symbol.kind in CALLABLE_KINDS else None
+    return Guard(" ".join(whole.content.split()).lstrip("@"), function)
+
+
+def _filters(evaluator: Evaluator, controller: Place, action: str) -> Iterator[Guard]:
+    """Rails's, without those that are skipped for the action."""
+    names: dict[str, None] = {}
+    for call in class_macros(evaluator, controller, _FILTERS):
+        only, others = (
+            Constants(evaluator).texts(call.entries[key]) if key in call.entries else None for key in ("only", "except")
+        )
+        if (only is None or action in only) and action not in (others or ()):
+            for name in (each.content for each in call.positional if each.kind == "symbol"):
+                names.pop(name, None) if call.name.startswith("skip") else names.setdefault(name)
+    for name in (each for each in names if re.search(rules().guards, each)):
+        yield Guard(name, next(iter(evaluator.types.member_of(controller, name).places), None))

@@ -1,0 +1,1 @@
+"""A flow as one answer: ranking proposes its functions, and the graph joins them."""

@@ -1,0 +1,52 @@
+"""The texts that name a place outright: a function, `path:line` or a route."""
+
+import re
+
+from vera.deadline import Deadline
+from vera.errors import VeraError
+from vera.graph.evaluator.resolution import Place
+from vera.graph.frameworks.urls import routes_for_url, url_in
+from vera.graph.subject import definitions_meant
+from vera.records import CALLABLE_KINDS
+from vera.trace.network import Network
+
+MAX_MEANINGS = 20
+MAX_NAME_LENGTH = 400
+
+
+def named_by(text: str, network: Network, deadline: Deadline) -> list[int]:
+    """The nodes that a text may mean. None, if it is only words."""
+    text = text.strip().strip("`")
+    if len(text) > MAX_NAME_LENGTH:
+        return []
+    method, url = url_in(text)
+    is_a_url = bool(method and "/" in url) or url.startswith(("/", "http://", "https://"))
+    found = [] if " " in text or method else _functions(text, network, deadline)
+    found = found or (_handlers(method, url, network) if is_a_url else [])
+    if is_a_url and not found:
+        raise VeraError(f"No route serves {text!r}.", "List the routes with structural_search, or say it in words.")
+    numbers = (network.add(repository, place, is_named=True) for repository, place in found[:MAX_MEANINGS])
+    return list(dict.fromkeys(each for each in numbers if each is not None))
+
+
+def _functions(text: str, network: Network, deadline: Deadline) -> list[tuple[int, Place]]:
+    views = [flow.view for flow in network.flows]
+    definitions = definitions_meant(views, text.removesuffix("()"), deadline)
+    meant = [(views.index(view), Place(file, symbol)) for view, file, symbol in definitions]
+    meant = [each for each in meant if each[1].symbol.kind in CALLABLE_KINDS]
+    found = [(number, each) for number, place in meant for each in network.flows[number].running(place)] or meant
+    found = [each for each in found if views[each[0]].admits(each[1].file)] or found
+    in_source = [each for each in found if each[1].file.scope == "source"]
+    return in_source or ([] if re.fullmatch("[a-z]+", text) else found)
+
+
+def _handlers(method: str, url: str, network: Network) -> list[tuple[int, Place]]:
+    found = []
+    for repository, flow in enumerate(network.flows):
+        routes = flow.graph.routes.all()
+        routes = [each for each in routes if each.file.scope != "tests"] or routes
+        stated = [each for each in routes if each.path == url and each.accepts(method)]
+        sure, possible = (stated, []) if stated else routes_for_url(routes, method, url)
+        handlers = (each for route in sure or possible for each in flow.graph.handlers.of(route, method))
+        found += [(repository, each) for each in handlers if each.symbol.kind in CALLABLE_KINDS]
+    return found

@@ -1,0 +1,131 @@
+"""`search_code` with `trace`: read the texts, explore the graph, and choose and prove the steps."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vera.arguments import SearchArguments
+from vera.deadline import Deadline
+from vera.errors import some_of
+from vera.search.candidates import Candidates
+from vera.search.clutter import is_accessor
+from vera.search.confidence import lacking_words
+from vera.search.corpus import Column, Corpus
+from vera.search.hits import HitMaker
+from vera.search.query import is_plain_word, telling_terms
+from vera.search.reader import QueryReader
+from vera.store.view import View
+from vera.syntax.log_calls import is_log_call
+from vera.terms import split_identifier
+from vera.trace.anchors import named_by
+from vera.trace.chances import Evidence, chances
+from vera.trace.exploration import explore
+from vera.trace.network import Network
+from vera.trace.paths import path_between, way_in
+from vera.trace.proof import steps_of
+from vera.trace.records import Trace
+from vera.trace.selection import choose, in_reading_order
+from vera.trace.wording import Wording
+
+if TYPE_CHECKING:
+    from vera.models.embedder import Embedder
+
+STAGE_CHANCE = 0.5
+MAX_LACKING_SHARE = 0.5
+
+
+class Tracer:
+    def __init__(
+        self, views: Sequence[View], arguments: SearchArguments, embedder: "Embedder | None", deadline: Deadline
+    ) -> None:
+        self._corpus, self._deadline, self._limit = Corpus(views), deadline, arguments.step_limit
+        self._reader = QueryReader(self._corpus, arguments.intent, embedder, deadline)
+        self._notices = self._reader.notices
+        self.network = Network(self._corpus, deadline)
+        named = {text: named_by(text, self.network, deadline) for text in arguments.queries}
+        self._given = self._joined({text: numbers for text, numbers in named.items() if numbers})
+        self._stages = [text for text in named if not set(named[text]) & set(self._given)]
+        self._is_a_path = len(named) > 1 and not self._stages and not self._notices
+        said = (text if text in self._stages else self._words_of(numbers[0]) for text, numbers in named.items())
+        self._query = self._reader.read(" ".join(" ".join(said).split()))
+        near = self._reader.nearness([self._query.text]).get(self._query.text)
+        self._wording = Wording(Candidates(self._corpus, self._query, near), self.network)
+
+    def evidence(self) -> Evidence:
+        if self._stages:
+            self._wording.propose([telling_terms(text, self._corpus) for text in self._stages])
+        return explore(self.network, self._wording, self._given, self._deadline, is_needed=not self._is_a_path)
+
+    def trace(self) -> Trace:
+        evidence = self.evidence()
+        if not self.network.nodes:
+            return Trace([], self._notices)
+        likely = chances(evidence)
+        for best in filter(None, self._wording.stages) if len(self._stages) > 1 else ():  # each stage has a step
+            first = best[likely[best].argmax()]
+            likely[first] = max(likely[first], STAGE_CHANCE)
+        order = in_reading_order(self.network, self._chosen(likely), likely, _earliness(evidence))
+        if len(order) > self._limit:
+            self._notices.append(f"The path has {len(order)} steps. Give that as limit to see them all.")
+        lacking, share = lacking_words(self._query, self._corpus) if self._stages else ([], 0)
+        if share > MAX_LACKING_SHARE:
+            self._notices.append(f"The code lacks the words: {some_of(lacking, 8)}. This may not be the flow you mean.")
+        steps = steps_of(self.network, order[: self._limit], HitMaker(self._corpus), self._query)
+        return Trace(list(steps), self._notices)
+
+    def _chosen(self, likely: Column) -> list[int]:
+        if self._is_a_path:
+            return self._given
+        network, apart = self.network, bool(self._stages)
+        chosen = choose(network, likely, self._given, self._limit, self._is_a_step, apart=apart)
+        chosen = chosen or choose(network, likely, [], self._limit, lambda _: True, apart=True)
+        for number in self._deadline.in_time(chosen):
+            network.follow(number)
+        return chosen
+
+    def _is_a_step(self, number: int) -> bool:
+        """Not a getter or a logger, nor code that nothing reaches where some entry is known."""
+        file, flow, place = self.network.nodes[number]
+        owner = place.symbol.owner.rpartition(".")[2]
+        logs = is_log_call(f"{owner}.{place.symbol.name}(".lstrip(".")) and not re.search(
+            r"(?i)\blog", self._query.text
+        )
+        if logs or is_accessor(file, place.symbol):
+            return False
+        return not (flow.is_unused(place) and self.network.has_a_live_rival(number))
+
+    def _joined(self, named: dict[str, list[int]]) -> list[int]:
+        """The named functions, with the paths between them, or with the way in if there is only one."""
+        if len(named) == 1:
+            ((text, (first, *others)),) = named.items()
+            if others:
+                places = some_of([self._place_of(each) for each in others], 3)
+                self._notices.append(f"{text} is also at {places}. Give one as path:line to trace that.")
+            return way_in(self.network, first, self._deadline)[-max(1, self._limit // 2) :]
+        given: list[int] = []
+        for (start, starts), (end, ends) in pairwise(named.items()):
+            starts = [each for each in starts if each in given] or starts
+            path = path_between(self.network, starts, ends, self._deadline)
+            path = path or path_between(self.network, ends, starts, self._deadline)
+            if not path and not (is_plain_word(start) and is_plain_word(end)):
+                self._notices.append(f"The graph has no path between {start} and {end}. Each is traced alone.")
+                path = [starts[0], ends[0]]
+            given += [each for each in path if each not in given]
+        return given
+
+    def _words_of(self, number: int) -> str:
+        symbol = self.network.nodes[number].place.symbol
+        return " ".join(split_identifier(f"{symbol.owner.rpartition('.')[2]} {symbol.name}")) or symbol.name
+
+    def _place_of(self, number: int) -> str:
+        file, _, place = self.network.nodes[number]
+        return f"{file.view.shown_path(file.entry)}:{place.symbol.line}"
+
+
+def _earliness(evidence: Evidence) -> Column:
+    """How early in the question each node's words stand, from 1 to 0."""
+    weighted = evidence.held * evidence.importance
+    return np.asarray(weighted @ np.linspace(1, 0, len(evidence.importance)) / (weighted.sum(axis=1) + 1e-9))

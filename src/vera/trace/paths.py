@@ -1,0 +1,61 @@
+"""Paths to and between the functions that the user named."""
+
+import heapq
+from collections.abc import Collection
+
+from vera.deadline import Deadline
+from vera.trace.network import Network
+
+MAX_VISITED = 400
+MAX_CALLERS_TRIED = 6
+MAX_STEPS_ABOVE = 6
+UNCERTAIN_COST = 3
+
+
+def path_between(network: Network, starts: Collection[int], ends: Collection[int], deadline: Deadline) -> list[int]:
+    """Empty if there is none near enough. It searches from both sides, from the one with fewer to try first."""
+    ahead, behind = list(starts), list(ends)
+    seen_ahead, seen_behind = set(starts), set(ends)
+    while not (path := _cheapest(network, starts, ends)) and (ahead or behind):
+        is_forward = not behind or 0 < len(ahead) <= len(behind)
+        seen, found = seen_ahead if is_forward else seen_behind, list[int]()
+        for number in ahead if is_forward else behind:
+            if len(network.links_from) > MAX_VISITED or deadline.stops_work():
+                return _cheapest(network, starts, ends)
+            found += [link.target for link in network.follow(number)] if is_forward else network.linked_callers(number)
+        new = [each for each in dict.fromkeys(found) if each not in seen]
+        seen.update(new)
+        ahead, behind = (new, behind) if is_forward else (ahead, new)
+    return path
+
+
+def way_in(network: Network, number: int, deadline: Deadline) -> list[int]:
+    """The functions from an entry down to one. A caller that is an entry itself goes first, then one that is used."""
+    path = [number]
+    while len(path) <= MAX_STEPS_ABOVE and not deadline.stops_work():
+        callers = [each for each in network.linked_callers(path[0], MAX_CALLERS_TRIED) if each not in path]
+        if not callers:
+            break
+        is_past_a_request = any(link.edge.via == "http" for link in network.links_from[path[0]] if link.target in path)
+        path.insert(0, min(callers, key=lambda each: _doubt(network, each, path[0])))
+        if is_past_a_request:  # what is above that only builds the page
+            break
+    return path
+
+
+def _doubt(network: Network, caller: int, target: int) -> tuple[bool, ...]:
+    edge = next(link.edge for link in network.links_from[caller] if link.target == target)
+    _, flow, place = network.nodes[caller]
+    return flow.is_unused(place), not edge.is_certain, not flow.entry(place).routes, edge.via == "callback"
+
+
+def _cheapest(network: Network, starts: Collection[int], ends: Collection[int]) -> list[int]:
+    queue, seen = [(0, [each]) for each in sorted(starts)], set[int]()
+    while queue:
+        cost, path = heapq.heappop(queue)
+        if path[-1] in ends:
+            return path
+        for link in network.links_from.get(path[-1], ()) if path[-1] not in seen else ():
+            heapq.heappush(queue, (cost + (1 if link.edge.is_certain else UNCERTAIN_COST), [*path, link.target]))
+        seen.add(path[-1])
+    return []
