@@ -80,7 +80,9 @@ def print_tree(steps: Sequence[Mapping[str, Any]]) -> None:
             rows.append(Text.assemble((f"{line['line']}: ", "dim"), code))
         text = Text("\n").join(filter(None, [*rows, Text(effects, "yellow")]))
         trees.append(Tree(text, guide_style="dim") if step["parent"] is None else trees[step["parent"]].add(text))
-    for number, root in enumerate(tree for tree, step in zip(trees, steps, strict=True) if step["parent"] is None):
-        console.print(*([Text(f"\n{trace.NO_LINK}", "red")] if number else []), root, sep="\n")
+    for position in (position for position, step in enumerate(steps) if step["parent"] is None):
+        if position:
+            console.print(Text(f"\n{trace.heading_of(steps, position)}", "red"))
+        console.print(trees[position])
     if not all(step["certain"] for step in steps):
         console.print(Text(trace.IN_DOUBT, "dim"))

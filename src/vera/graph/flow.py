@@ -1,5 +1,6 @@
 """The graph between whole functions: which one hands over to which, how it is entered, and what it does outside."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from vera.terms import split_identifier
 # A call whose receiver is unknown may be of so many definitions, if their name has several words.
 MAX_NAMESAKES = 3
 MAX_FILES_OF_CALLERS = 30
+_PROPERTY = re.compile(rb"@[\w.]*property\b|\bget\s+$")
 
 
 class Handover(NamedTuple):
@@ -139,9 +141,16 @@ class Flow:
                 targets = [each for each in targets if is_telling or self._callees.is_hinted_at(each, edge.file)]
             elif len({each.symbol.qualified_name for each in targets}) > 1:
                 edge = edge._replace(is_certain=False)
+            if edge.via == "callback" and not edge.label and any(map(self._is_a_property, targets)):
+                edge = edge._replace(via="call")
             if edge.via == "call" and (call := self._table.code(edge.file).at(edge.offset).call) and call.kind == "tag":
                 edge = edge._replace(label="renders")
             yield from (Handover(each, edge) for each in targets)
+
+    def _is_a_property(self, function: Place) -> bool:
+        """Naming one runs it."""
+        code, symbol = self._table.code(function.file), function.symbol
+        return bool(_PROPERTY.search(code.source, code.line_start(symbol.start), code.name_offset(symbol)))
 
     def _functions_of(self, place: Place) -> list[Place]:
         """Calling a type runs its constructor."""

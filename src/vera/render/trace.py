@@ -1,6 +1,7 @@
 """A trace as text and as JSON. A diagram is drawn from the JSON, so that a server's answer serves for it too."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from vera.errors import some_of
@@ -10,7 +11,7 @@ from vera.trace.records import Step, Trace
 
 MAX_LINE_CHARS = 100
 MAX_SUBJECTS = 4
-NO_LINK = "No link in the graph leads on to:"
+NO_LINK = "The graph has no link from the above to:"
 IN_DOUBT = "A link with ? is possible, not certain."
 _VERBS = ("writes", "queues", "emits", "requests", "starts", "reads")
 
@@ -20,6 +21,15 @@ StepData = Mapping[str, Any]
 def answer_with_trace(trace: Trace, if_empty: str) -> Answer:
     steps = list(map(_as_json, trace.steps))
     return Answer({"steps": steps}, lambda budget: _text(steps, budget) or if_empty, [*trace.steps], [*trace.notices])
+
+
+def heading_of(steps: Sequence[StepData], position: int) -> str:
+    """How a further tree stands to those above it."""
+    if not position or steps[position]["parent"] is not None:
+        return ""
+    tree = takewhile(lambda step: step is steps[position] or step["parent"] is not None, steps[position:])
+    joined = [steps[each]["name"] for step in tree for each in step["also_to"] if each < position]
+    return f"Another way into {label(joined[0])}:" if joined else NO_LINK
 
 
 def hop_of(step: StepData) -> str:
@@ -57,6 +67,7 @@ def as_mermaid(steps: Sequence[StepData]) -> str:
         if step["parent"] is not None:
             hop = f'|"{_in_mermaid(hop)}"|' if (hop := hop_of(step).removesuffix("?")) else ""
             rows.append(f"    s{step['parent']} {'-->' if step['certain'] else '-.->'}{hop} s{number}")
+    rows += [f"    s{number} -.-> s{each}" for number, step in enumerate(steps) for each in step["also_to"]]
     return "\n".join(rows)
 
 
@@ -75,7 +86,7 @@ def _rows(steps: Sequence[StepData], line_count: int | None) -> Iterator[str]:
     indents: list[str] = []
     for step in steps:
         indents.append(indent := "" if step["parent"] is None else indents[step["parent"]] + "  ")
-        yield from [NO_LINK] if step["parent"] is None and indents[1:] else ()
+        yield from filter(None, [heading_of(steps, len(indents) - 1)])
         hop, entry = (f"[{text}]" if text else "" for text in (hop_of(step), entry_of(step)))
         yield indent + " ".join(filter(None, [hop, label(step["name"]), place_of(step), entry]))
         for line in step["lines"][:line_count]:

@@ -86,14 +86,12 @@ class HitMaker:
             start += 1
         return ranked._replace(start=start, end=end)
 
-    def matching_lines(self, ranked: Ranked, regions: Sequence[Ranked] = (), *, with_remarks: bool = True) -> list[int]:
+    def matching_lines(self, ranked: Ranked, regions: Sequence[Ranked] = ()) -> list[int]:
         """Best first."""
         if (key := (ranked.file, ranked.query.text, ranked.start, ranked.end)) not in self._scores:
             self._scores[key] = self._line_scores(ranked)
         scores, best_of_code = {}, 0.0
         for number, (score, is_remark) in self._scores[key].items():
-            if is_remark and not with_remarks:
-                continue
             is_ranked = not regions or any(each.start <= number <= each.end for each in regions)
             scores[number] = round(
                 score * (1 if is_ranked else UNRANKED_WEIGHT) * (REMARK_WEIGHT if is_remark else 1), 6

@@ -69,13 +69,12 @@ def step_signals(evidence: Evidence) -> Signals:
     strength = np.exp(-evidence.of_links["fan_in"] / 4) * (1 - evidence.of_links["uncertain"] / 6)
     before, after = (_words_along(evidence.held, strength, *ends) for ends in ((sources, targets), (targets, sources)))
     coverage = np.maximum.reduce([evidence.held, before, after]) @ evidence.importance
+    on_a_path = np.log(own + above + below)
     return {
-        **{name: evidence.own[name] for name in ("text", "name_in_query", "huge")},
         "own": _log_odds(own),
-        "on_a_path": np.log(own + above + below),
-        "above": np.log(above + 0.01),
-        "below": np.log(below + 0.01),
-        "between": np.sqrt(np.minimum(above, 1) * np.minimum(below, 1)),
+        "huge": evidence.own["huge"],
+        "on_a_path": on_a_path,
+        "all_paths": np.full(len(own), np.logaddexp.reduce(on_a_path)),  # the more rivals, the less for each
         "path_coverage": coverage / max(coverage.max(initial=0.0), MIN_CHANCE),
         "in_order": (after - before) @ (evidence.importance * np.linspace(-1, 1, len(evidence.importance))),
     }

@@ -14,7 +14,6 @@ from vera.search.candidates import Candidates
 from vera.search.clutter import is_accessor
 from vera.search.confidence import lacking_words
 from vera.search.corpus import Column, Corpus
-from vera.search.hits import HitMaker
 from vera.search.query import is_plain_word, telling_terms
 from vera.search.reader import QueryReader
 from vera.store.view import View
@@ -52,7 +51,8 @@ class Tracer:
         said = (text if text in self._stages else self._words_of(numbers[0]) for text, numbers in named.items())
         self._query = self._reader.read(" ".join(" ".join(said).split()))
         near = self._reader.nearness([self._query.text]).get(self._query.text)
-        self._wording = Wording(Candidates(self._corpus, self._query, near), self.network)
+        self._candidates = Candidates(self._corpus, self._query, near)
+        self._wording = Wording(self._candidates, self.network)
 
     def evidence(self) -> Evidence:
         if self._stages:
@@ -73,7 +73,7 @@ class Tracer:
         lacking, share = lacking_words(self._query, self._corpus) if self._stages else ([], 0)
         if share > MAX_LACKING_SHARE:
             self._notices.append(f"The code lacks the words: {some_of(lacking, 8)}. This may not be the flow you mean.")
-        steps = steps_of(self.network, order[: self._limit], HitMaker(self._corpus), self._query)
+        steps = steps_of(self.network, order[: self._limit], likely, self._candidates.importance)
         return Trace(list(steps), self._notices)
 
     def _chosen(self, likely: Column) -> list[int]:

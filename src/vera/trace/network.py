@@ -8,6 +8,7 @@ from vera.graph.evaluator.resolution import Place
 from vera.graph.flow import Flow
 from vera.lookup.names import last_name
 from vera.search.corpus import Corpus, File
+from vera.trace.failures import failure_lines
 
 HOPS = ("http", "event", "job", "rpc")
 
@@ -22,6 +23,7 @@ class Link(NamedTuple):
     source: int
     target: int
     edge: Edge
+    is_on_failure: bool
 
 
 class Network:
@@ -58,7 +60,10 @@ class Network:
         if number not in self.links_from:
             file, flow, place = self.nodes[number]
             found = ((self.add(file.repository, target), edge) for target, edge in flow.after(place))
-            self.links_from[number] = [Link(number, target, edge) for target, edge in found if target is not None]
+            failing = failure_lines(place.symbol, file.lines)
+            self.links_from[number] = [
+                Link(number, target, edge, edge.line in failing) for target, edge in found if target is not None
+            ]
             self.links += self.links_from[number]
         return self.links_from[number]
 

@@ -1,73 +1,89 @@
 """What a step shows: the lines that hand over or do the work, its way in, and its effects."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from vera.graph.code import Code
 from vera.graph.frameworks.effects import Effect
-from vera.search.hits import HitMaker
-from vera.search.query import Query
-from vera.search.ranking import Ranked
+from vera.search.corpus import Column, Weights
 from vera.syntax.log_calls import is_log_call
-from vera.trace.network import HOPS, Link, Network
+from vera.terms import term_text
+from vera.trace.failures import failure_lines
+from vera.trace.network import HOPS, Link, Network, Node
 from vera.trace.records import Step
 
 LINES_OF_A_STEP, LINES_OF_AN_END = 2, 3  # and more, where more hand over
 MAX_ROUTES = 2
 MAX_HELPERS_OF_AN_END = 6
-MIN_LINE_CHARS = 8
+# What a line is worth for what it does, beside the share of the question that it holds
+ACTING, READING, CALLING_OWN_CODE, CALLING = 0.6, 0.15, 0.1, 0.03
+LIKELY_CALLEE = 3.0  # times its chance
 
 
 def steps_of(
-    network: Network, order: Sequence[tuple[int, Link | None]], hits: HitMaker, query: Query
+    network: Network, order: Sequence[tuple[int, Link | None]], likely: Column, importance: Weights
 ) -> Iterator[Step]:
     positions = {number: position for position, (number, _) in enumerate(order)}
     for number, link in order:
-        file, flow, place = network.nodes[number]
-        symbol, code, entry = place.symbol, flow.graph.table.code(place.file), flow.entry(place)
-        links = network.follow(number)
+        file, flow, place = node = network.nodes[number]
+        links, effects, entry = network.follow(number), flow.effects(place), flow.entry(place)
         onward = [each for each in links if each.target in positions and each.edge.label != "guard"]
-        effects = flow.effects(place)
-        own = {line for start, end in flow.own_spans(place) for line in range(code.line(start), code.line(end - 1) + 1)}
-        matching = hits.matching_lines(Ranked(file, symbol.line, symbol.end, symbol, 0, {}, query), with_remarks=False)
-        working = [
-            *(code.line(each.offset) for each in effects if each.verb != "reads"),
-            *(each.edge.line for each in links if each.edge.via in HOPS),
-            *matching,
-            *(code.line(each.offset) for each in effects),
-            *(each.edge.line for each in links),
-            *range(symbol.end, symbol.signature_end - 1, -1),
-        ]
-        body = (line for line in working if line in own and (line > symbol.signature_end or line == symbol.end))
-        lines = _chosen_lines([each.edge.line for each in onward], body, file.lines) or [symbol.line]
-        handled = {each.edge.offset for each in links if each.edge.via in HOPS}
-        sent = (each for each in effects if each.verb in ("queues", "emits") and each.offset not in handled)
+        chances = {each: likely[each.target] if each.target < len(likely) else 0.0 for each in links}
+        lines = {each.edge.line for each in onward}
+        others = [each for each in _working_lines(node, chances, effects, importance) if each not in lines]
+        lines.update(others[: max(0, LINES_OF_A_STEP - len(lines)) if onward else LINES_OF_AN_END])
+        received = {each.edge.offset for each in links if each.edge.via in HOPS}
         shown = [*effects, *(() if onward else _effects_below(network, links, positions))]
         yield Step.of(
-            *(file.view.name, file.entry, file.lines, symbol.start, symbol.end, symbol),
+            *(file.view.name, file.entry, file.lines, place.symbol.start, place.symbol.end, place.symbol),
             certain=link is None or link.edge.is_certain,
             parent=positions[link.source] if link else None,
             via=link.edge.via if link else None,
             label=link.edge.label or None if link else None,
+            also_to=[positions[each.target] for each in onward if order[positions[each.target]][1] is not each],
             routes=list(dict.fromkeys(route.title for route in entry.routes))[:MAX_ROUTES],
             guards=[guard.text for guard in entry.guards],
-            proof=[(line, file.lines[line - 1].decode().strip()) for line in lines],
+            proof=[(line, file.lines[line - 1].decode().strip()) for line in sorted(lines) or [place.symbol.line]],
             effects=list(dict.fromkeys((each.verb, each.subject) for each in shown)),
-            dead_ends=list(dict.fromkeys(each.subject for each in sent if each.is_keyed)),
+            dead_ends=list({each.subject: 0 for each in effects if each.is_keyed and each.offset not in received}),
         )
 
 
-def _chosen_lines(handing: Sequence[int], working: Iterator[int], texts: Sequence[bytes]) -> list[int]:
-    chosen = set(handing)
-    for line in working:
-        if len(chosen) >= (LINES_OF_A_STEP if handing else LINES_OF_AN_END):
-            break
-        text = texts[line - 1].decode().strip()
-        if len(text) >= MIN_LINE_CHARS and not is_log_call(text):
-            chosen.add(line)
-    return sorted(chosen)
+def _working_lines(
+    node: Node, links: Mapping[Link, float], effects: Sequence[Effect], importance: Weights
+) -> list[int]:
+    """Best first: those that act outside, call a likely function, or say the question's words in code."""
+    file, flow, place = node
+    code, symbol, worth = flow.graph.table.code(place.file), place.symbol, dict[int, float]()
+    spans = flow.own_spans(place)
+    points = {code.line(offset): CALLING for span in spans for offset, _ in code.calls_between(*span)}
+    for link, chance in links.items():
+        own = ACTING if link.edge.via in HOPS else CALLING_OWN_CODE
+        points[link.edge.line] = max(points.get(link.edge.line, 0), own + LIKELY_CALLEE * chance)
+    for effect in effects:
+        line = code.line(effect.offset)
+        points[line] = points.get(line, 0) + (READING if effect.verb == "reads" else ACTING)
+    failing = failure_lines(symbol, file.lines)
+    body = range(min(symbol.signature_end + 1, symbol.end), symbol.end + 1)
+    said: Counter[str] = Counter()
+    for line in (each for each in points or body if each in body and each not in failing):
+        if not is_log_call(file.lines[line - 1].decode().strip()) and (terms := _terms_of(code, line)):
+            said.update(held := importance.keys() & terms)
+            worth[line] = points.get(line, 0) + sum(importance[term] / said[term] ** 0.5 for term in held)
+    return sorted(worth, key=lambda line: -round(worth[line], 6))
+
+
+def _terms_of(code: Code, line: int) -> set[str]:
+    """Without those of its strings and comments."""
+    start, end = code.line_start(line), code.line_start(line + 1)
+    bounds = [start, *(each for span in code.inert_between(start, end) for each in span), end]
+    parts = (code.source[first:last] for first, last in zip(bounds[::2], bounds[1::2], strict=True))
+    return set(term_text(b" ".join(parts)).split())
 
 
 def _effects_below(network: Network, links: Sequence[Link], steps: Collection[int]) -> Iterator[Effect]:
     """An end may leave its statement to a helper."""
-    sure = [each for each in links if each.edge.is_certain and each.edge.via == "call" and each.target not in steps]
-    for _, flow, place in (network.nodes[each.target] for each in sure[:MAX_HELPERS_OF_AN_END]):
+    sure = (each for each in links if each.edge.is_certain and each.edge.via == "call" and not each.is_on_failure)
+    helpers = [network.nodes[each.target] for each in sure if each.target not in steps]
+    for _, flow, place in helpers[:MAX_HELPERS_OF_AN_END]:
         yield from flow.effects(place)

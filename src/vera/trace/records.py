@@ -11,6 +11,7 @@ class Step(Hit):
     parent: int | None  # a position among the steps
     via: str | None  # of the link from its parent
     label: str | None  # that link's route, key or interface
+    also_to: Sequence[int]  # the steps that it hands over to, though another is their parent
     routes: Sequence[str]
     guards: Sequence[str]
     proof: Sequence[tuple[int, str]]  # lines, by number

@@ -44,7 +44,7 @@ def _joined(
     """The short paths of new nodes that lead up or down from a chosen one: to a wanted node, or to another part."""
     below: dict[int, list[int]] = defaultdict(list)
     above: dict[int, list[int]] = defaultdict(list)
-    for source, target, _ in network.links:
+    for source, target, *_ in network.links:
         below[source].append(target)
         above[target].append(source)
     for neighbours in (below, above):

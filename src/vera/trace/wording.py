@@ -14,6 +14,7 @@ from vera.search import corpus as chunks
 from vera.search.candidates import Candidates
 from vera.search.corpus import Column, Weights, shares_of_best
 from vera.search.paths import name_parts
+from vera.search.vocabulary import joined_terms
 from vera.store.protocols import Near, Terms
 from vera.syntax.languages import languages
 from vera.trace.network import Network, Node
@@ -26,6 +27,8 @@ MAX_TERMS = 20  # each is one bit of a score, which has 24
 LONG_LINES, HUGE_LINES = 100, 150
 # How surely a function is about a term that stands in its owner's or its file's name, in a folder's, or in its body
 IN_OWNER, IN_FOLDER, IN_BODY = 0.8, 0.6, 0.4
+# A function whose name starts so seldom moves a flow on.
+_LOOKING = set(map(name_parts, ("get", "is", "has", "list", "to", "new", "format", "parse")))
 
 
 class Wording:
@@ -63,7 +66,7 @@ class Wording:
             by_stage[best] = np.maximum(by_stage[best], np.arange(1, len(best) + 1) ** -0.5)
         cosines = columns["vector"]
         known = cosines[~np.isnan(cosines)]
-        shares = ("text", "file_coverage", "query_in_name")
+        shares = ("text", "phrases", "file_coverage", "query_in_name")
         return {
             **columns,
             **{name: shares_of_best(columns[name]) for name in shares},
@@ -105,7 +108,8 @@ class Wording:
             name_parts(each.owner.rpartition(".")[2]) + file.name for each, file in zip(symbols, facts, strict=True)
         ]
         in_name = np.maximum(self._holding(names), IN_OWNER * self._holding(homes))
-        elsewhere = np.maximum(IN_FOLDER * self._holding(each.folders for each in facts), IN_BODY * in_body)
+        in_folders = self._holding(each.folders for each in facts)
+        elsewhere = np.maximum(IN_FOLDER * in_folders, IN_BODY * in_body)
         lines = np.array([each.end - each.line + 1 for each in symbols])
         of_files = Terms("text", candidates.importance, is_flat=True)
         new = {
@@ -114,6 +118,12 @@ class Wording:
             "called_by_best": best(candidates.links.called),
             "vector": best(candidates.near) if candidates.near else np.full(len(nodes), np.nan),
             "file_coverage": corpus.scores(of_files, [chunks.Place(node.file, 0) for node in nodes]),
+            "phrases": best(Terms("body", dict.fromkeys(joined_terms(candidates.query.words), 1.0))),
+            "query_in_folders": in_folders @ self.importance,
+            "only_looks": [each[:1] in _LOOKING for each in names],
+            "component": [
+                node.file.entry.language in ("tsx", "jsx") and node.place.symbol.name[0].isupper() for node in nodes
+            ],
             "name_in_query": [candidates.matcher.match(each)[0] for each in names],
             "query_in_name": in_name @ self.importance,
             "length": np.log(np.minimum(lines, LONG_LINES)),

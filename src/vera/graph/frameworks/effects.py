@@ -71,7 +71,7 @@ class Effects:
     def _of_call(self, call: Expression, offset: int) -> Effect | None:
         on = (call.receiver.path or "?") if call.receiver else ""
         for row in _rows_named(call.name):
-            if not (match := re.fullmatch(row.on, on)) or (row.subject != ["key"] and self._is_the_projects(call)):
+            if not (match := re.fullmatch(row.on, on)) or (row.verb != "queues" and self._is_the_projects(call)):
                 continue
             subject = next(filter(None, (self._subject(place, call, match) for place in row.subject)), None)
             if isinstance(subject, Place):

@@ -15,11 +15,12 @@ from vera.graph.frameworks.rows import rules
 from vera.records import CALLABLE_KINDS
 from vera.syntax.expressions import CALL_KINDS, Expression
 
-MAX_SHOWN_CALL = 60
+MAX_SHOWN_CALL = 45
 MAX_ROUTERS = 4  # that are made from each other
 _FILTERS = re.compile(r"(?:skip_|prepend_)?before_action")
 _INSTALLS = ("use", "Use", "With", "middleware", "addHook")
 _OPENS = ("AllowAnonymous", "PermitAll", "Public")
+_HELPERS = ("Service", "Manager", "Store", "Config", "Schema", "Handler", "Controller", "Router", "Routes")
 _INSIDE = frozenset({"function"})
 
 
@@ -36,8 +37,9 @@ def guards_of(evaluator: Evaluator, handler: Place, route: Route) -> list[Guard]
     outer = [*_around_route(evaluator, route), *(name for each in lineage for name in _in_heading(evaluator, each))]
     if opening := [each for each in (*outer, *own) if each.name in _OPENS]:
         return [Guard(opening[0].name, None)]
-    names = (each for each in (*outer, *own) if _is_a_guard(each) and each.name != handler.symbol.name)
-    found = [_guard(evaluator, each) for each in names]
+    names = [each for each in (*outer, *own) if _is_a_guard(each) and each.name != handler.symbol.name]
+    given = [argument for each in names if each.call for argument in each.call.arguments]
+    found = [_guard(evaluator, each) for each in names if not any(argument.holds(each) for argument in given)]
     filters = (each for owner in owners[:1] for each in _filters(evaluator, owner, handler.symbol.name))
     return list(dict.fromkeys([*found, *filters]))
 
@@ -50,7 +52,8 @@ def _in_heading(evaluator: Evaluator, place: Place) -> Iterator[Expression]:
         yield from _of_router(evaluator, call.receiver or next(iter(call.positional), None))
     if not (whole := code.definition(symbol)):
         return
-    for parameter in (*whole.each("parameter"), *whole.each("default")):
+    fields = [each for each in whole.parts if each.kind == "bind"] if whole.kind == "type" else []
+    for parameter in (*whole.each("parameter"), *whole.each("default"), *fields):
         calls = (each for each in (parameter, *parameter.walk()) if each.kind == "call")
         yield from (name for call in calls if call.name in ("Depends", "Security") for name in _names_in(call))
     yield from (each for each in whole.each("base") if each.name.endswith("RequiredMixin"))
@@ -113,6 +116,7 @@ def _names_in(whole: Expression, besides: str = "", router: Expression | None = 
 def _is_a_guard(name: Expression) -> bool:
     is_data = (pair := name.enclosing("pair")) is not None and "response" in (pair.part("key") or pair).text
     text = name.content if name.kind == "string" else name.whole.path if name.call else name.name
+    is_data = is_data or (not name.call and name.name.endswith(_HELPERS))
     return not is_data and bool(re.search(rules().guards, text))
 
 
