@@ -13,6 +13,7 @@ TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "interface"})
 VALUE_KINDS = frozenset({"constant", "variable", "field"})
 NAMESPACE_KINDS = TYPE_KINDS | {"module", "type_alias"}
 SYMBOL_KINDS = CALLABLE_KINDS | NAMESPACE_KINDS | VALUE_KINDS | {"block"}
+BUNDLE_LINE_BYTES = 120
 
 
 class Symbol(NamedTuple):
@@ -140,6 +141,11 @@ class FileEntry(NamedTuple):
     encoding: str
     problem: str  # "", "parse_error" (parsed around a syntax error) or "fallback" (indexed by lines only)
     digest: int = 0  # of its bytes
+
+    @property
+    def is_bundle(self) -> bool:
+        """Generated, with lines too long for anyone to read."""
+        return bool(self.generated) and self.size > BUNDLE_LINE_BYTES * self.lines
 
     @property
     def folder(self) -> str:

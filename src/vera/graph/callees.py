@@ -62,7 +62,7 @@ class Callees:
             yield Callee(request.callee, edge, tuple(members[:1]))
         for key, _, offset in self._graph.hops.senders_in(code.file, start, end):
             edge = _edge(code, offset, True)._replace(via=key.channel.via, label=key.title)
-            handlers = [each for each in self._graph.hops.receivers_of(key) if _may_call(code.file, each.file)]
+            handlers = self._graph.hops.receivers_of(key, code.file)
             yield from (Callee(code.called.get(offset, key.text), edge, (each,)) for each in handlers[:MAX_GUESSES])
         for offset, queue in self._graph.queues.puts_in(code, start, end):
             edge = _edge(code, offset, True)._replace(via="job", label=f"queue {queue.symbol.name}")

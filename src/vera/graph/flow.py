@@ -18,15 +18,13 @@ from vera.graph.frameworks.handlers import is_inline
 from vera.graph.frameworks.hooks import hooks_of
 from vera.graph.frameworks.records import Route
 from vera.graph.graph import Graph
-from vera.graph.occurrences import Occurrences
-from vera.lookup.names import last_name, spelling
+from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry
 from vera.store.view import View
 from vera.terms import split_identifier
 
 # A call whose receiver is unknown may be of so many definitions, if their name has several words.
 MAX_NAMESAKES = 3
-MAX_FILES_OF_CALLERS = 30
 _PROPERTY = re.compile(rb"@[\w.]*property\b|\bget\s+$")
 
 
@@ -112,13 +110,20 @@ class Flow:
         code = self._table.code(function.file)
         for start, end in self.own_spans(function):
             callees = self._callees.between(code, start, end)
-            yield from (each for each in self._links(callees) if not self._only_registers(each))
+            links = [each for each in self._links(callees) if not self._only_registers(each)]
+            yield from (each for each in links if not self._is_a_helpers_request(each.edge, links))
             yield from self._through_closure(code, function, [each for each in callees if each.places], start, end)
         for effect in self.effects(function) if code.language.family in ("ruby", "python") else ():
             for name, hook in hooks_of(self._evaluator, effect.model, effect.change) if effect.model else ():
                 yield Handover(hook, _edge(code, effect.offset, "callback", f"{effect.subject} {name}", False))
         for guard in filter(None, (each.function for each in self.entry(function).guards)):
             yield Handover(guard, _edge(code, code.line_start(function.symbol.line), "callback", "guard", True))
+
+    def _is_a_helpers_request(self, edge: Edge, links: list[Handover]) -> bool:
+        """The flow then goes through that helper, which knows the route without this call's arguments."""
+        helpers = (each for each, own in links if edge.via == "http" and (own.via, own.offset) == ("call", edge.offset))
+        sent = (self.graph.requests.between(file, *self._table.code(file).span(symbol)) for file, symbol in helpers)
+        return any(each.route.title == edge.label for requests in sent for each in requests)
 
     def _only_registers(self, handover: Handover) -> bool:
         """Where a handler is given to a router or an emitter, nothing runs yet."""
@@ -178,28 +183,16 @@ class Flow:
                     yield Handover(target, edge)
 
     def _uses(self, function: Place) -> Iterator[tuple[FileEntry, int]]:
-        graph, code, uses = self.graph, self._table.code(function.file), list[Edge]()
-        if not is_inline(function.symbol):
-            search = Occurrences(self._evaluator, spelling(*function), [function])
-            found = search.everywhere(self._likely_users(function, search.files()))
-            uses = [each for each in self._table.deadline.gather(found) if each.kind != "import"]
+        graph, code = self.graph, self._table.code(function.file)
+        scopes = [function.file.scope]
+        uses = [] if is_inline(function.symbol) else graph.callers.near(function)
         hops = (
-            *graph.hops_to(function, uses),
-            *graph.requests_to(function, ["source"]),
+            *graph.hops_to(function, uses, scopes),
+            *graph.requests_to(function, scopes),
             *graph.calls_through_fields(uses),
         )
-        yield from ((each.file, each.offset) for each in (*uses, *hops) if each.file.scope != "tests")
+        yield from ((each.file, each.offset) for each in (*uses, *hops))
         yield from graph.queues.putters_for(code, *code.span(function.symbol))
-
-    def _likely_users(self, function: Place, files: list[FileEntry]) -> set[FileEntry]:
-        """Of the many files that call some `run`, those that name its type or a supertype."""
-        files = [each for each in files if each.scope != "tests"]
-        if len(files) > MAX_FILES_OF_CALLERS and function.symbol.owner:
-            types = self._evaluator.types
-            lineage = (each for owner in types.owner(function).places for each in types.ancestors(owner).types)
-            near = {function.file, *(file for each in lineage for file in self._table.using(each.symbol.name))}
-            files = [each for each in files if each in near]
-        return set(files[:MAX_FILES_OF_CALLERS])
 
 
 def _edge(code: Code, offset: int, via: str, label: str, is_certain: bool) -> Edge:

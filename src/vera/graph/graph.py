@@ -25,19 +25,19 @@ class Graph:
     def __init__(self, snapshot: Snapshot, deadline: Deadline) -> None:
         self.evaluator = Evaluator(snapshot, deadline, dialect_of)
         self.table = self.evaluator.table
-        self._callers = Callers(self.evaluator)
-        self.routes = Routes(self.evaluator, self._callers)
+        self.callers = Callers(self.evaluator)
+        self.routes = Routes(self.evaluator, self.callers)
         self.handlers = Handlers(self.evaluator, self.routes)
         self.requests = Requests(self.evaluator, self.routes)
-        self.hops = Hops(self.evaluator, self._callers)
-        self.queues = Queues(self.evaluator, self._callers)
-        self.pointers = Pointers(self.evaluator, self._callers)
+        self.hops = Hops(self.evaluator, self.callers)
+        self.queues = Queues(self.evaluator, self.callers)
+        self.pointers = Pointers(self.evaluator, self.callers)
 
     def env_reads(self) -> list[EnvRead]:
-        return self.table.remembered(EnvReads, EnvReads(self.evaluator, self._callers).all)
+        return self.table.remembered(EnvReads, EnvReads(self.evaluator, self.callers).all)
 
     def statements(self) -> list[tuple[FileEntry, Site]]:
-        return self.table.remembered(Statements, Statements(self.evaluator, self._callers).all)
+        return self.table.remembered(Statements, Statements(self.evaluator, self.callers).all)
 
     def inline_handler(self, file: FileEntry, offset: int) -> Place | None:
         """The function without a name, around an offset, that a route or a hop runs."""
@@ -82,10 +82,10 @@ class Graph:
                     request.file, line, request.offset, "call", request.is_certain, None, "http", request.route.title
                 )
 
-    def hops_to(self, handler: Place, uses: Sequence[Edge]) -> Iterator[Edge]:
+    def hops_to(self, handler: Place, uses: Sequence[Edge], scopes: Container[str] = SENDING_SCOPES) -> Iterator[Edge]:
         """The senders of what it receives. `uses` are its own, of which some may register it."""
         handed = [self.table.code(each.file).at(each.offset) for each in uses if each.kind == "use" and each.is_certain]
-        for key, file, offset in self.hops.senders_to(handler, handed):
+        for key, file, offset in self.hops.senders_to(handler, handed, scopes):
             yield Edge(
                 file, self.table.code(file).line(offset), offset, "call", True, handler, key.channel.via, key.title
             )

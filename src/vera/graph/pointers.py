@@ -42,7 +42,10 @@ class Pointers:
         seen.add(place or named.name)
         values = [source.value] if source and source.value else []
         if place and place.symbol.kind in VALUE_KINDS and not is_known_to_all(place.file.language):
-            values, is_stored = values + [each for use in self._callers.uses_of(place) for each in _stored(use)], True
+            values, is_stored = (
+                values + [each for use in self._callers.sure_uses_near(place) for each in _stored(use)],
+                True,
+            )
         if is_stored and source and source.parameter:
             values += self._arguments_for(source.parameter, named.name)
         for value in values:
@@ -65,7 +68,7 @@ class Pointers:
         if not (function := function_around(self._evaluator, parameter)):
             return []
         owners = self._evaluator.types.owner(function).places if is_constructor(function.symbol) else ()
-        calls = (call for each in (function, *owners) for call in self._callers.calls_of(each))
+        calls = (use.call for each in (function, *owners) for use in self._callers.sure_uses_near(each) if use.call)
         parameters = parameters_of(function_of(self._table, function))
         given = (pair for call in calls for pair in matched(parameters, call))
         return [value for taker, value in given if taker and taker.target.holds(name)]

@@ -9,10 +9,10 @@ from vera.search.corpus import Column
 from vera.trace.network import Link, Network
 
 WEIGHED_NODES = 40
-MAX_BETWEEN = 2  # steps that are taken only to join two others
+MAX_BETWEEN = 3  # steps that are taken only to join two others
 MIN_CHANCE = 0.03
 # What a step without a link to the others is worth, and what it is worth to join two parts
-APART_SHARE, JOINING_GAIN = 0.7, 0.1
+APART_SHARE, JOINING_GAIN = 0.4, 0.1
 
 
 def choose(

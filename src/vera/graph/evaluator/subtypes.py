@@ -12,7 +12,6 @@ class Subtypes:
     def __init__(self, evaluator: Evaluation) -> None:
         self._evaluator = evaluator
         self._table, self._types = evaluator.table, evaluator.types
-        self._implementers: dict[Place, list[Place]] = {}
 
     def overrides(self, method: Place) -> list[Place]:
         """The methods that a call of this one may run instead."""
@@ -36,9 +35,7 @@ class Subtypes:
 
     def implementers(self, interface: Place) -> list[Place]:
         """Where an interface need not be named, the types that have each of its methods, as their own or inherited."""
-        if interface not in self._implementers:
-            self._implementers[interface] = self._find_implementers(interface)
-        return self._implementers[interface]
+        return self._table.remembered((Subtypes, interface), lambda: self._find_implementers(interface))
 
     def _find_implementers(self, interface: Place) -> list[Place]:
         if not self._types.is_abstract(interface) or not (required := self._methods(interface)):

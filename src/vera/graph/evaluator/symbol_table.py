@@ -32,7 +32,9 @@ Arguments = TypeVarTuple("Arguments")
 class _Trace:
     """The index's answers to one query. Its results hold in every revision that gives the same answers."""
 
+    born_in: object  # a revision
     answers: dict[tuple[Any, ...], object] = field(default_factory=dict)
+    rests_on: "set[_Trace]" = field(default_factory=set)  # those of the results that it has used, and theirs
     held_in: tuple[object, int] = (None, 0)  # a revision, and how many answers there were then
 
 
@@ -53,8 +55,8 @@ class SymbolTable:
         self.deadline = deadline
         self._modules_of = modules_of
         self._memory = snapshot.facts.lasting(_Memory)
-        self._trace = _Trace()
-        self._sound_traces = {self._trace: True}
+        self._trace = _Trace(snapshot.cached(_revision))
+        self._checked_traces: dict[_Trace, bool] = {}
         self._partial_results: dict[Hashable, Any] = {}
         self._codes: dict[str, Code] = {}
         self._definitions: dict[tuple[str, str], tuple[Place, ...]] = {}
@@ -69,7 +71,7 @@ class SymbolTable:
     def ask(self, question: Callable[[Snapshot, *Arguments], T], *arguments: *Arguments) -> T:
         key = (question, *arguments)
         if key not in self._trace.answers:
-            self._trace.answers[key] = question(self.snapshot, *arguments)
+            self._trace.answers[key] = self.snapshot.cached(question, *arguments)
         return self._trace.answers[key]  # type: ignore[return-value]
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -94,15 +96,22 @@ class SymbolTable:
         return (known := self._memory.results.get(key)) is not None and self._is_sound(known[1])
 
     def _is_sound(self, trace: _Trace) -> bool:
-        if trace not in self._sound_traces:
-            answers = trace.answers.copy()
-            now = self.snapshot.cached(_revision), len(answers)
-            changed = (key for key, answer in answers.items() if key[0](self.snapshot, *key[1:]) != answer)
-            if is_sound := trace.held_in == now or next(self.deadline.checked(changed), None) is None:
-                trace.held_in = now
-                self._trace.answers = answers | self._trace.answers
-            self._sound_traces[trace] = is_sound
-        return self._sound_traces[trace]
+        if trace is self._trace or trace in self._trace.rests_on:
+            return True
+        traces = {trace, *trace.rests_on}
+        if is_sound := all(map(self._has_the_same_answers, traces)):
+            self._trace.rests_on |= traces
+        return is_sound
+
+    def _has_the_same_answers(self, trace: _Trace) -> bool:
+        if trace not in self._checked_traces:
+            answers, revision = trace.answers.copy(), self._trace.born_in
+            changed = (key for key, answer in answers.items() if self.snapshot.cached(*key) != answer)
+            is_known = trace.born_in is revision or trace.held_in == (revision, len(answers))
+            if is_same := is_known or next(self.deadline.checked(changed), None) is None:
+                trace.held_in = revision, len(answers)
+            self._checked_traces[trace] = is_same
+        return self._checked_traces[trace]
 
     def memoized(self, find: Callable[..., Resolution], *arguments: object) -> Resolution:
         """A lookup that leads back to itself, or nests too deep, is unknown."""

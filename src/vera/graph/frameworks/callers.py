@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vera.graph.edges import Edge
 from vera.graph.evaluator.constants import Constants, bindings_of
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
@@ -12,6 +13,7 @@ from vera.terms import split_identifier
 
 MAX_WRAPPER_DEPTH = 4
 MANY_NAMESAKES = 5
+MANY_FILES, MAX_FILES = 8, 20
 
 
 class Callers:
@@ -31,6 +33,27 @@ class Callers:
             kept = (each for each in edges if each.kind != "import" and (each.is_certain or is_distinct))
             self._uses[place] = [table.code(each.file).name_at(each.offset, name) for each in kept]
         return self._uses[place]
+
+    def near(self, place: Place) -> list[Edge]:
+        """The uses in a bounded number of source files. Of the many that spell some `run`, those that name its type."""
+
+        def find() -> list[Edge]:
+            table, types = self._evaluator.table, self._evaluator.types
+            search = Occurrences(self._evaluator, spelling(*place), [place])
+            files = [each for each in search.files() if each.scope == place.file.scope and not each.is_bundle]
+            if len(files) > MANY_FILES and place.symbol.owner:
+                lineage = (each for owner in types.owner(place).places for each in types.ancestors(owner).types)
+                naming = {file for each in lineage for file in table.using(each.symbol.name)}
+                is_distinct = len(table.named(place.symbol.name, place.file)) == 1 and place.symbol.kind != "field"
+                files = [each for each in files if is_distinct or each in naming or each == place.file]
+            found = search.everywhere(set(sorted(files, key=lambda file: file != place.file)[:MAX_FILES]))
+            return [each for each in table.deadline.gather(found) if each.kind != "import"]
+
+        return self._evaluator.table.remembered((Callers, place), find)
+
+    def sure_uses_near(self, place: Place) -> list[Expression]:
+        edges = (each for each in self.near(place) if each.is_certain or each.kind == "call" or each.file == place.file)
+        return [self._evaluator.table.code(each.file).at(each.offset) for each in edges]
 
     def calls_of(self, function: Place) -> list[Expression]:
         return [each.call for each in self.uses_of(function) if each.call]

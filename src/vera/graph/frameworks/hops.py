@@ -1,8 +1,7 @@
 """Who sends what a handler receives, and which handlers a call sends to: events, jobs and RPC."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from vera.files.roles import MINIFIED_LINE_BYTES
 from vera.graph.code import Code
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
@@ -11,13 +10,14 @@ from vera.graph.frameworks.callers import Callers
 from vera.graph.frameworks.channels import Channel, Key, Sender, channel_named, receiving, rows
 from vera.graph.frameworks.handlers import is_inline, place_of, run_by
 from vera.graph.frameworks.keys import End, keys_of
-from vera.graph.frameworks.procedures import dotted_names, procedure_of
+from vera.graph.frameworks.procedures import METHODS, dotted_names, procedure_of
 from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry
 from vera.syntax.expressions import CALL_KINDS, Expression
 from vera.syntax.languages import languages
 from vera.terms import split_identifier
 
 MAX_FILES_OF_A_KEY = 300
+_DESCRIBING = ("xml", "graphql", "html")
 
 
 class Hops:
@@ -26,12 +26,12 @@ class Hops:
         self._table = evaluator.table
         self._callers = callers
 
-    def senders_to(self, handler: Place, uses: list[Expression]) -> list[Sender]:
+    def senders_to(self, handler: Place, uses: list[Expression], scopes: Container[str]) -> list[Sender]:
         """`uses` are the handler's own, of which some may register it."""
         keys = self._keys_of_inline(handler) if is_inline(handler.symbol) else list(self._keys_of_definition(handler))
         keys = [*keys, *(key for use in uses for key in self._keys_of_value(use.whole))]
         wanted = {key.identity for key in keys}
-        files = dict.fromkeys(file for key in keys for file in self._files_near(key))
+        files = dict.fromkeys(file for key in keys for file in self._files_near(key, scopes))
         found = (each for file in self._table.deadline.in_time(files) for each in self.senders_in(file, 0, file.size))
         return [each for each in found if each.key.identity in wanted]
 
@@ -41,13 +41,15 @@ class Hops:
             (Sender, file, start, end), lambda: gather(self._senders(file, start, end), file.path)
         )
 
-    def receivers_of(self, key: Key) -> list[Place]:
+    def receivers_of(self, key: Key, sender: FileEntry) -> list[Place]:
+        scopes = frozenset({"source", sender.scope})
+
         def find() -> list[Place]:
-            files = (file for file in self._files_near(key) if self._may_receive(file, key.channel))
+            files = (file for file in self._files_near(key, scopes) if self._may_receive(file, key.channel))
             found = (each for file in self._table.deadline.in_time(files) for each in self._receivers_in(file))
             return list(dict.fromkeys(handler for handler, own in found if own.identity == key.identity))
 
-        return self._table.remembered(key, find)
+        return self._table.remembered((key, scopes), find)
 
     def _may_receive(self, file: FileEntry, channel: Channel) -> bool:
         """By its words, which need no parsing."""
@@ -111,7 +113,7 @@ class Hops:
         for row in rows("receive", "methods").get(symbol.name, ()) if symbol.owner else ():
             yield from keys_of(evaluator, row, End(None, place))
         yield from rpc.keys_of_method(evaluator, place) if symbol.kind == "method" else ()
-        if code.language.object_literals:
+        if code.language.object_literals and _may_stand_in_an_object(code):
             procedure, function = procedure_of(self._table, place), code.definition(symbol)
             names = dotted_names(self._table, self._callers, procedure) if procedure else []
             yield from (Key(channel_named("trpc"), name) for name in names)
@@ -145,17 +147,28 @@ class Hops:
     def _keys_of_inline(self, place: Place) -> list[Key]:
         return [key for handler, key in self._receivers_in(place.file) if handler == place]
 
-    def _files_near(self, key: Key) -> list[FileEntry]:
+    def _files_near(self, key: Key, scopes: Container[str]) -> list[FileEntry]:
         """Those that spell a key, or use a constant that holds it."""
         text = key.text.rpartition(".")[2] if key.channel.name == "trpc" else key.text
         found = list(self._table.mentioning(" ".join(split_identifier(text)) if key.channel.folds else text))
         if key.channel.via == "job" and "." in text:  # it may be a task's module and name
             found += [each.file for each in self._table.in_family(text.rpartition(".")[2], "python")]
-        found = list(filter(_may_have_ends, found))[:MAX_FILES_OF_A_KEY]
+        found = _with_ends(found, scopes)[:MAX_FILES_OF_A_KEY]
+        if not (key.home or key.channel.folds or key.channel.name == "trpc"):
+            found = [each for each in found if _spells(self._table.code(each), text)]
         for code in map(self._table.code, self._table.deadline.in_time(list(found))):
             for name in {each for at in code.occurrences(text.encode()) for each in _holders(code, at, key)}:
-                found += filter(_may_have_ends, self._table.using(name)[:MAX_FILES_OF_A_KEY])
+                found += _with_ends(self._table.using(name), scopes)[:MAX_FILES_OF_A_KEY]
         return list(dict.fromkeys(found))
+
+
+def _may_stand_in_an_object(code: Code) -> bool:
+    """Whether any of a file's functions may be a procedure, or be handed to a listening call."""
+    if _may_stand_in_an_object not in code.memory:
+        keys = (*rows("receive", "entries"), *rows("receive", "under"))
+        is_called = not code.names.calls.keys().isdisjoint([*METHODS, *rows("receive", "calls")])
+        code.memory[_may_stand_in_an_object] = is_called or any(each.encode() in code.source for each in keys)
+    return bool(code.memory[_may_stand_in_an_object])
 
 
 def _holders(code: Code, offset: int, key: Key) -> Iterator[str]:
@@ -168,6 +181,17 @@ def _holders(code: Code, offset: int, key: Key) -> Iterator[str]:
                 yield symbol.name
 
 
-def _may_have_ends(file: FileEntry) -> bool:
-    is_code = languages()[file.language].category == "code" or file.language in ("xml", "graphql", "html")
-    return is_code and file.scope in ("source", "tests") and file.size < MINIFIED_LINE_BYTES * (file.lines + 1)
+def _spells(code: Code, key: str) -> bool:
+    """At the end of a string or a symbol, or as the name of a definition. A key such as `update` is in most files."""
+    word, name = key.encode(errors="replace"), key.rpartition(".")[2]
+    ends = (
+        (code.source[at - 1 : at], code.source[at + len(word) : at + len(word) + 1]) for at in code.occurrences(word)
+    )
+    return any(before == b":" or after in b"'\"`" for before, after in ends) or any(
+        each.name == name for each in code.outline
+    )
+
+
+def _with_ends(files: list[FileEntry], scopes: Container[str]) -> list[FileEntry]:
+    code = (each for each in files if languages()[each.language].category == "code" or each.language in _DESCRIBING)
+    return [each for each in code if each.scope in scopes and not each.is_bundle]

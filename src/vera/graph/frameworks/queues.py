@@ -29,7 +29,7 @@ class Queues:
 
     def takers_of(self, queue: Place) -> Iterator[tuple[FileEntry, int]]:
         """Also in a function that it is handed to."""
-        for use in (each.whole for each in self._callers.uses_of(queue)):
+        for use in (each.whole for each in self._callers.sure_uses_near(queue)):
             code = self._table.code(use.file)
             if use.role == "argument" and use.parent and (taker := function_called(self._evaluator, use.parent)):
                 given = matched(parameters_of(function_of(self._table, taker)), use.parent)
@@ -46,7 +46,7 @@ class Queues:
     def putters_for(self, code: Code, start: int, end: int) -> Iterator[tuple[FileEntry, int]]:
         """Where something is put into the queues that a span takes from."""
         for queue in filter(None, map(self._holder, self._taken(code, start, end))):
-            for file in dict.fromkeys(each.file for each in self._callers.uses_of(queue)):
+            for file in dict.fromkeys(each.file for each in self._callers.sure_uses_near(queue)):
                 puts = self.puts_in(self._table.code(file), 0, file.size)
                 yield from ((file, offset) for offset, own in puts if own == queue)
 

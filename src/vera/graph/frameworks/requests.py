@@ -18,6 +18,9 @@ from vera.syntax.languages import languages
 MAX_URL_FUNCTION_LINES = 4
 MAX_URL_HELPERS = 3  # that build on each other in one file
 MAX_ROUTES_PER_REQUEST = 8
+_REST_OF_A_PATH = re.compile(rb"[^\s'\"`?#]*")
+_SPEAKS_OF_A_URL = re.compile(rb"(?i)ur[li]|path|route|endpoint|api|fetch|request|\b(?:get|post|put|patch|delete)\w*\(")
+MAX_URL_CONTEXT = 60  # bytes before a word
 SENDING_SCOPES = ("source", "tests")
 _API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
@@ -48,7 +51,7 @@ class Requests:
         spelling = [file for step in steps[-1:] for file in table.mentioning(step) if _may_send(file, scopes)]
         for file in table.deadline.in_time(spelling):
             code, step = table.code(file), steps[-1].encode()
-            spelt = [at for at in code.occurrences(step, ignore_case=True) if _is_a_step(code, at, step)]
+            spelt = [at for at in code.occurrences(step, ignore_case=True) if _is_a_step(code, at, step, route)]
             yield from _spans_around(code, spelt)
             spans = self._spans_using(code, [at for at in spelt if code.source.endswith(b"/", 0, at)], 0)
             yield from (each for each in spans if _may_send(each[0], scopes))
@@ -57,7 +60,10 @@ class Requests:
         """Of the definitions around some offsets. A constant or a short function may give a URL to any file."""
         for symbol in filter(None, set(map(code.symbol_at, offsets))) if depth < MAX_URL_HELPERS else ():
             is_short = symbol.end - symbol.line <= MAX_URL_FUNCTION_LINES and symbol.role != "test"
+            if symbol.kind not in VALUE_KINDS and self.between(code.file, *code.span(symbol)):
+                continue  # it sends the request itself
             users = self._table.using(symbol.name) if symbol.kind in VALUE_KINDS or is_short else [code.file]
+            users = [each for each in users if each == code.file or not self._table.in_file(symbol.name, each)]
             for user in map(self._table.code, filter(_may_send, users)):
                 yield from _spans_around(user, uses := list(user.uses(symbol.name)))
                 yield from self._spans_using(user, uses, depth + 1) if user is code else ()
@@ -133,14 +139,22 @@ def _says_enough(route: Route, path: str) -> bool:
     return is_telling(route) or (path.count("/") == 1 and HOLE not in path and REST not in shape_of(route.path).ranks)
 
 
-def _is_a_step(code: Code, offset: int, step: bytes) -> bool:
-    """Of a path, or a whole string that may become one. A word in a sentence is none."""
+def _is_a_step(code: Code, offset: int, step: bytes, route: Route) -> bool:
+    """Of a path that goes no further than a route's, or a whole string that may become one."""
+    rest = _REST_OF_A_PATH.match(code.source, offset)
+    room = route.path.lower().rpartition(step.decode().lower())[2].count("/")
+    if rest and rest[0].rstrip(b"/").count(b"/") > room and REST not in shape_of(route.path).ranks:
+        return False
+    is_a_word = rest is not None and b"/" not in code.source[offset - 1 : rest.end()]
+    if is_a_word and not _SPEAKS_OF_A_URL.search(code.source, max(0, offset - MAX_URL_CONTEXT), offset):
+        return False
     return code.is_inert(offset) and code.source[offset - 1] in b"/'\"`}" and code.is_whole(offset, step)
 
 
 def _may_send(file: FileEntry, scopes: Container[str] = SENDING_SCOPES) -> bool:
     language = languages()[file.language]
-    return (language.category == "code" or language.family == "javascript") and file.scope in scopes
+    is_code = language.category == "code" or language.family == "javascript"
+    return is_code and file.scope in scopes and not file.is_bundle
 
 
 def _spans_around(code: Code, offsets: Iterable[int]) -> Iterator[tuple[FileEntry, int, int]]:
