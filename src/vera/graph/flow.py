@@ -141,6 +141,8 @@ class Flow:
             if overridden:
                 is_sole = overriding.count((edge.offset, overridden)) == 1 and not has_body(self._table, overridden)
                 edge = edge._replace(is_certain=is_sole, label=f"implements {last_name(overridden.symbol.owner)}")
+            elif not edge.is_certain and (own := self._own_methods(edge, targets)):
+                targets, edge = own, edge._replace(is_certain=len(own) == 1)
             elif not edge.is_certain and edge.via == "call":
                 is_telling = len(split_identifier(name.removesuffix("Async"))) > 1 and len(places) <= MAX_NAMESAKES
                 targets = [each for each in targets if is_telling or self._callees.is_hinted_at(each, edge.file)]
@@ -151,6 +153,14 @@ class Flow:
             if edge.via == "call" and (call := self._table.code(edge.file).at(edge.offset).call) and call.kind == "tag":
                 edge = edge._replace(label="renders")
             yield from (Handover(each, edge) for each in targets)
+
+    def _own_methods(self, edge: Edge, guesses: list[Place]) -> list[Place]:
+        """What `this` has in a class without a name."""
+        code = self._table.code(edge.file)
+        receiver, caller = code.at(edge.offset).receiver, code.function_at(edge.offset)
+        if not receiver or receiver.text not in code.language.self_names or not caller or edge.via != "call":
+            return []
+        return [each for each in guesses if each.file == edge.file and each.symbol.owner == caller.owner]
 
     def _is_a_property(self, function: Place) -> bool:
         """Naming one runs it."""

@@ -1,23 +1,19 @@
 """`search_code` with `trace`: read the texts, explore the graph, and choose and prove the steps."""
 
-import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from vera.arguments import SearchArguments
 from vera.deadline import Deadline
 from vera.errors import some_of
 from vera.search.candidates import Candidates
-from vera.search.clutter import is_accessor
 from vera.search.confidence import lacking_words
 from vera.search.corpus import Column, Corpus
 from vera.search.query import is_plain_word, telling_terms
 from vera.search.reader import QueryReader
 from vera.store.view import View
-from vera.syntax.log_calls import is_log_call
 from vera.terms import split_identifier
 from vera.trace.anchors import named_by
 from vera.trace.chances import Evidence, chances
@@ -27,6 +23,7 @@ from vera.trace.paths import path_between, way_in
 from vera.trace.proof import steps_of
 from vera.trace.records import Trace
 from vera.trace.selection import choose, in_reading_order
+from vera.trace.side_branches import is_a_step
 from vera.trace.wording import Wording
 
 if TYPE_CHECKING:
@@ -67,7 +64,7 @@ class Tracer:
         for best in filter(None, self._wording.stages) if len(self._stages) > 1 else ():  # each stage has a step
             first = best[likely[best].argmax()]
             likely[first] = max(likely[first], STAGE_CHANCE)
-        order = in_reading_order(self.network, self._chosen(likely), likely, _earliness(evidence))
+        order = in_reading_order(self.network, self._chosen(evidence, likely), evidence, likely)
         if len(order) > self._limit:
             self._notices.append(f"The path has {len(order)} steps. Give that as limit to see them all.")
         lacking, share = lacking_words(self._query, self._corpus) if self._stages else ([], 0)
@@ -76,26 +73,17 @@ class Tracer:
         steps = steps_of(self.network, order[: self._limit], likely, self._candidates.importance)
         return Trace(list(steps), self._notices)
 
-    def _chosen(self, likely: Column) -> list[int]:
+    def _chosen(self, evidence: Evidence, likely: Column) -> list[int]:
         if self._is_a_path:
             return self._given
         network, apart = self.network, bool(self._stages)
-        chosen = choose(network, likely, self._given, self._limit, self._is_a_step, apart=apart)
-        chosen = chosen or choose(network, likely, [], self._limit, lambda _: True, apart=True)
+        chosen = choose(
+            network, evidence, likely, self._limit, partial(is_a_step, network, evidence, self._query), apart=apart
+        )
+        chosen = chosen or choose(network, evidence, likely, self._limit, lambda _: True, apart=True)
         for number in self._deadline.in_time(chosen):
             network.follow(number)
         return chosen
-
-    def _is_a_step(self, number: int) -> bool:
-        """Not a getter or a logger, nor code that nothing reaches where some entry is known."""
-        file, flow, place = self.network.nodes[number]
-        owner = place.symbol.owner.rpartition(".")[2]
-        logs = is_log_call(f"{owner}.{place.symbol.name}(".lstrip(".")) and not re.search(
-            r"(?i)\blog", self._query.text
-        )
-        if logs or is_accessor(file, place.symbol):
-            return False
-        return not (flow.is_unused(place) and self.network.has_a_live_rival(number))
 
     def _joined(self, named: dict[str, list[int]]) -> list[int]:
         """The named functions, with the paths between them, or with the way in if there is only one."""
@@ -123,9 +111,3 @@ class Tracer:
     def _place_of(self, number: int) -> str:
         file, _, place = self.network.nodes[number]
         return f"{file.view.shown_path(file.entry)}:{place.symbol.line}"
-
-
-def _earliness(evidence: Evidence) -> Column:
-    """How early in the question each node's words stand, from 1 to 0."""
-    weighted = evidence.held * evidence.importance
-    return np.asarray(weighted @ np.linspace(1, 0, len(evidence.importance)) / (weighted.sum(axis=1) + 1e-9))

@@ -79,13 +79,6 @@ class Network:
         callers = self.look_back(number)[:limit]
         return [each for each in callers if any(link.target == number for link in self.follow(each))]
 
-    def has_a_live_rival(self, number: int) -> bool:
-        """Whether an entry or a used function is as near. A library's own entries have no callers in it."""
-        targets = {link.target for link in self.follow(number)}
-        rivals = {link.source for link in self.links if link.target in targets} - {number}
-        is_live = any(not flow.is_unused(place) for _, flow, place in map(self.nodes.__getitem__, rivals - targets))
-        return is_live or any(flow.graph.table.marked("route") for flow in self.flows)
-
     def user_counts(self) -> list[float]:
         """For each node, how many files use its name for each that defines it."""
         names = [last_name(node.place.symbol.name).lower() for node in self.nodes[len(self._user_counts) :]]

@@ -6,59 +6,70 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from vera.search.corpus import Column
+from vera.trace.chances import Evidence
 from vera.trace.network import Link, Network
 
 WEIGHED_NODES = 40
 MAX_BETWEEN = 3  # steps that are taken only to join two others
 MIN_CHANCE = 0.03
-# What a step without a link to the others is worth, and what it is worth to join two parts
-APART_SHARE, JOINING_GAIN = 0.4, 0.1
+APART_SHARE = 0.5  # of its chance, for a step that starts another tree
+JOINING_GAIN = 0.1
+IN_NAME = 0.65  # how surely a name holds a term
+MAIN_SHARE = 0.4  # of the likeliest tree's chances, from which a tree is a part of the flow and not a mere guess
+NEW_WORDS_GAIN = 2.0  # for the share of the question that no step's name holds yet
 
 
 def choose(
-    network: Network, likely: Column, given: Sequence[int], limit: int, is_wanted: Callable[[int], bool], *, apart: bool
+    network: Network, evidence: Evidence, likely: Column, limit: int, is_wanted: Callable[[int], bool], *, apart: bool
 ) -> list[int]:
-    """Greedily, by the gain for each step. With `apart`, a step need not be linked to the `given` ones."""
+    """Greedily, by the gain for each step. With `apart`, a step need not be linked to the named ones."""
     best = np.argsort(-likely.round(6), kind="stable")[:WEIGHED_NODES].tolist()
-    chosen, floor = list(given), MIN_CHANCE * min(1, 2 * likely.max(initial=0.0))
-    wanted = [each for each in best if likely[each] >= floor]
+    chosen, floor = list(evidence.named), MIN_CHANCE * min(1, 2 * likely.max(initial=0.0))
+    refused, in_names = set[int](), evidence.held > IN_NAME
     while len(chosen) < limit:
-        parts, offers = _parts(network, chosen), list[tuple[float, list[int]]]()
-        for path, is_joining in _joined(network, chosen, set(wanted) - set(chosen), parts):
-            offers.append(((likely[path].sum() + JOINING_GAIN * is_joining) / len(path), path))
-        offers += [(APART_SHARE * likely[each], [each]) for each in wanted if apart and each not in chosen]
-        fitting = [each for each in offers if len(each[1]) <= limit - len(chosen)]
-        _, path = max(fitting, key=lambda offer: round(offer[0], 6), default=(0, []))
-        if not path:
+        wanted, parts = set(best) - refused - set(chosen), _parts(network, chosen)
+        new_words = (in_names & ~in_names[chosen].any(axis=0)) @ evidence.importance
+        worth = likely + NEW_WORDS_GAIN * new_words * np.sqrt(likely)
+        offers = [
+            (APART_SHARE * worth[each] if chosen else worth[each], [each]) for each in best if apart and each in wanted
+        ]
+        for path, is_joining, starts_a_tree in _joined(network, chosen, wanted, refused, parts):
+            gain = worth[path].sum() * (APART_SHARE if starts_a_tree else 1) + JOINING_GAIN * is_joining
+            offers += [(gain / len(path), path)] if len(path) <= limit - len(chosen) else []
+        gain, path = max(offers, key=lambda offer: round(offer[0], 6), default=(0, []))
+        if gain < floor:
             break
-        if path[-1] in wanted and not is_wanted(path[-1]):
-            wanted.remove(path[-1])
+        if unwanted := {each for each in path[-1:] if not is_wanted(each)}:
+            refused |= unwanted
         else:
             chosen += path
     return chosen
 
 
 def _joined(
-    network: Network, chosen: Sequence[int], wanted: set[int], parts: dict[int, int]
-) -> Iterator[tuple[list[int], bool]]:
-    """The short paths of new nodes that lead up or down from a chosen one: to a wanted node, or to another part."""
+    network: Network, chosen: Sequence[int], wanted: set[int], refused: set[int], parts: dict[int, int]
+) -> Iterator[tuple[list[int], bool, bool]]:
+    """The short paths of new nodes that lead up or down from a chosen one, to a wanted node or to another part.
+
+    Each with whether it reaches another part, and whether it is only a second way into a step.
+    """
     below: dict[int, list[int]] = defaultdict(list)
     above: dict[int, list[int]] = defaultdict(list)
     for source, target, *_ in network.links:
         below[source].append(target)
         above[target].append(source)
+    reached = {link.target for link in _links_among(network, chosen)}
     for neighbours in (below, above):
-        paths, seen = [(parts[each], [each]) for each in chosen], set(chosen)
+        paths, seen = [[each] for each in chosen], {*chosen, *refused}
         for _ in range(MAX_BETWEEN + 1):
-            longer = {new: (part, [*path, new]) for part, path in reversed(paths) for new in neighbours[path[-1]]}
-            paths = [each for new, each in longer.items() if new not in seen]
+            longer = {new: [*path, new] for path in reversed(paths) for new in neighbours[path[-1]] if new not in seen}
+            paths = list(longer.values())
             seen.update(longer)
-            for part, (_, *path) in paths:
-                is_joining = len(path) <= MAX_BETWEEN and any(
-                    parts.get(each, part) != part for each in neighbours[path[-1]]
-                )
+            for start, *path in paths:
+                others = (parts.get(each, parts[start]) != parts[start] for each in neighbours[path[-1]])
+                is_joining = len(path) <= MAX_BETWEEN and any(others)
                 if is_joining or path[-1] in wanted:
-                    yield path, is_joining
+                    yield path, is_joining, neighbours is above and start in reached and not is_joining
 
 
 def _parts(network: Network, chosen: Sequence[int]) -> dict[int, int]:
@@ -75,7 +86,7 @@ def _links_among(network: Network, chosen: Sequence[int]) -> list[Link]:
 
 
 def in_reading_order(
-    network: Network, chosen: Sequence[int], likely: Column, earliness: Column
+    network: Network, chosen: Sequence[int], evidence: Evidence, likely: Column
 ) -> list[tuple[int, Link | None]]:
     """Each with the link from its parent. The surest links from the likeliest steps make the trees."""
     parents: dict[int, Link] = {}
@@ -96,8 +107,13 @@ def in_reading_order(
 
     trees = [list(tree(each)) for each in chosen if each not in parents]
 
-    def place(steps: list[tuple[int, Link | None]]) -> float:
-        numbers = [number for number, _ in steps]
-        return -float(likely[numbers].sum() * (1 + earliness[numbers].mean()))
+    weighted = evidence.held * evidence.importance
+    lateness = weighted @ np.arange(weighted.shape[1]) / (weighted.sum(axis=1) + 1e-9)  # of its words in the question
+    masses = [float(likely[[number for number, _ in steps]].sum()) for steps in trees]
 
-    return [step for steps in sorted(trees, key=place) for step in steps]
+    def place(position: int) -> tuple[bool, float]:
+        numbers = [number for number, _ in trees[position]]
+        is_a_guess = masses[position] < MAIN_SHARE * max(masses)
+        return is_a_guess, -masses[position] if is_a_guess else np.average(lateness[numbers], weights=likely[numbers])
+
+    return [step for position in sorted(range(len(trees)), key=place) for step in trees[position]]

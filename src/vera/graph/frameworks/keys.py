@@ -64,6 +64,11 @@ def _at(evaluator: Evaluator, place: str | int, end: End) -> Iterator[str | Plac
         is_an_instance = evaluator.value(receiver).is_instance  # which shares no key with the others of its type
         found = _meant(constants, [receiver])
         yield from (each for each in found if not (is_an_instance and isinstance(each, Place) and _is_a_type(each)))
+    elif place == "class" and call and call.receiver:
+        yield call.receiver.text
+    elif place == "before" and call and call.role == "argument" and call.parent:
+        first = call.parent.arguments[0]
+        yield constants.known_text(constants.options([first]).get("channel", first))
     elif place == "path" and call and call.receiver:
         names = [each.name for each in call.receiver.chain]
         yield from (

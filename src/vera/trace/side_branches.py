@@ -1,0 +1,39 @@
+"""Functions that may match a question and are no step of its flow."""
+
+import re
+
+from vera.search.clutter import is_accessor
+from vera.search.paths import name_parts
+from vera.search.query import Query
+from vera.syntax.log_calls import is_log_call
+from vera.trace.chances import Evidence
+from vera.trace.network import Network
+
+MANY_USERS = 10  # files
+_ASKS_ABOUT_LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! (?:in|out)\b)")
+_ASKS_ABOUT_FAILURES = re.compile(r"(?i)\b(?:fail|error|exception|retr[yi]|roll(?:s|ed)? ?back|reject|invalid|wrong)")
+
+
+def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -> bool:
+    """Not a getter, a logger, an error's handler or everyone's helper, nor code that nothing reaches."""
+    file, flow, place = network.nodes[number]
+    name = f"{place.symbol.owner.rpartition('.')[2]}.{place.symbol.name}".lstrip(".")
+    if is_accessor(file, place.symbol) or (is_log_call(f"{name}(") and not _ASKS_ABOUT_LOGS.search(query.text)):
+        return False
+    ways_in = [link for link in network.links if link.target == number]
+    if ways_in and all(link.is_on_failure for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
+        return False
+    is_named = evidence.own["name_in_query"][number] > 0
+    # Users are counted by the word, which says little about a name such as `run`.
+    users = network.user_counts()[number] if len(name_parts(place.symbol.name)) > 1 else 0
+    if not is_named and max(len(ways_in), users) > MANY_USERS and not any(each.edge.label for each in ways_in):
+        return False
+    return not (flow.is_unused(place) and _has_a_live_rival(network, number))
+
+
+def _has_a_live_rival(network: Network, number: int) -> bool:
+    """A library's own entries have no callers in it. So there must be routes, or a used function that does the same."""
+    targets = {link.target for link in network.links_from.get(number, ())}
+    rivals = {link.source for link in network.links if link.target in targets} - targets - {number}
+    is_live = any(not flow.is_unused(place) for _, flow, place in map(network.nodes.__getitem__, rivals))
+    return is_live or any(flow.graph.routes.all() for flow in network.flows)
