@@ -37,7 +37,7 @@ class Vera:
         self.workspace = Workspace(settings, roots, watch=True)
 
     def search_code(self, query: str = "", **arguments: Any) -> Answer:
-        """Ranked regions for a question, a name or an error."""
+        """Ranked regions for a question, a name or an error. With `trace=True`, the steps of a flow."""
         return self._run("search_code", query=query, **arguments)
 
     def regex_search(self, pattern: str, **arguments: Any) -> Answer:

@@ -19,7 +19,8 @@ _GENERAL = (
 # Said only when the model has the tool.
 _ADVICE = {
     "search_code": "The search tools use an index that is always fresh. Search in the words that the code would use, "
-    "and read on only where the answer lacks something.",
+    "and read on only where the answer lacks something. For how something works, call search_code with trace, and "
+    "with the flow's stages as queries: its lines are the proof.",
     "edit_file": "For work of several steps, keep a task list in {scratch}/tasks.md, as lines of `- [ ] task` and "
     "`- [x] task`; the user sees it. Notes go in the same folder, and outlast a summary of the conversation.",
     "run_command": "Commands start in the workspace's root. Plain ones are approved most readily: avoid `cd`, "

@@ -65,7 +65,7 @@ class Callees:
             handlers = self._graph.hops.receivers_of(key, code.file)
             yield from (Callee(code.called.get(offset, key.text), edge, (each,)) for each in handlers[:MAX_GUESSES])
         for offset, queue in self._graph.queues.puts_in(code, start, end):
-            edge = _edge(code, offset, True)._replace(via="job", label=f"queue {queue.symbol.name}")
+            edge = _edge(code, offset, True)._replace(via="job", label=f"through {queue.symbol.qualified_name}")
             takers = (self._graph.function_at(*each) for each in self._graph.queues.takers_of(queue))
             others = (each for each in takers if each and _may_call(code.file, each.file))
             yield from (Callee(queue.symbol.name, edge, (each,)) for each in dict.fromkeys(others))

@@ -19,12 +19,13 @@ from vera.graph.frameworks.hooks import hooks_of
 from vera.graph.frameworks.records import Route
 from vera.graph.graph import Graph
 from vera.lookup.names import last_name
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
 from vera.store.view import View
 from vera.terms import split_identifier
 
 # A call whose receiver is unknown may be of so many definitions, if their name has several words.
 MAX_NAMESAKES = 3
+_PREPARES = re.compile(r"use\w*Mutation")
 _PROPERTY = re.compile(rb"@[\w.]*property\b|\bget\s+$")
 
 
@@ -62,10 +63,10 @@ class Flow:
         """The functions that may hand over to one. `after` says whether they do."""
 
         def find() -> list[Place]:
-            around = (self.graph.function_at(*each) for each in dict.fromkeys(self._uses(function)))
-            return list(
-                dict.fromkeys(each for each in self._table.deadline.gather(around) if each and each != function)
-            )
+            uses = self._table.deadline.gather(self._uses(function))
+            around = ((self.graph.function_at(file, offset), offset) for file, offset in uses)
+            found = (self._senders_inside(each, offset, function) or [each] for each, offset in around if each)
+            return list(dict.fromkeys(each for callers in found for each in callers if each != function))
 
         return self._table.remembered((Flow, function), find)
 
@@ -96,12 +97,10 @@ class Flow:
 
     def own_spans(self, function: Place) -> list[tuple[int, int]]:
         """Its code, without the functions that are defined in it."""
-        code, outer = self._table.code(function.file), function.symbol
-        start, end = code.body(outer)
-        spans = []
-        for inner in code.outline:
-            is_inside = outer.line < inner.line and inner.end <= outer.end and start <= code.line_start(inner.start)
-            if is_inside and inner.kind in CALLABLE_KINDS and inner.holds_lines:
+        code, spans = self._table.code(function.file), []
+        start, end = code.body(function.symbol)
+        for inner in self._inside(function):
+            if start <= code.line_start(inner.start):
                 spans.append((start, code.line_start(inner.start)))
                 start = code.line_start(inner.end + 1)
         return [(first, last) for first, last in (*spans, (start, end)) if first < last]
@@ -111,13 +110,30 @@ class Flow:
         for start, end in self.own_spans(function):
             callees = self._callees.between(code, start, end)
             links = [each for each in self._links(callees) if not self._only_registers(each)]
-            yield from (each for each in links if not self._is_a_helpers_request(each.edge, links))
+            links = [each for each in links if not self._is_a_helpers_request(each.edge, links)]
+            yield from (each for each in links if not self._senders_inside(function, each.edge.offset, each.target))
             yield from self._through_closure(code, function, [each for each in callees if each.places], start, end)
         for effect in self.effects(function) if code.language.family in ("ruby", "python") else ():
             for name, hook in hooks_of(self._evaluator, effect.model, effect.change) if effect.model else ():
                 yield Handover(hook, _edge(code, effect.offset, "callback", f"{effect.subject} {name}", False))
         for guard in filter(None, (each.function for each in self.entry(function).guards)):
             yield Handover(guard, _edge(code, code.line_start(function.symbol.line), "callback", "guard", True))
+
+    def _senders_inside(self, outer: Place, offset: int, target: Place) -> list[Place]:
+        """A hook such as `useMutation` sends nothing itself. The functions that call what it gives do."""
+        code = self._table.code(outer.file)
+        if not _PREPARES.fullmatch(code.called.get(offset, "")):
+            return []
+        inner = (Place(code.file, each) for each in self._inside(outer))
+        return [each for each in inner if any(link.target == target for link in self.after(each))]
+
+    def _inside(self, function: Place) -> Iterator[Symbol]:
+        """The functions that are defined in one, and have their own lines."""
+        outer = function.symbol
+        within = (
+            each for each in self._table.outline(function.file) if outer.line < each.line and each.end <= outer.end
+        )
+        return (each for each in within if each.kind in CALLABLE_KINDS and each.holds_lines)
 
     def _is_a_helpers_request(self, edge: Edge, links: list[Handover]) -> bool:
         """The flow then goes through that helper, which knows the route without this call's arguments."""

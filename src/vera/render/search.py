@@ -16,6 +16,7 @@ MAX_EVIDENCE_CHARS = 90
 MAX_NAMED_COPIES = 3
 MAX_LACKING_WORDS = 8
 MAX_QUOTED_CHARS = 60
+FLOW_ADVICE = "This reads like a flow: trace (`vera trace`) gives its whole path."
 
 
 def answer_with_search(found: Found, arguments: SearchArguments, if_empty: str) -> Answer:
@@ -27,7 +28,7 @@ def answer_with_search(found: Found, arguments: SearchArguments, if_empty: str) 
 
 
 def _text(short: Shortlist, arguments: SearchArguments, budget: int) -> str:
-    head = "\n".join(_miss(miss, arguments) for miss in short.misses)
+    head = "\n".join([*(_miss(miss, arguments) for miss in short.misses), *[FLOW_ADVICE] * short.reads_like_a_flow])
     bodies, listed = short.bodies, short.rows
     if arguments.compact:  # a signature takes little more room than a row
         bodies, listed = [*bodies, *listed], []

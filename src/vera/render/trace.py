@@ -1,7 +1,6 @@
 """A trace as text and as JSON. A diagram is drawn from the JSON, so that a server's answer serves for it too."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import Any
 
 from vera.errors import some_of
@@ -27,9 +26,10 @@ def heading_of(steps: Sequence[StepData], position: int) -> str:
     """How a further tree stands to those above it."""
     if not position or steps[position]["parent"] is not None:
         return ""
-    tree = takewhile(lambda step: step is steps[position] or step["parent"] is not None, steps[position:])
-    joined = [steps[each]["name"] for step in tree for each in step["also_to"] if each < position]
-    return f"Another way into {label(joined[0])}:" if joined else NO_LINK
+    end = next((each for each in range(position + 1, len(steps)) if steps[each]["parent"] is None), len(steps))
+    joined = [each for step in steps[position:end] for each in step["also_to"] if each < position]
+    joined += [each for step in steps[:position] for each in step["also_to"] if position <= each < end]
+    return f"Another way into {label(steps[joined[0]]['name'])}:" if joined else NO_LINK
 
 
 def hop_of(step: StepData) -> str:
@@ -45,8 +45,8 @@ def place_of(step: StepData) -> str:
 
 
 def entry_of(step: StepData) -> str:
-    """Its routes and guards, without the route that the link or its name already says."""
-    routes = [each for each in step["routes"] if each not in (step.get("label"), step["symbol_name"])]
+    """Its routes and guards, without routes where its link or its name says how it is reached."""
+    routes = [] if step["via"] in ("http", "rpc") else [each for each in step["routes"] if each != step["symbol_name"]]
     guards = [f"guard {', '.join(step['guards'])}"] if step["guards"] else []
     return label("; ".join([*routes, *guards]))
 

@@ -13,6 +13,7 @@ from vera.search.entries import Entry, entries_of, sifted
 from vera.search.hits import HitMaker
 from vera.search.query import Query
 from vera.search.ranking import Ranked
+from vera.search.vocabulary import ASKS_FOR_A_FLOW
 
 WEIGHED_HITS = 24  # of each query
 BODIES_OF_SEVERAL = 2  # for each of several queries
@@ -62,6 +63,7 @@ class Shortlist(NamedTuple):
     rows: Sequence[Item]
     misses: Sequence[Miss]
     left: Sequence[int]  # the positions of the hits that a next page would have
+    reads_like_a_flow: bool
 
 
 def shortlist(
@@ -90,7 +92,8 @@ def shortlist(
         left += [entry.position for entry in (*entries, *rest) if entry not in (*shown, *named)]
     with_bodies = _each_once(in_turns(bodies))
     others = [item for place, item in _each_once(in_turns(rows)).items() if place not in with_bodies]
-    return Shortlist(list(with_bodies.values()), others, misses, left)
+    is_a_flow = any(query.kind == "question" and ASKS_FOR_A_FLOW.search(query.text) for query in judged)
+    return Shortlist(list(with_bodies.values()), others, misses, left, is_a_flow)
 
 
 def _need(first: Ranked, arguments: SearchArguments) -> str:

@@ -35,6 +35,11 @@ VAGUE_TERMS = frozenset(terms(_VAGUE_WORDS))
 _FOR = r"(?:for|of|that|which|on|about|cover\w*|check\w*|verif\w*|exercis\w*|explain\w*|describ\w*|show\w*)"
 _OPENING = r"^(?:(?:find|show|list|where|which|what|is|are|there|me|the|an?|any|all|existing) ){0,4}"
 # "where the readme is rendered" asks what code does with a thing, whatever that thing is.
+ASKS_FOR_A_FLOW = re.compile(
+    r"(?i)\bwhat happens (?:from|after|between|when)\b|\bend[ -]to[ -]end\b|\bcall (?:chain|path)\b"
+    r"|\bflow (?:from|of)\b|\bfrom\b.{3,200}\b(?:until|through)\b|\bthrough to\b| (?:->|→) "
+    r"|^how (?:does|do|is|are)\b.{3,200}\b(?:ends? up|reach|lead to|turn(?:ed)? into|become|flow|from\b.*\bto)\b"
+)
 ASKS_FOR_CODE = re.compile(
     r"\b(?:is|are|gets?)\b(?: \S+){0,6}? (?!(?:test|document|explain|describ|mention|cover|configur|defin|list|pinn)ed)"
     r"(?:\w{3,}ed|read|written|built|shown|sent|found|drawn)\b"

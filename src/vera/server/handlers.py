@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 
 INSTRUCTIONS = (
     "Vera searches this repository's code; its index builds itself and is always fresh. "
-    "Use it before grep or opening files when asking where something is or how it works (search_code), "
+    "Use it before grep or opening files when asking where something is (search_code), "
+    "how it works (search_code with trace), "
     "who calls something or, after editing, what to fix and test (find_references), "
     "what defines or implements it (structural_search), or to orient yourself (get_overview). "
     "Search in the words that the code would use, and read on only where the answer lacks something. "

@@ -51,7 +51,7 @@ def _evidence(network: Network, wording: Wording, named: Sequence[int]) -> Evide
         "hop": [link.edge.via in HOPS for link in links],
         "callback": [link.edge.via == "callback" for link in links],
         "guard": [link.edge.label == "guard" for link in links],
-        "on_failure": [link.is_on_failure for link in links],
+        "aside": [link.is_aside for link in links],
         "uncertain": [not link.edge.is_certain for link in links],
         "same_file": [nodes[link.source].file is nodes[link.target].file for link in links],
         "fan_in": np.log(np.maximum(1, users[targets])),

@@ -1,9 +1,11 @@
 """`search_code` with `trace`: read the texts, explore the graph, and choose and prove the steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from vera.arguments import SearchArguments
 from vera.deadline import Deadline
@@ -19,7 +21,7 @@ from vera.trace.anchors import named_by
 from vera.trace.chances import Evidence, chances
 from vera.trace.exploration import explore
 from vera.trace.network import Network
-from vera.trace.paths import path_between, way_in
+from vera.trace.paths import below, path_between, ways_in
 from vera.trace.proof import steps_of
 from vera.trace.records import Trace
 from vera.trace.selection import choose, in_reading_order
@@ -29,8 +31,8 @@ from vera.trace.wording import Wording
 if TYPE_CHECKING:
     from vera.models.embedder import Embedder
 
-STAGE_CHANCE = 0.5
-MAX_LACKING_SHARE = 0.5
+STAGE_CHANCE, ACTING_CHANCE = 0.5, 0.2
+MAX_LACKING_SHARE, MAX_LACKING_WORDS = 0.5, 8
 
 
 class Tracer:
@@ -41,10 +43,13 @@ class Tracer:
         self._reader = QueryReader(self._corpus, arguments.intent, embedder, deadline)
         self._notices = self._reader.notices
         self.network = Network(self._corpus, deadline)
-        named = {text: named_by(text, self.network, deadline) for text in arguments.queries}
+        texts = (text if " " in text or "/" in text else self._reader.read(text).text for text in arguments.queries)
+        named = {text: named_by(text, self.network, deadline) for text in texts}
         self._given = self._joined({text: numbers for text, numbers in named.items() if numbers})
         self._stages = [text for text in named if not set(named[text]) & set(self._given)]
-        self._is_a_path = len(named) > 1 and not self._stages and not self._notices
+        self._is_a_path = len(named) > 1 and not self._stages
+        is_one_place = len(named) == 1 and not self._stages
+        self._ways_in = ways_in(self.network, self._given[0], deadline) if is_one_place else []
         said = (text if text in self._stages else self._words_of(numbers[0]) for text, numbers in named.items())
         self._query = self._reader.read(" ".join(" ".join(said).split()))
         near = self._reader.nearness([self._query.text]).get(self._query.text)
@@ -57,49 +62,64 @@ class Tracer:
         return explore(self.network, self._wording, self._given, self._deadline, is_needed=not self._is_a_path)
 
     def trace(self) -> Trace:
-        evidence = self.evidence()
-        if not self.network.nodes:
+        lacking, share = lacking_words(self._query, self._corpus) if self._stages else ([], 0)
+        if share > MAX_LACKING_SHARE:
+            self._notices.append(f"The code lacks the words: {some_of(lacking, MAX_LACKING_WORDS)}.")
+        if (share == 1 and not self._given) or not len((evidence := self.evidence()).held):
             return Trace([], self._notices)
         likely = chances(evidence)
         for best in filter(None, self._wording.stages) if len(self._stages) > 1 else ():  # each stage has a step
             first = best[likely[best].argmax()]
             likely[first] = max(likely[first], STAGE_CHANCE)
-        order = in_reading_order(self.network, self._chosen(evidence, likely), evidence, likely)
+        chosen = self._chosen(evidence, likely)
+        likely[self._ways_in] = np.linspace(1, 0.9, len(self._ways_in))  # so that the first is the main one
+        order = in_reading_order(self.network, chosen, evidence, likely)
         if len(order) > self._limit:
             self._notices.append(f"The path has {len(order)} steps. Give that as limit to see them all.")
-        lacking, share = lacking_words(self._query, self._corpus) if self._stages else ([], 0)
-        if share > MAX_LACKING_SHARE:
-            self._notices.append(f"The code lacks the words: {some_of(lacking, 8)}. This may not be the flow you mean.")
         steps = steps_of(self.network, order[: self._limit], likely, self._candidates.importance)
         return Trace(list(steps), self._notices)
 
     def _chosen(self, evidence: Evidence, likely: Column) -> list[int]:
+        network, is_wanted = self.network, partial(is_a_step, self.network, evidence, self._query)
         if self._is_a_path:
             return self._given
-        network, apart = self.network, bool(self._stages)
-        chosen = choose(
-            network, evidence, likely, self._limit, partial(is_a_step, network, evidence, self._query), apart=apart
-        )
-        chosen = chosen or choose(network, evidence, likely, self._limit, lambda _: True, apart=True)
+        if self._stages:
+            chosen = choose(network, evidence, likely, self._limit, is_wanted)
+            chosen = chosen or choose(network, evidence, likely, self._limit, lambda _: True)
+        else:
+            chosen = self._around(self._given[0], evidence, likely, is_wanted)
         for number in self._deadline.in_time(chosen):
             network.follow(number)
         return chosen
 
+    def _around(self, number: int, evidence: Evidence, likely: Column, is_wanted: Callable[[int], bool]) -> list[int]:
+        """How one function is reached, and what it does. What has an effect outside matters most."""
+        network, worth = self.network, np.zeros(len(likely))
+        for each in (each for each in below(network, number) if each < len(likely)):
+            _, flow, place = network.nodes[each]
+            acts = each in network.links_from and any(effect.verb != "reads" for effect in flow.effects(place))
+            worth[each] = likely[each] + ACTING_CHANCE * acts
+        above = self._ways_in[: (self._limit - 1) // 2]
+        worth[above] = 0
+        return [*choose(network, evidence, worth, self._limit - len(above), is_wanted, only_below=True), *above]
+
     def _joined(self, named: dict[str, list[int]]) -> list[int]:
-        """The named functions, with the paths between them, or with the way in if there is only one."""
+        """The named functions, with the paths between them."""
         if len(named) == 1:
             ((text, (first, *others)),) = named.items()
             if others:
                 places = some_of([self._place_of(each) for each in others], 3)
                 self._notices.append(f"{text} is also at {places}. Give one as path:line to trace that.")
-            return way_in(self.network, first, self._deadline)[-max(1, self._limit // 2) :]
+            return [first]
         given: list[int] = []
         for (start, starts), (end, ends) in pairwise(named.items()):
             starts = [each for each in starts if each in given] or starts
             path = path_between(self.network, starts, ends, self._deadline)
             path = path or path_between(self.network, ends, starts, self._deadline)
             if not path and not (is_plain_word(start) and is_plain_word(end)):
-                self._notices.append(f"The graph has no path between {start} and {end}. Each is traced alone.")
+                self._notices.append(
+                    f"The graph has no path between {start} and {end}. Trace each alone to see where it leads."
+                )
                 path = [starts[0], ends[0]]
             given += [each for each in path if each not in given]
         return given

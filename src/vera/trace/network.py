@@ -8,7 +8,7 @@ from vera.graph.evaluator.resolution import Place
 from vera.graph.flow import Flow
 from vera.lookup.names import last_name
 from vera.search.corpus import Corpus, File
-from vera.trace.failures import failure_lines
+from vera.trace.asides import asides
 
 HOPS = ("http", "event", "job", "rpc")
 
@@ -23,7 +23,7 @@ class Link(NamedTuple):
     source: int
     target: int
     edge: Edge
-    is_on_failure: bool
+    is_aside: bool  # it stands in a log call, or where an error is handled
 
 
 class Network:
@@ -60,9 +60,9 @@ class Network:
         if number not in self.links_from:
             file, flow, place = self.nodes[number]
             found = ((self.add(file.repository, target), edge) for target, edge in flow.after(place))
-            failing = failure_lines(place.symbol, file.lines)
+            aside = asides(place.symbol, file.lines)
             self.links_from[number] = [
-                Link(number, target, edge, edge.line in failing) for target, edge in found if target is not None
+                Link(number, target, edge, edge.line in aside) for target, edge in found if target is not None
             ]
             self.links += self.links_from[number]
         return self.links_from[number]

@@ -8,7 +8,7 @@ from vera.trace.network import Network
 
 MAX_VISITED = 400
 MAX_CALLERS_TRIED = 6
-MAX_STEPS_ABOVE = 6
+MAX_STEPS_ABOVE, MAX_OTHER_CALLERS = 4, 2
 UNCERTAIN_COST = 3
 
 
@@ -29,24 +29,28 @@ def path_between(network: Network, starts: Collection[int], ends: Collection[int
     return path
 
 
-def way_in(network: Network, number: int, deadline: Deadline) -> list[int]:
-    """The functions from an entry down to one. A caller that is an entry itself goes first, then one that is used."""
+def ways_in(network: Network, number: int, deadline: Deadline) -> list[int]:
+    """One way from an entry down to a function, nearest first, and then a few of its other callers."""
     path = [number]
     while len(path) <= MAX_STEPS_ABOVE and not deadline.stops_work():
-        callers = [each for each in network.linked_callers(path[0], MAX_CALLERS_TRIED) if each not in path]
-        if not callers:
+        if not (callers := [each for each in _callers(network, path[-1]) if each not in path]):
             break
-        is_past_a_request = any(link.edge.via == "http" for link in network.links_from[path[0]] if link.target in path)
-        path.insert(0, min(callers, key=lambda each: _doubt(network, each, path[0])))
-        if is_past_a_request:  # what is above that only builds the page
-            break
-    return path
+        path.append(callers[0])
+    return list(dict.fromkeys([*path, *_callers(network, number)[: 1 + MAX_OTHER_CALLERS]]))[1:]
+
+
+def _callers(network: Network, number: int) -> list[int]:
+    """The used and the certain first, then entries. What draws a component does not run its handlers."""
+    callers = network.linked_callers(number, MAX_CALLERS_TRIED)
+    doubts = {each: _doubt(network, each, number) for each in callers}
+    return sorted((each for each in callers if not doubts[each][0]), key=doubts.__getitem__)
 
 
 def _doubt(network: Network, caller: int, target: int) -> tuple[bool, ...]:
     edge = next(link.edge for link in network.links_from[caller] if link.target == target)
     _, flow, place = network.nodes[caller]
-    return flow.is_unused(place), not edge.is_certain, not flow.entry(place).routes, edge.via == "callback"
+    only_draws = edge.label == "renders" or (edge.via == "callback" and place.file.language in ("tsx", "jsx"))
+    return only_draws, flow.is_unused(place), not edge.is_certain, not flow.entry(place).routes, edge.via == "callback"
 
 
 def _cheapest(network: Network, starts: Collection[int], ends: Collection[int]) -> list[int]:
@@ -59,3 +63,11 @@ def _cheapest(network: Network, starts: Collection[int], ends: Collection[int]) 
             heapq.heappush(queue, (cost + (1 if link.edge.is_certain else UNCERTAIN_COST), [*path, link.target]))
         seen.add(path[-1])
     return []
+
+
+def below(network: Network, number: int) -> set[int]:
+    """All that a function leads to, as far as the network has been followed."""
+    found = [number]
+    for each in found:
+        found += [link.target for link in network.links_from.get(each, ()) if link.target not in found]
+    return set(found)

@@ -20,20 +20,25 @@ NEW_WORDS_GAIN = 2.0  # for the share of the question that no step's name holds 
 
 
 def choose(
-    network: Network, evidence: Evidence, likely: Column, limit: int, is_wanted: Callable[[int], bool], *, apart: bool
+    network: Network,
+    evidence: Evidence,
+    likely: Column,
+    limit: int,
+    is_wanted: Callable[[int], bool],
+    *,
+    only_below: bool = False,
 ) -> list[int]:
-    """Greedily, by the gain for each step. With `apart`, a step need not be linked to the named ones."""
+    """Greedily, by the gain for each step. With `only_below`, the named ones must lead to each."""
     best = np.argsort(-likely.round(6), kind="stable")[:WEIGHED_NODES].tolist()
     chosen, floor = list(evidence.named), MIN_CHANCE * min(1, 2 * likely.max(initial=0.0))
     refused, in_names = set[int](), evidence.held > IN_NAME
     while len(chosen) < limit:
-        wanted, parts = set(best) - refused - set(chosen), _parts(network, chosen)
+        wanted = set(best) - refused - set(chosen)
         new_words = (in_names & ~in_names[chosen].any(axis=0)) @ evidence.importance
         worth = likely + NEW_WORDS_GAIN * new_words * np.sqrt(likely)
-        offers = [
-            (APART_SHARE * worth[each] if chosen else worth[each], [each]) for each in best if apart and each in wanted
-        ]
-        for path, is_joining, starts_a_tree in _joined(network, chosen, wanted, refused, parts):
+        apart = [] if only_below else [each for each in best if each in wanted]
+        offers = [(worth[each] * (APART_SHARE if chosen else 1), [each]) for each in apart]
+        for path, is_joining, starts_a_tree in _joined(network, chosen, wanted, refused, only_below):
             gain = worth[path].sum() * (APART_SHARE if starts_a_tree else 1) + JOINING_GAIN * is_joining
             offers += [(gain / len(path), path)] if len(path) <= limit - len(chosen) else []
         gain, path = max(offers, key=lambda offer: round(offer[0], 6), default=(0, []))
@@ -47,7 +52,7 @@ def choose(
 
 
 def _joined(
-    network: Network, chosen: Sequence[int], wanted: set[int], refused: set[int], parts: dict[int, int]
+    network: Network, chosen: Sequence[int], wanted: set[int], refused: set[int], only_below: bool
 ) -> Iterator[tuple[list[int], bool, bool]]:
     """The short paths of new nodes that lead up or down from a chosen one, to a wanted node or to another part.
 
@@ -58,8 +63,8 @@ def _joined(
     for source, target, *_ in network.links:
         below[source].append(target)
         above[target].append(source)
-    reached = {link.target for link in _links_among(network, chosen)}
-    for neighbours in (below, above):
+    parts, reached = _parts(network, chosen), {link.target for link in _links_among(network, chosen)}
+    for neighbours in (below,) if only_below else (below, above):
         paths, seen = [[each] for each in chosen], {*chosen, *refused}
         for _ in range(MAX_BETWEEN + 1):
             longer = {new: [*path, new] for path in reversed(paths) for new in neighbours[path[-1]] if new not in seen}
@@ -113,7 +118,9 @@ def in_reading_order(
 
     def place(position: int) -> tuple[bool, float]:
         numbers = [number for number, _ in trees[position]]
-        is_a_guess = masses[position] < MAIN_SHARE * max(masses)
-        return is_a_guess, -masses[position] if is_a_guess else np.average(lateness[numbers], weights=likely[numbers])
+        is_a_guess = masses[position] < (max(masses) if evidence.named else MAIN_SHARE * max(masses))
+        return is_a_guess, -masses[position] if is_a_guess else float(lateness[numbers] @ likely[numbers]) / masses[
+            position
+        ]
 
     return [step for position in sorted(range(len(trees)), key=place) for step in trees[position]]

@@ -21,7 +21,7 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
     if is_accessor(file, place.symbol) or (is_log_call(f"{name}(") and not _ASKS_ABOUT_LOGS.search(query.text)):
         return False
     ways_in = [link for link in network.links if link.target == number]
-    if ways_in and all(link.is_on_failure for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
+    if ways_in and all(link.is_aside for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
         return False
     is_named = evidence.own["name_in_query"][number] > 0
     # Users are counted by the word, which says little about a name such as `run`.

@@ -28,8 +28,10 @@ if TYPE_CHECKING:
 
 _ANSWER_SECONDS, _MAX_HITS = 60, 1000
 _SAMPLE_CHARS = 100  # of a line, since answers cut long ones
-_BLOCK_OR_LINE = re.compile(r"^(`{3,})(.+)\n((?s:.*?))^\1$|^.+$", re.MULTILINE)
+# A trace's step is a line with the rows below it.
+_BLOCK_OR_LINE = re.compile(r"^(`{3,})(.+)\n((?s:.*?))^\1$|^(.+)((?:\n *[|=] .*)*)$", re.MULTILINE)
 _LINES_OF_A_FILE = re.compile(r": \d+(?:, \d+)*$")
+_PROOF = re.compile(r"^ *\| (\d+): .*[^…\n]$", re.MULTILINE)
 _ROW = re.compile(r"^ *(\d+)(?:-(\d+))?(?:[ :-]|$)", re.MULTILINE)
 
 
@@ -76,7 +78,7 @@ def _without_denied(text: str, paths: Paths) -> str:
     """Drops each block that comes from a denied file, and each other line that names one."""
 
     def kept(part: re.Match[str]) -> str:
-        heading = part[2] or part[0]
+        heading = part[2] or part[4]
         names = [re.split(r":\d", heading)[0], *re.findall(r"[^\s:,()`]+", heading)]
         is_denied = any(os.path.lexists(paths.root / name) and paths.is_denied(paths.root / name) for name in names)
         return "[Left out: a rule denies this path.]" if is_denied else part[0]
@@ -87,7 +89,7 @@ def _without_denied(text: str, paths: Paths) -> str:
 def _seen(text: str, root: Path) -> Iterator[Seen]:
     """Judged by the text and not the hits, since the budget leaves out hits and the middle of long ones."""
     for part in _BLOCK_OR_LINE.finditer(text):
-        heading, body = part[2] or part[0], part[3] or ""
+        heading, body = part[2] or part[4], part[3] or ""
         places = find_places(_LINES_OF_A_FILE.sub(lambda row: row[0].replace(" ", ""), heading), root)
         if body and not places:  # a list, in which each row starts with its line numbers
             rows = [(int(start), int(end or start)) for start, end in _ROW.findall(body)]
@@ -97,6 +99,7 @@ def _seen(text: str, root: Path) -> Iterator[Seen]:
             source = read_source(root, path).decode().split("\n") if body else []
             numbered = enumerate(source[start - 1 : end], start)
             lines = as_spans(number for number, line in numbered if line.strip()[:_SAMPLE_CHARS] in body)
+            lines = lines or as_spans(int(number) for number in _PROOF.findall(part[5] or ""))
             yield from _with_digest(Seen(path=path, digest="", lines=lines, places=[(start, end)]), root)
 
 

@@ -59,7 +59,7 @@ class Effects:
     def _all(self, code: Code, start: int, end: int) -> Iterator[Effect]:
         for first, last in code.inert_between(start, end):
             if opening := _OPENS_A_STATEMENT.match(code.source, first, last):
-                yield from _of_statement(_string_at(code, opening.end(), last), first)
+                yield from _of_statement(_string_at(code, opening.end(), last), opening.end())
         for offset, name in self._table.deadline.checked(code.calls_between(start, end)):
             may_run_sql = re.search(rules().database_calls, name)
             if (may_run_sql or _rows_named(name)) and (call := code.at(offset).call):
@@ -114,6 +114,8 @@ class Effects:
                 return f"{sent.method} {url}".strip() if sent and re.search("(?i)/|ur[li]|endpoint", url) else ""
             case "key":
                 return next((each.key.text for each in self._senders_at(call)), "")
+            case "unknown":
+                return "the database"
             case "call":
                 return call.path
         return None

@@ -10,6 +10,7 @@ from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
 from vera.graph.frameworks.handlers import is_inline
 from vera.graph.frameworks.hooks import class_macros
+from vera.graph.frameworks.procedures import procedure_of
 from vera.graph.frameworks.records import Route
 from vera.graph.frameworks.rows import rules
 from vera.records import CALLABLE_KINDS
@@ -34,6 +35,8 @@ def guards_of(evaluator: Evaluator, handler: Place, route: Route) -> list[Guard]
     owners = evaluator.types.owner(handler).places if handler.symbol.owner else ()
     lineage = [each for owner in owners[:1] for each in reversed(evaluator.types.ancestors(owner).types)]
     own = [] if is_inline(handler.symbol) else list(_in_heading(evaluator, handler))
+    if procedure := procedure_of(evaluator.table, handler) if handler.file == route.file else None:
+        own += [each for each in procedure.chain[:1] if each.kind == "name"]  # tRPC's base, such as `adminProcedure`
     outer = [*_around_route(evaluator, route), *(name for each in lineage for name in _in_heading(evaluator, each))]
     if opening := [each for each in (*outer, *own) if each.name in _OPENS]:
         return [Guard(opening[0].name, None)]
@@ -104,10 +107,9 @@ def _of_router(evaluator: Evaluator, router: Expression | None, depth: int = 0) 
 def _names_in(whole: Expression, besides: str = "", router: Expression | None = None) -> Iterator[Expression]:
     """Not those that only hold what is meant, as `authController` in `authController.login` does."""
     for each in (whole, *(whole.walk(skipping=_INSIDE) if whole.kind != "function" else ())):
-        is_a_procedure = each.name.endswith("Procedure")  # tRPC's, which the rest is chained to
         is_given = each.role not in ("key", "receiver") and each is not router
         is_in_a_schema = (call := each.enclosing("call")) is not None and call.name in ("input", "output", "meta")
-        if (each.kind == "name" and each.name != besides and (is_a_procedure or (is_given and not is_in_a_schema))) or (
+        if (each.kind == "name" and each.name != besides and is_given and not is_in_a_schema) or (
             each.kind == "string" and (call := each.enclosing("call")) and call.name == "middleware"
         ):
             yield each

@@ -1,14 +1,16 @@
-"""The lines of a function that run only when something has gone wrong. They are seldom part of its flow."""
+"""The lines of a function that only log, or run only when something has gone wrong. They are seldom its flow."""
 
 import re
 
 from vera.records import Symbol
+from vera.syntax.log_calls import is_log_call
 
 _HANDLES = re.compile(rb"(?:} ?)?(?:(?:catch|except|rescue)\b|(?:else )?if (?:.*; )?\w*[eE]rr(?:or)? != nil)")
 _FAILS = re.compile(rb"(?:raise|throw|panic|abort|fail)\b|return\b.*(?:Errorf|errors\.New|Err)\(")
+_MAY_LOG = re.compile(rb"(?i)log|console|trac|!")
 
 
-def failure_lines(symbol: Symbol, lines: list[bytes]) -> set[int]:
+def asides(symbol: Symbol, lines: list[bytes]) -> set[int]:
     """By indentation, which is enough to weigh them by."""
     found, depth = set[int](), None
     for number, line in enumerate(lines[symbol.line : symbol.end], symbol.line + 1):
@@ -16,8 +18,9 @@ def failure_lines(symbol: Symbol, lines: list[bytes]) -> set[int]:
         indent = len(line) - len(text)
         if depth is not None and (indent > depth or text in (b"", b"{")):
             found.add(number)
-            continue
-        depth = indent if _HANDLES.match(text) or _FAILS.match(text) else None
-        if _FAILS.match(text):
+        elif _FAILS.match(text) or (_MAY_LOG.search(text) and is_log_call(text.decode())):
             found.add(number)
+            depth = indent
+        else:
+            depth = indent if _HANDLES.match(text) else None
     return found
