@@ -53,10 +53,11 @@ def main() -> None:
 
 
 def _corpora() -> list[Corpus]:
-    """Each flow in an agent's words, and then each in a user's. A query's kind is its file and its wording."""
+    """Each flow in three wordings, of which stages have a line each. A query's kind is its file and its wording."""
+    stages = {row["query"]: row["stages"] for row in rows_of(OWN_LABELS / "stages.jsonl")}
     asked = (
-        {**row, "query": row[key], "style": f"{suite}, {words}"}
-        for key, words in WORDINGS.items()
+        {**row, "query": "\n".join(stages[row["query"]]) if key == "stages" else row[key], "style": f"{suite}, {words}"}
+        for key, words in {**WORDINGS, "stages": "stages"}.items()
         for suite in (*FITTED_SUITES, "other_flows")
         for row in rows_of(OWN_LABELS / f"{suite}.jsonl")
         if row["style"] == "trace"
@@ -68,7 +69,7 @@ def _measures(vera: Vera, query: Query) -> dict[str, float]:
     seconds = {}
     for name in ("search", "first", "again"):
         started = time.perf_counter()
-        answer = vera.search_code(query.text, trace=name != "search")
+        answer = vera.search_code(queries=query.text.split("\n"), trace=name != "search")
         text, seconds[name] = answer.text, time.perf_counter() - started
     steps = [Hit(each.file_path, each.line_start, each.line_end) for each in answer.hits]
     found = fmean(any(shows_function(step, [label]) for step in steps) for label in query.labels)

@@ -27,7 +27,7 @@ class Example(NamedTuple):
 
 
 def example_of(vera: Vera, query: Query) -> Example:
-    arguments, call = SearchArguments(query=query.text, trace=True), Call()
+    arguments, call = SearchArguments(queries=query.text.split("\n"), trace=True), Call()
     call.access = vera.workspace.roots.access
     with vera.workspace.repositories([""], call) as repositories:
         repositories.start_loading_model()

@@ -122,7 +122,7 @@ def _print(answer: Answer, format: str | None, *, is_a_trace: bool) -> None:
         from vera.render.trace import as_mermaid
 
         if not is_a_trace:
-            raise VeraError("There is nothing to draw.", answer.text)
+            raise VeraError("There is nothing to draw.", " ".join(answer.text.split()))
         click.echo(as_mermaid(answer.data["steps"]))
     elif is_coloured:
         from vera.cli.terminal import print_highlighted, print_tree

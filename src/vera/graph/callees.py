@@ -61,7 +61,7 @@ class Callees:
             edge = _edge(code, request.offset, request.is_certain)._replace(via="http", label=request.route.title)
             yield Callee(request.callee, edge, tuple(members[:1]))
         for key, _, offset in self._graph.hops.senders_in(code.file, start, end):
-            edge = _edge(code, offset, True)._replace(via=key.channel.via, label=key.title)
+            edge = _edge(code, offset, key.is_telling)._replace(via=key.channel.via, label=key.title)
             handlers = self._graph.hops.receivers_of(key, code.file)
             yield from (Callee(code.called.get(offset, key.text), edge, (each,)) for each in handlers[:MAX_GUESSES])
         for offset, queue in self._graph.queues.puts_in(code, start, end):

@@ -12,10 +12,11 @@ from vera.graph.edges import Edge
 from vera.graph.evaluator.definitions import definition
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import has_body, is_constructor
+from vera.graph.frameworks.declarations import VERBS
 from vera.graph.frameworks.effects import Effect, Effects
 from vera.graph.frameworks.guards import Guard, guards_of
 from vera.graph.frameworks.handlers import is_inline
-from vera.graph.frameworks.hooks import hooks_of
+from vera.graph.frameworks.hooks import hooks_of, models_hooked_by
 from vera.graph.frameworks.records import Route
 from vera.graph.graph import Graph
 from vera.lookup.names import last_name
@@ -74,6 +75,8 @@ class Flow:
         def find() -> Entry:
             routes = self.graph.handlers.routes_served_by(function)
             routes = [each for each in routes if each.file.scope != "tests"] or routes
+            if VERBS.fullmatch(verb := function.symbol.name.upper()):  # a class's member for one method
+                routes = [each._replace(method=verb) if each.method == "ANY" else each for each in routes]
             return Entry(routes, guards_of(self._evaluator, function, routes[0]) if routes else [])
 
         return self._table.remembered((Entry, function), find)
@@ -111,6 +114,7 @@ class Flow:
             callees = self._callees.between(code, start, end)
             links = [each for each in self._links(callees) if not self._only_registers(each)]
             links = [each for each in links if not self._is_a_helpers_request(each.edge, links)]
+            links = [each._replace(edge=self._as_hop(each, links, function)) for each in links]
             yield from (each for each in links if not self._senders_inside(function, each.edge.offset, each.target))
             yield from self._through_closure(code, function, [each for each in callees if each.places], start, end)
         for effect in self.effects(function) if code.language.family in ("ruby", "python") else ():
@@ -118,6 +122,18 @@ class Flow:
                 yield Handover(hook, _edge(code, effect.offset, "callback", f"{effect.subject} {name}", False))
         for guard in filter(None, (each.function for each in self.entry(function).guards)):
             yield Handover(guard, _edge(code, code.line_start(function.symbol.line), "callback", "guard", True))
+
+    def _as_hop(self, link: Handover, links: list[Handover], function: Place) -> Edge:
+        """A function that is handed to a queue is a job, and a URL that several services answer is in doubt."""
+        target, edge = link
+        if edge.via == "callback" and any(
+            each[:2] == ("queues", target.symbol.name) for each in self.effects(function)
+        ):
+            return edge._replace(via="job", label=f"job {target.symbol.name}")
+        has_rivals = any(
+            other.edge == edge and other.target.file != target.file for other in links if edge.via == "http"
+        )
+        return edge._replace(is_certain=edge.is_certain and not has_rivals)
 
     def _senders_inside(self, outer: Place, offset: int, target: Place) -> list[Place]:
         """A hook such as `useMutation` sends nothing itself. The functions that call what it gives do."""
@@ -146,8 +162,16 @@ class Flow:
         target, edge = handover
         if edge.via != "callback" or edge.label:
             return False
+        code = self._table.code(edge.file)
         is_routed = any(each.file == edge.file for each in self.entry(target).routes)
-        return is_routed or self.graph.hops.is_registered(self._table.code(edge.file).at(edge.offset).whole)
+        marks = code.marks("route") if self.graph.handlers.has_routes(edge.file) else ()
+        is_routed |= any(
+            each.start <= edge.offset < start
+            for each in marks
+            for start, _ in each.parts.get("handler", ())
+            if each.kind == "route" and code.function_at(start) == code.function_at(each.start)
+        )
+        return is_routed or self.graph.hops.is_registered(code.at(edge.offset).whole)
 
     def _links(self, callees: list[Callee]) -> Iterator[Handover]:
         """A call of an interface's method goes straight to what implements it."""
@@ -218,6 +242,8 @@ class Flow:
             *graph.calls_through_fields(uses),
         )
         yield from ((each.file, each.offset) for each in (*uses, *hops))
+        for model in models_hooked_by(self._evaluator, function):
+            yield from ((each.file, each.offset) for each in graph.callers.near(model))
         yield from graph.queues.putters_for(code, *code.span(function.symbol))
 
 

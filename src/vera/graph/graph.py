@@ -41,7 +41,7 @@ class Graph:
 
     def inline_handler(self, file: FileEntry, offset: int) -> Place | None:
         """The function without a name, around an offset, that a route or a hop runs."""
-        return self.hops.inline_at(file, offset) or self.handlers.inline_at(file, offset)
+        return self.handlers.inline_at(file, offset) or self.hops.inline_at(file, offset)
 
     def function_at(self, file: FileEntry, offset: int) -> Place | None:
         """The innermost one, which may be a handler without a name."""
@@ -87,7 +87,14 @@ class Graph:
         handed = [self.table.code(each.file).at(each.offset) for each in uses if each.kind == "use" and each.is_certain]
         for key, file, offset in self.hops.senders_to(handler, handed, scopes):
             yield Edge(
-                file, self.table.code(file).line(offset), offset, "call", True, handler, key.channel.via, key.title
+                file,
+                self.table.code(file).line(offset),
+                offset,
+                "call",
+                key.is_telling,
+                handler,
+                key.channel.via,
+                key.title,
             )
 
     def calls_through_fields(self, uses: Sequence[Edge]) -> Iterator[Edge]:

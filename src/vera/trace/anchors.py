@@ -12,6 +12,7 @@ from vera.trace.network import Network
 
 MAX_MEANINGS = 20
 MAX_NAME_LENGTH = 400
+_PLACE = re.compile(r"[^:\n]+\.\w+:\d+(?:-\d+)?")
 
 
 def named_by(text: str, network: Network, deadline: Deadline) -> list[int]:
@@ -21,10 +22,15 @@ def named_by(text: str, network: Network, deadline: Deadline) -> list[int]:
         return []
     method, url = url_in(text)
     is_a_url = bool(method and "/" in url) or url.startswith(("/", "http://", "https://"))
-    found = [] if " " in text or method else _functions(text, network, deadline)
-    found = found or (_handlers(method, url, network) if is_a_url else [])
-    if is_a_url and not found:
-        raise VeraError(f"No route serves {text!r}.", "List the routes with structural_search, or say it in words.")
+    is_a_line = bool(_PLACE.fullmatch(text))
+    found = _functions(text, network, deadline) if is_a_line or " " not in text else []
+    if not found and is_a_line and not is_a_url:
+        raise VeraError(
+            f"No indexed function holds {text!r}.", "Give a line inside a function, or the function's name."
+        )
+    if not found and is_a_url and not (found := _handlers(method, url, network)):
+        remedy = "Check it against the list of routes, or say it in words."
+        raise VeraError(f"No function of this repository serves {text!r}.", remedy)
     numbers = (network.add(repository, place, is_named=True) for repository, place in found[:MAX_MEANINGS])
     return list(dict.fromkeys(each for each in numbers if each is not None))
 

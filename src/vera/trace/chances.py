@@ -18,6 +18,7 @@ from vera.search.corpus import Column
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MAX_LINKS_APART = 5
 MIN_CHANCE, MAX_CHANCE = 1e-4, 0.95
+STAGE_SHARPNESS = 8.0
 FADING = 0.9  # of a word's worth, with each link between
 
 Signals = Mapping[str, Column]
@@ -33,6 +34,7 @@ class Evidence(NamedTuple):
     targets: Numbers
     held: Column  # by node and term: how surely it is about that term
     importance: Column  # by term
+    of_stages: Column  # by node and stage: how much of that it holds
     named: list[int]  # the nodes that the user named
 
 
@@ -70,11 +72,14 @@ def step_signals(evidence: Evidence) -> Signals:
     before, after = (_words_along(evidence.held, strength, *ends) for ends in ((sources, targets), (targets, sources)))
     coverage = np.maximum.reduce([evidence.held, before, after]) @ evidence.importance
     on_a_path = np.log(own + above + below)
+    for_stages = on_a_path[:, None] + STAGE_SHARPNESS * evidence.of_stages
     return {
         "own": _log_odds(own),
         "huge": evidence.own["huge"],
         "on_a_path": on_a_path,
         "all_paths": np.full(len(own), np.logaddexp.reduce(on_a_path)),  # the more rivals, the less for each
+        "stands_for_a_stage": np.exp(for_stages - np.logaddexp.reduce(for_stages, axis=0)).max(axis=1, initial=0.0)
+        ** 0.5,
         "path_coverage": coverage / max(coverage.max(initial=0.0), MIN_CHANCE),
         "in_order": (after - before) @ (evidence.importance * np.linspace(-1, 1, len(evidence.importance))),
     }

@@ -12,7 +12,6 @@ from vera.trace.wording import Wording
 
 # In each round, how many more functions are asked what they hand over to, and how many who hands over to them
 ROUNDS = ((12, 4), (12, 4), (10, 3), (8, 2), (6, 0))
-FOLLOWED_OF_A_STAGE = 1
 CALLERS_FOLLOWED = 2
 LIKELY_NODES = 10  # what one of these hands over to needs no other caller
 
@@ -20,7 +19,7 @@ LIKELY_NODES = 10  # what one of these hands over to needs no other caller
 def explore(
     network: Network, wording: Wording, named: Sequence[int], deadline: Deadline, *, is_needed: bool
 ) -> Evidence:
-    for number in deadline.in_time([*named, *(each for best in wording.stages for each in best[:FOLLOWED_OF_A_STAGE])]):
+    for number in deadline.in_time([*named, *wording.leads]):
         network.follow(number)
     asked: list[int] = []
     for forward, backward in deadline.in_time(ROUNDS if is_needed and network.nodes else ()):
@@ -58,4 +57,4 @@ def _evidence(network: Network, wording: Wording, named: Sequence[int]) -> Evide
         "fan_out": np.log(np.bincount(sources, minlength=len(nodes))[sources]),
     }
     signals = {name: np.asarray(column, float) for name, column in of_links.items()}
-    return Evidence(own, signals, sources, targets, wording.held, wording.importance, list(named))
+    return Evidence(own, signals, sources, targets, wording.held, wording.importance, wording.of_stages(), list(named))

@@ -24,7 +24,7 @@ from vera.trace.network import Network
 from vera.trace.paths import below, path_between, ways_in
 from vera.trace.proof import steps_of
 from vera.trace.records import Trace
-from vera.trace.selection import choose, in_reading_order
+from vera.trace.selection import MIN_CHANCE, choose, in_reading_order
 from vera.trace.side_branches import is_a_step
 from vera.trace.wording import Wording
 
@@ -98,8 +98,8 @@ class Tracer:
         for each in (each for each in below(network, number) if each < len(likely)):
             _, flow, place = network.nodes[each]
             acts = each in network.links_from and any(effect.verb != "reads" for effect in flow.effects(place))
-            worth[each] = likely[each] + ACTING_CHANCE * acts
-        above = self._ways_in[: (self._limit - 1) // 2]
+            worth[each] = max(likely[each], MIN_CHANCE) + ACTING_CHANCE * acts
+        above = self._ways_in[: self._limit // 2]
         worth[above] = 0
         return [*choose(network, evidence, worth, self._limit - len(above), is_wanted, only_below=True), *above]
 

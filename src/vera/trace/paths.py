@@ -49,7 +49,8 @@ def _callers(network: Network, number: int) -> list[int]:
 def _doubt(network: Network, caller: int, target: int) -> tuple[bool, ...]:
     edge = next(link.edge for link in network.links_from[caller] if link.target == target)
     _, flow, place = network.nodes[caller]
-    only_draws = edge.label == "renders" or (edge.via == "callback" and place.file.language in ("tsx", "jsx"))
+    is_its_own = place.file == network.nodes[target].place.file and place.file.language in ("tsx", "jsx")
+    only_draws = edge.label == "renders" or (edge.via == "callback" and is_its_own)
     return only_draws, flow.is_unused(place), not edge.is_certain, not flow.entry(place).routes, edge.via == "callback"
 
 

@@ -18,7 +18,8 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
     """Not a getter, a logger, an error's handler or everyone's helper, nor code that nothing reaches."""
     file, flow, place = network.nodes[number]
     name = f"{place.symbol.owner.rpartition('.')[2]}.{place.symbol.name}".lstrip(".")
-    if is_accessor(file, place.symbol) or (is_log_call(f"{name}(") and not _ASKS_ABOUT_LOGS.search(query.text)):
+    logs = is_log_call(f"{name}(") or file.facts.stem in ("log", "logger", "logging")
+    if is_accessor(file, place.symbol) or (logs and not _ASKS_ABOUT_LOGS.search(query.text)):
         return False
     ways_in = [link for link in network.links if link.target == number]
     if ways_in and all(link.is_aside for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
@@ -32,8 +33,8 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
 
 
 def _has_a_live_rival(network: Network, number: int) -> bool:
-    """A library's own entries have no callers in it. So there must be routes, or a used function that does the same."""
-    targets = {link.target for link in network.links_from.get(number, ())}
+    """A library's own entries have no callers in it. So this must lead nowhere, or routes or a used twin exist."""
+    targets = {link.target for link in network.follow(number)}
     rivals = {link.source for link in network.links if link.target in targets} - targets - {number}
     is_live = any(not flow.is_unused(place) for _, flow, place in map(network.nodes.__getitem__, rivals))
-    return is_live or any(flow.graph.routes.all() for flow in network.flows)
+    return is_live or not targets or any(flow.graph.routes.all() for flow in network.flows)

@@ -19,11 +19,11 @@ from vera.store.protocols import Near, Terms
 from vera.syntax.languages import languages
 from vera.trace.network import Network, Node
 
-BY_NAME, BY_STAGE = 25, 8  # how many functions each proposes
+BY_NAME, BY_STAGE, BY_STAGES_NAME = 20, 8, 4  # how many functions each proposes
 SEEN_FOR_EACH_TAKEN = 4
 STAGE_TERMS, OTHER_STAGES_WEIGHT = 4, 0.2
 MAX_STAGES = 8
-MAX_TERMS = 20  # each is one bit of a score, which has 24
+MAX_TERMS = 24  # each is one bit of a score, which has 24
 LONG_LINES, HUGE_LINES = 100, 150
 # How surely a function is about a term that stands in its owner's or its file's name, in a folder's, or in its body
 IN_OWNER, IN_FOLDER, IN_BODY = 0.8, 0.6, 0.4
@@ -37,6 +37,8 @@ class Wording:
         self._terms = list(candidates.query.title)[:MAX_TERMS]
         self.importance = np.array([candidates.importance[term] for term in self._terms])
         self.stages: list[list[int]] = []  # the best nodes of each
+        self.leads: list[int] = []  # those to follow first
+        self._stage_terms = np.zeros((len(self._terms), 0))
         self._columns: dict[str, Column] = {}
         self._in_body = np.zeros((0, len(self._terms)))
         self.held = np.zeros((0, len(self._terms)))  # by node and term
@@ -56,6 +58,10 @@ class Wording:
         for stage in (stages if len(stages) > 1 else runs)[:MAX_STAGES]:
             weights = {term: title[term] * (1 if term in stage else OTHER_STAGES_WEIGHT) for term in title}
             self.stages.append(self._best(Terms("body", weights), BY_STAGE))
+            named = self._best(Terms("name", {term: title[term] for term in title if term in stage}), BY_STAGES_NAME)
+            self.leads += [*self.stages[-1][:1], *named[:1]]
+            shares = self.importance * [term in stage for term in terms]
+            self._stage_terms = np.column_stack([self._stage_terms, shares / max(shares.sum(), 1e-9)])
 
     def signals(self) -> dict[str, Column]:
         """Of every node so far. Only the new ones are scored."""
@@ -73,8 +79,13 @@ class Wording:
             "related_text": columns["related_text"] / max(1.0, columns["text"].max(initial=0.0)),
             "vector": np.nan_to_num((cosines - known.mean()) / max(known.std(), 0.05)) if len(known) else by_stage * 0,
             "best_of_stage": by_stage,
+            "stage_in_name": self.of_stages().max(axis=1, initial=0.0) * columns["name_in_query"],
             "rare_words": (self._in_body / np.sqrt(1 + self._in_body.sum(axis=0))).sum(axis=1),
         }
+
+    def of_stages(self) -> Column:
+        """By node and stage: how much of the stage it holds."""
+        return np.asarray(self.held @ self._stage_terms)
 
     def _is_wanted(self, file: chunks.File) -> bool:
         return file.facts.role == "source" or file.view.filter.is_narrowed
@@ -137,10 +148,9 @@ class Wording:
         self.held = np.vstack([self.held, np.maximum(in_name, elsewhere)])
 
     def _holding(self, names: Iterable[tuple[str, ...]]) -> Column:
-        matches = (self._candidates.matcher.match(parts)[1] for parts in names)
-        return np.array([[sure.get(term, 0.0) for term in self._terms] for sure in matches]).reshape(
-            -1, len(self._terms)
-        )
+        matches = [self._candidates.matcher.match(parts)[1] for parts in names]
+        rows = [[sure.get(term, 0.0) for term in self._terms] for sure in matches]
+        return np.array(rows).reshape(len(rows), len(self._terms))
 
 
 def _chunks_of(node: Node) -> Iterator[chunks.Place]:

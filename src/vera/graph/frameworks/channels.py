@@ -14,6 +14,7 @@ class Channel(NamedTuple):
     name: str
     via: str
     folds: bool = False
+    common: tuple[str, ...] = ()
 
 
 class Row(NamedTuple):
@@ -23,6 +24,7 @@ class Row(NamedTuple):
     entries: Sequence[str] = ()
     under: Sequence[str] = ()
     methods: Sequence[str] = ()
+    on: str = ""
 
 
 class Key(NamedTuple):
@@ -35,6 +37,10 @@ class Key(NamedTuple):
     @property
     def identity(self) -> tuple[Channel, str, str]:
         return self.channel, folded(self.text) if self.channel.folds else self.text, self.home
+
+    @property
+    def is_telling(self) -> bool:
+        return self.text not in self.channel.common
 
     @property
     def title(self) -> str:
@@ -71,4 +77,7 @@ def channel_named(name: str) -> Channel:
 def _table() -> dict[str, tuple[Channel, dict[str, Any]]]:
     listed = tomllib.loads(Path(__file__).with_name("hops.toml").read_text(encoding="utf-8"))["channels"]
     named = {row.get("name", str(number)): row for number, row in enumerate(listed)}
-    return {name: (Channel(name, row["via"], row.get("folds", False)), row) for name, row in named.items()}
+    return {
+        name: (Channel(name, row["via"], row.get("folds", False), tuple(row.get("common", ()))), row)
+        for name, row in named.items()
+    }

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
+from vera.graph.evaluator.definitions import definition
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import has_body
@@ -22,8 +23,10 @@ from vera.syntax.expressions import Expression
 from vera.syntax.spelling import spelled
 
 MAX_SUBJECT_LENGTH = 60
+MAX_STEPS_TO_A_MODEL = 6
+_REPOSITORY = re.compile(r"(?:I(?=[A-Z])|_)?(\w+?)_?(?i:repository|repo|dao)")
 _OPENS_A_STATEMENT = re.compile(
-    rb"""(?i)(?:[fr@$]{0,2}["'`]+|<<[~-]?\w+\S*)?[\s(]*(?=select|insert|update|delete|with|merge)"""
+    rb"""(?i)(?:[fr@$#]{0,3}["'`]+|<<[~-]?\w+\S*)?[\s(]*(?=select|insert|update|delete|with|merge)"""
 )
 
 
@@ -94,7 +97,16 @@ class Effects:
         first = next(iter(call.positional), None)
         match place:
             case "model" if call.receiver:
-                return next(filter(self._is_a_model, self._types_along(call.receiver)), None)
+                models = filter(self._is_a_model, self._types_along(call.receiver))
+                return next(models, None) or self._defined_model(call.receiver)
+            case "chained":
+                links = (each for each in (call.receiver.chain if call.receiver else ()) if each.kind == "call")
+                given = next((each.positional[0] for each in links if each.positional), None)
+                return (
+                    (self._constants.known_text(given) or next(iter(self._types_along(given)), None)) if given else None
+                )
+            case "repository" if call.receiver:
+                return self._table_of_repository(call.receiver)
             case "model" if call.language.implicit_self:
                 own = self._evaluator.types.enclosing_type(self._table.code(call.file), call.start)
                 return next(filter(self._is_a_model, own.places), None)
@@ -105,9 +117,11 @@ class Effects:
             case "table":
                 return on["table"]
             case "word" if first:
-                given = self._constants.followed(call.positional[call.name.endswith("Context") - len(call.positional)])
-                word = (self._constants.items(given) or [given])[0]
-                return self._constants.known_text(word) or word.name
+                return self._constants.known_text(first) or first.name
+            case "program" if first:
+                given = call.positional[:2][-1] if call.name.endswith("Context") else first
+                program = (self._constants.items(given) or [given])[0]
+                return self._constants.known_text(program) or program.text
             case "url" if call.arguments:
                 sent = next(sent_by(self._constants, call), None)
                 url = sent.constants.text(sent.url).replace("{?", "{") if sent else ""
@@ -138,6 +152,30 @@ class Effects:
                 break
         return []
 
+    def _table_of_repository(self, receiver: Expression) -> str:
+        """By `Repository<User>`, `UserRepository` or `userRepo`."""
+        named = definition(self._evaluator, receiver)
+        stated = named.source.annotation if named and named.source else None
+        if stated and stated.arguments:
+            return stated.arguments[0].name
+        names = (stated.name if stated else "", receiver.name)
+        return next((found[1] for found in map(_REPOSITORY.fullmatch, names) if found), "")
+
+    def _defined_model(self, receiver: Expression) -> str:
+        """One that a call makes, as Mongoose's and Sequelize's are. The receiver may be a row that came from it."""
+        made = receiver
+        for _ in range(MAX_STEPS_TO_A_MODEL):
+            if made.name in ("model", "define") and made.kind == "call" and made.positional:
+                return self._constants.known_text(made.positional[0])
+            imports = self._evaluator.scopes.bindings(made.file).get(made.text, ()) if made.kind == "name" else ()
+            if made.text[:1].isupper() and any(
+                "model" in each.module.lower() for each in imports if made.language.object_literals
+            ):
+                return made.text
+            inner = made.callee if made.kind == "new" else made.receiver if made.kind == "call" else None
+            made = inner or self._constants.value_of(made) or made
+        return ""
+
     def _is_a_model(self, place: Place) -> bool:
         types = self._evaluator.types
         marks = (each.name for each in self._table.code(place.file).decorators(place.symbol))
@@ -149,8 +187,9 @@ def _string_at(code: Code, start: int, end: int) -> str:
     string = code.at(start)
     while string.parent and string.parent.kind in ("string", "operation"):
         string = string.parent
-    if string.kind not in ("string", "text", "operation"):
-        return ""  # a comment
+    is_a_statement = not string.role and string.language.family == "python"  # a doc string
+    if string.kind not in ("string", "text", "operation") or is_a_statement:
+        return ""
     return code.source[start : min(max(end, string.end), start + MAX_STATEMENT_LENGTH)].decode(errors="replace")
 
 

@@ -59,16 +59,16 @@ class Handlers:
     def _may_serve(self, place: Place) -> bool:
         """Most symbols are spared the cost of working out every route: no file with routes could name them."""
         file, symbol = place
-        if self._has_routes(file) or _is_routed_by_path(file) or self._is_named_by_convention(place):
+        if self.has_routes(file) or _is_routed_by_path(file) or self._is_named_by_convention(place):
             return True
         name, owner = last_name(symbol.name), last_name(symbol.owner)
         # A class or a module that is handed over whole is asked only for some members.
         is_asked_for = not self._table.is_member(place) or name in _dispatch_names(VERBS.pattern.split("|"))
         handed = {name, *((owner, *self._table.modules(file).names_of(file)) if is_asked_for else ())} - {""}
         files = (each for word in {*handed, owner} - {""} for each in self._table.mentioning(word))
-        return any(_may_name(self._table.code(each), handed, owner) for each in files if self._has_routes(each))
+        return any(_may_name(self._table.code(each), handed, owner) for each in files if self.has_routes(each))
 
-    def _has_routes(self, file: FileEntry) -> bool:
+    def has_routes(self, file: FileEntry) -> bool:
         return file in self._marked and any(
             each.kind in ROUTE_CAPTURES for each in self._table.code(file).marks("route")
         )
@@ -87,7 +87,7 @@ class Handlers:
 
     def inline_at(self, file: FileEntry, offset: int) -> Place | None:
         """The handler without a name that holds an offset."""
-        if not self._has_routes(file) and not _is_routed_by_path(file):
+        if not self.has_routes(file) and not _is_routed_by_path(file):
             return None
         spans = [
             (span[2] - span[1], each)

@@ -24,6 +24,16 @@ def hooks_of(evaluator: Evaluator, model: Place, change: Sequence[str]) -> Itera
     return ((name, place) for name, changes, place in hooks if not set(changes).isdisjoint(change))
 
 
+def models_hooked_by(evaluator: Evaluator, function: Place) -> list[Place]:
+    """Those that run a function when they are written."""
+    code, symbol = evaluator.table.code(function.file), function.symbol
+    senders = (each.entries.get("sender") for each in code.decorators(symbol) if each.name == "receiver")
+    models = [model for each in senders for model in evaluator.value(each).places]
+    if code.language.family == "ruby":
+        models += evaluator.types.enclosing_type(code, code.line_start(symbol.line)).places
+    return [each for each in models if any(hook == function for _, hook in hooks_of(evaluator, each, _CHANGES[None]))]
+
+
 def class_macros(evaluator: Evaluator, owner: Place, names: re.Pattern[str]) -> Iterator[Expression]:
     """The calls that stand directly in a class or in its ancestors, the ancestors' first."""
     for file, symbol in reversed(evaluator.types.ancestors(owner).types):

@@ -1,6 +1,7 @@
 """The keys of a sender or a receiver: a constant's text, a definition, or a type."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -30,6 +31,8 @@ class End(NamedTuple):
 
 def keys_of(evaluator: Evaluator, row: Row, end: End, *, is_sent: bool = False) -> list[Key]:
     """A type that is sent also reaches those who listen for its supertypes."""
+    if row.on and not re.search(row.on, _receiver_and_type(evaluator, end.call)):
+        return []
     for place in row.key:
         found = list(_at(evaluator, place, end))[:MAX_KEYS]
         places = [each for each in found if isinstance(each, Place)]
@@ -40,6 +43,14 @@ def keys_of(evaluator: Evaluator, row: Row, end: End, *, is_sent: bool = False) 
         if keys:
             return keys
     return []
+
+
+def _receiver_and_type(evaluator: Evaluator, call: Expression | None) -> str:
+    """As they are written."""
+    receiver = call.receiver if call else None
+    named = definition(evaluator, receiver)
+    stated = named.source.annotation if named and named.source else None
+    return " ".join(each.text for each in (receiver, stated) if each)
 
 
 def _at(evaluator: Evaluator, place: str | int, end: End) -> Iterator[str | Place]:

@@ -74,14 +74,14 @@ class Requests:
             offset = (call.head or call).start
             for sent in sent_by(self._constants, call):
                 routes, is_certain = (
-                    ([], False) if (file, code.line(offset)) in self._route_lines else self._reached(sent)
+                    ([], False) if (file, code.line(offset)) in self._route_lines else self._reached(sent, file)
                 )
                 for route in routes[:MAX_ROUTES_PER_REQUEST]:
                     yield Request(file, offset, call.name, sent.method, route, is_certain)
                 if routes:
                     break
 
-    def _reached(self, sent: Sent) -> tuple[list[Route], bool]:
+    def _reached(self, sent: Sent, sender: FileEntry) -> tuple[list[Route], bool]:
         """The routes, and whether that is certain."""
         if named := self._named(sent):
             return named, len({(each.file, each.line) for each in named}) == 1
@@ -89,7 +89,8 @@ class Requests:
         if sent.base and "://" not in url:
             url = f"{sent.base.rstrip('/')}/{url.lstrip('/')}"
         host, path = split_url(url)
-        is_own = re.fullmatch(rules().own_hosts, host.replace(HOLE, "x"))
+        own_hosts = "|".join([rules().own_hosts, *[rules().hosts_of_tests] * (sender.scope == "tests")])
+        is_own = re.fullmatch(own_hosts, host.replace(HOLE, "x"))
         if not is_own or " " in path or "/" not in url or not path.strip(HOLE):
             return [], False
         has_base = sent.base is None or path.startswith(HOLE) or not url.startswith(("/", "http"))
@@ -98,6 +99,8 @@ class Requests:
         paths = dict.fromkeys([path, re.sub(f"(?<=[^/]){HOLE}+$", "", path), re.sub(r"\.\w{2,4}$", "", path)])
         for each in paths:
             if found := [route for route in self._matcher.exactly(sent.method, each) if _says_enough(route, each)]:
+                # A service is often reached by its folder's name.
+                found = [route for route in found if host.partition(":")[0] in route.file.path.split("/")] or found
                 is_one = len({(route.file, route.line) if not sent.method else route.path for route in found}) == 1
                 return found, is_one and is_wholly_known(found[0], each)
         for each in paths:

@@ -84,6 +84,7 @@ class Rules(NamedTuple):
     route_finders: Sequence[str]
     base_options: Sequence[str]
     own_hosts: str
+    hosts_of_tests: str
     verb_spellings: Mapping[str, str]
     serves_any_language: Sequence[str]
     not_clients: str

@@ -31,7 +31,7 @@ _UNMISTAKABLE = re.compile(
 )
 _TABLE = re.compile(
     r"""\b(?:(?P<write>(?:INSERT|REPLACE|MERGE)\s+(?:\w+\s+){0,2}?INTO|(?<!DO\s)(?<!FOR\s)(?<!KEY\s)UPDATE|DELETE\s+FROM)
-      | (?<!DISTINCT\s)FROM|JOIN)\s+["`\[\\]*(?P<name>[A-Za-z_][\w.]*+)(?P<call>\()?""",
+      | (?<!DISTINCT\s)FROM|JOIN)\s+["`\[\\]*(?P<name>[^\W\d][\w.]*+)(?P<call>\()?""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A name that the statement defines itself, and a `FROM` that is followed by a column
