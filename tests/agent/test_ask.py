@@ -95,3 +95,13 @@ def test_search_imports_none_of_it_and_the_commands_name_the_missing_extra(work)
     done = subprocess.run([sys.executable, "-c", program, "ask", "why"], env=work.env, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "[]\n")
     assert "pip install '.[agent]'" in done.stderr
+
+
+def test_a_trace_proves_its_lines_and_shows_none_of_a_denied_file(work, model):
+    work.write("private/plan.py", "from web import login\ndef enter():\n    return login('classified')\n")
+    work.write(".vera-agent.toml", '[permissions]\ndeny_paths = ["private"]\n')
+    model.will([("search_code", {"queries": ["enter", "expiry_cutoff"], "trace": True})], "src/web.py:10, src/web.py:1")
+    citations = work.json("ask", "how does a login purge sessions?")["citations"]
+    assert [each["verified"] for each in citations] == [True, False]
+    assert "with trace" in model.requests[0]["messages"][0]["content"]
+    assert "store.purge(0)" in model.results()[-1] and "classified" not in model.results()[-1]

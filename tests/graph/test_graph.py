@@ -16,8 +16,8 @@ from vera import Vera
 MARK = re.compile(r" *«(not )?([^»]+)»")
 
 
-def projects():
-    for path in sorted(Path(__file__).parent.glob("*.txt")):
+def projects_in(folder):
+    for path in sorted(folder.glob("*.txt")):
         parts = re.split(r"(?m)^=== (.+)\n", path.read_text(encoding="utf-8"))
         yield from (pytest.param(text, id=name) for name, text in zip(parts[1::2], parts[2::2], strict=True))
 
@@ -34,7 +34,7 @@ def api(tmp_path_factory):
         yield vera
 
 
-@pytest.mark.parametrize("text", list(projects()))
+@pytest.mark.parametrize("text", list(projects_in(Path(__file__).parent)))
 def test_marked_project(text, project, api):
     code, _, commands = text.partition("--- commands\n")
     project.add(MARK.sub("", code))

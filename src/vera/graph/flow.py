@@ -15,13 +15,14 @@ from vera.graph.evaluator.signatures import has_body, is_constructor
 from vera.graph.frameworks.declarations import VERBS
 from vera.graph.frameworks.effects import Effect, Effects
 from vera.graph.frameworks.guards import Guard, guards_of
-from vera.graph.frameworks.handlers import is_inline
+from vera.graph.frameworks.handlers import is_inline, place_of
 from vera.graph.frameworks.hooks import hooks_of, models_hooked_by
 from vera.graph.frameworks.records import Route
 from vera.graph.graph import Graph
 from vera.lookup.names import last_name
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, FileEntry, Symbol
+from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Symbol
 from vera.store.view import View
+from vera.syntax.languages import languages
 from vera.terms import split_identifier
 
 # A call whose receiver is unknown may be of so many definitions, if their name has several words.
@@ -65,7 +66,7 @@ class Flow:
 
         def find() -> list[Place]:
             uses = self._table.deadline.gather(self._uses(function))
-            around = ((self.graph.function_at(file, offset), offset) for file, offset in uses)
+            around = ((self._around(file, offset), offset) for file, offset in uses)
             found = (self._senders_inside(each, offset, function) or [each] for each, offset in around if each)
             return list(dict.fromkeys(each for callers in found for each in callers if each != function))
 
@@ -80,6 +81,11 @@ class Flow:
             return Entry(routes, guards_of(self._evaluator, function, routes[0]) if routes else [])
 
         return self._table.remembered((Entry, function), find)
+
+    def runs(self, place: Place) -> bool:
+        """Whether it can be a step."""
+        may_wrap = place.symbol.kind in VALUE_KINDS and languages()[place.file.language].object_literals
+        return self._table.code(place.file).runs(place.symbol) if may_wrap else place.symbol.kind in CALLABLE_KINDS
 
     def running(self, function: Place) -> list[Place]:
         """Itself, or what implements it if it is only declared."""
@@ -213,8 +219,9 @@ class Flow:
             members = self._table.outline(place.file)
             own = (each for each in members if each.owner == place.symbol.qualified_name and is_constructor(each))
             return [Place(place.file, each) for each in islice(own, 1) if each.signature_end < each.end]
-        is_a_function = place.symbol.kind in CALLABLE_KINDS
-        return [place] if is_a_function and (is_inline(place.symbol) or has_body(self._table, place)) else []
+        if place.symbol.kind not in CALLABLE_KINDS:
+            return [place] if self.runs(place) else []
+        return [place] if is_inline(place.symbol) or has_body(self._table, place) else []
 
     def _through_closure(
         self, code: Code, function: Place, resolved: list[Callee], start: int, end: int
@@ -231,6 +238,16 @@ class Flow:
                     if inner.via == "call":
                         edge = edge._replace(via="callback", is_certain=False, label=f"through {chain[0].name}")
                     yield Handover(target, edge)
+
+    def _around(self, file: FileEntry, offset: int) -> Place | None:
+        """Outside every definition, a callback may hold it."""
+        if function := self.graph.function_at(file, offset):
+            return function
+        code = self._table.code(file)
+        callbacks = [
+            each for each in code.at(offset).ancestors() if each.kind == "function" and each.role == "argument"
+        ]
+        return place_of(code, callbacks[-1]) if callbacks else None
 
     def _uses(self, function: Place) -> Iterator[tuple[FileEntry, int]]:
         graph, code = self.graph, self._table.code(function.file)

@@ -17,7 +17,7 @@ from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.sql import Statements
 from vera.graph.languages import dialect_of
 from vera.graph.pointers import Pointers, calls_through_field
-from vera.records import CALLABLE_KINDS, FileEntry, Site
+from vera.records import FileEntry, Site
 from vera.store.protocols import Snapshot
 
 
@@ -47,7 +47,7 @@ class Graph:
         """The innermost one, which may be a handler without a name."""
         code = self.table.code(file)
         around = (each for each in reversed(code.outline) if each.start <= code.line(offset) <= each.end)
-        symbol = next((each for each in around if each.kind in CALLABLE_KINDS and each.holds_lines), None)
+        symbol = next((each for each in around if each.holds_lines and code.runs(each)), None)
         inline = self.inline_handler(file, offset)
         if inline and (symbol is None or symbol.line <= inline.symbol.line):
             return inline

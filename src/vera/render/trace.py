@@ -19,7 +19,13 @@ StepData = Mapping[str, Any]
 
 def answer_with_trace(trace: Trace, if_empty: str) -> Answer:
     steps = list(map(_as_json, trace.steps))
-    return Answer({"steps": steps}, lambda budget: _text(steps, budget) or if_empty, [*trace.steps], [*trace.notices])
+    others = ", ".join(f"{label(shown_symbol(each))} {place_of(as_json(each))}" for each in trace.runners_up)
+    footer = f"\nLeft out, and next likeliest: {others}" if others else ""
+
+    def text(budget: int) -> str:
+        return _text(steps, budget - len(footer)) + footer or if_empty
+
+    return Answer({"steps": steps}, text, list(trace.steps), list(trace.notices))
 
 
 def heading_of(steps: Sequence[StepData], position: int) -> str:

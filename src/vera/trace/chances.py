@@ -74,7 +74,6 @@ def step_signals(evidence: Evidence) -> Signals:
     on_a_path = np.log(own + above + below)
     for_stages = on_a_path[:, None] + STAGE_SHARPNESS * evidence.of_stages
     return {
-        "own": _log_odds(own),
         "huge": evidence.own["huge"],
         "on_a_path": on_a_path,
         "all_paths": np.full(len(own), np.logaddexp.reduce(on_a_path)),  # the more rivals, the less for each

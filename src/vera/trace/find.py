@@ -1,15 +1,16 @@
 """`search_code` with `trace`: read the texts, explore the graph, and choose and prove the steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vera.arguments import SearchArguments
+from vera.arguments import MAX_STEPS, SearchArguments
 from vera.deadline import Deadline
 from vera.errors import some_of
+from vera.records import Hit
 from vera.search.candidates import Candidates
 from vera.search.confidence import lacking_words
 from vera.search.corpus import Column, Corpus
@@ -21,17 +22,19 @@ from vera.trace.anchors import named_by
 from vera.trace.chances import Evidence, chances
 from vera.trace.exploration import explore
 from vera.trace.network import Network
+from vera.trace.order import in_reading_order
 from vera.trace.paths import below, path_between, ways_in
 from vera.trace.proof import steps_of
 from vera.trace.records import Trace
-from vera.trace.selection import MIN_CHANCE, choose, in_reading_order
+from vera.trace.selection import MIN_CHANCE, choose
 from vera.trace.side_branches import is_a_step
 from vera.trace.wording import Wording
 
 if TYPE_CHECKING:
     from vera.models.embedder import Embedder
 
-STAGE_CHANCE, ACTING_CHANCE = 0.5, 0.2
+ACTING_CHANCE = 0.2
+RUNNERS_UP = 3
 MAX_LACKING_SHARE, MAX_LACKING_WORDS = 0.5, 8
 
 
@@ -68,29 +71,34 @@ class Tracer:
         if (share == 1 and not self._given) or not len((evidence := self.evidence()).held):
             return Trace([], self._notices)
         likely = chances(evidence)
-        for best in filter(None, self._wording.stages) if len(self._stages) > 1 else ():  # each stage has a step
-            first = best[likely[best].argmax()]
-            likely[first] = max(likely[first], STAGE_CHANCE)
         chosen = self._chosen(evidence, likely)
         likely[self._ways_in] = np.linspace(1, 0.9, len(self._ways_in))  # so that the first is the main one
         order = in_reading_order(self.network, chosen, evidence, likely)
         if len(order) > self._limit:
             self._notices.append(f"The path has {len(order)} steps. Give that as limit to see them all.")
         steps = steps_of(self.network, order[: self._limit], likely, self._candidates.importance)
-        return Trace(list(steps), self._notices)
+        return Trace(list(steps), self._notices, list(self._runners_up(evidence, likely, chosen)))
 
     def _chosen(self, evidence: Evidence, likely: Column) -> list[int]:
         network, is_wanted = self.network, partial(is_a_step, self.network, evidence, self._query)
         if self._is_a_path:
             return self._given
         if self._stages:
-            chosen = choose(network, evidence, likely, self._limit, is_wanted)
-            chosen = chosen or choose(network, evidence, likely, self._limit, lambda _: True)
+            chosen = choose(evidence, likely, self._limit, is_wanted)
+            chosen = chosen or choose(evidence, likely, self._limit, lambda _: True)
         else:
             chosen = self._around(self._given[0], evidence, likely, is_wanted)
         for number in self._deadline.in_time(chosen):
             network.follow(number)
         return chosen
+
+    def _runners_up(self, evidence: Evidence, likely: Column, chosen: list[int]) -> Iterator[Hit]:
+        """What a few more steps would have been. Their places may spare a second call."""
+        if self._stages and len(chosen) == MAX_STEPS:
+            is_wanted = partial(is_a_step, self.network, evidence, self._query)
+            for each in choose(evidence._replace(named=chosen), likely, MAX_STEPS + RUNNERS_UP, is_wanted)[MAX_STEPS:]:
+                file, _, (_, symbol) = self.network.nodes[each]
+                yield Hit.of(file.view.name, file.entry, file.lines, symbol.start, symbol.end, symbol)
 
     def _around(self, number: int, evidence: Evidence, likely: Column, is_wanted: Callable[[int], bool]) -> list[int]:
         """How one function is reached, and what it does. What has an effect outside matters most."""
@@ -101,7 +109,7 @@ class Tracer:
             worth[each] = max(likely[each], MIN_CHANCE) + ACTING_CHANCE * acts
         above = self._ways_in[: self._limit // 2]
         worth[above] = 0
-        return [*choose(network, evidence, worth, self._limit - len(above), is_wanted, only_below=True), *above]
+        return [*choose(evidence, worth, self._limit - len(above), is_wanted, only_below=True), *above]
 
     def _joined(self, named: dict[str, list[int]]) -> list[int]:
         """The named functions, with the paths between them."""

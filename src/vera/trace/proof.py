@@ -34,13 +34,6 @@ def steps_of(
         for line, worth in _working_lines(node, chances, effects, importance):
             if not lines or (len(lines) < MAX_LINES and worth >= (MIN_WORTH if onward else MIN_WORTH_AT_AN_END)):
                 lines.add(line)
-        hops = [each.edge for each in links if each.edge.via in HOPS]
-        sent = (each for each in effects if each.is_keyed)
-        lost = (
-            each.subject
-            for each in sent
-            if not any(each.offset == hop.offset or each.subject in hop.label for hop in hops)
-        )
         shown = [*effects, *(() if onward else _effects_below(network, links, positions))]
         yield Step.of(
             *(file.view.name, file.entry, file.lines, place.symbol.start, place.symbol.end, place.symbol),
@@ -53,7 +46,7 @@ def steps_of(
             guards=[guard.text for guard in entry.guards],
             proof=[(line, file.lines[line - 1].decode().strip()) for line in sorted(lines) or [place.symbol.line]],
             effects=list(dict.fromkeys((each.verb, each.subject) for each in shown)),
-            dead_ends=list(dict.fromkeys(lost)),
+            dead_ends=list(dict.fromkeys(each.subject for each in effects if each.is_unreceived)),
         )
 
 

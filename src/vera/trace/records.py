@@ -23,3 +23,4 @@ class Step(Hit):
 class Trace:
     steps: Sequence[Step]
     notices: Sequence[str]
+    runners_up: Sequence[Hit] = ()

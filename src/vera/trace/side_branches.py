@@ -7,7 +7,7 @@ from vera.search.paths import name_parts
 from vera.search.query import Query
 from vera.syntax.log_calls import is_log_call
 from vera.trace.chances import Evidence
-from vera.trace.network import Network
+from vera.trace.network import HOPS, Network
 
 MANY_USERS = 10  # files
 _ASKS_ABOUT_LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! (?:in|out)\b)")
@@ -18,10 +18,11 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
     """Not a getter, a logger, an error's handler or everyone's helper, nor code that nothing reaches."""
     file, flow, place = network.nodes[number]
     name = f"{place.symbol.owner.rpartition('.')[2]}.{place.symbol.name}".lstrip(".")
-    logs = is_log_call(f"{name}(") or file.facts.stem in ("log", "logger", "logging")
-    if is_accessor(file, place.symbol) or (logs and not _ASKS_ABOUT_LOGS.search(query.text)):
-        return False
     ways_in = [link for link in network.links if link.target == number]
+    if is_log_call(f"{name}(") or file.facts.stem in ("log", "logger", "logging"):
+        return bool(_ASKS_ABOUT_LOGS.search(query.text))
+    if is_accessor(file, place.symbol) and not any(link.edge.via in HOPS for link in ways_in):
+        return bool(flow.entry(place).routes)
     if ways_in and all(link.is_aside for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
         return False
     is_named = evidence.own["name_in_query"][number] > 0
@@ -29,12 +30,14 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
     users = network.user_counts()[number] if len(name_parts(place.symbol.name)) > 1 else 0
     if not is_named and max(len(ways_in), users) > MANY_USERS and not any(each.edge.label for each in ways_in):
         return False
-    return not (flow.is_unused(place) and _has_a_live_rival(network, number))
+    return not flow.is_unused(place) or _may_be_an_entry(network, number)
 
 
-def _has_a_live_rival(network: Network, number: int) -> bool:
-    """A library's own entries have no callers in it. So this must lead nowhere, or routes or a used twin exist."""
-    targets = {link.target for link in network.follow(number)}
+def _may_be_an_entry(network: Network, number: int) -> bool:
+    """Nothing in a repository calls its library's or its client's first function. No used one does the same, though."""
+    links = network.follow(number)
+    targets = {link.target for link in links}
     rivals = {link.source for link in network.links if link.target in targets} - targets - {number}
-    is_live = any(not flow.is_unused(place) for _, flow, place in map(network.nodes.__getitem__, rivals))
-    return is_live or not targets or any(flow.graph.routes.all() for flow in network.flows)
+    if not links or any(not flow.is_unused(place) for _, flow, place in map(network.nodes.__getitem__, rivals)):
+        return False
+    return any(link.edge.via in HOPS for link in links) or not any(flow.graph.routes.all() for flow in network.flows)

@@ -36,11 +36,10 @@ class Wording:
         self._candidates, self._corpus, self._network = candidates, candidates.corpus, network
         self._terms = list(candidates.query.title)[:MAX_TERMS]
         self.importance = np.array([candidates.importance[term] for term in self._terms])
-        self.stages: list[list[int]] = []  # the best nodes of each
+        self._stages: list[list[int]] = []  # the best nodes of each
         self.leads: list[int] = []  # those to follow first
         self._stage_terms = np.zeros((len(self._terms), 0))
         self._columns: dict[str, Column] = {}
-        self._in_body = np.zeros((0, len(self._terms)))
         self.held = np.zeros((0, len(self._terms)))  # by node and term
 
     def propose(self, stages: Sequence[Weights]) -> None:
@@ -49,7 +48,7 @@ class Wording:
         for (file, _), (start, end, symbol) in zip(self._candidates.places, self._candidates.extents, strict=True):
             inside = (each for each in file.outline.symbols if each == symbol or start <= each.line <= end)
             for each in inside if self._is_wanted(file) else ():
-                if each.kind in CALLABLE_KINDS and each.holds_lines:
+                if each.holds_lines and self._network.flows[file.repository].runs(Place(file.entry, each)):
                     self._network.add(file.repository, Place(file.entry, each))
             if self._is_wanted(file) and not (symbol and symbol.kind in CALLABLE_KINDS):
                 self._network.add_inline(file, start, end)
@@ -57,9 +56,9 @@ class Wording:
         runs = [terms[start : start + STAGE_TERMS] for start in range(0, max(1, len(terms) - 2), STAGE_TERMS // 2)]
         for stage in (stages if len(stages) > 1 else runs)[:MAX_STAGES]:
             weights = {term: title[term] * (1 if term in stage else OTHER_STAGES_WEIGHT) for term in title}
-            self.stages.append(self._best(Terms("body", weights), BY_STAGE))
+            self._stages.append(self._best(Terms("body", weights), BY_STAGE))
             named = self._best(Terms("name", {term: title[term] for term in title if term in stage}), BY_STAGES_NAME)
-            self.leads += [*self.stages[-1][:1], *named[:1]]
+            self.leads += [*self._stages[-1][:1], *named[:1]]
             shares = self.importance * [term in stage for term in terms]
             self._stage_terms = np.column_stack([self._stage_terms, shares / max(shares.sum(), 1e-9)])
 
@@ -68,7 +67,7 @@ class Wording:
         if (new := self._network.nodes[len(self.held) :]) or not self._columns:
             self._score(new)
         columns, by_stage = self._columns, np.zeros(len(self.held))
-        for best in self.stages:
+        for best in self._stages:
             by_stage[best] = np.maximum(by_stage[best], np.arange(1, len(best) + 1) ** -0.5)
         cosines = columns["vector"]
         known = cosines[~np.isnan(cosines)]
@@ -80,7 +79,6 @@ class Wording:
             "vector": np.nan_to_num((cosines - known.mean()) / max(known.std(), 0.05)) if len(known) else by_stage * 0,
             "best_of_stage": by_stage,
             "stage_in_name": self.of_stages().max(axis=1, initial=0.0) * columns["name_in_query"],
-            "rare_words": (self._in_body / np.sqrt(1 + self._in_body.sum(axis=0))).sum(axis=1),
         }
 
     def of_stages(self) -> Column:
@@ -144,7 +142,6 @@ class Wording:
             "page": [languages()[node.file.entry.language].family == "javascript" for node in nodes],
         }
         self._columns = {name: np.append(self._columns.get(name, []), column) for name, column in new.items()}
-        self._in_body = np.vstack([self._in_body, in_body])
         self.held = np.vstack([self.held, np.maximum(in_name, elsewhere)])
 
     def _holding(self, names: Iterable[tuple[str, ...]]) -> Column:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
-from vera.graph.evaluator.definitions import definition
+from vera.graph.evaluator.definitions import definition, function_called
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import has_body
@@ -36,7 +36,7 @@ class Effect(NamedTuple):
     offset: int
     model: Place | None = None
     change: Sequence[str] = ()
-    is_keyed: bool = False  # it is a hop's sender, and its subject the key
+    is_unreceived: bool = False  # it is a job or an event, and no receiver is known
 
 
 class _Row(NamedTuple):
@@ -80,15 +80,18 @@ class Effects:
             if isinstance(subject, Place):
                 return Effect(row.verb, subject.symbol.name, offset, subject, row.change)
             if subject:
-                return Effect(
-                    row.verb, " ".join(subject.split())[:MAX_SUBJECT_LENGTH], offset, is_keyed="key" in row.subject
-                )
+                is_lost = "key" in row.subject and not self._is_received(call)
+                return Effect(row.verb, " ".join(subject.split())[:MAX_SUBJECT_LENGTH], offset, is_unreceived=is_lost)
         return None
 
     def _is_the_projects(self, call: Expression) -> bool:
         """Then its own body says what it does."""
         resolved = self._evaluator.meaning(call.head) if call.head else None
-        own = [each for each in resolved.places if each.symbol.kind in CALLABLE_KINDS] if resolved else []
+        own = (
+            [each for each in resolved.places if each.symbol.kind in CALLABLE_KINDS]
+            if resolved and resolved.is_certain
+            else []
+        )
         runs = [*own, *(other for each in own for other in self._evaluator.subtypes.overrides(each))]
         is_an_override = call.name == "save"  # which goes on to the mapper's
         return not is_an_override and any(has_body(self._table, each) for each in runs)
@@ -117,7 +120,8 @@ class Effects:
             case "table":
                 return on["table"]
             case "word" if first:
-                return self._constants.known_text(first) or first.name
+                meant = self._constants.followed(first)  # a table may have a short alias
+                return self._constants.known_text(first) or (first if meant.kind != "member" else meant).name
             case "program" if first:
                 given = call.positional[:2][-1] if call.name.endswith("Context") else first
                 program = (self._constants.items(given) or [given])[0]
@@ -133,6 +137,11 @@ class Effects:
             case "call":
                 return call.path
         return None
+
+    def _is_received(self, call: Expression) -> bool:
+        """A queue that is handed a function runs that."""
+        is_handed = any(function_called(self._evaluator, each) for each in call.positional[:1])
+        return is_handed or any(self._hops.receivers_of(each.key, call.file) for each in self._senders_at(call))
 
     def _senders_at(self, call: Expression) -> list[Sender]:
         return self._hops.senders_in(call.file, *call.head.span) if call.head else []

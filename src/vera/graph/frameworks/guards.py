@@ -63,6 +63,8 @@ def _in_heading(evaluator: Evaluator, place: Place) -> Iterator[Expression]:
         yield from _of_router(evaluator, call.receiver or next(iter(call.positional), None))
     if not (whole := code.definition(symbol)):
         return
+    if whole.kind == "bind" and (wrapped := whole.part("value")):
+        yield from _names_in(wrapped)
     fields = [each for each in whole.parts if each.kind == "bind"] if whole.kind == "type" else []
     for parameter in (*whole.each("parameter"), *whole.each("default"), *fields):
         stated = parameter.part("type") if code.language.family == "python" else None
