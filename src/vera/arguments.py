@@ -122,7 +122,7 @@ class Filters(GitScope):
 
 @dataclass(kw_only=True)
 class SearchArguments(Filters):
-    query: str = argument("", "Words, a name, a stack trace or a whole issue.", only="mcp", max_bytes=MAX_QUERY_BYTES)
+    query: str = argument("", "Words, a name, a stack trace or an issue.", only="mcp", max_bytes=MAX_QUERY_BYTES)
     queries: Sequence[str] = argument(
         (),
         "Several queries at once.",
@@ -131,12 +131,12 @@ class SearchArguments(Filters):
         max_items=MAX_QUERIES,
         max_bytes=MAX_QUERY_BYTES,
     )
-    trace: bool = argument(False, "Follow a flow. Each query: a question, stage, symbol or route.", only="mcp")
+    trace: bool = argument(False, "Follow a flow: its stages, symbols or routes.", only="mcp")
     like: str = argument("", "path:line, to find code similar to that place.", metavar="PATH:LINE")
-    intent: str = argument("", "Your wider goal, to favour hits that serve it.", max_bytes=MAX_QUERY_BYTES)
+    intent: str = argument("", "Your wider goal, which hits should serve.", max_bytes=MAX_QUERY_BYTES)
     limit: int = argument(5, "Bodies to show. Best left out.", "-n", "--limit", minimum=1, adapts=True)
     max_lines: int = argument(0, "Fill this many lines with the best regions, instead of limit.", minimum=0)
-    deep: bool = argument(False, "Follow the top hits' symbols for a second round.")
+    deep: bool = argument(False, "Also follow the top hits' symbols.")
     method: str = argument("hybrid", "How to retrieve.", only="cli", choices=("bm25", "dense", "hybrid"))
     explain: bool = argument(False, "Show each signal's share of a score.", only="cli")
     fresh: bool = argument(False, "Bypass the reranker's response cache.", only="cli")

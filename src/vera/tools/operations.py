@@ -29,10 +29,9 @@ from vera.workspace.group import RepositoryGroup
 
 
 def search_code(repositories: RepositoryGroup, arguments: SearchArguments, call: Call) -> Answer:
-    """Find code by meaning or by name. Use it first in unfamiliar code. Ask in the code's likely words ("purge
-    expired session ttl"). Shows the likely functions and names the next. For how something works, set trace: it gives
-    the whole path, across requests, jobs and events. Read on only if something is missing, with structural_search
-    definitions. For an exact string, a count or a file name use grep."""
+    """Find code by meaning or name, first in unfamiliar code. Ask in its likely words ("purge expired session ttl").
+    For how something works, set trace. Read on only if something is missing, with structural_search definitions. For
+    an exact string, a count or a file name use grep."""
     if arguments.trace:
         return _trace(repositories, arguments, call)
     wants_vectors = arguments.method != "bm25"

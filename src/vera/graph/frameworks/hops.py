@@ -1,5 +1,6 @@
 """Who sends what a handler receives, and which handlers a call sends to: events, jobs and RPC."""
 
+import re
 from collections.abc import Container, Iterator
 
 from vera.graph.code import Code
@@ -56,7 +57,7 @@ class Hops:
         code = self._table.code(file)
         ends = receiving(channel)
         return not channel.name.isdigit() or any(
-            not code.names.calls.keys().isdisjoint(row.calls)
+            any(name in code.names.calls or name.encode() in code.words for name in row.calls)
             or any(each.name in row.methods for each in code.outline)
             or any(word.encode() in code.source for word in (*row.entries, *row.under))
             for row in ends
@@ -105,8 +106,8 @@ class Hops:
         evaluator, code, symbol = self._evaluator, self._table.code(place.file), place.symbol
         if symbol.kind not in CALLABLE_KINDS:
             return
-        before_its_name = code.calls_between(code.line_start(symbol.start), code.line_start(symbol.line + 1))
-        is_marked = any(name in rows("receive", "calls") for _, name in before_its_name)
+        heading = code.source[code.line_start(symbol.start) : code.line_start(symbol.line + 1)] if symbol.role else b""
+        is_marked = any(word.decode() in rows("receive", "calls") for word in re.findall(rb"\w+", heading))
         for call in code.decorators(symbol) if is_marked else ():
             for row in rows("receive", "calls").get(call.name, ()):
                 yield from keys_of(evaluator, row, End(call, place))

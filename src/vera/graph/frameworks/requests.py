@@ -14,6 +14,7 @@ from vera.graph.frameworks.rows import rules
 from vera.graph.frameworks.urls import HOLE, REST, Matcher, is_telling, is_wholly_known, shape_of, split_url
 from vera.records import VALUE_KINDS, FileEntry
 from vera.syntax.languages import languages
+from vera.terms import split_identifier
 
 MAX_URL_FUNCTION_LINES = 4
 MAX_URL_HELPERS = 3  # that build on each other in one file
@@ -21,6 +22,7 @@ MAX_ROUTES_PER_REQUEST = 8
 _REST_OF_A_PATH = re.compile(rb"[^\s'\"`?#]*")
 _SPEAKS_OF_A_URL = re.compile(rb"(?i)ur[li]|path|route|endpoint|api|fetch|request|\b(?:get|post|put|patch|delete)\w*\(")
 MAX_URL_CONTEXT = 60  # bytes before a word
+_ENDS_A_NAME = re.compile(rb"['\"`]|_path\b|_url\b")
 SENDING_SCOPES = ("source", "tests")
 _API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
@@ -46,8 +48,12 @@ class Requests:
         """The code that spells the route's name or the end of its path, or uses a definition that does."""
         table, steps = self._table, [step for step in shape_of(route.path).fixed_steps if re.search(r"\w\w", step)]
         whole = [] if steps else table.holding(b"'/", b'"/', b"`/")
-        whole = [*whole, *(table.mentioning(route.name) if route.name else ())]
         yield from ((file, 0, file.size) for file in whole if _may_send(file, scopes))
+        naming = table.mentioning(" ".join(split_identifier(route.name))) if route.name else []
+        for code in map(table.code, table.deadline.in_time(file for file in naming if _may_send(file, scopes))):
+            name = route.name.encode()
+            named = (at for at in code.occurrences(name) if _ENDS_A_NAME.match(code.source, at + len(name)))
+            yield from _spans_around(code, named)
         spelling = [file for step in steps[-1:] for file in table.mentioning(step) if _may_send(file, scopes)]
         for file in table.deadline.in_time(spelling):
             code, step = table.code(file), steps[-1].encode()
