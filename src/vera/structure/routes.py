@@ -17,7 +17,6 @@ from vera.structure.hits import RouteHit
 
 MAX_LISTED = 1000
 _API_PATH = re.compile(r"(?i)/(?:api|rest|graphql|t?rpc)(?:/|$)|/v\d+/|\.json$")
-_PAGE_FILE = re.compile(r"(?:(?<!/route)\.[jt]sx|/page\.\w+|\.(?:vue|svelte|astro|mdx?|razor|cshtml|html))$")
 
 
 class _Found(NamedTuple):
@@ -33,7 +32,7 @@ class _Found(NamedTuple):
     def order(self) -> tuple[object, ...]:
         """As in every list, but with the API first and the pages last."""
         order = file_order(self.view, self.file)
-        tier = 2 if _PAGE_FILE.search(self.file.path) else 1
+        tier = 2 if self.route.is_a_page else 1
         return *order[:2], 0 if _API_PATH.search(self.route.path) else tier, *order[2:]
 
 

@@ -8,6 +8,7 @@ from vera.syntax.expressions import Expression
 
 INLINE = "(inline)"
 MAX_HANDLER_LENGTH = 80
+_PAGE_FILE = re.compile(r"(?:(?<!/route)\.[jt]sx|/page\.\w+|\.(?:vue|svelte|astro|mdx?|razor|cshtml|html))$")
 
 
 class Handler(NamedTuple):
@@ -43,6 +44,10 @@ class Route(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.method} {self.path}"
+
+    @property
+    def is_a_page(self) -> bool:
+        return bool(_PAGE_FILE.search(self.file.path))
 
     def accepts(self, method: str) -> bool:
         """An empty method is any."""

@@ -105,6 +105,9 @@ class Requests:
         paths = dict.fromkeys([path, re.sub(f"(?<=[^/]){HOLE}+$", "", path), re.sub(r"\.\w{2,4}$", "", path)])
         for each in paths:
             if found := [route for route in self._matcher.exactly(sent.method, each) if _says_enough(route, each)]:
+                is_for_a_page = has_base and all(route.is_a_page for route in found)
+                if is_for_a_page and (api := [*filter(is_telling, self._matcher.exactly(sent.method, f"/api{each}"))]):
+                    return api, False  # the client's unknown base more likely leads there
                 # A service is often reached by its folder's name.
                 found = [route for route in found if host.partition(":")[0] in route.file.path.split("/")] or found
                 is_one = len({(route.file, route.line) if not sent.method else route.path for route in found}) == 1
@@ -151,7 +154,7 @@ def _says_enough(route: Route, path: str) -> bool:
 def _is_a_step(code: Code, offset: int, step: bytes, route: Route) -> bool:
     """Of a path that goes no further than a route's, or a whole string that may become one."""
     rest = _REST_OF_A_PATH.match(code.source, offset)
-    room = route.path.lower().rpartition(step.decode().lower())[2].count("/")
+    room = route.path.lower().rpartition(f"/{step.decode().lower()}")[2].count("/")
     if rest and rest[0].rstrip(b"/").count(b"/") > room and REST not in shape_of(route.path).ranks:
         return False
     is_a_word = rest is not None and b"/" not in code.source[offset - 1 : rest.end()]
