@@ -57,6 +57,17 @@ def test_the_tools_answer_as_they_do_in_a_checkout(catalog, shop, tmp_path, monk
             assert local == published
 
 
+def test_a_trace_is_that_of_a_checkout(catalog, shop, nowhere):
+    publish(shop)
+    asked = {"queries": ["login route", "expiry cutoff"], "trace": True}
+    steps = nowhere.search_code(**asked, repo="catalog:shop").data["steps"]
+    assert [(each["symbol_name"], each["parent"]) for each in steps[:3]] == [
+        ("login", None),
+        ("purge", 0),
+        ("expiry_cutoff", 1),
+    ]
+
+
 def test_tokens_are_masked_in_all_that_is_published_and_skipped_files_are_named(catalog, shop, nowhere):
     token = "ghp_" + "a1b2" * 9
     shop.write("client.py", f'def connect():\n    return "{token}", "mysql://ada:hunter22@db"\n'.encode("utf-16"))

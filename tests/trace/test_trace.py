@@ -97,6 +97,7 @@ def names(answer):
         ["submitChekout", "shop/tasks.py:3"],
         ["POST /orders"],
         ["submitCheckout", "mail the receipt"],
+        ["submit checkout", "PUT /orders/save", "send receipt"],
     ],
 )
 def test_every_way_of_asking_gives_the_path_without_its_side_branches(store, texts):
@@ -125,7 +126,7 @@ def test_the_text_and_the_json(store):
 
 def test_a_missing_link_is_said_and_not_invented(store):
     text = store.text("trace", "health", "send_receipt")
-    assert text.startswith("The graph has no path between health and send_receipt.")
+    assert text.startswith("Found no path between health and send_receipt.")
     assert "The graph has no link from the above to:" in text
     assert [step["parent"] for step in store.json("trace", "health", "send_receipt")["steps"]] == [None, None]
 

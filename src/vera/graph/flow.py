@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from vera.deadline import Deadline
-from vera.graph.callees import Callee, Callees
 from vera.graph.code import Code
 from vera.graph.edges import Edge
-from vera.graph.evaluator.definitions import definition
 from vera.graph.evaluator.resolution import Place
-from vera.graph.evaluator.signatures import has_body, is_constructor
+from vera.graph.evaluator.signatures import has_body
 from vera.graph.frameworks.declarations import VERBS
 from vera.graph.frameworks.effects import Effect, Effects
 from vera.graph.frameworks.guards import Guard, guards_of
@@ -19,21 +16,12 @@ from vera.graph.frameworks.handlers import is_inline, place_of
 from vera.graph.frameworks.hooks import hooks_of, models_hooked_by
 from vera.graph.frameworks.records import Route
 from vera.graph.graph import Graph
-from vera.lookup.names import last_name
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, FileEntry, Symbol
+from vera.graph.handovers import Handover, Handovers
+from vera.records import CALLABLE_KINDS, FileEntry, Symbol
 from vera.store.view import View
-from vera.syntax.languages import languages
-from vera.terms import split_identifier
 
-# A call whose receiver is unknown may be of so many definitions, if their name has several words.
-MAX_NAMESAKES = 3
+MAX_ROUTES = 4  # of a handler, whose common guards count
 _PREPARES = re.compile(r"use\w*Mutation")
-_PROPERTY = re.compile(rb"@[\w.]*property\b|\bget\s+$")
-
-
-class Handover(NamedTuple):
-    target: Place
-    edge: Edge
 
 
 class Entry(NamedTuple):
@@ -46,7 +34,7 @@ class Flow:
         self.view = view
         self.graph = Graph(view.snapshot, deadline)
         self._evaluator, self._table = self.graph.evaluator, self.graph.table
-        self._callees, self._effects = Callees(view, self.graph), Effects(self._evaluator, self.graph.hops)
+        self._links, self._effects = Handovers(view, self.graph), Effects(self._evaluator, self.graph.hops)
 
     def after(self, function: Place) -> list[Handover]:
         """One for each target: the surest, a hop before a call, and then the first."""
@@ -78,14 +66,10 @@ class Flow:
             routes = [each for each in routes if each.file.scope != "tests"] or routes
             if VERBS.fullmatch(verb := function.symbol.name.upper()):  # a class's member for one method
                 routes = [each._replace(method=verb) if each.method == "ANY" else each for each in routes]
-            return Entry(routes, guards_of(self._evaluator, function, routes[0]) if routes else [])
+            first, *others = [guards_of(self._evaluator, function, each) for each in routes[:MAX_ROUTES]] or [[]]
+            return Entry(routes, [guard for guard in first if all(guard in each for each in others)])
 
         return self._table.remembered((Entry, function), find)
-
-    def runs(self, place: Place) -> bool:
-        """Whether it can be a step."""
-        may_wrap = place.symbol.kind in VALUE_KINDS and languages()[place.file.language].object_literals
-        return self._table.code(place.file).runs(place.symbol) if may_wrap else place.symbol.kind in CALLABLE_KINDS
 
     def running(self, function: Place) -> list[Place]:
         """Itself, or what implements it if it is only declared."""
@@ -116,30 +100,20 @@ class Flow:
 
     def _handovers(self, function: Place) -> Iterator[Handover]:
         code = self._table.code(function.file)
-        for start, end in self.own_spans(function):
-            callees = self._callees.between(code, start, end)
-            links = [each for each in self._links(callees) if not self._only_registers(each)]
-            links = [each for each in links if not self._is_a_helpers_request(each.edge, links)]
-            links = [each._replace(edge=self._as_hop(each, links, function)) for each in links]
-            yield from (each for each in links if not self._senders_inside(function, each.edge.offset, each.target))
-            yield from self._through_closure(code, function, [each for each in callees if each.places], start, end)
+        found = (
+            each for span in self.own_spans(function) for each in self._links.between(code, function.symbol, *span)
+        )
+        for target, edge in found:
+            if self._only_registers(target, edge) or self._senders_inside(function, edge.offset, target):
+                continue
+            queued = (each.subject for each in self.effects(function) if each.verb == "queues")
+            is_a_job = edge.via == "callback" and target.symbol.name in queued
+            yield Handover(target, edge._replace(via="job", label=f"job {target.symbol.name}") if is_a_job else edge)
         for effect in self.effects(function) if code.language.family in ("ruby", "python") else ():
             for name, hook in hooks_of(self._evaluator, effect.model, effect.change) if effect.model else ():
                 yield Handover(hook, _edge(code, effect.offset, "callback", f"{effect.subject} {name}", False))
         for guard in filter(None, (each.function for each in self.entry(function).guards)):
             yield Handover(guard, _edge(code, code.line_start(function.symbol.line), "callback", "guard", True))
-
-    def _as_hop(self, link: Handover, links: list[Handover], function: Place) -> Edge:
-        """A function that is handed to a queue is a job, and a URL that several services answer is in doubt."""
-        target, edge = link
-        if edge.via == "callback" and any(
-            each[:2] == ("queues", target.symbol.name) for each in self.effects(function)
-        ):
-            return edge._replace(via="job", label=f"job {target.symbol.name}")
-        has_rivals = any(
-            other.edge == edge and other.target.file != target.file for other in links if edge.via == "http"
-        )
-        return edge._replace(is_certain=edge.is_certain and not has_rivals)
 
     def _senders_inside(self, outer: Place, offset: int, target: Place) -> list[Place]:
         """A hook such as `useMutation` sends nothing itself. The functions that call what it gives do."""
@@ -157,87 +131,17 @@ class Flow:
         )
         return (each for each in within if each.kind in CALLABLE_KINDS and each.holds_lines)
 
-    def _is_a_helpers_request(self, edge: Edge, links: list[Handover]) -> bool:
-        """The flow then goes through that helper, which knows the route without this call's arguments."""
-        helpers = (each for each, own in links if edge.via == "http" and (own.via, own.offset) == ("call", edge.offset))
-        sent = (self.graph.requests.between(file, *self._table.code(file).span(symbol)) for file, symbol in helpers)
-        return any(each.route.title == edge.label for requests in sent for each in requests)
-
-    def _only_registers(self, handover: Handover) -> bool:
-        """Where a handler is given to a router or an emitter, nothing runs yet."""
-        target, edge = handover
+    def _only_registers(self, target: Place, edge: Edge) -> bool:
+        """Where a handler or its middleware is given to a router or an emitter, nothing runs yet."""
         if edge.via != "callback" or edge.label:
             return False
         code = self._table.code(edge.file)
-        is_routed = any(each.file == edge.file for each in self.entry(target).routes)
+        name = code.at(edge.offset).whole
         marks = code.marks("route") if self.graph.handlers.has_routes(edge.file) else ()
-        is_routed |= any(
-            each.start <= edge.offset < start
-            for each in marks
-            for start, _ in each.parts.get("handler", ())
-            if each.kind == "route" and code.function_at(start) == code.function_at(each.start)
-        )
-        return is_routed or self.graph.hops.is_registered(code.at(edge.offset).whole)
-
-    def _links(self, callees: list[Callee]) -> Iterator[Handover]:
-        """A call of an interface's method goes straight to what implements it."""
-        overriding = [(each.edge.offset, each.overridden) for each in callees if each.overridden]
-        for name, edge, places, overridden in callees:
-            targets = [each for place in places for each in self._functions_of(place)]
-            if overridden:
-                is_sole = overriding.count((edge.offset, overridden)) == 1 and not has_body(self._table, overridden)
-                edge = edge._replace(is_certain=is_sole, label=f"implements {last_name(overridden.symbol.owner)}")
-            elif not edge.is_certain and (own := self._own_methods(edge, targets)):
-                targets, edge = own, edge._replace(is_certain=len(own) == 1)
-            elif not edge.is_certain and edge.via == "call":
-                is_telling = len(split_identifier(name.removesuffix("Async"))) > 1 and len(places) <= MAX_NAMESAKES
-                targets = [each for each in targets if is_telling or self._callees.is_hinted_at(each, edge.file)]
-            elif len({each.symbol.qualified_name for each in targets}) > 1:
-                edge = edge._replace(is_certain=False)
-            if edge.via == "callback" and not edge.label and any(map(self._is_a_property, targets)):
-                edge = edge._replace(via="call")
-            if edge.via == "call" and (call := self._table.code(edge.file).at(edge.offset).call) and call.kind == "tag":
-                edge = edge._replace(label="renders")
-            yield from (Handover(each, edge) for each in targets)
-
-    def _own_methods(self, edge: Edge, guesses: list[Place]) -> list[Place]:
-        """What `this` has in a class without a name."""
-        code = self._table.code(edge.file)
-        receiver, caller = code.at(edge.offset).receiver, code.function_at(edge.offset)
-        if not receiver or receiver.text not in code.language.self_names or not caller or edge.via != "call":
-            return []
-        return [each for each in guesses if each.file == edge.file and each.symbol.owner == caller.owner]
-
-    def _is_a_property(self, function: Place) -> bool:
-        """Naming one runs it."""
-        code, symbol = self._table.code(function.file), function.symbol
-        return bool(_PROPERTY.search(code.source, code.line_start(symbol.start), code.name_offset(symbol)))
-
-    def _functions_of(self, place: Place) -> list[Place]:
-        """Calling a type runs its constructor."""
-        if place.symbol.kind in TYPE_KINDS:
-            members = self._table.outline(place.file)
-            own = (each for each in members if each.owner == place.symbol.qualified_name and is_constructor(each))
-            return [Place(place.file, each) for each in islice(own, 1) if each.signature_end < each.end]
-        if place.symbol.kind not in CALLABLE_KINDS:
-            return [place] if self.runs(place) else []
-        return [place] if is_inline(place.symbol) or has_body(self._table, place) else []
-
-    def _through_closure(
-        self, code: Code, function: Place, resolved: list[Callee], start: int, end: int
-    ) -> Iterator[Handover]:
-        """A function calls what a call further out has made, as in `const { mutate } = useMutation(save)`."""
-        known, (first, last) = {each.edge.offset for each in resolved}, code.span(function.symbol)
-        for offset, _ in code.calls_between(start, end) if code.language.object_literals else ():
-            chain = code.at(offset).whole.chain
-            named = definition(self._evaluator, chain[0]) if offset not in known and 0 < len(chain) <= 2 else None
-            made = named.source.value if named and named.source else None
-            if made and made.kind == "call" and made.file == code.file and not first <= made.start < last:
-                for target, inner in self._links(self._callees.between(code, *made.span)):
-                    edge = inner._replace(line=code.line(offset), offset=offset)
-                    if inner.via == "call":
-                        edge = edge._replace(via="callback", is_certain=False, label=f"through {chain[0].name}")
-                    yield Handover(target, edge)
+        routes = ((each.start, each.parts["handler"][0][0]) for each in marks if "handler" in each.parts)
+        is_middleware = any(start <= edge.offset < end for start, end in routes) and name.role == "argument"
+        is_routed = any(each.file == edge.file for each in self.entry(target).routes)
+        return is_middleware or is_routed or self.graph.hops.is_registered(name)
 
     def _around(self, file: FileEntry, offset: int) -> Place | None:
         """Outside every definition, a callback may hold it."""

@@ -17,8 +17,9 @@ from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.sql import Statements
 from vera.graph.languages import dialect_of
 from vera.graph.pointers import Pointers, calls_through_field
-from vera.records import FileEntry, Site
+from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry, Site
 from vera.store.protocols import Snapshot
+from vera.syntax.languages import languages
 
 
 class Graph:
@@ -42,6 +43,11 @@ class Graph:
     def inline_handler(self, file: FileEntry, offset: int) -> Place | None:
         """The function without a name, around an offset, that a route or a hop runs."""
         return self.handlers.inline_at(file, offset) or self.hops.inline_at(file, offset)
+
+    def runs(self, place: Place) -> bool:
+        """Whether it is a function, or wraps one. Most files need not be read for that."""
+        may_wrap = place.symbol.kind in VALUE_KINDS and languages()[place.file.language].object_literals
+        return self.table.code(place.file).runs(place.symbol) if may_wrap else place.symbol.kind in CALLABLE_KINDS
 
     def function_at(self, file: FileEntry, offset: int) -> Place | None:
         """The innermost one, which may be a handler without a name."""

@@ -8,7 +8,7 @@ from vera.render.answer import Answer, as_json
 from vera.render.text import label, one_line, shown_symbol, window
 from vera.trace.records import Step, Trace
 
-MAX_LINE_CHARS = 100
+MAX_LINE_CHARS = 90
 MAX_SUBJECTS = 4
 NO_LINK = "The graph has no link from the above to:"
 IN_DOUBT = "A link with ? is possible, not certain."

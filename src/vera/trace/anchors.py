@@ -38,7 +38,7 @@ def _functions(text: str, network: Network, deadline: Deadline) -> list[tuple[in
     views = [flow.view for flow in network.flows]
     definitions = definitions_meant(views, text.removesuffix("()"), deadline)
     meant = [(views.index(view), Place(file, symbol)) for view, file, symbol in definitions]
-    meant = [each for each in meant if network.flows[each[0]].runs(each[1])]
+    meant = [each for each in meant if network.flows[each[0]].graph.runs(each[1])]
     found = [(number, each) for number, place in meant for each in network.flows[number].running(place)] or meant
     found = [each for each in found if views[each[0]].admits(each[1].file)] or found
     in_source = [each for each in found if each[1].file.scope == "source"]
@@ -53,5 +53,5 @@ def _handlers(method: str, url: str, network: Network) -> list[tuple[int, Place]
         stated = [each for each in routes if each.path == url and each.accepts(method)]
         sure, possible = (stated, []) if stated else routes_for_url(routes, method, url)
         handlers = (each for route in sure or possible for each in flow.graph.handlers.of(route, method))
-        found += [(repository, each) for each in handlers if flow.runs(each)]
+        found += [(repository, each) for each in handlers if flow.graph.runs(each)]
     return found

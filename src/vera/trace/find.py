@@ -9,7 +9,7 @@ import numpy as np
 
 from vera.arguments import MAX_STEPS, SearchArguments
 from vera.deadline import Deadline
-from vera.errors import some_of
+from vera.errors import VeraError, some_of
 from vera.records import Hit
 from vera.search.candidates import Candidates
 from vera.search.confidence import lacking_words
@@ -46,8 +46,7 @@ class Tracer:
         self._reader = QueryReader(self._corpus, arguments.intent, embedder, deadline)
         self._notices = self._reader.notices
         self.network = Network(self._corpus, deadline)
-        texts = (text if " " in text or "/" in text else self._reader.read(text).text for text in arguments.queries)
-        named = {text: named_by(text, self.network, deadline) for text in texts}
+        named = self._read(arguments.queries)
         self._given = self._joined({text: numbers for text, numbers in named.items() if numbers})
         self._stages = [text for text in named if not set(named[text]) & set(self._given)]
         self._is_a_path = len(named) > 1 and not self._stages
@@ -111,6 +110,21 @@ class Tracer:
         worth[above] = 0
         return [*choose(evidence, worth, self._limit - len(above), is_wanted, only_below=True), *above]
 
+    def _read(self, texts: Sequence[str]) -> dict[str, list[int]]:
+        """Each text with the nodes that it names. Among stages in words, a doubtful name is words too."""
+        named: dict[str, list[int]] = {}
+        for text in (each if " " in each or "/" in each else self._reader.read(each).text for each in texts):
+            try:
+                named[text] = named_by(text, self.network, self._deadline)
+            except VeraError:
+                if len(texts) == 1:
+                    raise
+                self._notices.append(f"No function is at {text!r}, so it was taken as words.")
+                named[text] = []
+        if not all(named.values()):
+            return {text: [] if own[1:] or is_plain_word(text) else own for text, own in named.items()}
+        return named
+
     def _joined(self, named: dict[str, list[int]]) -> list[int]:
         """The named functions, with the paths between them."""
         if len(named) == 1:
@@ -125,9 +139,7 @@ class Tracer:
             path = path_between(self.network, starts, ends, self._deadline)
             path = path or path_between(self.network, ends, starts, self._deadline)
             if not path and not (is_plain_word(start) and is_plain_word(end)):
-                self._notices.append(
-                    f"The graph has no path between {start} and {end}. Trace each alone to see where it leads."
-                )
+                self._notices.append(f"Found no path between {start} and {end}. Trace each alone.")
                 path = [starts[0], ends[0]]
             given += [each for each in path if each not in given]
         return given

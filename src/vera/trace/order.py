@@ -10,11 +10,11 @@ from vera.trace.network import Link, Network
 
 MAIN_SHARE = 0.4  # of the likeliest tree's chances, from which a tree is a part of the flow and not a mere guess
 
+Tree = list[tuple[int, Link | None]]  # each step with the link from its parent
 
-def in_reading_order(
-    network: Network, chosen: Sequence[int], evidence: Evidence, likely: Column
-) -> list[tuple[int, Link | None]]:
-    """Each with the link from its parent. The surest links from the likeliest steps make the trees."""
+
+def in_reading_order(network: Network, chosen: Sequence[int], evidence: Evidence, likely: Column) -> Tree:
+    """The surest links from the likeliest steps make the trees."""
     parents: dict[int, Link] = {}
 
     def root(number: int) -> int:
@@ -25,9 +25,8 @@ def in_reading_order(
 
     def doubt(link: Link) -> tuple[bool, float]:
         """In a circle, the step that is entered first is the parent."""
-        goes_back = link.source in _depths(links, {link.target}) and entered.get(link.source, 0) > entered.get(
-            link.target, 0
-        )
+        is_in_a_circle = link.source in _depths(links, {link.target})
+        goes_back = is_in_a_circle and entered.get(link.source, 0) > entered.get(link.target, 0)
         return goes_back, -likely[link.source] * (1 + link.edge.is_certain)
 
     for link in sorted(links, key=doubt):
@@ -41,18 +40,18 @@ def in_reading_order(
 
     trees = [list(tree(each)) for each in chosen if each not in parents]
 
+    return [step for steps in _in_order(trees, evidence, likely) for step in steps]
+
+
+def _in_order(trees: list[Tree], evidence: Evidence, likely: Column) -> list[Tree]:
+    """The parts of the flow as the question names them, and then the guesses, likeliest first."""
     weighted = evidence.held * evidence.importance
-    lateness = weighted @ np.arange(weighted.shape[1]) / (weighted.sum(axis=1) + 1e-9)  # of its words in the question
-    masses = [float(likely[[number for number, _ in steps]].sum()) for steps in trees]
-
-    def place(position: int) -> tuple[bool, float]:
-        numbers = [number for number, _ in trees[position]]
-        is_a_guess = masses[position] < (max(masses) if evidence.named else MAIN_SHARE * max(masses))
-        return is_a_guess, -masses[position] if is_a_guess else float(lateness[numbers] @ likely[numbers]) / masses[
-            position
-        ]
-
-    return [step for position in sorted(range(len(trees)), key=place) for step in trees[position]]
+    lateness = weighted @ np.arange(weighted.shape[1]) / (weighted.sum(axis=1) + 1e-9)
+    numbers = [[number for number, _ in tree] for tree in trees]
+    masses = np.array([likely[each].sum() for each in numbers])
+    is_a_guess = masses < masses.max(initial=0.0) * (1 if evidence.named else MAIN_SHARE)
+    places = np.where(is_a_guess, -masses, [lateness[each] @ likely[each] for each in numbers] / masses)
+    return [trees[position] for position in np.lexsort((places, is_a_guess))]
 
 
 def _depths(links: Sequence[Link], starts: set[int]) -> dict[int, int]:

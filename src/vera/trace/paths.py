@@ -6,7 +6,7 @@ from collections.abc import Collection
 from vera.deadline import Deadline
 from vera.trace.network import Network
 
-MAX_VISITED = 400
+MAX_VISITED = 300
 MAX_CALLERS_TRIED = 6
 MAX_STEPS_ABOVE, MAX_OTHER_CALLERS = 4, 2
 UNCERTAIN_COST = 3
@@ -15,12 +15,12 @@ UNCERTAIN_COST = 3
 def path_between(network: Network, starts: Collection[int], ends: Collection[int], deadline: Deadline) -> list[int]:
     """Empty if there is none near enough. It searches from both sides, from the one with fewer to try first."""
     ahead, behind = list(starts), list(ends)
-    seen_ahead, seen_behind = set(starts), set(ends)
+    seen_ahead, seen_behind, most = set(starts), set(ends), len(network.links_from) + MAX_VISITED
     while not (path := _cheapest(network, starts, ends)) and (ahead or behind):
         is_forward = not behind or 0 < len(ahead) <= len(behind)
         seen, found = seen_ahead if is_forward else seen_behind, list[int]()
         for number in ahead if is_forward else behind:
-            if len(network.links_from) > MAX_VISITED or deadline.stops_work():
+            if len(network.links_from) > most or deadline.stops_work():
                 return _cheapest(network, starts, ends)
             found += [link.target for link in network.follow(number)] if is_forward else network.linked_callers(number)
         new = [each for each in dict.fromkeys(found) if each not in seen]

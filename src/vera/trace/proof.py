@@ -17,7 +17,7 @@ MAX_ROUTES = 2
 MAX_HELPERS_OF_AN_END = 6
 # What a line is worth for what it does, beside the share of the question that it holds
 ACTING, READING, CALLING_OWN_CODE, CALLING = 0.6, 0.15, 0.1, 0.03
-MIN_WORTH, MIN_WORTH_AT_AN_END = 0.45, 0.15
+MIN_WORTH, MIN_WORTH_AT_AN_END = 0.5, 0.25
 LIKELY_CALLEE = 3.0  # times its chance
 
 

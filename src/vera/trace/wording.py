@@ -48,7 +48,7 @@ class Wording:
         for (file, _), (start, end, symbol) in zip(self._candidates.places, self._candidates.extents, strict=True):
             inside = (each for each in file.outline.symbols if each == symbol or start <= each.line <= end)
             for each in inside if self._is_wanted(file) else ():
-                if each.holds_lines and self._network.flows[file.repository].runs(Place(file.entry, each)):
+                if each.holds_lines and self._network.flows[file.repository].graph.runs(Place(file.entry, each)):
                     self._network.add(file.repository, Place(file.entry, each))
             if self._is_wanted(file) and not (symbol and symbol.kind in CALLABLE_KINDS):
                 self._network.add_inline(file, start, end)

@@ -46,9 +46,9 @@ def guards_of(evaluator: Evaluator, handler: Place, route: Route) -> list[Guard]
         *_around_route(evaluator, route),
         *(name for each in lineage for name in _in_heading(evaluator, each)),
     ]
-    if any(each.name in _OPENS for each in own or outer):
-        return []
-    names = [each for each in (*outer, *own) if _is_a_guard(each) and each.name != handler.symbol.name]
+    is_open = any(each.name in _OPENS for each in outer)
+    applying = [] if any(each.name in _OPENS for each in own) else own if is_open else [*outer, *own]
+    names = [each for each in applying if _is_a_guard(each) and each.name != handler.symbol.name]
     given = [argument for each in names if each.call for argument in each.call.arguments]
     found = [_guard(evaluator, each) for each in names if not any(argument.holds(each) for argument in given)]
     filters = (each for owner in owners[:1] for each in _filters(evaluator, owner, handler.symbol.name))
@@ -69,7 +69,7 @@ def _in_heading(evaluator: Evaluator, place: Place) -> Iterator[Expression]:
     for parameter in (*whole.each("parameter"), *whole.each("default"), *fields):
         stated = parameter.part("type") if code.language.family == "python" else None
         meant = Constants(evaluator).followed(stated) if stated else parameter  # an alias of `Annotated[...]`
-        calls = (each for whole in {parameter: 0, meant: 0} for each in (whole, *whole.walk()) if each.kind == "call")
+        calls = (each for part in (parameter, meant) for each in (part, *part.walk()) if each.kind == "call")
         yield from (name for call in calls if call.name in ("Depends", "Security") for name in _names_in(call))
     yield from (each for each in whole.each("base") if each.name.endswith("RequiredMixin"))
     for member in (each for each in code.members(symbol) if each.name == "permission_classes"):
