@@ -7,7 +7,8 @@ from vera.search.paths import name_parts
 from vera.search.query import Query
 from vera.syntax.log_calls import is_log_call
 from vera.trace.chances import Evidence
-from vera.trace.network import HOPS, Network
+from vera.trace.network import HOPS, Link, Network
+from vera.trace.wording import IN_FOLDER
 
 MANY_USERS = 10  # files
 _ASKS_ABOUT_LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! (?:in|out)\b)")
@@ -15,7 +16,7 @@ _ASKS_ABOUT_FAILURES = re.compile(r"(?i)\b(?:fail|error|exception|retr[yi]|roll(
 
 
 def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -> bool:
-    """Not a getter, a logger, an error's handler or everyone's helper, nor code that nothing reaches."""
+    """Not a getter, a logger, an error's handler, everyone's helper, a rival implementation or dead code."""
     file, flow, place = network.nodes[number]
     name = f"{place.symbol.owner.rpartition('.')[2]}.{place.symbol.name}".lstrip(".")
     ways_in = [link for link in network.links if link.target == number]
@@ -25,12 +26,24 @@ def is_a_step(network: Network, evidence: Evidence, query: Query, number: int) -
         return bool(flow.entry(place).routes)
     if ways_in and all(link.is_aside for link in ways_in) and not _ASKS_ABOUT_FAILURES.search(query.text):
         return False
+    if ways_in and all(_has_a_better_sibling(network, evidence, link) for link in ways_in):
+        return False
     is_named = evidence.own["name_in_query"][number] > 0
     # Users are counted by the word, which says little about a name such as `run`.
     users = network.user_counts()[number] if len(name_parts(place.symbol.name)) > 1 else 0
     if not is_named and max(len(ways_in), users) > MANY_USERS and not any(each.edge.label for each in ways_in):
         return False
     return not flow.is_unused(place) or _may_be_an_entry(network, number)
+
+
+def _has_a_better_sibling(network: Network, evidence: Evidence, link: Link) -> bool:
+    """Of the implementations that one call may run, the question names another by its type or its folder."""
+    if not link.edge.label.startswith("implements"):
+        return False
+    siblings = [each.target for each in network.links_from[link.source] if each.edge == link.edge]
+    in_homes = evidence.held[[each for each in siblings if each < len(evidence.held)]] >= IN_FOLDER
+    telling = in_homes.sum(axis=0) == 1  # the terms that tell one from the others
+    return bool(telling.any() and not (evidence.held[link.target][telling] >= IN_FOLDER).any())
 
 
 def _may_be_an_entry(network: Network, number: int) -> bool:
