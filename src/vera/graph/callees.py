@@ -96,7 +96,8 @@ class Callees:
         places = self._constructors(resolved, name.call) or self._candidates(resolved, name, word)
         edge = _edge(code, name.start, resolved.is_certain and bool(places))
         yield Callee(word, edge, places if edge.is_certain else places[:MAX_GUESSES])
-        for each in self._implementations(places, code.file) if edge.is_certain else ():
+        is_dispatched = edge.is_certain and not (name.receiver and name.receiver.name in code.language.super_names)
+        for each in self._implementations(places, code.file) if is_dispatched else ():
             yield Callee(word, edge._replace(is_certain=False), (each,), places[0])
 
     def _through_a_value(self, code: Code, name: Expression, word: str, resolved: Resolution) -> Iterator[Callee]:

@@ -24,6 +24,7 @@ from vera.syntax.spelling import spelled
 
 MAX_SUBJECT_LENGTH = 60
 MAX_STEPS_TO_A_MODEL = 6
+_TAKE_A_TABLE = ("db", "knex", "trx", "table", "Table", "Model")
 _REPOSITORY = re.compile(r"(?:I(?=[A-Z])|_)?(\w+?)_?(?i:repository|repo|dao)")
 _OPENS_A_STATEMENT = re.compile(
     rb"""(?i)(?:[fr@$#]{0,3}["'`]+|<<[~-]?\w+\S*)?[\s(]*(?=select|insert|update|delete|with|merge)"""
@@ -103,7 +104,7 @@ class Effects:
                 models = filter(self._is_a_model, self._types_along(call.receiver))
                 return next(models, None) or self._defined_model(call.receiver)
             case "chained":
-                links = (each for each in (call.receiver.chain if call.receiver else ()) if each.kind == "call")
+                links = (each for each in (call.receiver.chain if call.receiver else ()) if each.name in _TAKE_A_TABLE)
                 given = next((each.positional[0] for each in links if each.positional), None)
                 return (
                     (self._constants.known_text(given) or next(iter(self._types_along(given)), None)) if given else None

@@ -53,7 +53,7 @@ class Hops:
         return self._table.remembered((key, scopes), find)
 
     def _may_receive(self, file: FileEntry, channel: Channel) -> bool:
-        """By its words, which need no parsing."""
+        """By its words, which need no parsing. A channel with a name has further ends, which its rows do not list."""
         code = self._table.code(file)
         ends = receiving(channel)
         return not channel.name.isdigit() or any(
