@@ -26,6 +26,7 @@ _TAKES_LABELS, _SCHEMAS = ("middleware", "pipe_through"), ("input", "output", "m
 _MOUNTS = ("use", "include_router")
 _OPENS = ("AllowAnonymous", "AllowAny", "PermitAll", "Public")
 _HELPERS = ("Service", "Manager", "Store", "Config", "Schema", "Handler", "Controller", "Router", "Routes")
+_CHECKS = re.compile(r"(?i)require|ensure|check|verify|middleware$|wrap$")
 _INSIDE = frozenset({"function"})
 
 
@@ -154,7 +155,8 @@ def _names_in(whole: Expression, besides: str = "", router: Expression | None = 
 
 def _is_a_guard(name: Expression) -> bool:
     is_data = (pair := name.enclosing("pair")) is not None and "response" in (pair.part("key") or pair).text
-    text = name.content if name.kind != "name" else name.whole.path if _is_plain_call(name) else name.name
+    is_of_its_holder = name.kind == "name" and _CHECKS.match(name.name)  # as in `auth.RequireClient`
+    text = ".".join(name.whole.path.split(".")[-2:]) if is_of_its_holder else name.content
     is_data = is_data or (not name.call and name.name.endswith(_HELPERS))
     return not is_data and bool(re.search(rules().guards, text))
 
