@@ -7,7 +7,7 @@ from statistics import fmean
 
 from benchmarks.answers import scoring
 from benchmarks.answers.questions import with_foreign_questions
-from benchmarks.opening import opened
+from benchmarks.opening import opened, parser_for_clones
 from benchmarks.quality.checkouts import Checkouts
 from benchmarks.quality.clones import Clones
 from benchmarks.quality.labels import WORDINGS, Query, load_suite
@@ -49,13 +49,9 @@ def _measures(vera: Vera, root: Path, query: Query) -> dict[str, float]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.answers", description=__doc__)
+    parser = parser_for_clones("answers", __doc__)
     add = parser.add_argument
-    add("--out", type=lambda text: Path(text).absolute(), required=True, help="folder for work trees and indexes")
-    add("--clones", type=Path, action="append", default=[], help="folder of clones by name; repeatable")
-    add("--model", default="none", help="a static model's folder, which also turns the second stage on")
     add("--labels", type=Path, help="folder of the file questions and the issues, to measure those too")
-    add("--repos", type=lambda text: text.split(","), help="only these, separated by commas")
     return parser
 
 

@@ -5,10 +5,9 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.opening import opened
+from benchmarks.opening import opened, parser_for_clones
 from benchmarks.quality.checkouts import Checkouts
 from benchmarks.quality.clones import Clones
 from benchmarks.quality.labels import OWN_LABELS, WORDINGS, Corpus, Query, own_corpora, rows_of
@@ -77,12 +76,8 @@ def _measures(vera: Vera, query: Query) -> dict[str, float]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.trace", description=__doc__)
+    parser = parser_for_clones("trace", __doc__)
     add = parser.add_argument
-    add("--out", type=lambda text: Path(text).absolute(), required=True, help="folder for work trees and indexes")
-    add("--clones", type=Path, action="append", default=[], help="folder of clones by name; repeatable")
-    add("--model", default="none", help="a static model's folder, which also turns a search's second stage on")
-    add("--repos", type=lambda text: text.split(","), help="measure only these, separated by commas")
     add("--fit", action="store_true", help="first fit the weights and write them; give a model too")
     add("--held-out", action="store_true", help="measure each application with weights fitted without it")
     return parser

@@ -138,15 +138,6 @@ class Code:
         symbol = self.symbol_at(offset)
         return symbol if symbol and symbol.kind in CALLABLE_KINDS else None
 
-    def runs(self, symbol: Symbol) -> bool:
-        """Whether it is a function, or a constant that wraps one, as `const save = guarded(() => {})` does."""
-        if symbol.kind not in ("constant", "variable") or symbol.owner or not self.language.object_literals:
-            return symbol.kind in CALLABLE_KINDS
-        value = whole.part("value") if (whole := self.definition(symbol)) else None
-        while value and value.kind == "call" and not value.receiver and value.arguments:
-            value = next((each for each in value.arguments if each.kind == "function"), value.arguments[0])
-        return value is not None and value.kind == "function"
-
     def members(self, owner: Symbol) -> list[Symbol]:
         return self._members.get(owner.qualified_name, [])
 

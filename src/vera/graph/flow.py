@@ -14,7 +14,7 @@ from vera.graph.frameworks.effects import Effect, Effects
 from vera.graph.frameworks.guards import Guard, guards_of
 from vera.graph.frameworks.handlers import is_inline, place_of
 from vera.graph.frameworks.hooks import hooks_of, models_hooked_by
-from vera.graph.frameworks.records import Route
+from vera.graph.frameworks.records import Route, without_stand_ins
 from vera.graph.graph import Graph
 from vera.graph.handovers import Handover, Handovers
 from vera.records import CALLABLE_KINDS, FileEntry, Symbol
@@ -62,8 +62,7 @@ class Flow:
 
     def entry(self, function: Place) -> Entry:
         def find() -> Entry:
-            routes = self.graph.handlers.routes_served_by(function)
-            routes = [each for each in routes if each.file.scope != "tests"] or routes
+            routes = without_stand_ins(self.graph.handlers.routes_served_by(function))
             if VERBS.fullmatch(verb := function.symbol.name.upper()):  # a class's member for one method
                 routes = [each._replace(method=verb) if each.method == "ANY" else each for each in routes]
             first, *others = [guards_of(self._evaluator, function, each) for each in routes[:MAX_ROUTES]] or [[]]

@@ -17,7 +17,7 @@ from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.sql import Statements
 from vera.graph.languages import dialect_of
 from vera.graph.pointers import Pointers, calls_through_field
-from vera.records import CALLABLE_KINDS, VALUE_KINDS, FileEntry, Site
+from vera.records import CALLABLE_KINDS, FileEntry, Site
 from vera.store.protocols import Snapshot
 from vera.syntax.languages import languages
 
@@ -45,15 +45,24 @@ class Graph:
         return self.handlers.inline_at(file, offset) or self.hops.inline_at(file, offset)
 
     def runs(self, place: Place) -> bool:
-        """Whether it is a function, or wraps one. Most files need not be read for that."""
-        may_wrap = place.symbol.kind in VALUE_KINDS and languages()[place.file.language].object_literals
-        return self.table.code(place.file).runs(place.symbol) if may_wrap else place.symbol.kind in CALLABLE_KINDS
+        """Whether it is a function, or a constant that wraps one, as `const save = guarded(() => {})` does."""
+        file, symbol = place
+        if (
+            symbol.kind not in ("constant", "variable")
+            or symbol.owner
+            or not languages()[file.language].object_literals
+        ):
+            return symbol.kind in CALLABLE_KINDS
+        value = whole.part("value") if (whole := self.table.code(file).definition(symbol)) else None
+        while value and value.kind == "call" and not value.receiver and value.arguments:
+            value = next((each for each in value.arguments if each.kind == "function"), value.arguments[0])
+        return value is not None and value.kind == "function"
 
     def function_at(self, file: FileEntry, offset: int) -> Place | None:
         """The innermost one, which may be a handler without a name."""
         code = self.table.code(file)
         around = (each for each in reversed(code.outline) if each.start <= code.line(offset) <= each.end)
-        symbol = next((each for each in around if each.holds_lines and code.runs(each)), None)
+        symbol = next((each for each in around if each.holds_lines and self.runs(Place(file, each))), None)
         inline = self.inline_handler(file, offset)
         if inline and (symbol is None or symbol.line <= inline.symbol.line):
             return inline

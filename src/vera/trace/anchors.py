@@ -5,6 +5,7 @@ import re
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.graph.evaluator.resolution import Place
+from vera.graph.frameworks.records import without_stand_ins
 from vera.graph.frameworks.urls import routes_for_url, url_in
 from vera.graph.subject import definitions_meant
 from vera.trace.network import Network
@@ -48,8 +49,7 @@ def _functions(text: str, network: Network, deadline: Deadline) -> list[tuple[in
 def _handlers(method: str, url: str, network: Network) -> list[tuple[int, Place]]:
     found = []
     for repository, flow in enumerate(network.flows):
-        routes = flow.graph.routes.all()
-        routes = [each for each in routes if each.file.scope != "tests"] or routes
+        routes = without_stand_ins(flow.graph.routes.all())
         stated = [each for each in routes if each.path == url and each.accepts(method)]
         sure, possible = (stated, []) if stated else routes_for_url(routes, method, url)
         handlers = (each for route in sure or possible for each in flow.graph.handlers.of(route, method))

@@ -16,6 +16,7 @@ from vera.search.confidence import lacking_words
 from vera.search.corpus import Column, Corpus
 from vera.search.query import is_plain_word, telling_terms
 from vera.search.reader import QueryReader
+from vera.search.shortlist import MAX_LACKING_SHARE
 from vera.store.view import View
 from vera.terms import split_identifier
 from vera.trace.anchors import named_by
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 ACTING_CHANCE = 0.2
 RUNNERS_UP = 3
-MAX_LACKING_SHARE, MAX_LACKING_WORDS = 0.5, 8
+MAX_LACKING_WORDS = 8
 
 
 class Tracer:

@@ -54,6 +54,12 @@ def function_called(evaluator: Evaluation, call: Expression) -> Place | None:
     return named.place if named and named.place and named.place.symbol.kind in CALLABLE_KINDS else None
 
 
+def annotation_of(evaluator: Evaluation, expression: Expression | None) -> Expression | None:
+    """The type that a variable's or a field's definition states."""
+    named = definition(evaluator, expression)
+    return named.source.annotation if named and named.source else None
+
+
 def assigned(evaluator: Evaluation, named: Named) -> Expression | None:
     """The value of a variable, a constant or a field, or what a module exports without a name."""
     if named.module:

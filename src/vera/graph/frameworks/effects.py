@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
-from vera.graph.evaluator.definitions import definition, function_called
+from vera.graph.evaluator.definitions import annotation_of, function_called
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import has_body
@@ -164,8 +164,7 @@ class Effects:
 
     def _table_of_repository(self, receiver: Expression) -> str:
         """By `Repository<User>`, `UserRepository` or `userRepo`."""
-        named = definition(self._evaluator, receiver)
-        stated = named.source.annotation if named and named.source else None
+        stated = annotation_of(self._evaluator, receiver)
         if stated and stated.arguments:
             return stated.arguments[0].name
         names = (stated.name if stated else "", receiver.name)

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from vera.graph.evaluator.constants import Constants
-from vera.graph.evaluator.definitions import definition
+from vera.graph.evaluator.definitions import annotation_of, definition
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.resolution import Place, Resolution
 from vera.graph.evaluator.signatures import function_of, parameters_of
@@ -48,9 +48,7 @@ def keys_of(evaluator: Evaluator, row: Row, end: End, *, is_sent: bool = False) 
 def _receiver_and_type(evaluator: Evaluator, call: Expression | None) -> str:
     """As they are written."""
     receiver = call.receiver if call else None
-    named = definition(evaluator, receiver)
-    stated = named.source.annotation if named and named.source else None
-    return " ".join(each.text for each in (receiver, stated) if each)
+    return " ".join(each.text for each in (receiver, annotation_of(evaluator, receiver)) if each)
 
 
 def _at(evaluator: Evaluator, place: str | int, end: End) -> Iterator[str | Place]:

@@ -55,6 +55,11 @@ class Route(NamedTuple):
         return not method or method in verbs or "ANY" in verbs or (method == "HEAD" and "GET" in verbs)
 
 
+def without_stand_ins(routes: list[Route]) -> list[Route]:
+    """A test's own routes are stand-ins, unless there are no others."""
+    return [each for each in routes if each.file.scope != "tests"] or routes
+
+
 class EnvRead(NamedTuple):
     file: FileEntry
     site: Site

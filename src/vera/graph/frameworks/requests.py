@@ -8,7 +8,7 @@ from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.frameworks.clients import Sent, candidates, sent_by
-from vera.graph.frameworks.records import Request, Route
+from vera.graph.frameworks.records import Request, Route, without_stand_ins
 from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.rows import rules
 from vera.graph.frameworks.urls import HOLE, REST, Matcher, is_telling, is_wholly_known, shape_of, split_url
@@ -133,9 +133,7 @@ class Requests:
 
     @cached_property
     def _routes(self) -> list[Route]:
-        """A test's own routes are stand-ins, unless there are no others."""
-        routes = self._all_routes.all()
-        return [each for each in routes if each.file.scope != "tests"] or routes
+        return without_stand_ins(self._all_routes.all())
 
     @cached_property
     def _matcher(self) -> Matcher:
