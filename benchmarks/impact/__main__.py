@@ -34,14 +34,15 @@ def main() -> None:
     commands.add_parser("fit", help="cross-validate the signals of weights.json").add_argument(
         "--write", action="store_true", help="and rewrite it"
     )
-    mutate = commands.add_parser("mutate", help="break functions one at a time, and run the suite")
+    mutate = commands.add_parser("mutate", help="break functions one at a time, and run the printed commands")
     speed = commands.add_parser("speed", help="time ten-file changes")
     for each, count in ((mutate, 30), (speed, 5)):
         each.add_argument("tree", type=Path, help="a clean checkout, which is edited and restored")
         each.add_argument("folder", help="of its source")
         each.add_argument("--count", type=int, default=count)
     mutate.add_argument("suite", help="a command that runs all tests")
-    mutate.add_argument("--options", required=True, help="that make its runner write JUnit XML to {report}")
+    mutate.add_argument("--options", required=True, help="that make its runner stop at the first failure: --options=-x")
+    mutate.add_argument("--cover", type=Path, help='JSON whose "functions" hold each PATH:LINE that some test enters')
     mutate.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     work = options.work.resolve()
@@ -51,8 +52,8 @@ def main() -> None:
         case "fit":
             _fit(work, write=options.write)
         case "mutate":
-            suite = Suite(options.suite, options.options)
-            check_by_mutation(options.tree.resolve(), options.folder, suite, options.count, options.seed, work)
+            suite = Suite(options.tree.resolve(), options.suite, options.options, work)
+            check_by_mutation(suite, options.folder, options.count, options.seed, options.cover)
         case "speed":
             measure_speed(options.tree.resolve(), options.folder, options.count)
 
