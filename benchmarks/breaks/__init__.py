@@ -1,0 +1,1 @@
+"""The breaks that `vera impact` lists, against the errors of a compiler."""
