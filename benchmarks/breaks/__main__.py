@@ -7,9 +7,9 @@ An edit renames or removes one definition outside the tests, or adds or drops on
 parses and the compiler reports a new error outside that definition. `make` needs what `benchmarks.references` needs.
 
 The broken lines are those with a new error; an error in a call's arguments stands for the call's lines. Left out are
-the codes in `checkers.FOLLOW_ON`, and errors inside the edited definition other than its uses of itself. Files that the
-compiler does not check count neither way. TypeScript reports a missing export only where it is first imported, so the
-share of real breaks is given again with the uses behind that import.
+the follow-on codes in checkers.py, and errors inside the edited definition other than its uses of itself. Files that
+the compiler does not check count neither way. TypeScript reports a missing export only where it is first imported, so
+the share of real breaks is given again with the uses behind that import.
 """
 
 import argparse

@@ -27,12 +27,15 @@ FOLLOW_ON = {
     *(f"TS{code}" for code in (7005, 7006, 7008, 7010, 7011, 7018, 7019, 7022, 7023, 7024, 7031, 7034, 7053)),  # `any`
     *("TS2347", "TS2683"),  # type arguments on an `any`, and a `this` that is one
     *("TS2571", "TS18046"),  # a value that is now `unknown`
+    *("TS2531", "TS2532", "TS18047", "TS18048"),  # or that is no longer narrowed to one that exists
     "TS2578",  # an unused @ts-expect-error
     "TS2564",  # a field that the removed constructor assigned
     "compiler.err.var.might.not.have.been.initialized",
     "compiler.err.var.not.initialized.in.default.constructor",
     "compiler.err.except.never.thrown.in.try",
 }
+# After a change of parameters, a missing member comes from a return type that was inferred from them.
+FOLLOW_ON_PARAMETERS = {"TS2339"}
 
 
 class Checker:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.breaks.checkers import FOLLOW_ON, UNITS, Checker, started
+from benchmarks.breaks.checkers import FOLLOW_ON, FOLLOW_ON_PARAMETERS, UNITS, Checker, started
 from benchmarks.breaks.edits import KINDS, applies, edited, splices_of
 from benchmarks.breaks.projects import Project
 from benchmarks.quality.clones import git
@@ -62,6 +62,7 @@ def _judged(kind: str, definition: Any, language: str, root: Path, checker: Chec
 
     first, line, last = (line_of(at(each)) for each in (definition["start"], definition["names"][0], definition["end"]))
     own = range(0) if kind == "remove" else range(first, last - lost + 1)
+    follow_on = FOLLOW_ON | FOLLOW_ON_PARAMETERS if kind.endswith("parameter") else FOLLOW_ON
     verdict: dict[str, list[Any]] = {"broken": [], "left_out": [], "masked": []}
     for error in errors:
         known[key := (error["path"], error["line"], error["code"])] -= 1
@@ -73,7 +74,7 @@ def _judged(kind: str, definition: Any, language: str, root: Path, checker: Chec
             and re.search(rf"\b{re.escape(name)}\b", after.split("\n")[error["line"] - 1]) is not None
             and (kind == "rename" or name in error["message"] or error["code"] == "TS2554")
         )
-        group = "broken" if is_use and error["code"] not in FOLLOW_ON else "left_out"
+        group = "broken" if is_use and error["code"] not in follow_on else "left_out"
         verdict["masked" if error["code"] == "masked" else group].append(error)
     if all(error["path"] == path and error["line"] in own for error in verdict["broken"]):
         return None

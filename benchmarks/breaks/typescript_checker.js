@@ -65,10 +65,12 @@ function resolve(name, file) {
 
 function* errors(program, file) {
   const source = trees.get(file);
-  for (const { start, code, messageText } of program.getSemanticDiagnostics(source)) {
+  for (const { start, length, code, messageText } of program.getSemanticDiagnostics(source)) {
     const line = lineOf(source, start);
+    // The error is on the callee's name, or on the arguments from one on.
     const isCall = (node) =>
-      ts.isCallOrNewExpression(node) && node.arguments?.some((each) => each.getStart() === start);
+      ts.isCallOrNewExpression(node) &&
+      (node.expression.end === start + length || node.arguments?.some((each) => each.getStart() === start));
     const token = ts.getTokenAtPosition(source, start);
     const call =
       ABOUT_ARGUMENTS.includes(code) &&
