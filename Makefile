@@ -5,7 +5,7 @@ UV := $(shell command -v uv)
 INSTALL := $(if $(UV),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install) --quiet
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-catalog test-typescript check wheels
+.PHONY: demo test test-catalog test-runners test-typescript check wheels
 
 demo: .venv/installed
 	$(BIN)/vera search "replace a worker that dies" --path src
@@ -28,6 +28,12 @@ $(OPENSEARCH)/libexec/opensearch:
 test-typescript: .venv/installed-dev
 	npm install --silent --no-save --prefix .venv/node @modelcontextprotocol/sdk@1
 	TEST_NODE_PACKAGES=$(CURDIR)/.venv/node/node_modules $(BIN)/pytest --quiet tests/server/test_http.py -k typescript
+
+# Executes the commands that `vera impact` prints, with each runner that is on the PATH or among these packages.
+NODE_RUNNERS := jest@29 vitest@3 mocha@10 ava@6 jasmine tsx @playwright/test cross-env@7 pnpm@9 yarn@1
+test-runners: .venv/installed-dev
+	npm install --silent --no-save --prefix .venv/runners $(NODE_RUNNERS)
+	TEST_RUNNER_PACKAGES=$(CURDIR)/.venv/runners/node_modules $(BIN)/pytest --quiet -rs tests/impact/test_commands.py
 
 check: .venv/installed-dev
 	$(BIN)/ruff check

@@ -20,6 +20,7 @@
 ; What needs no caller
 ((_ (modifiers (member_modifier) @_modifier) name: [(simple_identifier) @override (_ bound_identifier: (simple_identifier) @override)]) (#eq? @_modifier "override"))
 ((_ "func" . (simple_identifier) @test) (#match? @test "^test[A-Z_]"))
+((_ (modifiers (attribute) @_mark) "func" . (simple_identifier) @test) (#match? @_mark "^@Test\\b"))
 ((_ "func" . (simple_identifier) @entry) (#eq? @entry "main"))
 ((attribute) @modifier (#match? @modifier "^@(?:available|discardableResult|frozen|inlin|MainActor|Sendable|usableFromInline|_)"))
 ((attribute) @decorator (#not-match? @decorator "^@(?:available|discardableResult|frozen|inlin|MainActor|Sendable|usableFromInline|_)"))
