@@ -179,8 +179,7 @@ def _command(snapshot: Snapshot, suite: Suite, runner: Runner, picks: list[Pick]
             label = (lambda names: names[-1]) if runner.cases == "blocks" else ".".join
             names = [label(test.names[len(home.module) :]) for test in run]
             tests[home.file.path] = list(dict.fromkeys(names)) if len(run) < len(every) else ()
-    is_suite = not any(tests.values()) and all(home.file.path in tests for home in members(snapshot, suite))
-    return Command(command_text(snapshot, suite, runner, picks), tests, is_suite)
+    return Command(command_text(snapshot, suite, runner, picks), tests, False)
 
 
 def _is_top(runner: Runner, test: Case, regex: str) -> bool:

@@ -15,7 +15,7 @@ class Selected(NamedTuple):
 class Command(NamedTuple):
     text: str  # for a POSIX shell, at the repository's top
     tests: Mapping[str, Sequence[str]]  # each test file that it runs, with the tests that it selects there, if not all
-    is_suite: bool  # it runs all of its runner's tests in its project
+    is_suite: bool  # it is the project's bare command, and not one that names files, be they all that there are
 
 
 class Call(NamedTuple):
