@@ -33,8 +33,8 @@ def _compare(root: Path, edit: Any, breaks: Sequence[Any], is_verbose: bool) -> 
     certain = {(each["file_path"], each["line"]) for each in breaks if each["certain"]}
     broken = {(error["path"], error["first"]): error for error in edit["broken"]}
     found = {(error["path"], error["first"]) for error in edit["broken"] if any(holds(error, *each) for each in listed)}
-    real = within("broken", certain)
-    masked = within("masked", certain - real)
+    real = within("broken", certain) | within("left_out", certain)  # the compiler rejects those lines too
+    masked = within("masked", certain - real) | {each for each in certain - real if _follows_an_error(root, edit, *each)}
     false = certain - real - masked
     rows = [("missed", *place, broken[place]["message"]) for place in sorted(broken.keys() - found)]
     rows += [("false", *place, "") for place in sorted(false)]
@@ -57,6 +57,15 @@ def _compare(root: Path, edit: Any, breaks: Sequence[Any], is_verbose: bool) -> 
     )
 
 
+def _follows_an_error(root: Path, edit: Any, path: str, line: int) -> bool:
+    """A compiler says nothing of the calls that are chained to a broken one."""
+    lines, first = (root / path).read_text(errors="replace").split("\n"), line
+    while first > 1 and not lines[first - 2].rstrip().endswith((";", "{", "}")):
+        first -= 1
+    is_chained = lines[line - 1].lstrip().startswith(".")
+    return is_chained and any(each["path"] == path and first <= each["line"] < line for each in edit["broken"])
+
+
 def summary(title: str, counts: Counter[str]) -> str:
     def share(part: int, whole: str) -> str:
         return f"{part / max(1, counts[whole]):.1%} ({part})"
@@ -67,5 +76,5 @@ def summary(title: str, counts: Counter[str]) -> str:
         f"{counts['listed']} likely breaks, {counts['certain']} certain, {share(counts['real'], 'certain')} real"
     )
     if counts["masked"]:
-        text += f", {share(counts['real'] + counts['masked'], 'certain')} with the uses behind a broken import"
+        text += f", {share(counts['real'] + counts['masked'], 'certain')} with the uses behind a broken import or call"
     return text

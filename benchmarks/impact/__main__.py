@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.impact.collect import collect
+from benchmarks.impact.commits import review_commits
 from benchmarks.impact.examples import QUESTIONS, example_of, mined_examples
 from benchmarks.impact.fit import BASELINES, fit_of, held_out, load_cases, scored
 from benchmarks.impact.mutations import Suite, check_by_mutation
@@ -34,6 +35,10 @@ def main() -> None:
     commands.add_parser("fit", help="cross-validate the signals of weights.json").add_argument(
         "--write", action="store_true", help="and rewrite it"
     )
+    review = commands.add_parser("review", help="count the breaks that are reported in merged commits")
+    review.add_argument("clones", type=Path, nargs="+")
+    review.add_argument("--count", type=int, default=10, help="of each clone")
+    review.add_argument("--skip", type=int, default=0, help="leave out so many of the latest")
     mutate = commands.add_parser("mutate", help="break functions one at a time, and run the printed commands")
     speed = commands.add_parser("speed", help="time ten-file changes")
     for each, count in ((mutate, 30), (speed, 5)):
@@ -51,6 +56,8 @@ def main() -> None:
             _collect(options.labels, options.mine, Clones(options.clones, work / "clones"), work)
         case "fit":
             _fit(work, write=options.write)
+        case "review":
+            review_commits(options.clones, options.count, options.skip, work)
         case "mutate":
             suite = Suite(options.tree.resolve(), options.suite, options.options, work)
             check_by_mutation(suite, options.folder, options.count, options.seed, options.cover)

@@ -44,11 +44,12 @@ def _measures(workspace: Workspace, example: Example) -> dict[str, Any]:
         (repository,) = repositories
         # A file that the clone lacks would else count as deleted.
         arguments = ReferenceArguments(changed=True)
-        change = ChangeReader(view, repository.refresher.latest_selection(), repository.pool, {}, call.deadline).read(
-            arguments
-        )
+        reader = ChangeReader(view, repository.refresher.latest_selection(), repository.pool, {}, call.deadline)
+        change = reader.read(arguments)
         change = change._replace(files=[each for each in change.files if each.path in example.applied])
         history = read_history(repository.root, repository.index.folder.path, call.deadline)
-        _, reach, evidence, _ = investigate(view.snapshot, change, history, arguments.depth, call.deadline)
+        _, reach, evidence, _ = investigate(
+            view.snapshot, change, reader.versions, history, arguments.depth, call.deadline
+        )
         files = candidates(example.question, evidence, reach)
         return {file.path: evidence.measures[file.path] for file in files if view.admits(file) and is_code(file)}

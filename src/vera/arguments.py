@@ -77,10 +77,14 @@ class GitScope(Arguments):
         super().__post_init__()
         if self.changed + bool(self.since) + bool(self.base) > 1:
             raise VeraError("changed, since and base exclude each other.", "Give one of them.")
-        if ".." in (revision := self.since or self.base):
+        if ".." in (revision := self.since or self.base) and not self.takes_a_range:
             start = revision.partition("..")[0] or "HEAD~3"
             problem = f"{'since' if self.since else 'base'} takes one revision, not the range {revision!r}."
             raise VeraError(problem, f"Give its start, {start!r}: files are compared with the working tree.")
+
+    @property
+    def takes_a_range(self) -> bool:
+        return False
 
 
 @dataclass(kw_only=True)
@@ -215,6 +219,10 @@ class ReferenceArguments(Filters):
         if not self.symbol and len(self.repository_names) > 1:
             raise VeraError("A change's impact is worked out in one repository.", "Give it as repo, or give a symbol.")
 
+    @property
+    def takes_a_range(self) -> bool:
+        return not self.symbol
+
 
 @dataclass(kw_only=True)
 class ImpactArguments(Arguments):
@@ -224,11 +232,11 @@ class ImpactArguments(Arguments):
         (), "Files, folders or symbols. Default: what is uncommitted.", positional=True, metavar="[PATH|SYMBOL]..."
     )
     changed: bool = argument(False, "Only the named files' uncommitted edits.")
-    since: str = argument("", "The change is all that differs from this git revision.", metavar="REV")
+    since: str = argument("", "The change is all that differs from a git revision, or a range A..B.", metavar="REV")
     base: str = argument("", "Same, from the merge base.", metavar="REV")
     depth: int = argument(1, "Follow every caller this deep, however long it takes.")
-    limit: int = argument(20, "Entries of each list to return.", "-n", "--limit")
-    offset: int = argument(0, "Entries of each list to skip.")
+    limit: int = argument(0, "Entries of each list. Default: a few, and 20 in JSON.", "-n", "--limit")
+    offset: int = argument(0, "Entries to skip.")
     include_generated: bool = argument(False, "List generated files too.")
 
 

@@ -66,7 +66,7 @@ DIFFERENT = [
         "A.f modified",
     ),
     ("python", "class A:\n    x: int\n    y: int\n", "class A:\n    x: str\n", "A.x modified, A.y removed"),
-    ("python", "def f(): pass\nN = 1\n", "def g(): pass\nN = 2\n", "g added, N modified, f removed"),
+    ("python", "def f(): pass\nN = 1\n", "def g(): pass\nN = 2\n", "N modified, g renamed"),
     ("typescript", "const f = (a: number) => a + 1;\n", "const f = (a: number) => a + 2;\n", "f modified"),
     ("typescript", "function f({ a }: P) { return a }\n", "function f({ a, b }: P) { return a }\n", "f signature"),
     ("go", "package p\nfunc F() int { return 1 }\n", "package p\nfunc F() (int, error) { return 1 }\n", "F signature"),
@@ -92,7 +92,7 @@ def test_comments_and_format_change_nothing(language, before, after):
 @pytest.mark.parametrize(("language", "before", "after", "expected"), DIFFERENT)
 def test_an_edit_is_told_by_its_kind(language, before, after, expected):
     edits = compare(before.encode(), after.encode(), language).edits
-    assert ", ".join(f"{symbol.qualified_name} {kind}" for symbol, kind in edits) == expected
+    assert ", ".join(f"{symbol.qualified_name} {kind}" for symbol, kind, *_ in edits) == expected
 
 
 def test_a_statement_at_the_top_concerns_importers_and_a_needed_import_does_not():

@@ -35,10 +35,7 @@ def test_a_new_mode_is_a_change_also_beside_a_comment(calc, ask):
 def test_a_staged_change_counts_though_the_working_file_was_restored(calc, ask, on_disk):
     calc.write("calc.py", "\n" * 9 + CALC.replace("add", "plus")).git("add", "calc.py")
     answer = ask(calc.write("calc.py", on_disk))
-    assert {(each["symbol_name"], each["change"]) for each in answer.data["symbols"]} == {
-        ("add", "removed"),
-        ("plus", "added"),
-    }
+    assert [(each["old_name"], each["symbol_name"]) for each in answer.data["symbols"]] == [("add", "plus")]
     assert ("app.py", 3) in breaks(answer) and "Read as staged" in answer.text
     assert calc.places("grep", "return", "--changed") == [("calc.py", on_disk.count("\n"))]
 

@@ -6,7 +6,7 @@ import os
 import sys
 from dataclasses import Field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -20,6 +20,10 @@ from vera.tools.dispatch import dispatch
 from vera.tools.operations import TOOLS, Tool
 from vera.tools.relay import ask_a_server
 
+if TYPE_CHECKING:
+    from vera.impact.records import Impact
+    from vera.render.impact import ImpactAnswer
+
 
 def query_command(name: str) -> click.Command:
     if name == "dead-code":
@@ -27,10 +31,15 @@ def query_command(name: str) -> click.Command:
         tool = TOOLS["structural_search"]._replace(command=name, summary=summary, examples=["", "--path src"])
         return _command(tool, summary, kind="unused", query="")
     if name == "impact":
-        summary = "Say what a change reaches, and which tests to run."
-        examples = ["", "--since HEAD", "src/auth/session.py", "SessionStore.purge"]
+        summary = "Say what a change breaks, and which tests to run."
+        examples = ["", "--since HEAD", "--base main --check", "src/auth/session.py", "SessionStore.purge"]
         tool = Tool(TOOLS["find_references"].operation, ImpactArguments, name, summary, examples)
-        return _command(tool, f"{summary} Lists the likely breaks, routes, callers and related files too.")
+        command = _command(tool, f"{summary} Lists the routes, callers and related files that it reaches too.")
+        help = "Exit with 1 on a certain break, and with 2 if the change could not be checked whole."
+        command.params.append(click.Option(["--check"], is_flag=True, help=help))
+        help = "markdown gives a comment for a pull request."
+        command.params.append(click.Option(["--format"], type=click.Choice(["text", "markdown"]), help=help))
+        return command
     if name == "trace":
         summary = "Follow a flow from its start to its effects."
         examples = ['"checkout form until the order is saved"', '"POST /orders" send_receipt', "SessionStore.purge"]
@@ -96,7 +105,7 @@ def _help(declared: Field[Any]) -> str:
     return " ".join(filter(None, parts))
 
 
-def _run(tool: Tool, format: str | None = None, **given: Any) -> None:
+def _run(tool: Tool, format: str | None = None, check: bool = False, **given: Any) -> None:
     if given.get("symbol") == "":
         raise VeraError("symbol is missing or empty.", "Give a name, or run `vera impact` to ask about a change.")
     workspace = open_workspace()
@@ -105,10 +114,20 @@ def _run(tool: Tool, format: str | None = None, **given: Any) -> None:
         given["path"] = from_here(path) if isinstance(path, str) else tuple(map(from_here, path))
     with terminal_call() as call:
         is_traced = wants_timing() or logging.getLogger("vera").isEnabledFor(logging.INFO)
-        relayed = None if is_traced else ask_a_server(workspace, tool.name, given)
+        relayed = None if is_traced or check or format == "markdown" else ask_a_server(workspace, tool.name, given)
         answer = relayed or dispatch(workspace, tool.name, given, call)
     _print(answer, format, is_a_trace=bool(given.get("trace") and answer.data["steps"]))
     workspace.wind_down()
+    if check:
+        _check(cast("ImpactAnswer", answer).impact)
+
+
+def _check(impact: "Impact") -> None:
+    if any(each.problem and each.is_certain for each in impact.callers):
+        sys.exit(1)
+    if impact.is_partial:
+        click.echo("Error: the change was not checked whole. Check it in parts, by path.", err=True)
+        sys.exit(2)
 
 
 def _print(answer: Answer, format: str | None, *, is_a_trace: bool) -> None:
@@ -124,6 +143,8 @@ def _print(answer: Answer, format: str | None, *, is_a_trace: bool) -> None:
         if not is_a_trace:
             raise VeraError("There is nothing to draw.", " ".join(answer.text.split()))
         click.echo(as_mermaid(answer.data["steps"]))
+    elif format == "markdown":
+        click.echo(cast("ImpactAnswer", answer).markdown)
     elif is_coloured:
         from vera.cli.terminal import print_highlighted, print_tree
 

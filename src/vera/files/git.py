@@ -48,6 +48,15 @@ class TreeEntry(NamedTuple):
     size: int  # -1 where git lacks the object, as a partial clone may
     path: str
 
+    @property
+    def is_a_file(self) -> bool:
+        """Rather than a link or a submodule."""
+        return self.mode.startswith("100")
+
+    @property
+    def is_a_repository(self) -> bool:
+        return self.mode == _REPOSITORY_MODE
+
 
 class Git:
     """Git as seen from one folder. With no `top`, the folder is in no repository and only its ignore files count."""
@@ -105,18 +114,21 @@ class Git:
         except GitFailed as failure:
             raise VeraError(f"git failed: {failure}.", "Check that `git status` works there.") from None
 
-    def base_commit(self, revision: str, *, from_merge_base: bool) -> str:
-        """The commit that `since` or `base` compares the working tree with."""
+    def changed_between(self, start: str, end: str) -> dict[str, Difference]:
+        """Of two commits. A submodule counts as one file."""
+        return _differences(self._run("diff-tree", "-r", "--raw", "-z", "--no-renames", "--relative", start, end, "--"))
+
+    def base_commit(self, revision: str, *, from_merge_base: bool, other: str = "HEAD") -> str:
+        """The commit that `since` or `base` compares the working tree with, or `other`."""
         if not (commit := self._commit(revision)):
-            argument = "base" if from_merge_base else "since"
-            remedy = f"Name one branch, tag or commit, such as HEAD~1: {argument} compares the working tree with it."
+            remedy = "Name one branch, tag or commit, such as HEAD~1."
             raise VeraError(
                 f"Unknown git revision {revision!r}.", _FETCH_THE_REST if self.shallow_commits() else remedy
             )
-        if from_merge_base and not (commit := self._run("merge-base", commit, "HEAD").strip()):
+        if from_merge_base and not (commit := self._run("merge-base", commit, self._commit(other)).strip()):
             if self.shallow_commits():
-                raise VeraError(f"Git lacks the merge base of {revision!r} and HEAD.", _FETCH_THE_REST)
-            raise VeraError(f"{revision!r} shares no history with HEAD.", "Use since instead of base.")
+                raise VeraError(f"Git lacks the merge base of {revision!r} and {other}.", _FETCH_THE_REST)
+            raise VeraError(f"{revision!r} shares no history with {other}.", "Use since instead of base.")
         return commit
 
     def diff(self, *options: str, commit: str = "") -> str:
@@ -244,10 +256,7 @@ class Git:
 
     def _changed_since(self, commit: str) -> dict[str, Difference]:
         changed = dict.fromkeys(self.list_files("--others", "--exclude-standard"), Difference(is_new=True))
-        fields = self.diff("--raw", "-z", "--no-renames", commit=commit).split("\0")
-        for facts, path in zip(fields[::2], fields[1::2], strict=False):
-            old_mode, new_mode, *_, status = facts[1:].split()
-            changed[path] = Difference(status == "A", has_new_mode=status in "MT" and old_mode != new_mode)
+        changed |= _differences(self.diff("--raw", "-z", "--no-renames", commit=commit))
         staged = ("--cached", "--name-status", "-z", "--relative", "--diff-filter=u", "--ignore-submodules=all", "HEAD")
         fields = self._run("diff-index", *staged, "--").split("\0") if self._commit("HEAD") else []
         for status, path in zip(fields[::2], fields[1::2], strict=False):
@@ -288,6 +297,14 @@ class Git:
             Path(empty, "refs").mkdir()
             Path(empty, "HEAD").write_text("ref: refs/heads/main\n")
             return run(Path(empty))
+
+
+def _differences(raw: str) -> dict[str, Difference]:
+    fields, found = raw.split("\0"), {}
+    for facts, path in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, *_, status = facts[1:].split()
+        found[path] = Difference(status == "A", has_new_mode=status in "MT" and old_mode != new_mode)
+    return found
 
 
 def is_linked_worktree(top: Path) -> bool:

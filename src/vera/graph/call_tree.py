@@ -140,11 +140,18 @@ class CallTree:
 
     def callers_of(self, definition: Definition) -> list[Link]:
         """One link for each symbol that uses a definition, or sends a request that it handles."""
-        symbol = definition.symbol
-        if is_constructor(symbol):
-            return self._callers_among(self._constructions([definition]), symbol.qualified_name)
-        links = self._with_hops([] if is_inline(symbol) else self._sure_uses(definition), [definition])
-        return self._callers_among(links + self._indirect(links, [definition]), symbol.qualified_name)
+        return self._callers_among(self.links_to(definition), definition.symbol.qualified_name)
+
+    def links_to(self, definition: Definition) -> list[Link]:
+        if is_constructor(definition.symbol):
+            return self._constructions([definition])
+        links = self._with_hops([] if is_inline(definition.symbol) else self._sure_uses(definition), [definition])
+        return links + self._indirect(links, [definition])
+
+    def leads_on(self, link: Link) -> bool:
+        """An import or an export leads nowhere."""
+        listed = self.graph(link.view).table.code(link.file).imports_by_offset
+        return link.edge.kind == "call" or (link.edge.kind == "use" and link.edge.offset not in listed)
 
     def _sure_uses(self, definition: Definition) -> list[Link]:
         """The certain ones, and the calls of a name that has few definitions."""
@@ -242,13 +249,11 @@ class CallTree:
         return found
 
     def _callers_among(self, links: Sequence[Link], via: str) -> list[Link]:
-        """One link for each enclosing symbol. An import or an export leads nowhere."""
+        """One link for each enclosing symbol."""
         first: dict[object, Link] = {}
         for link in self._deadline.checked(sorted(links, key=lambda link: not link.edge.is_certain)):
-            symbol = self._inline_handler(link) or link.symbol
-            listed = self.graph(link.view).table.code(link.file).imports_by_offset
-            if link.edge.kind == "call" or (link.edge.kind == "use" and link.edge.offset not in listed):
-                key = (link.view.name, link.file.path, symbol)
+            if self.leads_on(link):
+                key = (link.view.name, link.file.path, self._inline_handler(link) or link.symbol)
                 first.setdefault(key, link._replace(via=via))
         return list(first.values())
 

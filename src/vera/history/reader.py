@@ -25,9 +25,9 @@ COMMITS_PER_READ = 500  # their ids must fit a Windows command line
 _CHANGES = ("--no-walk=unsorted", "--name-status", "-z", "--relative", "-M100%", "--format=%x00%x00%H %s")
 
 
-def read_history(root: Path, index_folder: Path, deadline: Deadline) -> History:
-    """The latest commits that lead to HEAD, without merges. Empty outside git."""
-    return _reader(root, index_folder).read(deadline)
+def read_history(root: Path, index_folder: Path, deadline: Deadline, commit: str = "") -> History:
+    """The latest commits that lead to a commit (default: HEAD), without merges. Empty outside git."""
+    return _reader(root, index_folder).read(commit, deadline)
 
 
 @lru_cache(MAX_OPEN_HISTORIES)
@@ -44,9 +44,9 @@ class _Reader:
         self._state = ("", "")
         self._history = History()
 
-    def read(self, deadline: Deadline) -> History:
+    def read(self, commit: str, deadline: Deadline) -> History:
         git = Git.around(self._root)
-        state = head, cut_off = git.head(), git.shallow_commits()
+        state = head, cut_off = commit or git.head(), git.shallow_commits()
         with self._guard:
             if state != self._state:
                 self._history = History(self._commits(git, head, deadline) if head else (), is_shallow=bool(cut_off))

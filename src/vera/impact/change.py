@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
 from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.errors import VeraError, some_of
 from vera.files.explain import relative_path
+from vera.files.git import Git
 from vera.files.globs import glob_matcher
 from vera.files.selection import Selection
 from vera.graph.subject import definitions_meant
 from vera.impact.comparison import compare
 from vera.impact.diff import Diff
-from vera.impact.records import Change, ChangedFile, Comparison, Edit, Version
+from vera.impact.overlay import Layer, overlaid
+from vera.impact.ranges import layer_at, range_of
+from vera.impact.records import BREAKING, Change, ChangedFile, Comparison, Edit
+from vera.impact.versions import Version, Versions
 from vera.indexing.pool import WorkerPool
 from vera.lookup.definitions import Definition, similar_names
 from vera.records import NAMESPACE_KINDS, FileEntry, Symbol
@@ -31,6 +35,7 @@ class ChangeReader:
     def __init__(
         self, view: View, selection: Selection, pool: WorkerPool, extensions: Mapping[str, str], deadline: Deadline
     ) -> None:
+        self.versions = Versions(view.snapshot, pool, extensions, deadline)
         self._notices: list[str] = []
         self._staged: dict[str, Version | None] = {}
         self._view = view
@@ -42,14 +47,18 @@ class ChangeReader:
 
     def read(self, arguments: ReferenceArguments) -> Change:
         """A named file counts by its uncommitted edits, or whole if it has none."""
-        revision = arguments.since or arguments.base
+        revision, git = arguments.since or arguments.base, Git.around(self._snapshot.root)
         wants_diff = bool(arguments.changed or revision or not arguments.path)
-        diff = Diff(self._snapshot, self._selection, self._extensions, self._deadline)
-        if wants_diff and not diff.git.top:
+        if wants_diff and not git.top:
             remedy = "Name what changed, as in `vera impact src/app.py` or path=[...], without changed, since and base."
             raise VeraError(f"{self._snapshot.root} is not in a git repository, so there is no diff.", remedy)
+        commits = range_of(git, revision, from_merge_base=bool(arguments.base))
+        layer = layer_at(git, commits.end, self._snapshot, self._selection, self.versions) if commits.end else Layer()
+        self._snapshot = overlaid(self._snapshot, layer, "after")
+        self._view = replace(self._view, snapshot=self._snapshot)
+        diff = Diff(git, self._snapshot, self._selection, self._extensions, self._deadline)
         # All are read: one may be a named file's old name, or a caller that was kept in step.
-        files = diff.files(revision, from_merge_base=bool(arguments.base)) if diff.git.top else []
+        files = diff.files(commits) if git.top else []
         differing = {path for each in files for path in (each.path, each.old_path)}
         named, definitions = self._named(arguments.path, differing) if arguments.path else (differing, [])
         files = [each for each in files if each.path in named or each.old_path in named]
@@ -69,9 +78,11 @@ class ChangeReader:
             self._notices.append(
                 f"Read as staged, since the working tree lacks the change: {some_of(list(self._staged))}."
             )
-        title = f"since {revision}" if arguments.since else f"since the merge base with {revision}"
-        title = title if revision else "uncommitted" if wants_diff else "as named"
-        return Change(title, files, diff.old_texts, self._notices, self._staged)
+            staged = {path: each for path, each in self._staged.items() if each}
+            layer = Layer(staged, dict.fromkeys(self._staged.keys() - staged.keys(), False))
+        title = _title(arguments) or ("uncommitted" if wants_diff else "as named")
+        is_partial = any(each.startswith("Partial") for each in self._notices)
+        return Change(title, files, diff.old_texts, self._notices, layer, commits.end, is_partial)
 
     def _note_conflicts(self, files: Sequence[ChangedFile]) -> None:
         texts = ((each.path, self._snapshot.text(each.entry)) for each in files if each.entry)
@@ -85,7 +96,7 @@ class ChangeReader:
         found = self._with_comparison(file, text) if file.entry or file.status == "deleted" else file
         difference = diff.differences[file.path]
         is_unchanged = found.is_cosmetic or (file.status == "modified" and file.entry and text == file.old_text)
-        is_gone_again = file.status == "added" and not diff.is_on_disk(file.path)
+        is_gone_again = file.status == "added" and not self._snapshot.exists(file.path)
         if difference.is_staged and (is_unchanged or is_gone_again):
             found = self._as_staged(file, text, diff.staged_text(file.path)) or found
         if difference.has_new_mode:
@@ -96,14 +107,10 @@ class ChangeReader:
         if text is None:
             self._staged[file.path] = None
             return self._with_comparison(file._replace(status="deleted", entry=None), b"")
-        if text == on_disk:
+        if text == on_disk or not (version := self.versions.of({file.path: text}).get(file.path) if text else None):
             return None
-        parsed = self._with_comparison(file._replace(old_text=text), text).comparison.before
-        if file.entry and parsed:
-            self._staged[file.path] = Version(file.entry, text, parsed)
-            return self._with_comparison(file, text)
-        found = self._with_comparison(file, text)  # of a text that no view has
-        return found._replace(comparison=found.comparison._replace(added_lines=(), touched_lines=()))
+        self._staged[file.path] = version
+        return self._with_comparison(file._replace(entry=version.entry, language=version.entry.language), text)
 
     def _with_comparison(self, file: ChangedFile, text: bytes) -> ChangedFile:
         entry, size = file.entry, len(file.old_text) + len(text)
@@ -121,7 +128,7 @@ class ChangeReader:
             )
             found = Comparison(runs_differently=True)
         if entry and entry.generated:  # only what can break its callers
-            found = found._replace(edits=[each for each in found.edits if each.kind in ("removed", "signature")])
+            found = found._replace(edits=[each for each in found.edits if each.kind in BREAKING])
         return file._replace(comparison=found)
 
     def _named(self, given: Sequence[str], changed: set[str]) -> tuple[set[str], list[Definition]]:
@@ -175,6 +182,12 @@ class _Question:
 
 # Most of a change is the same from one call to the next.
 _remembered = lru_cache(MAX_REMEMBERED_COMPARISONS)(_Question.answer)
+
+
+def _title(arguments: ReferenceArguments) -> str:
+    if arguments.base:
+        return f"since the merge base {'of' if '..' in arguments.base else 'with'} {arguments.base}"
+    return f"since {arguments.since}" if arguments.since and ".." not in arguments.since else arguments.since
 
 
 def _loosely_matching(wanted: str, paths: Sequence[str]) -> Iterator[str]:

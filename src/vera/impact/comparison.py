@@ -2,14 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, takewhile, zip_longest
 from operator import attrgetter, eq
 
-from vera.impact.records import Comparison, Edit, Kind
-from vera.impact.trees import CLOSERS, LAYOUT, OPENERS, FlatTree, formatting_of
-from vera.records import CALLABLE_KINDS, TYPE_KINDS, Symbol
+from vera.impact.records import Comparison, Edit
+from vera.impact.renames import Outlined, renamed_symbols
+from vera.impact.trees import CLOSERS, LAYOUT, OPENERS, FlatTree, Leaf, formatting_of
+from vera.lookup.names import last_name
+from vera.records import CALLABLE_KINDS, NAMESPACE_KINDS, SYMBOL_KINDS, TYPE_KINDS, Symbol
 from vera.syntax.captures import Captures
 from vera.syntax.definitions import MAX_SIGNATURE_LINES
 from vera.syntax.languages import PLAIN_TEXT, Language, languages
@@ -19,18 +21,18 @@ from vera.syntax.parse import parsed_from
 def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
     language = languages().get(language_name, PLAIN_TEXT)
     old, new = _Version(before, language), _Version(after, language)
-    parsed = old.parsed._replace(comments=[], phrases=[])
     is_sound = old.tree.is_proof and new.tree.is_proof
     if old.texts == new.texts and is_sound and old.tree.shape == new.tree.shape:
         # With equal texts, it is the encoding or the line ends that changed. A shell and `make` mind those.
         minds_bytes = after.startswith(b"#!") or language.name in ("bash", "zsh", "makefile")
         is_cosmetic = before != after or not minds_bytes
-        return Comparison(runs_differently=not is_cosmetic, is_cosmetic=is_cosmetic, before=parsed)
+        return Comparison(runs_differently=not is_cosmetic, is_cosmetic=is_cosmetic)
     for version in (old, new) if is_sound else ():  # after an error, a parser may read the same code in another way
         version.marks = [leaf.text + b"\0" + leaf.parent.encode() for leaf in version.tree.leaves]
     edits = list(_edits(old, new))
     is_top_changed = old.own(None) != new.own(None)
-    owners = {edit.symbol.qualified_name for edit in edits} | ({""} if is_top_changed else set())
+    owners = {each.qualified_name for edit in edits for each in (edit.symbol, edit.before) if each}
+    owners |= {""} if is_top_changed else set()
     added, removed = new.lines_not_in(old, owners), old.lines_not_in(new, owners)
     return Comparison(
         edits=edits,
@@ -38,7 +40,6 @@ def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
         removed_lines=removed,
         touched_lines=sorted({*added, *new.first_difference(old)}),
         runs_differently=not edits or (is_top_changed and (new.has_statement(added) or old.has_statement(removed))),
-        before=parsed,
     )
 
 
@@ -48,6 +49,12 @@ class _Version:
         self.parsed = parsed_from(source, language, captures)
         self.tree = FlatTree(source, language, captures)
         self.symbols = [each for each in self.parsed.symbols if each.kind != "block" and language.category == "code"]
+        if language.name in ("typescript", "tsx"):  # where assigning a field does not declare it
+            names = self.parsed.names
+            assigned = {each.name for each in names.fields} - {
+                each.name for each in names.fields if bisect_right(names.inert, each.offset) % 2
+            }
+            self.symbols = [each for each in self.symbols if each.kind != "field" or each.name not in assigned]
         self._source = source
         self._is_offside = formatting_of(language.name).layout == "indent"
         self._lines = [leaf.line for leaf in self.tree.leaves]
@@ -55,22 +62,51 @@ class _Version:
         self.marks = self.texts  # by which two versions' leaves are told apart
 
     def whole(self, symbol: Symbol) -> list[bytes]:
-        return self.marks[bisect_left(self._lines, symbol.start) : bisect_right(self._lines, symbol.end)]
+        return self.marks[slice(*self._range(symbol))]
 
     def own(self, symbol: Symbol | None) -> list[bytes]:
         """The leaves that belong to no definition inside it. None stands for the top level."""
         return self._by_owner.get(symbol, [])
 
+    def outlined(self, symbols: Sequence[Symbol]) -> list[Outlined]:
+        ordered = sorted(self.symbols, key=lambda each: (each.owner, each.line))
+        names = ["", *(each.name for each in ordered), ""]
+        positions = {each: at for at, each in enumerate(ordered)}
+        found = []
+        for symbol in symbols:
+            at, (first, end) = positions[symbol], self._range(symbol)
+            words = Counter(text for text in self.texts[first:end] if not text.startswith(LAYOUT))
+            found.append(Outlined(symbol, words, (names[at], names[at + 2])))
+        return found
+
+    def _range(self, symbol: Symbol) -> tuple[int, int]:
+        return bisect_left(self._lines, symbol.start), bisect_right(self._lines, symbol.end)
+
     def is_assigned_in_a_method(self, symbol: Symbol) -> bool:
         return symbol.kind == "field" and self._owners.get(symbol.line) != symbol
 
     def signature(self, symbol: Symbol) -> list[bytes]:
-        """From the start of its name's line to its body, which may be on that line too."""
+        return [each.text for each in self._head(symbol)]
+
+    def written_signature(self, symbol: Symbol) -> str:
+        """On one line, without comments."""
+        leaves, text = self._head(symbol), b""
+        for last, leaf in zip([None, *leaves], leaves, strict=False):
+            gap = self._source[last.end : leaf.start] if last else b""
+            is_tight = last and b"\n" in gap and (last.text in OPENERS or leaf.text in CLOSERS)
+            text += b" " * bool(gap and not is_tight) + self._source[leaf.start : leaf.end]
+        return " ".join(text.decode(errors="replace").split())
+
+    def _head(self, symbol: Symbol) -> list[Leaf]:
+        """From the start of its name's line to its body. That, and other definitions, may be on the line too."""
         if symbol.kind not in CALLABLE_KINDS | TYPE_KINDS:
             return []
         is_cut_short = symbol.signature_end - symbol.line + 1 >= MAX_SIGNATURE_LINES
         last_line = symbol.end if is_cut_short else symbol.signature_end
         first, end = bisect_left(self._lines, symbol.line), bisect_right(self._lines, last_line)
+        name, line_end = last_name(symbol.name).encode(), bisect_right(self._lines, symbol.line)
+        named_at = next((at for at in range(first, line_end) if self.texts[at] == name), first)
+        first = max((at + 1 for at in range(first, named_at) if self.texts[at] in (b"{", b"}", b";")), default=first)
         starts_of_body = {b"{", b"=>", b"do", *([b":"] if self._is_offside else [])}
         depth = 0
         for position in range(first, end):
@@ -80,7 +116,7 @@ class _Version:
                 end = position
                 break
             depth += (text in OPENERS) - (text in CLOSERS)
-        return [text for text in self.texts[first:end] if not text.startswith(LAYOUT)]
+        return [each for each in self.tree.leaves[first:end] if not each.text.startswith(LAYOUT)]
 
     def lines_not_in(self, other: "_Version", owners: set[str]) -> list[int]:
         """Among the lines of the named symbols, those that the other version's symbol lacks."""
@@ -129,16 +165,39 @@ class _Version:
 
 
 def _edits(old: _Version, new: _Version) -> Iterator[Edit]:
-    by_name: dict[tuple[str, bool], tuple[list[Symbol], list[Symbol]]] = defaultdict(lambda: ([], []))
-    for side, version in ((1, new), (0, old)):
-        for symbol in version.symbols:
-            by_name[symbol.qualified_name, symbol.kind == "field"][side].append(symbol)
-    for earlier, later in by_name.values():
-        for before, after in _paired(old, earlier, new, later):
-            if before is None or after is None:
-                yield Edit(after, "added") if after else Edit(before, "removed")  # type: ignore[arg-type]
-            elif kind := _difference(old, before, new, after):
-                yield Edit(after, kind)
+    """The members of a renamed type are compared with its own."""
+    pairs = list(_by_name(old, old.symbols, new, new.symbols, {}))
+    owners: dict[str, str] = {}
+    for kinds in (NAMESPACE_KINDS, SYMBOL_KINDS):
+        removed = [before for before, after in pairs if before and not after]
+        added = [after for before, after in pairs if after and not before]
+        if not removed or not added:
+            break
+        lists = ([each for each in symbols if each.kind in kinds] for symbols in (removed, added))
+        renamed = renamed_symbols(old.outlined(next(lists)), new.outlined(next(lists)), owners)
+        owners |= {before.qualified_name: after.qualified_name for before, after in renamed.items()}
+        taken = set(renamed.values())
+        removed, added = (
+            [each for each in removed if each not in renamed],
+            [each for each in added if each not in taken],
+        )
+        pairs = [*filter(all, pairs), *renamed.items(), *_by_name(old, removed, new, added, owners)]
+    for before, after in pairs:
+        if before and after:
+            yield from _difference(old, before, new, after)
+        else:
+            yield Edit(after, "added") if after else Edit(before, "removed", before)  # type: ignore[arg-type]
+
+
+def _by_name(
+    old: _Version, earlier: list[Symbol], new: _Version, later: list[Symbol], owners: Mapping[str, str]
+) -> Iterator[tuple[Symbol | None, Symbol | None]]:
+    groups: dict[tuple[str, str, bool], tuple[list[Symbol], list[Symbol]]] = defaultdict(lambda: ([], []))
+    for symbol in later:
+        groups[symbol.owner, symbol.name, symbol.kind == "field"][1].append(symbol)
+    for symbol in earlier:
+        groups[owners.get(symbol.owner, symbol.owner), symbol.name, symbol.kind == "field"][0].append(symbol)
+    return (pair for before, after in groups.values() for pair in _paired(old, before, new, after))
 
 
 def _paired(
@@ -157,9 +216,12 @@ def _paired(
     yield from zip_longest([symbol for alike in waiting.values() for symbol in alike], unpaired)
 
 
-def _difference(old: _Version, before: Symbol, new: _Version, after: Symbol) -> Kind | None:
-    if old.whole(before) == new.whole(after) or new.is_assigned_in_a_method(after):
-        return None
-    if old.signature(before) != new.signature(after):
-        return "signature"
-    return "modified" if old.own(before) != new.own(after) else None
+def _difference(old: _Version, before: Symbol, new: _Version, after: Symbol) -> Iterator[Edit]:
+    is_renamed = before.name not in (after.name, last_name(before.owner))  # a constructor goes with its type
+    if not is_renamed and (old.whole(before) == new.whole(after) or new.is_assigned_in_a_method(after)):
+        return
+    old_name, new_name = (last_name(each.name).encode() for each in (before, after))
+    is_same = [new_name if each == old_name else each for each in old.signature(before)] == new.signature(after)
+    heads = ("", "") if is_same else (old.written_signature(before), new.written_signature(after))
+    if is_renamed or not is_same or old.own(before) != new.own(after):
+        yield Edit(after, "renamed" if is_renamed else "modified" if is_same else "signature", before, heads)

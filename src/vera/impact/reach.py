@@ -13,9 +13,10 @@ from vera.graph.edges import Edge
 from vera.graph.evaluator.resolution import Place
 from vera.graph.links import Link
 from vera.impact.breaks import Break
-from vera.impact.commands import is_runnable
+from vera.impact.dependencies import users_of_changed_dependencies
 from vera.impact.imports import Imports
-from vera.impact.records import Caller, Change, ChangedFile, ReachedRoute
+from vera.impact.records import Caller, Change, ChangedFile, ReachedRoute, Subject
+from vera.impact.runners import is_runnable, set_up_by
 from vera.impact.templates import is_named_in_strings, links_to_file
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
@@ -39,7 +40,7 @@ class Step(NamedTuple):
 
     file: FileEntry
     symbol: Symbol | None
-    origin: str
+    origin: Subject
     depth: int = 0
     is_certain: bool = True
     is_implied: bool = False  # it is reached as the class or the module around something, and calls nothing itself
@@ -54,10 +55,15 @@ class Touch(NamedTuple):
     """How a file is reached."""
 
     step: Step  # that it uses
-    kind: str  # "call", "import", "use" or "request"
+    kind: str  # "call", "import", "use", "request" or "set-up"
     is_certain: bool
-    route: str
-    test: str  # the name of the test that holds the use
+    route: str = ""
+    line: int = 0  # none where the file is reached as a whole
+    holder: Symbol | None = None  # the test that holds the line, or else the definition
+
+    @property
+    def test(self) -> str:
+        return self.holder.name if self.holder and self.holder.role == "test" else ""
 
 
 class Reach:
@@ -66,6 +72,8 @@ class Reach:
         self.routes: dict[tuple[str, int, str, str], ReachedRoute] = {}
         self.touches: dict[str, list[Touch]] = defaultdict(list)  # by path, nearest first
         self.unfollowed: list[Step] = []
+        self.passed_on: set[tuple[str, str]] = set()  # the symbols that run only where the walk saw them called
+        self.untraced: list[str] = []  # the manifests whose changes it cannot follow
         self._view = view
         self._depth = depth
         self._deadline = deadline
@@ -80,13 +88,18 @@ class Reach:
         self._added: set[tuple[str, str]] = set()
 
     def walk(self, change: Change, breaks: Sequence[Break]) -> None:
-        edits = ((file.path, *edit) for file in change.files for edit in file.comparison.edits)
-        self._added = {(path, symbol.qualified_name) for path, symbol, kind in edits if kind == "added"}
+        edits = ((file.path, edit) for file in change.files for edit in file.comparison.edits)
+        self._added = {(path, edit.symbol.qualified_name) for path, edit in edits if edit.kind == "added"}
         for file in (each for each in change.files if not each.is_cosmetic):
-            for step in self._starts(file, file.entry) if file.entry else ():
+            if (users := users_of_changed_dependencies(self.evaluator, file, change)) is None:
+                self.untraced.append(file.path)
+            for name, user, symbol in users or ():
+                self._push(Step(user, symbol, Subject(file.path, name), depth=1))
+            for step in self._starts(file, file.entry) if file.entry and not users else ():
                 self._push(step)
-        for each in breaks:
-            self._arrive(Step(each.link.file, each.symbol, each.caller.origin), each.link, is_listed=False)
+        for edge, subject, *_ in breaks:
+            gone = Symbol(subject.name, "function", "", 0, 0, 0, 0, "")
+            self._arrive(Step(edge.file, gone, subject), Link(self._view, edge), is_listed=False)
         work, limit = 0, 0
         while self._queue:
             is_further, _, _, cost, _, step = heappop(self._queue)
@@ -105,17 +118,17 @@ class Reach:
             self._follow(step)
 
     def _starts(self, file: ChangedFile, entry: FileEntry) -> Iterator[Step]:
-        for symbol, kind in file.comparison.edits:
+        for symbol, kind, *_ in file.comparison.edits:
             if kind != "removed" and symbol.role != "test":
-                yield Step(entry, symbol, symbol.qualified_name)
+                yield Step(entry, symbol, Subject(file.path, symbol.qualified_name))
         if file.comparison.runs_differently or file.status == "renamed" or is_named_in_strings(entry):
-            yield Step(entry, None, file.path)
+            yield Step(entry, None, Subject(file.path, file.path))
         # A route's handler may have no name, and so be no symbol.
         code = self.evaluator.table.code(entry)
         for line in file.comparison.touched_lines if entry.scope == "source" else ():
             link = Link(self._view, Edge(entry, line, code.line_start(line + 1) - 2, "use", True))
             if (handler := self._tree.caller(link)) and handler.symbol != link.test_or_symbol:
-                yield Step(entry, handler.symbol, handler.symbol.name)
+                yield Step(entry, handler.symbol, Subject(file.path, handler.symbol.name))
 
     def _push(self, step: Step) -> None:
         if _key(step) in self._followed or (step.depth and step.file.scope == "runtime"):
@@ -128,23 +141,27 @@ class Reach:
         heappush(self._queue, (is_further, step.depth, not step.is_certain, cost, next(self._numbers), step))
 
     def _follow(self, step: Step) -> None:
+        for file in set_up_by(self._view.snapshot, step.file) if step.symbol is None else ():
+            self.touches[file.path].append(Touch(step, "set-up", step.is_certain))
         if step.symbol is None and is_named_in_strings(step.file):
             for link in links_to_file(self._view, self.evaluator, step.file):
                 self._arrive(step, link, is_listed=not step.is_implied)
             return
         if step.symbol is None:
             for file in self.imports.importers(step.file):
-                self.touches[file.path].append(Touch(step, "import", step.is_certain, "", ""))
+                self.touches[file.path].append(Touch(step, "import", step.is_certain))
                 if not self._is_test_file(file):
-                    self._push(step._replace(file=file, depth=step.depth + 1, is_certain=False, is_implied=True))
+                    self._push(_around(step, file, None))
             return
-        links = self._tree.callers_of(Definition(self._view, step.file, step.symbol))
+        links = list(filter(self._tree.leads_on, self._tree.links_to(Definition(self._view, step.file, step.symbol))))
         links = [link for link in links if link.symbol != step.symbol or link.file != step.file]
         if self._is_test_file(step.file):
             # Other files seldom use a test file's helpers, so a call that only shares the name is of something else.
             links = [link for link in links if link.edge.is_certain or link.file == step.file]
-        for link in links:
-            self._arrive(step, link, is_listed=not step.is_implied)
+        listed = set()
+        for link in sorted(links, key=lambda link: not link.edge.is_certain):
+            self._arrive(step, link, is_listed=not step.is_implied and (link.file, link.symbol) not in listed)
+            listed.add((link.file, link.symbol))
         # Nothing depends on a new symbol yet, unless a framework finds it.
         is_called = any(link.edge.is_certain for link in links) or (_key(step) in self._added and not step.symbol.role)
         for each in self._unnamed_ways_to(step, step.symbol, is_called):
@@ -157,10 +174,17 @@ class Reach:
         for base in types.ancestors(owners[0]).types[1:] if owners and symbol.kind == "method" else ():
             for file, overridden in types.member_of(base, symbol.name).places:
                 yield step._replace(file=file, symbol=overridden, is_certain=False)
-        if is_called and symbol.role not in ("entry", "override", "callback"):
-            return
-        file, around = owners[0] if owners else (step.file, None)
-        yield step._replace(file=file, symbol=around, depth=step.depth + 1, is_certain=False, is_implied=True)
+        if is_called and symbol.role not in ("entry", "override", "callback") and not self._is_used_unasked(place):
+            self.passed_on.add(_key(step))
+        else:
+            yield _around(step, *(owners[0] if owners else (step.file, None)))
+
+    def _is_used_unasked(self, place: Place) -> bool:
+        """As pytest's `autouse` fixtures are."""
+        decorators = (
+            self.evaluator.table.code(place.file).decorators(place.symbol) if place.file.scope == "tests" else ()
+        )
+        return any("autouse" in each.entries for each in decorators)
 
     def _arrive(self, step: Step, link: Link, *, is_listed: bool) -> None:
         is_certain, holder = step.is_certain and link.edge.is_certain, link.test_or_symbol
@@ -168,7 +192,7 @@ class Reach:
         is_request = bool(link.edge.route) and link.edge.kind == "call"
         route = link.edge.route if is_request else step.route
         kind = "request" if is_request else link.edge.kind
-        self.touches[link.file.path].append(Touch(step, kind, is_certain, route, test))
+        self.touches[link.file.path].append(Touch(step, kind, is_certain, route, link.edge.line, holder))
         if is_listed:
             place = link.file, link.edge.line, link.symbol, link.edge.kind, step.name
             self.callers.append(Caller(*place, step.origin, step.depth + 1, is_certain, link.edge.route))
@@ -177,8 +201,8 @@ class Reach:
             # What uses a table of routes does not run their handlers.
             if caller.symbol.kind not in VALUE_KINDS or (link.file.path, _key(step)) not in self._tables:
                 self._push(following._replace(symbol=caller.symbol))
-        elif link.file.scope != "tests" and not test and (link.file.path, link.edge.line) not in self._route_lines:
-            is_implied = step.is_implied or not is_named_in_strings(link.file)
+        elif not (test or self._is_test_file(link.file) or (link.file.path, link.edge.line) in self._route_lines):
+            is_implied = step.is_implied or not (is_named_in_strings(link.file) or link.file.scope == "tests")
             self._push(following._replace(symbol=None, is_implied=is_implied))
 
     def _is_test_file(self, file: FileEntry) -> bool:
@@ -193,7 +217,7 @@ class Reach:
             doubted, family = step._replace(is_certain=False, is_implied=True), languages()[step.file.language].family
             for file in files_using(snapshot, name):
                 if file.scope == "tests" and languages()[file.language].family == family:
-                    self.touches[file.path].append(Touch(doubted, "use", False, step.route, ""))
+                    self.touches[file.path].append(Touch(doubted, "use", False, step.route))
 
     def _note_routes(self, step: Step) -> None:
         if step.symbol is None or step.is_implied or step.file.scope == "tests":
@@ -204,6 +228,12 @@ class Reach:
             self.routes.setdefault(place, reached)
             self._route_lines.add(place[:2])
             self._tables.add((route.file.path, _key(step)))
+
+
+def _around(step: Step, file: FileEntry, symbol: Symbol | None) -> Step:
+    """What holds a step, or loads its file. Around the set-up of tests, that does run it."""
+    following = step._replace(file=file, symbol=symbol, depth=step.depth + 1)
+    return following if step.file.scope == "tests" else following._replace(is_certain=False, is_implied=True)
 
 
 def _key(step: Step) -> tuple[str, str]:

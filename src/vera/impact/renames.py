@@ -1,13 +1,26 @@
-"""Which deleted file became which new one. Git finds no rename to an untracked file, so they are paired here."""
+"""Which deleted file became which new one, and which symbol. Git finds no rename to an untracked file."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from posixpath import basename
+from typing import NamedTuple
 
 from vera.deadline import Deadline
+from vera.records import Symbol
 
 MIN_SHARED_LINES = 0.5  # as in git
 MAX_COMPARISONS = 1_000_000  # of files with other names and other texts
+MAX_SYMBOL_COMPARISONS = 20_000
+# Of the tokens of two symbols. Short ones are much alike, so they must stand in one place too.
+MIN_SHARED_TOKENS = 0.85
+MIN_SHARED_IN_PLACE = 0.7
+MIN_TELLING_TOKENS = 20
+
+
+class Outlined(NamedTuple):
+    symbol: Symbol
+    tokens: Counter[bytes]
+    neighbours: tuple[str, str]  # the names of the symbols before and after it
 
 
 def find_renames(deleted: Mapping[str, bytes], added: Mapping[str, bytes], deadline: Deadline) -> dict[str, str]:
@@ -32,6 +45,36 @@ def find_renames(deleted: Mapping[str, bytes], added: Mapping[str, bytes], deadl
                 rivals.remove(old_path)
                 del waiting[old_path]
     return found
+
+
+def renamed_symbols(
+    removed: Sequence[Outlined], added: Sequence[Outlined], owners: Mapping[str, str]
+) -> dict[Symbol, Symbol]:
+    """The most alike are paired first. `owners` has the new names of renamed types."""
+    if len(removed) * len(added) > MAX_SYMBOL_COMPARISONS:
+        return {}
+    likeness = {
+        (old.symbol, new.symbol): share
+        for old in removed
+        for new in added
+        if (old.symbol.kind, owners.get(old.symbol.owner, old.symbol.owner)) == (new.symbol.kind, new.symbol.owner)
+        if (share := _likeness(old, new))
+    }
+    found: dict[Symbol, Symbol] = {}
+    for before, after in sorted(likeness, key=lambda pair: (-likeness[pair], abs(pair[0].line - pair[1].line))):
+        if before not in found and after not in found.values():
+            found[before] = after
+    return found
+
+
+def _likeness(old: Outlined, new: Outlined) -> float:
+    ours, theirs = (each.tokens.copy() for each in (old, new))
+    ours[new.symbol.name.encode()] += ours.pop(old.symbol.name.encode(), 0)
+    size = max(ours.total(), theirs.total(), 1)
+    share = (ours & theirs).total() / size
+    if old.symbol.line == new.symbol.line or any(map(str.__eq__, old.neighbours, new.neighbours)):
+        return 1 + share if share >= MIN_SHARED_IN_PLACE else 0
+    return share if share >= MIN_SHARED_TOKENS and size >= MIN_TELLING_TOKENS else 0
 
 
 def _distinct_lines(text: bytes) -> set[bytes]:

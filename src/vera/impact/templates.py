@@ -6,9 +6,11 @@ from posixpath import basename
 
 from vera.graph.edges import Edge
 from vera.graph.evaluator.evaluator import Evaluator
+from vera.graph.evaluator.modules import closeness
 from vera.graph.links import Link
 from vera.lookup.definitions import find_definitions
 from vera.lookup.mentions import files_mentioning
+from vera.manifests.imports import joined
 from vera.records import FileEntry
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -43,8 +45,18 @@ def _by_string(view: View, evaluator: Evaluator, template: FileEntry, stem: str)
             is_url = found[1].startswith(b"/") or _OF_A_URL.search(code.lines[code.line(start) - 1])
             is_path = "/" in written and not is_url
             is_rendered = is_path or _BEFORE_A_TEMPLATE.search(code.source, start - _MAX_BYTES_BEFORE, start)
-            if is_whole or (is_rendered and f"/{template.folder}/{stem}".endswith("/" + written.replace(".", "/"))):
+            is_loose = is_rendered and f"/{template.folder}/{stem}".endswith("/" + written.replace(".", "/"))
+            if is_loose if not is_whole else _is_the_one_meant(evaluator, file, found[1].decode(), template):
                 yield Link(view, Edge(file, code.line(start), start, "use", is_whole))
+
+
+def _is_the_one_meant(evaluator: Evaluator, user: FileEntry, written: str, template: FileEntry) -> bool:
+    """Of the files whose paths end so: the one that it names from its own folder, or else the nearest."""
+    if (beside := joined(user.folder, written)) and evaluator.table.file_at(beside):
+        return beside == template.path
+    ending = "/" + written.lstrip("./")
+    rivals = [each for each in evaluator.table.paths() if f"/{each}".endswith(ending)]
+    return all(closeness(template.path, user.path) >= closeness(each, user.path) for each in rivals)
 
 
 def _files_naming(view: View, template: FileEntry, stem: str) -> list[FileEntry]:

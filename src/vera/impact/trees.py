@@ -53,6 +53,8 @@ class Leaf(NamedTuple):
     line: int
     text: bytes
     parent: str  # its node's type
+    start: int = 0
+    end: int = 0
 
 
 class FlatTree:
@@ -179,7 +181,7 @@ class FlatTree:
             return
         self._add_layout(written, parent, start)
         if text:
-            self.leaves.append(Leaf(self._line(start), text, parent))
+            self.leaves.append(Leaf(self._line(start), text, parent, start, end))
         self._depth += (written in OPENERS) - (written in CLOSERS)
         self._end, self._last, self._gap = max(end, self._end), written, b""
 

@@ -1,7 +1,7 @@
 """Deal the files of an update into jobs, so that the most wanted come first and all cores finish together."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from vera.files.roles import SCOPES, scope_of
@@ -17,8 +17,10 @@ BYTES_WORTH_WAITING_FOR = 1 << 20  # a larger file comes after all others, so th
 BYTES_OF_A_LONE_FILE = 60_000  # in a job with others, one that hangs its grammar would do so twice
 
 
-def plan_jobs(options: ParseOptions, paths: Iterable[str]) -> Iterator[Job]:
-    sized = [(path, _size(options.root, path)) for path in sorted(paths, key=_priority)]
+def plan_jobs(options: ParseOptions, paths: Iterable[str], texts: Mapping[str, bytes] = {}) -> Iterator[Job]:
+    """A file that is not among the `texts` is read from disk."""
+    ordered = sorted(paths, key=_priority)
+    sized = [(path, len(texts[path]) if path in texts else _size(options.root, path)) for path in ordered]
     sized[-LAST_FILES:] = sorted(sized[-LAST_FILES:], key=lambda pair: -pair[1])
     sized.sort(key=lambda pair: pair[1] > BYTES_WORTH_WAITING_FOR)
     batch: list[str] = []
@@ -32,7 +34,7 @@ def plan_jobs(options: ParseOptions, paths: Iterable[str]) -> Iterator[Job]:
             or count == len(sized)
             or max(size, sized[count][1]) > BYTES_OF_A_LONE_FILE
         ):
-            yield Job(options, batch, total)
+            yield Job(options, batch, total, {each: texts[each] for each in batch if each in texts})
             batch, total = [], 0
 
 

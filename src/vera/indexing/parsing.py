@@ -19,10 +19,17 @@ from vera.system.encoding import detect_encoding
 
 
 def parse_file(
-    path: str, root: Path, extensions: Mapping[str, str], keeps_text: bool, masks_secrets: bool, by_lines: bool
+    path: str,
+    data: bytes | None,
+    root: Path,
+    extensions: Mapping[str, str],
+    keeps_text: bool,
+    masks_secrets: bool,
+    by_lines: bool,
 ) -> ParsedFile:
+    """Without `data`, it is read from the root."""
     try:
-        data, stamp = read_bytes(root, path)
+        data, stamp = read_bytes(root, path) if data is None else (data, UNSETTLED)
     except OSError:
         return ParsedFile(path, UNSETTLED, 0, None, "unreadable")
     digest, encoding = digest_of(data), detect_encoding(data)

@@ -25,11 +25,12 @@ class Job(NamedTuple):
     options: ParseOptions
     paths: Sequence[str]
     size: int  # of them all, in bytes
+    texts: Mapping[str, bytes] = {}  # of those that are on no disk
 
     def parse(self) -> list[ParsedFile]:
         from vera.indexing.parsing import parse_file  # here, as the pool imports this module too
 
-        return [parse_file(path, *self.options) for path in self.paths]
+        return [parse_file(path, self.texts.get(path), *self.options) for path in self.paths]
 
 
 def main() -> None:

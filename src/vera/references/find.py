@@ -7,7 +7,9 @@ from vera.arguments import ReferenceArguments
 from vera.deadline import Deadline
 from vera.errors import some_of
 from vera.graph.call_tree import MAX_LISTED, CallTree
+from vera.graph.evaluator.resolution import Place
 from vera.graph.links import Link, tests_among
+from vera.graph.serialised import readers, sent_as
 from vera.graph.subject import definitions_meant
 from vera.graph.targets import is_known_to_all
 from vera.lookup.definitions import Definition, similar_names
@@ -44,6 +46,8 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
         definitions = []
     tree = CallTree(views, arguments, deadline)
     links = tree.callees(definitions) if arguments.callees else tree.callers(query, definitions)
+    if not arguments.callees and not tree.is_tree:
+        links = _with_readers(tree, links, definitions, arguments, deadline)
     distinct = _distinct(definitions)
     is_ambiguous = len(distinct) > 1
     notices = [_ambiguity(query, distinct)] if is_ambiguous else []
@@ -70,6 +74,26 @@ def references(views: Sequence[View], arguments: ReferenceArguments, deadline: D
         similar=[] if definitions or links else similar_names(views, query),
         names={last_name(name) for name in (query, *(each.symbol.name for each in definitions), *followed) if name},
     )
+
+
+def _with_readers(
+    tree: CallTree,
+    links: list[Link],
+    definitions: Sequence[Definition],
+    arguments: ReferenceArguments,
+    deadline: Deadline,
+) -> list[Link]:
+    """Of a serialised field, in other languages."""
+    known, added = {(each.view.name, each.file.path, each.edge.line) for each in links}, dict[object, Link]()
+    for view, file, symbol in deadline.in_time(definitions[:MAX_NAMED_DEFINITIONS]):
+        evaluator = tree.graph(view).evaluator
+        sent = sent_as(evaluator, Place(file, symbol))
+        for edge in deadline.gather(readers(evaluator, sent, sent.names)) if sent else ():
+            link = Link(view, edge._replace(target=None, label=f"{edge.via} as {edge.label}"))
+            if view.admits(edge.file) and arguments.wants_symbol(link.symbol):
+                added.setdefault((view.name, edge.file.path, edge.line), link)
+    further = [link for place, link in added.items() if place not in known]
+    return sorted(links + further, key=lambda link: not link.edge.is_certain) if further else links
 
 
 def _mentions(

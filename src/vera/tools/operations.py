@@ -115,8 +115,8 @@ def structural_search(repositories: RepositoryGroup, arguments: StructuralArgume
 
 def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
     """Who calls or uses a symbol, through import aliases and never in comments or strings, certain hits first. Use it
-    before a rename. For names in strings or config use grep. After editing, call it without symbol: it gives the likely
-    breaks, related files and test commands for what is uncommitted, or for since, base or path."""
+    before a rename. For names in strings or config use grep. After editing, call it without symbol for the breaks,
+    related files and test commands of what is uncommitted, or of since (also A..B), base or path."""
     if not arguments.symbol:
         return _impact(repositories, arguments, call)
     from vera.references.find import references
@@ -142,9 +142,10 @@ def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: 
     listed = Filters(lang=arguments.lang, scope=arguments.scope, include_generated=arguments.include_generated)
     with repositories.views(listed, call, is_whole=True) as (view,), call.answering() as deadline:
         selection, extensions = repository.refresher.latest_selection(), repositories.settings.extensions
-        change = ChangeReader(view, selection, repository.pool, extensions, deadline).read(arguments)
+        reader = ChangeReader(view, selection, repository.pool, extensions, deadline)
+        change = reader.read(arguments)
         history = partial(read_history, repository.root, repository.index.folder.path, deadline)
-        found = impact(view, change, history, arguments, deadline)
+        found = impact(view, change, reader.versions, history, arguments, deadline)
         note_gaps([view], found.names, call, anywhere=True, paths=[each.path for each in change.files])
         return answer_with_impact(found, arguments)
 

@@ -135,6 +135,10 @@ def forwarders() -> list[str]:
     return list(_tables()["forwarders"])
 
 
+def library_interfaces() -> Mapping[str, Sequence[str]]:
+    return dict(_tables()["interfaces"])
+
+
 def library_methods(interface: str) -> list[str]:
     return list(_tables()["interfaces"].get(interface, ()))
 

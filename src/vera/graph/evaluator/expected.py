@@ -28,7 +28,9 @@ def expected(evaluator: Evaluation, expression: Expression) -> Resolution:
         case "pair", "value" if (key := outer.part("key")) and outer.parent:
             return _of_key(evaluator, outer.parent, key)
         case ("return", "value") | ("function", "body") if function := expression.enclosing("function"):
-            return evaluator.stated(function.part("type"))
+            values, results = outer.each("value"), function.each("type")
+            stated = results[values.index(expression)] if len(values) == len(results) > 1 else function.part("type")
+            return evaluator.stated(stated.part("type") if stated and stated.kind == "bind" else stated)
         case "new", "argument" if (made := evaluator.value(outer)).is_collection:
             return made
         case "call" | "new", "argument":
@@ -97,13 +99,20 @@ def _of_key(evaluator: Evaluation, holder: Expression, key: Expression) -> Resol
 
 def _of_argument(evaluator: Evaluation, call: Expression, argument: Expression) -> Resolution:
     callee = _callee(evaluator, call)
+    stated = source.annotation if callee.variable and (source := source_of(callee.variable.declared)) else None
+    if stated and stated.kind == "function":
+        return _taken_by(evaluator, stated, call, argument)
     if not callee.is_certain or not callee.places:
         return (mapper(call.language.family).has(call.name) and queried(evaluator, call)) or UNKNOWN
     function = callee.places[-1]
     if function.symbol.kind == "class":
         constructors = (evaluator.types.member_of(function, each).places for each in CONSTRUCTORS)
         function = next(filter(None, constructors), [function])[0]
-    taken = matched(parameters_of(function_of(evaluator.table, function)), call)
+    return _taken_by(evaluator, function_of(evaluator.table, function), call, argument)
+
+
+def _taken_by(evaluator: Evaluation, function: Expression | None, call: Expression, argument: Expression) -> Resolution:
+    taken = matched(parameters_of(function), call)
     return next((evaluator.stated(each.type) for each, given in taken if each and given is argument), UNKNOWN)
 
 

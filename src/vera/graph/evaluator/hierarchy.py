@@ -188,16 +188,22 @@ class Hierarchy:
 
     def _find_member(self, place: Place, name: str) -> Resolution:
         own = self._own_member(place, name)
-        if own and own.places and not self._is_only_assigned(own.places[0]):
+        if own and own.places and not self.is_only_assigned(own.places[0]):
             return own
-        inherited = (self.member(supertype, name, place.file) for supertype in self._supertypes(place))
+        bases = (self.supertype(*each) for each in self.stated_supertypes(place) if not self.is_only_asserted(*each))
+        inherited = (self.member(supertype, name, place.file) for supertype in bases)
         found = (each for each in inherited if each.is_certain and (each.places or (each.variable and not own)))
         # What looks like a field of its own may be the use of an inherited one.
         if (first := next(found, None)) and own and own.places:
             return certainly([*first.places, *own.places])
         return first or own or UNKNOWN
 
-    def _is_only_assigned(self, place: Place) -> bool:
+    def is_only_asserted(self, file: FileEntry, site: Site) -> bool:
+        """Go's `var _ Store = Memory{}` gives a type no member."""
+        types = (each.symbol for each in self._table.in_file(last_name(site.subject), file))
+        return file.language == "go" and not any(each.start <= site.line <= each.end for each in types)
+
+    def is_only_assigned(self, place: Place) -> bool:
         if place.symbol.kind != "field":
             return False
         code = self._table.code(place.file)

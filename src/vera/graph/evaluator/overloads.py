@@ -8,7 +8,7 @@ from vera.graph.evaluator.annotations import NULLS, has_no_bound
 from vera.graph.evaluator.conventions import primitive, widens
 from vera.graph.evaluator.evaluation import Evaluation
 from vera.graph.evaluator.resolution import UNKNOWN, Place, Resolution
-from vera.graph.evaluator.signatures import Parameter, function_of, matched, parameters_of
+from vera.graph.evaluator.signatures import Parameter, function_of, lacking, matched, parameters_of
 from vera.lookup.names import last_name
 from vera.records import CALLABLE_KINDS
 from vera.syntax.expressions import Expression
@@ -33,7 +33,7 @@ def chosen_overloads(evaluator: Evaluation, resolved: Resolution, name: Expressi
     )
     if not (resolved.is_certain and resolved.places and are_functions):
         return resolved
-    overloads = _with_inherited(evaluator, resolved.places)
+    overloads = with_inherited(evaluator, resolved.places)
     places = fitting(evaluator, overloads, name.call) if name.call and len(overloads) > 1 else overloads
     return resolved._replace(places=tuple(places or overloads), is_ambiguous=len(places or overloads) > 1)
 
@@ -83,7 +83,7 @@ def _erased(stated: Expression | None) -> str:
     return (stated.name or stated.text) if stated else ""
 
 
-def _with_inherited(evaluator: Evaluation, places: Sequence[Place]) -> list[Place]:
+def with_inherited(evaluator: Evaluation, places: Sequence[Place]) -> list[Place]:
     found, symbol = list(places), places[0].symbol
     is_inherited = symbol.kind == "method" and symbol.name != last_name(symbol.owner)
     owners = evaluator.types.owner(places[0]).places if is_inherited else ()
@@ -109,21 +109,16 @@ def _fits(evaluator: Evaluation, place: Place, call: Expression) -> _Match | Non
         parameters[0] = parameters[0]._replace(is_receiver=False)
     pairs = matched(parameters, call)
     given = [each for each, _ in pairs]
-    lacking = [each for each in parameters if each not in given and not each.is_receiver]
-    is_spread = any(each.kind == "spread" for _, each in pairs)
-    may_lack = len(pairs) < len(parameters) and _is_declared_apart(evaluator, place)
-    if None in given or (
-        any(not each.default and not each.is_variadic for each in lacking) and not is_spread and not may_lack
-    ):
+    if None in given or (lacking(parameters, pairs) and not _is_declared_apart(evaluator, place)):
         return None
     if evaluator.dialect_of(place.file).needs_labels and not all(
-        each and _is_labelled_so(each, value, call) for each, value in pairs
+        each and is_labelled_so(each, value, call) for each, value in pairs
     ):
         return None
     fits = [
-        (_fit(evaluator, each, value), _erased(each.type)) for each, value in pairs if each and not each.is_receiver
+        (fit_of(evaluator, each, value), _erased(each.type)) for each, value in pairs if each and not each.is_receiver
     ]
-    is_plain = not lacking and not any(each.is_variadic for each in parameters)
+    is_plain = all((each in given or each.is_receiver) and not each.is_variadic for each in parameters)
     return None if any(fit is Fit.NO for fit, _ in fits) else _Match(fits, is_plain)
 
 
@@ -139,14 +134,14 @@ def _is_declared_apart(evaluator: Evaluation, place: Place) -> bool:
     )
 
 
-def _is_labelled_so(parameter: Parameter, argument: Expression, call: Expression) -> bool:
+def is_labelled_so(parameter: Parameter, argument: Expression, call: Expression) -> bool:
     is_trailing = argument.kind == "function" and argument.end == call.end
     follows_a_label = any(each.kind == "pair" and each.end < argument.start for each in call.arguments)
     is_further = parameter.is_variadic and argument.role == "argument" and follows_a_label
     return is_trailing or is_further or (argument.role == "value") == (parameter.label != "_")
 
 
-def _fit(evaluator: Evaluation, parameter: Parameter, argument: Expression) -> Fit:
+def fit_of(evaluator: Evaluation, parameter: Parameter, argument: Expression) -> Fit:
     wanted, found = evaluator.stated(parameter.type), evaluator.value(argument)
     ours, theirs = primitive(found.type_name), primitive(wanted.type_name)
     if argument.text in NULLS:

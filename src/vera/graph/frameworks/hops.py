@@ -31,6 +31,9 @@ class Hops:
         """`uses` are the handler's own, of which some may register it."""
         keys = self._keys_of_inline(handler) if is_inline(handler.symbol) else list(self._keys_of_definition(handler))
         keys = [*keys, *(key for use in uses for key in self._keys_of_value(use.whole))]
+        return self.senders_of(keys, scopes)
+
+    def senders_of(self, keys: list[Key], scopes: Container[str]) -> list[Sender]:
         wanted = {key.identity for key in keys}
         files = dict.fromkeys(file for key in keys for file in self._files_near(key, scopes))
         found = (each for file in self._table.deadline.in_time(files) for each in self.senders_in(file, 0, file.size))
@@ -47,7 +50,7 @@ class Hops:
 
         def find() -> list[Place]:
             files = (file for file in self._files_near(key, scopes) if self._may_receive(file, key.channel))
-            found = (each for file in self._table.deadline.in_time(files) for each in self._receivers_in(file))
+            found = (each for file in self._table.deadline.in_time(files) for each in self.receivers_in(file))
             return list(dict.fromkeys(handler for handler, own in found if own.identity == key.identity))
 
         return self._table.remembered((key, scopes), find)
@@ -85,7 +88,7 @@ class Hops:
                 yield from (Sender(key, file, offset) for key in keys)
         yield from rpc.senders_in(self._evaluator, code, start, end)
 
-    def _receivers_in(self, file: FileEntry) -> list[tuple[Place, Key]]:
+    def receivers_in(self, file: FileEntry) -> list[tuple[Place, Key]]:
         gather = self._table.deadline.gather
         return self._table.remembered((Key, file), lambda: gather(self._receivers(self._table.code(file)), file.path))
 
@@ -146,7 +149,7 @@ class Hops:
         return place_of(self._table.code(function.file), function, keys[0].title)
 
     def _keys_of_inline(self, place: Place) -> list[Key]:
-        return [key for handler, key in self._receivers_in(place.file) if handler == place]
+        return [key for handler, key in self.receivers_in(place.file) if handler == place]
 
     def _files_near(self, key: Key, scopes: Container[str]) -> list[FileEntry]:
         """Those that spell a key, or use a constant that holds it."""

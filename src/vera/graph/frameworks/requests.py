@@ -28,7 +28,10 @@ _API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
 
 class Requests:
-    def __init__(self, evaluator: Evaluator, routes: Routes) -> None:
+    """`routes` may be those of another revision."""
+
+    def __init__(self, evaluator: Evaluator, routes: Routes, *, are_its_own: bool = True) -> None:
+        self._revision = None if are_its_own else frozenset(routes.all())
         self._table = evaluator.table
         self._constants = Constants(evaluator)
         self._all_routes = routes
@@ -41,7 +44,7 @@ class Requests:
     def between(self, file: FileEntry, start: int, end: int) -> list[Request]:
         gather = self._table.deadline.gather
         return self._table.remembered(
-            (Request, file, start, end), lambda: gather(self._find(file, start, end), file.path)
+            (Request, self._revision, file, start, end), lambda: gather(self._find(file, start, end), file.path)
         )
 
     def _spans_near(self, route: Route, scopes: Container[str]) -> Iterator[tuple[FileEntry, int, int]]:
@@ -137,7 +140,7 @@ class Requests:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return self._table.remembered(Matcher, lambda: Matcher(self._routes))
+        return self._table.remembered((Matcher, self._revision), lambda: Matcher(self._routes))
 
     @cached_property
     def _route_lines(self) -> set[tuple[FileEntry, int]]:

@@ -17,6 +17,7 @@ class Go(Dialect):
         """An embedded type is a field of its name too."""
         lineage = () if is_found else evaluator.types.ancestors(owner).types
         sites = (pair for each in lineage for pair in evaluator.types.stated_supertypes(each) if pair[1].value == name)
+        sites = (pair for pair in sites if not evaluator.types.is_only_asserted(*pair))
         return next((found for pair in sites if (found := evaluator.types.supertype(*pair)).places), None)
 
     def value(self, evaluator: Evaluation, expression: Expression) -> Resolution | None:

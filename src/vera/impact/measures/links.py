@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from vera.impact.breaks import Break
 from vera.impact.measures.evidence import Evidence
 from vera.impact.reach import Reach, Touch
 from vera.impact.records import ChangedFile, shown_name
@@ -14,7 +15,13 @@ MAX_RESOLVED_WORDS = 150
 MAX_NAMESAKES = 12
 MAX_MODULE_FILES = 30
 _NAME = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{2,}")
-_VERBS = {"call": "calls", "use": "uses", "import": "imports"}
+_VERBS = {"call": "calls", "use": "uses", "import": "imports", "set-up": "is set up by"}
+
+
+def measure_breaks(evidence: Evidence, breaks: Sequence[Break]) -> None:
+    for edge, _, problem, _ in breaks:
+        evidence.at_least(edge.file.path, "breaks", 1 if edge.is_certain else 0.6)
+        evidence.explain(edge.file.path, "reach", problem if edge.is_certain else f"maybe {problem}")
 
 
 def measure_links(evidence: Evidence, reach: Reach) -> None:
@@ -28,7 +35,8 @@ def measure_links(evidence: Evidence, reach: Reach) -> None:
 
 
 def _measure_touches(evidence: Evidence, reach: Reach) -> None:
-    kinds = {edit.symbol.qualified_name: edit.kind for file in evidence.changed for edit in file.comparison.edits}
+    edits = ((file.path, edit) for file in evidence.changed for edit in file.comparison.edits)
+    resigned = {(path, edit.symbol.qualified_name) for path, edit in edits if any(edit.heads)}
     users = Counter(step for touches in reach.touches.values() for step in {touch.step for touch in touches})
     for path, touches in reach.touches.items():
         for step in {touch.step for touch in touches}:
@@ -38,10 +46,8 @@ def _measure_touches(evidence: Evidence, reach: Reach) -> None:
         is_far = nearest.step.is_implied or (nearest.step.depth > 0 and not is_test and nearest.kind != "request")
         evidence.explain(path, "far" if is_far else "reach", _describe(nearest), is_guess=is_far)
         for touch in touches:
-            step = touch.step
-            is_direct = not (step.depth or step.is_implied or (touch.kind == "import" and step.symbol is None))
-            if is_direct and (kind := kinds.get(step.origin, "removed")) in ("removed", "signature"):
-                evidence.at_least(path, f"uses_{kind}", 1 if touch.is_certain else 0.6)
+            if not touch.step.depth and touch.step.origin in resigned:
+                evidence.at_least(path, "uses_signature", 1 if touch.is_certain else 0.6)
 
 
 def _describe(touch: Touch) -> str:
@@ -52,9 +58,9 @@ def _describe(touch: Touch) -> str:
         how = f"{_VERBS[touch.kind]} {step.file.path}"
     else:
         how = f"{_VERBS[touch.kind]} `{shown_name(step.symbol.qualified_name)}`"
-    if not step.depth:
+    if not step.depth or step.origin == (step.file.path, step.name):
         return how if touch.is_certain else f"maybe {how}"
-    return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{shown_name(step.origin)}`"
+    return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{shown_name(step.origin.name)}`"
 
 
 def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
@@ -96,7 +102,7 @@ def _words_on_new_lines(reach: Reach, file: ChangedFile, entry: FileEntry) -> It
 
 def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
     """Other implementations of an interface, or a declaration in a header."""
-    for symbol, kind in file.comparison.edits[:budget]:
+    for symbol, kind, *_ in file.comparison.edits[:budget]:
         name = last_name(symbol.name)
         if len(evidence.snapshot.files_with("defines", [name.lower()])) > 2 * MAX_NAMESAKES:
             continue

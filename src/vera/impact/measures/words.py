@@ -35,8 +35,9 @@ def measure_words(evidence: Evidence) -> None:
         if old_words - new_words:
             gone |= old_words.difference(words(evidence.snapshot.text(file.entry)) if file.entry else ())
         fresh |= new_words.difference(words(file.old_text)) if new_words - old_words else set()
-        for symbol, kind in file.comparison.edits:
-            (names if kind == "modified" else edited_names).add(last_name(symbol.name).encode())
+        for symbol, kind, before, _ in file.comparison.edits:
+            own = (last_name(each.name).encode() for each in (symbol, before) if each)
+            (names if kind == "modified" else edited_names).update(own)
         around.update(_words_around_edits(evidence, file))
     stems = {basename(each.old_path).partition(".")[0].encode(errors="replace") for each in evidence.changed}
     _measure_passages(evidence)
@@ -76,13 +77,13 @@ def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> 
         if frequency > MAX_MENTIONING_FILES:
             break
         paths = [file.path for file in evidence.snapshot.files_with("text", [keys[word]]) if file.path not in own]
-        is_telling = frequency <= count / 4 and (_COMPOUND.search(word) or name.endswith("_names"))
+        is_telling = frequency <= count / 4 and _COMPOUND.search(word)
         for path in paths:
             evidence.add(path, name, idf(frequency, count) / idf(1, count))
             evidence.add(path, f"{name}_share", 1 / len(paths))
-            if name != "line_words":
+            if is_telling and name != "line_words":
                 text = f"{'still ' * (name == 'gone_words')}mentions `{word.decode(errors='replace')}`"
-                evidence.explain(path, "mention" if is_telling else "word", text, word, is_guess=not is_telling)
+                evidence.explain(path, "mention", text, word)
 
 
 def _measure_passages(evidence: Evidence) -> None:
@@ -123,8 +124,6 @@ def _measure_similarity(evidence: Evidence, name: str, field: str, spelt: set[by
         highest = max((each.score for each in best), default=0.0)
         for each in best:
             evidence.at_least(each.file.path, name, each.score / highest)
-            if name == "similar":
-                evidence.explain(each.file.path, "similar", "shares words with the change", is_guess=True)
 
 
 def _longest(spelt: Iterable[bytes]) -> list[bytes]:

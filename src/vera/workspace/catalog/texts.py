@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol, TypeVar
 
 from vera.indexing.jobs import plan_jobs
@@ -11,7 +10,7 @@ from vera.indexing.pool import WorkerPool
 from vera.indexing.worker import ParseOptions
 from vera.store.parsed_file import ParsedFile
 
-BATCH_BYTES = 30_000_000  # of files that are written out to be parsed
+BATCH_BYTES = 30_000_000  # of files that are held in memory to be parsed
 
 
 class Sized(Protocol):
@@ -23,10 +22,8 @@ S = TypeVar("S", bound=Sized)
 
 
 def parse_texts(texts: Mapping[str, bytes], pool: WorkerPool, extensions: Mapping[str, str]) -> Iterator[ParsedFile]:
-    with TemporaryDirectory(prefix="vera-publish-") as folder:
-        options = ParseOptions(Path(folder), dict(extensions), keeps_text=True, masks_secrets=True)
-        write_out(texts, options.root)
-        yield from filter(None, pool.parse(plan_jobs(options, texts)))
+    options = ParseOptions(Path(), dict(extensions), keeps_text=True, masks_secrets=True)
+    return filter(None, pool.parse(plan_jobs(options, texts, texts)))
 
 
 def write_out(texts: Mapping[str, bytes], folder: Path) -> None:

@@ -1,0 +1,115 @@
+"""Which tests to run, and where Vera cannot tell."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from vera.impact.listing import MIN_CHANCE, MIN_LISTED, by_chance, candidates, ranked
+from vera.impact.measures import Evidence
+from vera.impact.reach import Reach, Touch
+from vera.impact.records import RankedFile, Subject, Tests
+from vera.impact.runners import Command, Selected, commands_for, is_runnable, suites_for
+from vera.records import FileEntry
+from vera.store.view import View
+
+# A test that the walk did not come to is run if it ranks so high, and there is a firm reason for it.
+MAX_RANK_TO_RUN = 3
+
+
+class Selection:
+    def __init__(self, view: View, evidence: Evidence, reach: Reach) -> None:
+        self._view, self._evidence, self._reach = view, evidence, reach
+        self._is_runnable = partial(is_runnable, evidence.snapshot)
+        touches = [
+            (file, touch)
+            for path, touches in reach.touches.items()
+            if (file := evidence.files.get(path)) and self._is_runnable(file)
+            for touch in touches
+            if touch.test or file.scope == "tests"
+        ]
+        sure = {touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied}
+        # For a part of the change that no test surely calls, those that may are run too.
+        self._touches = [
+            (file, each) for file, each in touches if not each.step.is_implied or each.step.origin not in sure
+        ]
+        self.reached = {touch.step.origin for _, touch in touches}
+        self.tested = {touch.step.origin for _, touch in touches if not touch.step.is_implied}
+
+    def tests(self) -> Tests:
+        snapshot, listed = self._evidence.snapshot, self._listed()
+        doubts = list(dict.fromkeys(self._doubts()))
+        lines = self._lines_by_file()
+        files = self._evidence.files
+        commands = []
+        if lines and not self._reach.untraced:
+            likely = (files[each.path] for each in listed[:MAX_RANK_TO_RUN] if not each.is_guess)
+            lines |= {file: [] for file in likely if file not in lines and self._is_runnable(file)}
+            order = {each.path: rank for rank, each in enumerate(listed)}
+            selected = [Selected(file, lines[file]) for file in sorted(lines, key=lambda file: order.get(file.path, 0))]
+            commands = commands_for(snapshot, selected)
+        paths = [each.file_path for each in doubts] + [file.path for file in lines] * (not commands)
+        suites = suites_for(snapshot, list(dict.fromkeys(paths))) if doubts else []
+        commands = commands or suites
+        return Tests(
+            listed=_with_what_runs(listed, commands),
+            commands=[each.text for each in commands],
+            suites=[each.text for each in (suites or commands) if each.is_suite],
+            doubts=[each.name for each in doubts],
+        )
+
+    def _listed(self) -> list[RankedFile]:
+        """A test file that the change itself edited comes first."""
+        evidence, reaching = self._evidence, {file.path for file, _ in self._touches}
+        edited = (file for file in self._edited() if file.scope == "tests")
+        listed = [RankedFile(file.path, 1.0, ["is part of the change"], is_guess=False) for file in edited]
+        files = list(filter(self._view.admits, candidates("tests", evidence, self._reach)))
+        for file, chance in by_chance("tests", evidence, files):
+            if file.path in reaching or len(listed) < MIN_LISTED or chance >= MIN_CHANCE:
+                names = dict.fromkeys(touch.test for touch in self._reach.touches.get(file.path, ()) if touch.test)
+                found = ranked(evidence, file, chance)
+                listed.append(
+                    found._replace(test_names=list(names), is_guess=found.is_guess and file.path not in reaching)
+                )
+        return listed
+
+    def _edited(self) -> list[FileEntry]:
+        return [
+            file
+            for each in self._evidence.changed
+            if (file := each.entry) and self._view.admits(file) and self._is_runnable(file)
+            if file.scope == "tests" or any(edit.symbol.role == "test" for edit in each.comparison.edits)
+        ]
+
+    def _lines_by_file(self) -> dict[FileEntry, list[int]]:
+        """At which each is reached, or none for all its tests. A helper's line counts through those that call it."""
+        lines: dict[FileEntry, set[int]] = defaultdict(set, {file: {0} for file in self._edited()})
+        for file, touch in self._touches:
+            if self._view.admits(file) and not self._is_passed_on(file, touch):
+                lines[file].add(touch.line)
+        return {file: [] if 0 in own else sorted(own) for file, own in lines.items()}
+
+    def _is_passed_on(self, file: FileEntry, touch: Touch) -> bool:
+        return bool(touch.holder and (file.path, touch.holder.qualified_name) in self._reach.passed_on)
+
+    def _doubts(self) -> Iterator[Subject]:
+        """The parts of the change from which the walk came to no test."""
+        yield from (Subject(path, path) for path in self._reach.untraced)
+        for file in self._evidence.changed:
+            if file.entry and (file.entry.scope == "docs" or file.entry in self._edited()):
+                continue
+            if not any(each.file_path in (file.path, file.old_path) for each in self.reached):
+                yield Subject(file.path, file.path)
+                continue
+            for symbol, kind, *_ in file.comparison.edits:
+                subject = Subject(file.path, symbol.qualified_name)
+                if kind in ("signature", "modified") and symbol.role != "test" and subject not in self.reached:
+                    yield subject
+
+
+def _with_what_runs(listed: list[RankedFile], commands: Collection[Command]) -> list[RankedFile]:
+    """A command may run more files than it was given, as one for a package does."""
+    run = {path: None for each in commands for path in each.tests}
+    named = {path: None for each in commands if not each.is_suite for path in each.tests}
+    known = {each.path for each in listed}
+    further = (RankedFile(path, 0.0, ["runs with the others"], is_guess=True) for path in named if path not in known)
+    return [each._replace(is_run=each.path in run) for each in (*listed, *further)]
