@@ -1,4 +1,4 @@
-"""Score and fit `vera impact` on commits, check its commands by breaking functions, or time it."""
+"""Score and fit `vera impact` on commits, review merged ones, check its commands by breaking functions, or time it."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.impact.collect import collect
 from benchmarks.impact.commits import review_commits
-from benchmarks.impact.examples import QUESTIONS, example_of, mined_examples
+from benchmarks.impact.examples import QUESTIONS, example_of
 from benchmarks.impact.fit import BASELINES, fit_of, held_out, load_cases, scored
 from benchmarks.impact.mutations import Suite, check_by_mutation
 from benchmarks.impact.speed import measure_speed
@@ -15,12 +15,12 @@ from benchmarks.quality.clones import Clones
 from benchmarks.quality.labels import rows_of
 from vera.impact.ranking import WEIGHTS_FILE
 
-MINED_PER_QUESTION = 15
+LABELS = {"labelled": "commits.jsonl", "mined": "mined_commits.jsonl"}
 # Ablations: the words that the names of a source's measures hold.
 SOURCES = {
-    "history": ("together", "commits", "freshness", "with_the_folder"),
-    "references": ("reach", "uses_", "used", "lacks", "namesake", "import"),
-    "words": ("_words", "_names", "similar", "same_passage"),
+    "history": ("together", "commits", "freshness"),
+    "references": ("reach", "uses_", "lacks", "import"),
+    "words": ("_words", "similar", "same_passage"),
 }
 
 
@@ -28,13 +28,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.impact", description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="for checkouts and results")
     commands = parser.add_subparsers(required=True, dest="command")
-    gather = commands.add_parser("collect", help="store every candidate's measures for labelled and mined commits")
-    gather.add_argument("labels", type=Path, help="commits.jsonl")
-    gather.add_argument("--clones", type=Path, action="append", default=[], help="a folder of clones")
-    gather.add_argument("--mine", nargs="*", default=[], metavar="OWNER/NAME", help="take their latest commits too")
-    commands.add_parser("fit", help="cross-validate the signals of weights.json").add_argument(
-        "--write", action="store_true", help="and rewrite it"
+    fit = commands.add_parser(
+        "fit", help="measure the labelled commits, and cross-validate the signals of weights.json"
     )
+    fit.add_argument("--clones", type=Path, action="append", default=[], help="a folder of clones")
+    fit.add_argument("--write", action="store_true", help="and rewrite it")
     review = commands.add_parser("review", help="count the breaks that are reported in merged commits")
     review.add_argument("clones", type=Path, nargs="+")
     review.add_argument("--count", type=int, default=10, help="of each clone")
@@ -52,9 +50,8 @@ def main() -> None:
     options = parser.parse_args()
     work = options.work.resolve()
     match options.command:
-        case "collect":
-            _collect(options.labels, options.mine, Clones(options.clones, work / "clones"), work)
         case "fit":
+            _collect(Clones(options.clones, work / "clones"), work)
             _fit(work, write=options.write)
         case "review":
             review_commits(options.clones, options.count, options.skip, work)
@@ -65,19 +62,16 @@ def main() -> None:
             measure_speed(options.tree.resolve(), options.folder, options.count)
 
 
-def _collect(labels: Path, mined: list[str], clones: Clones, work: Path) -> None:
-    labelled = defaultdict(list)
-    for row in rows_of(labels):
-        if row["kind"] in QUESTIONS:
-            labelled[row["github"]].append((row["commit"], QUESTIONS[row["kind"]]))
-    for kind, repositories in (("labelled", labelled), ("mined", mined)):
-        for github in repositories:
-            name = github.rpartition("/")[2]
-            clone = clones.of(name, github)
-            given = (example_of(clone, *each) for each in labelled.get(github, ()))
-            examples = given if kind == "labelled" else mined_examples(clone, MINED_PER_QUESTION)
-            collect(clone, examples, work / "trees" / name, work / kind / name)
-            print(f"Stored the {kind} commits of {name}", flush=True)
+def _collect(clones: Clones, work: Path) -> None:
+    for kind, name in LABELS.items():
+        commits = defaultdict(list)
+        for row in rows_of(Path(__file__).parents[1] / "labels" / name):
+            if row["kind"] in QUESTIONS:
+                commits[row["github"]].append((row["commit"], QUESTIONS[row["kind"]]))
+        for github, own in commits.items():
+            clone = clones.of(folder := github.rpartition("/")[2], github)
+            collect(clone, (example_of(clone, *each) for each in own), work / "trees" / folder, work / kind / folder)
+            print(f"Stored the {kind} commits of {folder}", flush=True)
 
 
 def _fit(work: Path, *, write: bool) -> None:
@@ -89,6 +83,7 @@ def _fit(work: Path, *, write: bool) -> None:
         for source, marks in SOURCES.items():
             left_out = [name for name in fit.weights if any(mark in name for mark in marks)]
             rows[f"Without {source}"] = held_out(fit, cases, left_out)
+        rows |= {f"Without `{name}`": held_out(fit, cases, [name]) for name in fit.weights}
         rows["All"] = held_out(fit, cases)
         count = sum(case.is_labelled for case in cases)
         print(f"\n| {question}: Recall@5 / Recall@10 / MRR | {count} labelled | {len(cases) - count} mined |")

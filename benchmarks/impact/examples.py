@@ -1,6 +1,5 @@
 """A commit as a question: apply a part of it to its parent, and predict the rest."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from vera.impact.ranking import Question
 from vera.syntax.languages import detect_language
 
 QUESTIONS: dict[str, Question] = {"tests": "tests", "ripple": "related"}
-MAX_MINED_FILES = 12
 
 
 class Example(NamedTuple):
@@ -36,21 +34,6 @@ def example_of(clone: Path, commit: str, question: Question) -> Example:
     applied = {path: sources[path] for path in sorted(sizes, key=lambda path: -sizes[path])[:1]}
     right = [path for path, letter in sources.items() if letter != "A" and path not in applied]
     return Example(question, commit, int(time), applied, right)
-
-
-def mined_examples(clone: Path, count: int) -> Iterator[Example]:
-    """For each question, the latest small commits that pose it."""
-    log = git("-C", clone, "log", "--min-parents=1", "--max-parents=1", "-n600", "--no-renames", *_NAMES)
-    commits = [record.split() for record in log.split("\0")[1:]]
-    small = [(id, paths) for id, *paths in commits if len(paths) <= MAX_MINED_FILES and any(map(is_source, paths))]
-    for question, is_answer, least in (("tests", _is_test, 1), ("related", is_source, 2)):
-        likely = (id for id, paths in small if sum(map(is_answer, paths)) >= least)
-        examples = (example_of(clone, id, QUESTIONS.get(question, "related")) for id in likely)
-        usable = (each for each in examples if each.applied and each.right)
-        yield from (each for _, each in zip(range(count), usable, strict=False))
-
-
-_NAMES = ("--name-only", "--format=%x00%H")
 
 
 def apply(tree: Path, example: Example) -> None:

@@ -13,8 +13,8 @@ from vera.impact.ranking import Question, signal
 
 PULL = 3.0
 BASELINES = {
-    "File names only": {"same_name": 1.0, "shared_name": 1.0, "shared_path": 0.1},
-    "Changed together before": {"together": 1.0},
+    "File names only": {"same_name": 1.0, "shared_path": 1.0},
+    "Changed together before": {"together_this_era": 1.0},
 }
 
 

@@ -47,7 +47,6 @@ class CallTree:
         self._arguments = arguments
         self._graphs = {view.name: Graph(view.snapshot, deadline) for view in views}
         self._callees = {view.name: Callees(view, self.graph(view)) for view in views}
-        self._certain_uses: dict[tuple[str | None, str, str], dict[tuple[str, str], list[Link]]] = {}
 
     def graph(self, view: View) -> Graph:
         return self._graphs[view.name]
@@ -160,7 +159,7 @@ class CallTree:
         namesakes = self.graph(view).table.named(name, file)
         is_an_operator = any(name in each for each in operators(languages()[file.language].family).values())
         if len(namesakes) > MAX_SEARCHES_OF_A_NAME and not is_an_operator:  # whose uses are found by its type
-            return self._uses_by_target(view, name, namesakes).get((file.path, symbol.qualified_name), [])
+            return _links(view, self._uses_by_target(view, name, namesakes).get((file.path, symbol.qualified_name), []))
         overloads = [each for each in namesakes if each.file.path == file.path and each.symbol.owner == symbol.owner]
         overloads = (
             [Place(file, symbol)] if dialect_of(file).has_overloads and Place(file, symbol) in overloads else overloads
@@ -169,19 +168,20 @@ class CallTree:
         is_distinct = len(namesakes) <= MAX_NAMESAKES
         return [link for link in links if link.edge.is_certain or (is_distinct and link.edge.kind == "call")]
 
-    def _uses_by_target(self, view: View, name: str, namesakes: Sequence[Place]) -> dict[tuple[str, str], list[Link]]:
+    def _uses_by_target(self, view: View, name: str, namesakes: Sequence[Place]) -> dict[tuple[str, str], list[Edge]]:
         """One search serves them all, where one for each would grow with the square of their number."""
-        key = (view.name, name, namesakes[0].file.language)
-        if key not in self._certain_uses:
-            found = self._certain_uses[key] = {}
+
+        def find() -> dict[tuple[str, str], list[Edge]]:
+            found: dict[tuple[str, str], list[Edge]] = {}
             search = Occurrences(self.graph(view).evaluator, name, namesakes)
             for file in self._deadline.in_time(sorted(search.files(), key=lambda file: file_order(view, file))):
                 search.follow_aliases(file)
                 for use in self._deadline.gather(search.each_in(file), file.path):
                     if use.target:
-                        target = (use.target.file.path, use.target.symbol.qualified_name)
-                        found.setdefault(target, []).append(Link(view, use))
-        return self._certain_uses[key]
+                        found.setdefault((use.target.file.path, use.target.symbol.qualified_name), []).append(use)
+            return found
+
+        return self.graph(view).table.remembered((CallTree, name, namesakes[0].file.language), find)
 
     def _with_hops(self, links: list[Link], definitions: Sequence[Definition]) -> list[Link]:
         """With the routes that name a handler, and the senders of what it receives."""

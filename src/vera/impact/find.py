@@ -120,7 +120,9 @@ def _symbols(view: View, change: Change, breaks: Sequence[Break], selection: Sel
         subject, is_asked = Subject(file.path, name), file.entry and file.entry.scope == "source"
         is_asked = is_asked and edit.symbol.role != "test"
         is_tested = subject in selection.tested
-        is_known = is_tested or (subject not in selection.reached and edit.symbol.kind in CALLABLE_KINDS)
+        is_known = is_tested or (
+            subject not in selection.reached | selection.unfinished and edit.symbol.kind in CALLABLE_KINDS
+        )
         yield ChangedSymbol(file.path, edit, is_tested=is_tested if is_asked and is_known else None)
     left = {each.subject for each in breaks}
     for file in (each for each in change.files if each.status == "renamed"):

@@ -67,4 +67,6 @@ def ranked(evidence: Evidence, file: FileEntry, chance: float) -> RankedFile:
     for reason in firm or true:
         is_said = any(f"{reason.quote.decode(errors='replace')}`" in each for each in shown) and reason.quote
         shown += [] if is_said or reason.text in shown else [reason.text]
-    return RankedFile(file.path, chance, shown[:MAX_REASONS] or ["a guess"], is_guess=not firm)
+    return RankedFile(
+        file.path, chance, shown[:MAX_REASONS] or ["is worded like the change, or changes often"], is_guess=not firm
+    )

@@ -33,6 +33,7 @@ BYTES_PER_UNIT_OF_WORK = 10_000
 WORK_FOR_IMPORTERS = 4
 MAX_DEPTH = 12
 MAX_NAMESAKES = 5
+_TREE = ReferenceArguments(depth=2)
 
 
 class Step(NamedTuple):
@@ -77,7 +78,7 @@ class Reach:
         self._view = view
         self._depth = depth
         self._deadline = deadline
-        self._tree = CallTree([view], ReferenceArguments(depth=2), deadline)
+        self._tree = CallTree([view], _TREE, deadline)
         self.evaluator = self._tree.graph(view).evaluator
         self.imports = Imports(self.evaluator)
         self._queue: list[tuple[bool, int, bool, int, int, Step]] = []
@@ -119,7 +120,8 @@ class Reach:
 
     def _starts(self, file: ChangedFile, entry: FileEntry) -> Iterator[Step]:
         for symbol, kind, *_ in file.comparison.edits:
-            if kind != "removed" and symbol.role != "test":
+            # Whatever uses a new field has changed too.
+            if kind != "removed" and symbol.role != "test" and (kind, symbol.kind) != ("added", "field"):
                 yield Step(entry, symbol, Subject(file.path, symbol.qualified_name))
         if file.comparison.runs_differently or file.status == "renamed" or is_named_in_strings(entry):
             yield Step(entry, None, Subject(file.path, file.path))
@@ -153,7 +155,7 @@ class Reach:
                 if not self._is_test_file(file):
                     self._push(_around(step, file, None))
             return
-        links = list(filter(self._tree.leads_on, self._tree.links_to(Definition(self._view, step.file, step.symbol))))
+        links = self._links_to(Definition(self._view, step.file, step.symbol))
         links = [link for link in links if link.symbol != step.symbol or link.file != step.file]
         if self._is_test_file(step.file):
             # Other files seldom use a test file's helpers, so a call that only shares the name is of something else.
@@ -166,6 +168,16 @@ class Reach:
         is_called = any(link.edge.is_certain for link in links) or (_key(step) in self._added and not step.symbol.role)
         for each in self._unnamed_ways_to(step, step.symbol, is_called):
             self._push(each)
+
+    def _links_to(self, definition: Definition) -> list[Link]:
+        """Each search has a graph of its own, so that after an edit only those that read the file are made again."""
+        tree = CallTree([self._view], _TREE, self._deadline)
+
+        def search() -> list[Edge]:
+            return [link.edge for link in tree.links_to(definition) if tree.leads_on(link)]
+
+        edges = tree.graph(self._view).table.remembered((Reach, definition.file, definition.symbol), search)
+        return [Link(self._view, each) for each in edges]
 
     def _unnamed_ways_to(self, step: Step, symbol: Symbol, is_called: bool) -> Iterator[Step]:
         """Through the method that it overrides, or else, if the language or a framework calls it, what holds it."""

@@ -33,6 +33,7 @@ class Selection:
             (file, each) for file, each in touches if not each.step.is_implied or each.step.origin not in sure
         ]
         self.reached = {touch.step.origin for _, touch in touches}
+        self.unfinished = {step.origin for step in reach.unfollowed}
         self.tested = {touch.step.origin for _, touch in touches if not touch.step.is_implied}
 
     def tests(self) -> Tests:

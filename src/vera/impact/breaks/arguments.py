@@ -46,8 +46,9 @@ def misfit_calls(sides: Sides) -> Iterator[Break]:
             for each in sides.after.table.in_file(edit.symbol.name, file.entry)
             if each.symbol.owner == edit.symbol.owner
         ]
+        has_overloads = sides.after.evaluator.dialect_of(file.entry).has_overloads
         meant = list(dict.fromkeys([place, *overloads]))
-        own = {each[:2] for each in sides.old_uses(old)} if old and meant[1:] else set()
+        own = {each[:2] for each in sides.old_uses(old)} if old and has_overloads else set()
         for edge in sides.after.uses(meant):
             if not (is_constructor(edit.symbol) or sides.is_plausible(edge, place)):
                 continue
@@ -88,7 +89,7 @@ def call_problem(
                 call,
                 list(filter(None, callees)),
                 suited,
-                was_its_call=was_its_call and offset == edge.offset,
+                was_its_call=was_its_call,
             )
             if found:
                 return found
@@ -101,6 +102,8 @@ def _problem(
     """`suited` is the old function, if the call fitted it and is unedited, which shows that it is read rightly."""
     reasons = [misfit(evaluator, each, call) or mistyped(evaluator, each, call) for each in callees]
     first, fitting = callees[0], [each for each, reason in zip(callees, reasons, strict=True) if not reason]
+    if suited and len(callees) > 1 and evaluator.dialect_of(call.file).has_overloads and not was_its_call:
+        return None
     if not fitting:
         is_alone = len(callees) == 1 or not reasons[0].startswith("passes another")
         text = reasons[0] if is_alone else "fits none of its overloads"
@@ -182,6 +185,9 @@ def _is_an_error(
 def _subtle_problem(evaluator: Evaluator, old: Callee, new: Callee, call: Expression) -> Problem | None:
     """Of an unedited call whose arguments still fit by their number."""
     (was, before), (now, after) = (arguments_for(evaluator, each, call) for each in (old, new))
+    is_stricter = sum(each.is_required for each in now) > sum(each.is_required for each in was) or len(now) < len(was)
+    if is_stricter and any(value.kind == "spread" for _, value in after) and not any(each.is_variadic for each in now):
+        return Problem("spreads as many arguments as before")
     old_labels, labels = ({each.label for each in parameters} for parameters in (was, now))
     for (earlier, _), (taker, value) in zip(before, after, strict=False):
         if not (earlier and taker) or value.kind == "spread":

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from vera.history import History
 from vera.impact.measures.evidence import Evidence
@@ -10,8 +11,6 @@ from vera.impact.records import ChangedFile
 from vera.terms import STOP_WORDS, plain_words, words
 
 MAX_COMMITS_OF_A_FILE = 200
-# After so many of the file's own commits, one counts half.
-HALF_LIFE = 24
 RECENT_COMMITS = 300
 VERY_RECENT_COMMITS = 30
 # Below this count times share, such as twice in 8 commits or 7 times in 100, changing together is no firm reason.
@@ -26,17 +25,11 @@ def measure_history(evidence: Evidence, history: History) -> None:
         counts: Counter[str] = Counter()
         shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         totals: dict[str, float] = defaultdict(float)
-        for position, age in enumerate(ages):
+        for age in ages:
             commit = history.commits[age]
-            recency, focus = 0.5 ** (position / HALF_LIFE), 1 / max(1, len(commit.paths) - 1) ** 0.5
-            shared = len(
-                topic.intersection(
-                    word for each in words(commit.subject.encode(errors="replace")) for word in plain_words(each)
-                )
-            )
+            focus = 1 / max(1, len(commit.paths) - 1) ** 0.5
+            shared = len(topic & _words_of(commit.subject))
             weights = {
-                "together": 1.0,
-                "together_lately_in_small": recency * focus,
                 "together_on_topic": shared**2 * focus,
                 "together_this_era": 0.5 ** (age / RECENT_COMMITS) * focus,
             }
@@ -60,13 +53,14 @@ def measure_history(evidence: Evidence, history: History) -> None:
 def measure_upkeep(evidence: Evidence, history: History) -> None:
     for file in evidence.candidates():
         if ages := history.ages(file.path):
-            recent = bisect_left(ages, RECENT_COMMITS)
             evidence.add(file.path, "commits", len(ages))
             evidence.add(file.path, "very_recent_commits", bisect_left(ages, VERY_RECENT_COMMITS))
             evidence.add(file.path, "freshness", 1 / (1 + ages[0]))
-            if recent:
-                text = f"changed in {recent} of the last {min(RECENT_COMMITS, len(history.commits))} commits"
-                evidence.explain(file.path, "upkeep", text, is_guess=True)
+
+
+@lru_cache(20_000)
+def _words_of(subject: str) -> frozenset[str]:
+    return frozenset(word for each in words(subject.encode(errors="replace")) for word in plain_words(each))
 
 
 def _topic(file: ChangedFile, lines: list[bytes]) -> set[str]:

@@ -8,11 +8,9 @@ from vera.impact.breaks import Break
 from vera.impact.measures.evidence import Evidence
 from vera.impact.reach import Reach, Touch
 from vera.impact.records import ChangedFile, shown_name
-from vera.lookup.names import last_name
 from vera.records import FileEntry
 
 MAX_RESOLVED_WORDS = 150
-MAX_NAMESAKES = 12
 MAX_MODULE_FILES = 30
 _NAME = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{2,}")
 _VERBS = {"call": "calls", "use": "uses", "import": "imports", "set-up": "is set up by"}
@@ -20,7 +18,7 @@ _VERBS = {"call": "calls", "use": "uses", "import": "imports", "set-up": "is set
 
 def measure_breaks(evidence: Evidence, breaks: Sequence[Break]) -> None:
     for edge, _, problem, _ in breaks:
-        evidence.at_least(edge.file.path, "breaks", 1 if edge.is_certain else 0.6)
+        evidence.consider(edge.file.path)
         evidence.explain(edge.file.path, "reach", problem if edge.is_certain else f"maybe {problem}")
 
 
@@ -29,8 +27,7 @@ def measure_links(evidence: Evidence, reach: Reach) -> None:
     budget = max(10, MAX_RESOLVED_WORDS // max(1, len(evidence.changed)))
     for file in evidence.deadline.in_time(evidence.changed):
         if file.entry and not file.entry.generated:
-            _measure_uses(evidence, reach, file, file.entry, budget)
-            _measure_namesakes(evidence, reach, file, file.entry, budget)
+            _measure_lacks(evidence, reach, file, file.entry, budget)
             _measure_imports(evidence, reach, file, file.entry)
 
 
@@ -63,19 +60,14 @@ def _describe(touch: Touch) -> str:
     return f"{how}, which {'reaches' if touch.is_certain else 'may reach'} `{shown_name(step.origin.name)}`"
 
 
-def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
-    """Where the names on the new lines are defined, or would have to be."""
+def _measure_lacks(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
+    """Where the new names on the new lines would have to be defined, and are not."""
     evaluator = reach.evaluator
     code, old_words = evaluator.table.code(entry), set(_NAME.findall(file.old_text))
     offsets = {word: offset for offset, word in _words_on_new_lines(reach, file, entry)}
-    for word in sorted(offsets, key=lambda word: (word in old_words, -len(word), word))[:budget]:
+    for word in sorted(offsets.keys() - old_words, key=lambda word: (-len(word), word))[:budget]:
         name, offset = word.decode(errors="replace"), offsets[word]
         resolved = evaluator.word_at(entry, offset, name)
-        homes = {each.file.path for each in resolved.places}
-        for path in homes - {file.path}:
-            evidence.add(path, "used", 1 / len(homes))
-            if resolved.is_certain:
-                evidence.explain(path, "used", f"defines `{name}`, which the change uses")
         if resolved.places or resolved.variable or resolved.module or resolved.foreign:
             continue
         if imported := code.imports_by_offset.get(offset):
@@ -86,7 +78,7 @@ def _measure_uses(evidence: Evidence, reach: Reach, file: ChangedFile, entry: Fi
             owners |= {each.path for each in (receiver.module.files if receiver.module else ())}
         else:
             continue
-        for path in owners - {file.path} if word not in old_words else ():
+        for path in owners - {file.path}:
             if len(owners) <= MAX_MODULE_FILES and word not in evidence.snapshot.text(evidence.files.get(path, entry)):
                 evidence.at_least(path, "lacks", 1 / len(owners) ** 0.5)
                 evidence.explain(path, "lacks", f"has no `{name}`, which the change uses", is_guess=len(owners) > 1)
@@ -100,22 +92,7 @@ def _words_on_new_lines(reach: Reach, file: ChangedFile, entry: FileEntry) -> It
                 yield found.start(), found[0]
 
 
-def _measure_namesakes(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry, budget: int) -> None:
-    """Other implementations of an interface, or a declaration in a header."""
-    for symbol, kind, *_ in file.comparison.edits[:budget]:
-        name = last_name(symbol.name)
-        if len(evidence.snapshot.files_with("defines", [name.lower()])) > 2 * MAX_NAMESAKES:
-            continue
-        paths = {each.file.path for each in reach.evaluator.table.named(name, entry)} - {file.path}
-        for path in paths if len(paths) <= MAX_NAMESAKES else ():
-            evidence.add(path, "namesake", 1 / len(paths) ** 0.5)
-            evidence.explain(path, "namesake", f"defines `{name}` too", is_guess=kind == "modified")
-
-
 def _measure_imports(evidence: Evidence, reach: Reach, file: ChangedFile, entry: FileEntry) -> None:
-    for each in reach.imports.importers(entry):
-        evidence.consider(each.path)
-        evidence.explain(each.path, "reach", f"imports {file.path}")
     code, added = reach.evaluator.table.code(entry), set(file.comparison.added_lines)
     for imported in code.names.imports:
         files = reach.imports.files_of(entry, imported)

@@ -13,11 +13,10 @@ from vera.terms import split_identifier, terms
 
 MAX_NEIGHBOURS = 60
 MAX_BUSY_FILES = 15
-MAX_FOLDER_COMMITS = 600
+MAX_COUNTED_COMMITS = 600
 _OF_ANY_TEST = frozenset(terms("test spec unittest suite"))
 _OF_A_FOLDER = re.compile(r"index|mod|__init__|main|lib|route|page")
 _TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
-_SUPPORT = re.compile(r"(?i)(?:^|/)(?:fixtures?|testdata|data|examples?|mocks?|__mocks__|support|helpers?|utils?)[/.]")
 
 
 def measure_neighbours(evidence: Evidence, history: History) -> None:
@@ -28,14 +27,8 @@ def measure_neighbours(evidence: Evidence, history: History) -> None:
             if word in name_words(file.path):
                 evidence.consider(file.path)
     folders = set(map(dirname, changed))
-    tests, beside = Counter[str](), Counter[str]()
-    for commit in history.commits[:MAX_FOLDER_COMMITS]:
-        tests.update(commit.paths)
-        if not folders.isdisjoint(map(dirname, commit.paths)):
-            beside.update([*commit.paths, ""])
-    for path, count in beside.items():
-        evidence.add(path, "with_the_folder", count / (beside[""] + 1))
-    busiest = sorted(evidence.files.values(), key=lambda file: (-tests[file.path], -file.size))
+    commits = Counter(path for commit in history.commits[:MAX_COUNTED_COMMITS] for path in commit.paths)
+    busiest = sorted(evidence.files.values(), key=lambda file: (-commits[file.path], -file.size))
     code = [file for file in busiest if languages()[file.language].category == "code"]
     for scope in ("source", "tests"):
         for file in [each for each in code if each.scope == scope][:MAX_BUSY_FILES]:
@@ -62,13 +55,9 @@ def measure_paths(evidence: Evidence) -> None:
         elif name & named:
             other = max(by_name, key=lambda words: len(words & name))
             evidence.explain(path, "name", f"named in part like {short_path(by_name[other])}", is_guess=True)
-        measures["shared_name"] = sum(rarity.get(word, 0) for word in sorted(name & named)) / rarest
         measures["shared_path"] = sum(rarity.get(word, 0) for word in sorted(path_words(path))) / rarest
         measures["same_folder"] = file.folder in folders
         measures["named_as_a_test"] = bool(_TEST_NAME.search(basename(path)))
-        measures["support"] = bool(_SUPPORT.search(path))
-        measures["depth"] = path.count("/")
-        measures["inline"] = file.scope != "tests"
         if file.folder in folders:
             evidence.explain(path, "folder", "in the same folder", is_guess=True)
 

@@ -4,18 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from posixpath import basename
 
 from vera.files.source import split_lines
 from vera.impact.measures.evidence import Evidence
 from vera.impact.records import ChangedFile
 from vera.lookup.names import last_name
 from vera.store.filters import FileFilter
-from vera.store.protocols import Terms, idf
+from vera.store.protocols import Terms
 from vera.terms import term_text, words
 
 MAX_WORDS = 60
 MAX_MENTIONING_FILES = 80
+MAX_FILES_OF_A_TELLING_WORD = 5
 MAX_QUERY_TERMS = 50
 MAX_SIMILAR_FILES = 25
 MAX_PASSAGES = 40
@@ -27,32 +27,19 @@ _COMPOUND = re.compile(rb"[a-z\d][A-Z]|\w_\w")
 
 
 def measure_words(evidence: Evidence) -> None:
-    gained, lost, gone, fresh, names, edited_names, around = (set[bytes]() for _ in range(7))
+    edited, gone, fresh, around = (set[bytes]() for _ in range(4))
     for file, new_lines, old_lines in evidence.deadline.in_time(evidence.edited_lines):
         new_words, old_words = set(words(b" ".join(new_lines))), set(words(b" ".join(old_lines)))
-        gained |= new_words
-        lost |= old_words
         if old_words - new_words:
             gone |= old_words.difference(words(evidence.snapshot.text(file.entry)) if file.entry else ())
         fresh |= new_words.difference(words(file.old_text)) if new_words - old_words else set()
-        for symbol, kind, before, _ in file.comparison.edits:
-            own = (last_name(each.name).encode() for each in (symbol, before) if each)
-            (names if kind == "modified" else edited_names).update(own)
+        edited |= new_words | old_words | {last_name(edit.symbol.name).encode() for edit in file.comparison.edits}
         around.update(_words_around_edits(evidence, file))
-    stems = {basename(each.old_path).partition(".")[0].encode(errors="replace") for each in evidence.changed}
     _measure_passages(evidence)
-    _measure_mentions(evidence, "gone_words", gone)
-    _measure_mentions(evidence, "interface_names", edited_names)
-    _measure_mentions(evidence, "symbol_names", names)
-    _measure_mentions(evidence, "fresh_words", fresh)
-    _measure_mentions(evidence, "edited_words", gained ^ lost)
-    _measure_mentions(evidence, "line_words", gained | lost)
-    _measure_mentions(evidence, "file_names", stems)
+    _measure_mentions(evidence, gone)
     _measure_similarity(evidence, "similar_near", "text", around)
-    _measure_similarity(evidence, "similar", "text", gained | lost | names | edited_names)
-    _measure_similarity(evidence, "similar_chunk", "body", gained | lost | names | edited_names)
-    _measure_similarity(evidence, "similar_symbols", "symbols", fresh | gone | names | edited_names)
-    _measure_similarity(evidence, "similar_path", "path", gained | lost | names | edited_names)
+    _measure_similarity(evidence, "similar_chunk", "body", edited)
+    _measure_similarity(evidence, "similar_path", "path", edited)
     _measure_similarity(evidence, "similar_fresh", "text", fresh | gone)
 
 
@@ -68,22 +55,19 @@ def _words_around_edits(evidence: Evidence, file: ChangedFile) -> list[bytes]:
     return list(words(b" ".join(lines[index] for index in sorted(near) if 0 <= index < len(lines))))
 
 
-def _measure_mentions(evidence: Evidence, name: str, spelt: Iterable[bytes]) -> None:
-    """The rarest words count, each by how rare it is."""
+def _measure_mentions(evidence: Evidence, gone: Iterable[bytes]) -> None:
+    """Of the rarest words that the changed files no longer have. An everyday word is no reason to give."""
     count, own = evidence.snapshot.file_count, {each.path for each in evidence.changed}
-    keys = {word: term for word in _longest(spelt) if (term := term_text(word).partition(" ")[0])}
+    keys = {word: term for word in _longest(gone) if (term := term_text(word).partition(" ")[0])}
     frequencies = sorted(zip(evidence.snapshot.engine.frequencies("text", list(keys.values())), keys, strict=True))
     for frequency, word in evidence.deadline.in_time(frequencies[:MAX_WORDS]):
         if frequency > MAX_MENTIONING_FILES:
             break
         paths = [file.path for file in evidence.snapshot.files_with("text", [keys[word]]) if file.path not in own]
-        is_telling = frequency <= count / 4 and _COMPOUND.search(word)
         for path in paths:
-            evidence.add(path, name, idf(frequency, count) / idf(1, count))
-            evidence.add(path, f"{name}_share", 1 / len(paths))
-            if is_telling and name != "line_words":
-                text = f"{'still ' * (name == 'gone_words')}mentions `{word.decode(errors='replace')}`"
-                evidence.explain(path, "mention", text, word)
+            evidence.add(path, "gone_words_share", 1 / len(paths))
+            if frequency <= max(MAX_FILES_OF_A_TELLING_WORD, count / 100) and _COMPOUND.search(word):
+                evidence.explain(path, "mention", f"still mentions `{word.decode(errors='replace')}`", word)
 
 
 def _measure_passages(evidence: Evidence) -> None:
@@ -102,7 +86,8 @@ def _measure_passages(evidence: Evidence) -> None:
         holding = [file for file in files if passage in evidence.snapshot.text(file)]
         for file in holding:
             evidence.add(file.path, "same_passage", 1 / math.sqrt(len(holding)))
-            evidence.explain(file.path, "passage", f"still has `{_shortened(passage)}`")
+            is_common = len(holding) > MAX_FILES_OF_A_TELLING_WORD
+            evidence.explain(file.path, "passage", f"still has `{_shortened(passage)}`", is_guess=is_common)
 
 
 def _measure_similarity(evidence: Evidence, name: str, field: str, spelt: set[bytes]) -> None:

@@ -200,7 +200,7 @@ def _subject(changed: ChangedSymbol) -> Subject:
 
 
 def _tested(changed: ChangedSymbol) -> str:
-    return {None: "", True: " (tested)", False: " (no test reaches it)"}[changed.is_tested]
+    return {None: "", True: " (tested)", False: " (no test found)"}[changed.is_tested]
 
 
 def _worth_telling(symbols: Sequence[ChangedSymbol]) -> list[ChangedSymbol]:

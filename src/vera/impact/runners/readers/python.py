@@ -71,7 +71,7 @@ def _is_like(path: str, pattern: str) -> bool:
 def _nearest_settings(snapshot: Snapshot, folder: str) -> tuple[str, dict[str, list[str]]]:
     """With their folder, which is that of a project without any if it lies outside the `testpaths` above it."""
     for name, keys in _SECTIONS.items():
-        if isinstance(section := value_at(_data(snapshot, posixpath.join(folder, name)), *keys), dict):
+        if isinstance(section := value_at(_data(snapshot, f"{folder}/{name}".lstrip("/")), *keys), dict):
             section = value_at(section, "ini_options") or section
             return folder, {key: _words(value) for key, value in dict(section).items()}
     if not folder:
@@ -87,10 +87,11 @@ def _nearest_settings(snapshot: Snapshot, folder: str) -> tuple[str, dict[str, l
 def _data(snapshot: Snapshot, path: str) -> dict[str, Any]:
     if path.endswith(".toml"):
         return data_of(snapshot, path)
+    if not (file := snapshot.file_at(path)):
+        return {}
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
-    if file := snapshot.file_at(path):
-        with suppress(configparser.Error):
-            parser.read_string(snapshot.text(file).decode())
+    with suppress(configparser.Error):
+        parser.read_string(snapshot.text(file).decode())
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
