@@ -34,7 +34,18 @@ def _reviewed(clone: Path, tree: Path, count: int, skipped: int) -> Iterator[Rev
     """The commits of the default branch itself that change source, each against its first parent."""
     if not tree.exists():
         git("clone", "--quiet", "--shared", clone, tree, success=(0, 128))
-    log = git("-C", tree, "log", "--first-parent", "--min-parents=1", "-m", "-n1000", "--name-only", "--format=%x00%H")
+    log = git(
+        "-C",
+        tree,
+        "log",
+        "--first-parent",
+        "--min-parents=1",
+        "-m",
+        "--no-renames",
+        "-n1000",
+        "--name-only",
+        "--format=%x00%H",
+    )
     commits = [id for id, *paths in map(str.split, log.split("\0")[1:]) if any(map(is_source, paths))]
     with Vera(tree) as vera:
         for commit in commits[skipped : skipped + count]:

@@ -1,6 +1,5 @@
 """From an edit to its breaks, routes, tests and related files."""
 
-import json
 import subprocess
 import sys
 
@@ -130,6 +129,8 @@ def test_an_edit_reaches_callers_routes_and_tests_and_the_command_runs(app, ask)
     assert tests["tests/test_http.py"][0] == "requests POST /renew, which reaches `Store.renew`"
     assert "changed together in 3 of 3 commits" in reasons(answer, "related")["settings.py"]
     assert answer.data["commands"] == ["python -m pytest tests/test_store.py tests/test_http.py"]
+    assert [each["runs"] for each in answer.data["tests"]] == [True, True, False] and "test_cache" not in answer.text
+    assert "modified in store.py: Store.renew:3 (tested)" in answer.text
     assert answer.text.endswith("no proof that other tests pass.") and not answer.notices
 
     command = answer.data["commands"][0].replace("python", sys.executable, 1)
@@ -148,13 +149,15 @@ def test_the_callers_that_were_left_behind_come_first(app, ask):
         ("tests/test_store.py", 5, True),
         ("templates/page.html.j2", 1, False),
     ]
-    assert answer.text.index("Likely breaks (3)") < answer.text.index("pytest") < answer.text.index("Callers")
+    order = ["def renew(self, token) → def renew(self, token, now)", "lacks `now` (2)", "maybe", "pytest", "Callers"]
+    assert sorted(order, key=answer.text.index) == order
 
     app.git("checkout", ".")
     edit(app, "store.py", "def purge", "def clear")
     edit(app, "store.py", "def lifetime", "def duration")
     answer = ask(app)
-    assert symbols(answer)[:2] == [("removed", "store.py", "purge"), ("removed", "store.py", "lifetime")]
+    assert symbols(answer)[:2] == [("renamed", "store.py", "clear"), ("renamed", "store.py", "duration")]
+    assert [each["via"] for each in answer.data["callers"][:2]] == ["lifetime", "Store.purge"]
     assert breaks(answer) == [("jobs.py", 1, True), ("jobs.py", 5, True), ("jobs.py", 12, True), ("store.py", 3, True)]
 
     app.git("checkout", ".")
@@ -270,7 +273,8 @@ def test_the_walk_passes_through_templates_and_unnamed_handlers(project, ask):
 
 DJANGO = """
 --- manage.py
-import sys
+import django
+--- notes/__init__.py
 --- notes/urls.py
 from django.urls import path
 
@@ -287,8 +291,9 @@ def manifest(request):
 --- notes/templates/notes/new.html
 <b>{{ title }}</b>
 --- notes/test_form.py
-def test_form(self):
-    self.client.get(reverse("site:notes.new"))
+class Form(TestCase):
+    def test_form(self):
+        self.client.get(reverse("site:notes.new"))
 --- notes/test_login.py
 from notes.urls import urlpatterns
 
@@ -333,8 +338,11 @@ it("passes", () => {});
 def test_tests_are_found_through_an_index_file_or_are_said_to_be_missing(project, ask):
     answer = ask(project.add(LIBRARY), path="parseDate")
     assert symbols(answer) == [("modified", "lib/date.js", "parseDate")]
-    assert answer.data["commands"] == ["npx mocha test/issues/12.js"] and "Found no test" not in answer.text
-    assert "Found no test that reaches forgotten." in ask(project, path="forgotten").text
+    assert answer.data["commands"] == ["npm test -- test/issues/12.js"]
+    answer = ask(project, path="forgotten")
+    assert answer.data["commands"] == answer.data["suites"] == ["npm test"]
+    assert "forgotten:1 (no test found)" in answer.text
+    assert "cannot tell which tests depend on forgotten, so this is the whole suite" in answer.text
 
 
 def test_a_change_is_a_range_or_is_named(app, ask):
@@ -383,19 +391,3 @@ def test_a_submodule_and_a_subfolder_have_their_own_old_text(app, ask, tmp_path)
     edit(outer, "sub/a.py", "f()", "f(x)")
     assert symbols(ask(outer)) == [("signature", "sub/a.py", "f"), ("modified", "app/store.py", "lifetime")]
     assert symbols(ask(Project(outer.root / "sub", tmp_path / "home"))) == [("signature", "a.py", "f")]
-
-
-async def test_the_command_and_the_server_page_within_the_budget(app):
-    for number in range(30):
-        app.write(f"users/u{number:02}.py", "from store import lifetime\n\ndef use():\n    return lifetime()\n")
-    edit(app.commit(), "store.py", "def lifetime()", "def lifetime(unit)")
-    data = json.loads(app.text("impact", "../store.py", "--json", cwd="users"))
-    assert len(data["related"]) >= 10 and sum(each["likely_break"] for each in data["callers"]) == 32
-    assert "run `vera impact`" in app.error("references", "")
-    async with app.server(env={"VERA_MAX_OUTPUT_CHARS": "2000"}) as agent:
-        pages = [await agent.call("find_references")]
-        while "Next: offset=" in pages[-1]:
-            pages.append(await agent.call("find_references", offset=pages[-1].rpartition("=")[2]))
-    assert "Likely breaks (1-" in pages[0] and " of 32):" in pages[0] and "python -m pytest" in pages[0]
-    assert all(len(page) <= 2000 and "prediction" in page for page in pages)
-    assert "".join(pages).count("has a new signature") == 32

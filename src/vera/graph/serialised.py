@@ -9,6 +9,8 @@ from vera.graph.edges import Edge
 from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.labels import is_shorthand
 from vera.graph.evaluator.resolution import Place
+from vera.graph.evaluator.variables import source_of
+from vera.graph.frameworks.handlers import folded
 from vera.graph.occurrences import Occurrences
 from vera.lookup.names import last_name
 from vera.records import FileEntry, Symbol
@@ -18,6 +20,7 @@ from vera.terms import split_identifier
 
 VIA = "serialised"
 MAX_FILES = 300
+MIN_ABBREVIATION = 3  # as `app` is of `Application`
 MIN_SHARED_FIELDS = 3
 MIN_SHARE_OF_FIELDS = 0.75
 # A struct tag, an annotation or an option that gives the name
@@ -38,7 +41,7 @@ class Sent(NamedTuple):
     """A field as the other side sees it."""
 
     names: frozenset[str]
-    owner: str
+    owners: tuple[str, ...]  # its type, and then those that inherit it
     siblings: frozenset[str]  # the type's other fields, folded
     family: str
     is_known: bool  # its declaration says that it is serialised
@@ -84,8 +87,9 @@ def sent_as(evaluator: Evaluator, field: Place) -> Sent | None:
     head = code.source[code.line_start(owner.start) : code.line_start(owner.signature_end + 1)] if owner.line else b""
     marks = b" ".join([head, *(each.encode() for each in evaluator.types.base_names(owners[0]))])
     is_known = bool(_STATED.search(code.source, *code.span(field.symbol)) or _OF_DATA.search(marks))
-    siblings = _fields(evaluator, owners[0]) - set(map(_folded, names))
-    return Sent(names, last_name(owner.name), siblings, code.language.family, is_known)
+    siblings = _fields(evaluator, owners[0]) - set(map(folded, names))
+    heirs = (last_name(each.symbol.name) for each in (owners[0], *evaluator.subtypes.descendants([owners[0]])))
+    return Sent(names, tuple(heirs), siblings, code.language.family, is_known)
 
 
 def twins(evaluator: Evaluator, sent: Sent, names: Collection[str]) -> Iterator[Place]:
@@ -94,9 +98,10 @@ def twins(evaluator: Evaluator, sent: Sent, names: Collection[str]) -> Iterator[
         owners = evaluator.types.owner(field).places
         if languages()[field.file.language].family == sent.family or not owners:
             continue
-        theirs = _fields(evaluator, owners[0]) - set(map(_folded, names))
+        theirs = _fields(evaluator, owners[0]) - set(map(folded, names))
         shared = len(theirs & sent.siblings)
-        is_namesake = _folded(last_name(owners[0].symbol.name)) == _folded(sent.owner) and shared >= len(theirs) / 2
+        is_namesake = folded(last_name(owners[0].symbol.name)) in map(folded, sent.owners)
+        is_namesake &= shared >= min(len(theirs), len(sent.siblings)) / 2
         is_alike = shared >= max(MIN_SHARED_FIELDS, MIN_SHARE_OF_FIELDS * max(len(theirs), len(sent.siblings)))
         if is_namesake or is_alike:
             yield field
@@ -105,13 +110,13 @@ def twins(evaluator: Evaluator, sent: Sent, names: Collection[str]) -> Iterator[
 def fields_named(evaluator: Evaluator, names: Collection[str]) -> Iterator[Place]:
     """Those that are serialised under one of some names, in any language."""
     spellings = {spelled(name, form).encode() for name in names for form in ("{name}", "{camel}", "{snake}")}
-    folded = set(map(_folded, names))
+    wanted = set(map(folded, names))
     for file in evaluator.table.deadline.checked(_holding(evaluator, spellings)):
         fields = [each for each in evaluator.table.outline(file) if is_a_field(each, file)]
         code = evaluator.table.code(file) if fields else None
         is_stated = code and _STATED.search(code.source)
         for field in fields if code else ():
-            if code and (is_stated or _folded(field.name) in folded) and not names_of(code, field).isdisjoint(names):
+            if code and (is_stated or folded(field.name) in wanted) and not names_of(code, field).isdisjoint(names):
                 yield Place(file, field)
 
 
@@ -127,50 +132,41 @@ def readers(evaluator: Evaluator, sent: Sent, names: Collection[str]) -> Iterato
         yield Edge(twin.file, twin.symbol.line, offset, "use", True, twin, VIA, label)
         edges = Occurrences(evaluator, twin.symbol.name, [twin]).everywhere()
         yield from (each._replace(via=VIA, label=label, target=None) for each in edges if each.is_certain)
-    rivals = [each for each in fields_named(evaluator, names) if languages()[each.file.language].family == sent.family]
-    is_sole = all(last_name(each.symbol.owner) == sent.owner for each in rivals)
-    owner_words = {each.lower() for each in split_identifier(sent.owner)}
+    if not (sent.is_known or known):
+        return
+    rivals = (each for each in fields_named(evaluator, names) if languages()[each.file.language].family == sent.family)
+    is_sole = all(last_name(each.symbol.owner) in sent.owners for each in rivals)
+    owner_words = tuple(word.lower() for word in split_identifier(sent.owners[0]))
     for name in sorted(names):
-        is_telling = (sent.is_known or bool(known)) and is_sole and len(split_identifier(name)) > 1
         for code in map(evaluator.table.code, _holding(evaluator, [name.encode()])):
             for offset in evaluator.table.deadline.checked(code.occurrences(name.encode())):
-                is_near = sent.is_known or known
-                receiver = _read_at(evaluator, code, offset, name, sent.family) if is_near else None
-                if receiver is not None and (
-                    is_telling or not owner_words.isdisjoint(map(str.lower, split_identifier(receiver)))
-                ):
+                if (source := _read_from(evaluator, code, offset, name, sent.family)) is None:
+                    continue
+                words = (each.lower() for each in split_identifier(source) if len(each) >= MIN_ABBREVIATION)
+                is_named_so = any(whole.startswith(word) for word in words for whole in owner_words)
+                if is_named_so or (is_sole and len(split_identifier(name)) > 1):
                     yield Edge(code.file, code.line(offset), offset, "use", False, None, VIA, name)
 
 
-def _read_at(evaluator: Evaluator, code: Code, offset: int, name: str, family: str) -> str | None:
-    """What a word is read from, as it is written, if it is a key or a member of a value whose type is not known."""
+def _read_from(evaluator: Evaluator, code: Code, offset: int, name: str, family: str) -> str | None:
+    """The name of what a word is read from, if the word is a key, or a member of a value of unknown type."""
     if not code.is_whole(offset, name.encode()):
         return None
     if code.is_inert(offset):
-        found = code.at(offset)
-        found = found.parent if found.kind == "text" and found.parent else found
-        outer = found.parent if found.content == name and found.kind in ("string", "symbol") else None
-        is_a_key = (
-            outer and found.role == "argument" and (outer.kind == "index" or outer.name in ("get", "fetch", "dig"))
-        )
+        key = code.at(offset)
+        key = key.parent if key.kind == "text" and key.parent else key
+        outer = key.parent if key.content == name and key.role == "argument" else None
+        is_a_lookup = outer and (outer.kind == "index" or outer.name in ("get", "fetch", "dig"))
         source = outer and (outer.part("receiver") or outer.receiver)
-        return source.name or source.text if is_a_key and source else None
-    if code.language.family == family or code.language.template_tags:  # where it is the field itself that is named
+        return source.name if is_a_lookup and source else None
+    if code.language.family == family or code.language.template_tags:  # there it is the field itself
         return None
     use = code.name_at(offset, name)
     if use.is_member_name and not code.is_call(offset):
         resolved = evaluator.meaning(use)
-        return (
-            None
-            if resolved.is_certain and (resolved.places or resolved.foreign == "name")
-            else (use.receiver.name if use.receiver else "")
-        )
-    is_unpacked = (
-        is_shorthand(use)
-        and use.enclosing("bind")
-        and (holder := use.enclosing("object"))
-        and holder.role in ("target", "parameter")
-    )
+        is_another = resolved.is_certain and (resolved.places or resolved.foreign == "name")
+        return None if is_another else use.receiver.name if use.receiver else ""
+    is_unpacked = is_shorthand(use) and source_of(use) is not None
     return "" if is_unpacked and not evaluator.label(use, name).places else None
 
 
@@ -194,10 +190,6 @@ def _fields(evaluator: Evaluator, owner: Place) -> frozenset[str]:
     for file, symbol in evaluator.types.ancestors(owner).types:
         code = evaluator.table.code(file)
         found.update(
-            _folded(name) for each in code.members(symbol) if is_a_field(each, file) for name in names_of(code, each)
+            folded(name) for each in code.members(symbol) if is_a_field(each, file) for name in names_of(code, each)
         )
     return frozenset(found)
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[_-]", "", name).lower()

@@ -53,7 +53,9 @@ class ChangeReader:
             remedy = "Name what changed, as in `vera impact src/app.py` or path=[...], without changed, since and base."
             raise VeraError(f"{self._snapshot.root} is not in a git repository, so there is no diff.", remedy)
         commits = range_of(git, revision, from_merge_base=bool(arguments.base))
-        layer = layer_at(git, commits.end, self._snapshot, self._selection, self.versions) if commits.end else Layer()
+        layer, lacking = Layer(), list[str]()
+        if commits.end:
+            layer, lacking = layer_at(git, commits.end, self._snapshot, self._selection, self.versions)
         self._snapshot = overlaid(self._snapshot, layer, "after")
         self._view = replace(self._view, snapshot=self._snapshot)
         diff = Diff(git, self._snapshot, self._selection, self._extensions, self._deadline)
@@ -66,6 +68,8 @@ class ChangeReader:
         unedited = [] if wants_diff else sorted(named - differing, key=diff.source_first)
         if (count := max(len(files), len(unedited))) > MAX_READ_FILES:
             self._notices.append(f"Partial answer: {MAX_READ_FILES} of {count:,} files were read. Narrow it with path.")
+        if lacking := [path for path in (*lacking, *diff.lacking) if diff.is_code(path)]:
+            self._notices.append(f"Partial answer: git lacks a version of {some_of(lacking, 3)}. Use a whole clone.")
         if diff.excluded_count and not arguments.path:
             self._notices.append(f"Changed files that your exclusions leave out: {diff.excluded_count:,}.")
         self._note_conflicts(files[:MAX_READ_FILES])

@@ -33,6 +33,7 @@ class Diff:
         self.differences: dict[str, Difference] = {}
         self.old_texts: dict[str, bytes] = {}
         self.excluded_count = 0
+        self.lacking: list[str] = []  # whose earlier text git does not have
         self._git, self._snapshot, self._selection = git, snapshot, selection
         self._extensions, self._deadline = extensions, deadline
 
@@ -55,6 +56,7 @@ class Diff:
         except GitFailed as failure:
             raise VeraError(f"git cannot read the earlier files: {failure}.", "Fetch them first.") from None
         self.excluded_count = len(changed) - len(self.differences)
+        self.lacking = [path for path in readable[:MAX_OLD_FILES] if path not in held and self._snapshot.file_at(path)]
         self.old_texts = {path: text for path, data in held.items() if (text := _text(path, data)) is not None}
         files = self._with_renames(list(map(self._file, self.differences)), held, end)
         # A folder of dependencies or build output that git does not ignore would crowd out the change.
@@ -63,8 +65,10 @@ class Diff:
         return [each for each in files if each.path not in crowd]
 
     def source_first(self, path: str) -> tuple[bool, bool, str]:
-        is_code = detect_language(path, b"", self._extensions).category == "code"
-        return not is_code, scope_of(path, "code") != "source", path
+        return not self.is_code(path), scope_of(path, "code") != "source", path
+
+    def is_code(self, path: str) -> bool:
+        return detect_language(path, b"", self._extensions).category == "code"
 
     def staged_text(self, path: str) -> bytes | None:
         """None if its deletion is staged, and nothing if the text may not be read."""

@@ -32,8 +32,13 @@ def range_of(git: Git, revision: str, *, from_merge_base: bool) -> Range:
     return Range(git.base_commit(start, from_merge_base=from_merge_base or dots == "...", other=end), last)
 
 
-def layer_at(git: Git, commit: str, snapshot: Snapshot, selection: Selection, versions: Versions) -> Layer:
-    """Both the commit's exclusions and the working tree's hold. A submodule stays as it is checked out."""
+def layer_at(
+    git: Git, commit: str, snapshot: Snapshot, selection: Selection, versions: Versions
+) -> tuple[Layer, list[str]]:
+    """With the files that git lacks, as a partial clone may.
+
+    Both the commit's exclusions and the working tree's hold. A submodule stays as it is checked out.
+    """
     differing = git.changed_files(commit, from_merge_base=False)
     try:
         tree = {each.path: each for each in git.tree(commit)}
@@ -55,10 +60,9 @@ def layer_at(git: Git, commit: str, snapshot: Snapshot, selection: Selection, ve
         held = git.blobs({each.object for each in wanted})
     except GitFailed as failure:
         raise VeraError(f"git cannot read {commit[:10]}: {failure}.", "Fetch it first.") from None
-    if any(each.object not in held for each in wanted):
-        raise VeraError(f"Git lacks some files of {commit[:10]}.", "Fetch them, or use a whole clone.")
-    found = versions.of({each.path: held[each.object] for each in wanted})
-    return Layer(found, {path: path in tree for path in paths - found.keys()})
+    found = versions.of({each.path: held[each.object] for each in wanted if each.object in held})
+    lacking = sorted(each.path for each in wanted if each.object not in held)
+    return Layer(found, {path: path in tree for path in paths - found.keys()}), lacking
 
 
 def _is_excluded(path: str, selection: Selection) -> bool:

@@ -14,6 +14,9 @@ from vera.store.view import View
 
 # A test that the walk did not come to is run if it ranks so high, and there is a firm reason for it.
 MAX_RANK_TO_RUN = 3
+# Where the walk came to no test from a part of the change, the likeliest are run until their chances add up to this.
+COVERED_CHANCE = 0.9
+MAX_RANK_IN_DOUBT = 5
 
 
 class Selection:
@@ -27,7 +30,9 @@ class Selection:
             for touch in touches
             if touch.test or file.scope == "tests"
         ]
-        sure = {touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied}
+        self._sure = sure = {
+            touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied
+        }
         # For a part of the change that no test surely calls, those that may are run too.
         self._touches = [
             (file, each) for file, each in touches if not each.step.is_implied or each.step.origin not in sure
@@ -43,13 +48,12 @@ class Selection:
         files = self._evidence.files
         commands = []
         if lines and not self._reach.untraced:
-            likely = (files[each.path] for each in listed[:MAX_RANK_TO_RUN] if not each.is_guess)
+            likely = (files[each.path] for each in _likely(listed, is_in_doubt=not self.reached.issuperset(doubts)))
             lines |= {file: [] for file in likely if file not in lines and self._is_runnable(file)}
             order = {each.path: rank for rank, each in enumerate(listed)}
             selected = [Selected(file, lines[file]) for file in sorted(lines, key=lambda file: order.get(file.path, 0))]
             commands = commands_for(snapshot, selected)
-        paths = [each.file_path for each in doubts] + [file.path for file in lines] * (not commands)
-        suites = suites_for(snapshot, list(dict.fromkeys(paths))) if doubts else []
+        suites = suites_for(snapshot, [each.file_path for each in doubts]) if doubts else []
         commands = commands or suites
         return Tests(
             listed=_with_what_runs(listed, commands),
@@ -82,29 +86,41 @@ class Selection:
         ]
 
     def _lines_by_file(self) -> dict[FileEntry, list[int]]:
-        """At which each is reached, or none for all its tests. A helper's line counts through those that call it."""
+        """At which each is reached, or none for all its tests. A helper's line counts through those that call it.
+
+        Only a part of the change that some test surely calls is followed well enough to leave out the others.
+        """
         lines: dict[FileEntry, set[int]] = defaultdict(set, {file: {0} for file in self._edited()})
         for file, touch in self._touches:
             if self._view.admits(file) and not self._is_passed_on(file, touch):
-                lines[file].add(touch.line)
+                lines[file].add(touch.line if touch.step.origin in self._sure else 0)
         return {file: [] if 0 in own else sorted(own) for file, own in lines.items()}
 
     def _is_passed_on(self, file: FileEntry, touch: Touch) -> bool:
         return bool(touch.holder and (file.path, touch.holder.qualified_name) in self._reach.passed_on)
 
     def _doubts(self) -> Iterator[Subject]:
-        """The parts of the change from which the walk came to no test."""
+        """The parts of the change that no test is known to call."""
         yield from (Subject(path, path) for path in self._reach.untraced)
         for file in self._evidence.changed:
             if file.entry and (file.entry.scope == "docs" or file.entry in self._edited()):
                 continue
-            if not any(each.file_path in (file.path, file.old_path) for each in self.reached):
-                yield Subject(file.path, file.path)
-                continue
-            for symbol, kind, *_ in file.comparison.edits:
-                subject = Subject(file.path, symbol.qualified_name)
-                if kind in ("signature", "modified") and symbol.role != "test" and subject not in self.reached:
-                    yield subject
+            edits = (each for each in file.comparison.edits if each.kind in ("signature", "modified"))
+            edited = [Subject(file.path, each.symbol.qualified_name) for each in edits if each.symbol.role != "test"]
+            if not any(each.file_path in (file.path, file.old_path) for each in self._sure):
+                yield from edited if len(edited) == len(file.comparison.edits) == 1 else [Subject(file.path, file.path)]
+            else:
+                yield from (each for each in edited if each not in self._sure)
+
+
+def _likely(listed: list[RankedFile], *, is_in_doubt: bool) -> Iterator[RankedFile]:
+    covered = 0.0
+    for rank, each in enumerate(listed):
+        if (rank < MAX_RANK_TO_RUN and not each.is_guess) or (
+            is_in_doubt and rank < MAX_RANK_IN_DOUBT and covered < COVERED_CHANCE
+        ):
+            yield each
+        covered += each.score % 1  # an edited test's says nothing of the others
 
 
 def _with_what_runs(listed: list[RankedFile], commands: Collection[Command]) -> list[RankedFile]:

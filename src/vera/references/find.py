@@ -92,6 +92,8 @@ def _with_readers(
             link = Link(view, edge._replace(target=None, label=f"{edge.via} as {edge.label}"))
             if view.admits(edge.file) and arguments.wants_symbol(link.symbol):
                 added.setdefault((view.name, edge.file.path, edge.line), link)
+            elif view.hides_as_generated(edge.file) and view.shown_path(edge.file) not in tree.generated_files:
+                tree.generated_files.append(view.shown_path(edge.file))
     further = [link for place, link in added.items() if place not in known]
     return sorted(links + further, key=lambda link: not link.edge.is_certain) if further else links
 

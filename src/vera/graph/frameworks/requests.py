@@ -23,8 +23,9 @@ _REST_OF_A_PATH = re.compile(rb"[^\s'\"`?#]*")
 _SPEAKS_OF_A_URL = re.compile(rb"(?i)ur[li]|path|route|endpoint|api|fetch|request|\b(?:get|post|put|patch|delete)\w*\(")
 MAX_URL_CONTEXT = 60  # bytes before a word
 _ENDS_A_NAME = re.compile(rb"['\"`]|_path\b|_url\b")
+_ASSIGNS_A_FIELD = re.compile(rb"\s*(?:(?:self|cls|this)\.|\$this->|@)\w+\s*=")
 SENDING_SCOPES = ("source", "tests")
-_API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
+API_STEPS = re.compile(r"^(?:/(?:api|v\d+))+(?=/)")
 
 
 class Requests:
@@ -62,6 +63,7 @@ class Requests:
             code, step = table.code(file), steps[-1].encode()
             spelt = [at for at in code.occurrences(step, ignore_case=True) if _is_a_step(code, at, step, route)]
             yield from _spans_around(code, spelt)
+            yield from [(file, 0, file.size)] * any(_is_kept_in_a_field(code, at) for at in spelt)
             spans = self._spans_using(code, [at for at in spelt if code.source.endswith(b"/", 0, at)], 0)
             yield from (each for each in spans if _may_send(each[0], scopes))
 
@@ -117,7 +119,7 @@ class Requests:
                 return found, is_one and is_wholly_known(found[0], each)
         for each in paths:
             found = self._matcher.after_a_base(sent.method, each) if has_base else []
-            found = found or list(filter(is_telling, self._matcher.exactly(sent.method, _API_STEPS.sub("", each))))
+            found = found or list(filter(is_telling, self._matcher.exactly(sent.method, API_STEPS.sub("", each))))
             if found:
                 return found, False
         return [], False
@@ -162,6 +164,11 @@ def _is_a_step(code: Code, offset: int, step: bytes, route: Route) -> bool:
     if is_a_word and not _SPEAKS_OF_A_URL.search(code.source, max(0, offset - MAX_URL_CONTEXT), offset):
         return False
     return code.is_inert(offset) and code.source[offset - 1] in b"/'\"`}" and code.is_whole(offset, step)
+
+
+def _is_kept_in_a_field(code: Code, offset: int) -> bool:
+    """As a test's set-up keeps a URL for the other methods."""
+    return bool(_ASSIGNS_A_FIELD.match(code.lines[code.line(offset) - 1]))
 
 
 def _may_send(file: FileEntry, scopes: Container[str] = SENDING_SCOPES) -> bool:

@@ -72,7 +72,11 @@ def call_problem(
     earlier = Callee.at(sides.before.evaluator, old) if old else None
     line = code.calls_between(code.line_start(edge.line), code.line_start(edge.line + 1))
     for offset in dict.fromkeys([edge.offset, *(at for at, name in line if name == code.called.get(edge.offset))]):
-        name = code.at(offset)
+        name = (
+            code.name_at(offset, code.called[offset])
+            if code.is_in_template_tag(offset) and code.is_call(offset)
+            else code.at(offset)
+        )
         call = evaluator.dialect_of(code.file).construction(name)
         if call is None or call.kind == "tag" or call.text.endswith("`"):
             continue

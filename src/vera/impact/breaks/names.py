@@ -139,8 +139,12 @@ def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
     (home, symbol), types = place, sides.before.evaluator.types
     if (file.entry and file.entry.problem and not home.problem) or symbol.role == "override":
         return True
-    if not sides.before.table.is_member(place):
-        return False
+    if not sides.before.table.is_member(place):  # a new statement at the top level may bind it
+        code = sides.after.table.code(file.entry) if file.entry else None
+        offsets = (
+            [*code.uses(symbol.name), *(each.offset for each in code.names.imports if each.name == "*")] if code else []
+        )
+        return any(code and code.line(at) in file.comparison.added_lines and not code.symbol_at(at) for at in offsets)
     if types.is_only_assigned(place):
         return True
     return any(types.member_of(owner, name).places for owner in types.owner(place).places for name in forwarders())

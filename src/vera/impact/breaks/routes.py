@@ -1,93 +1,113 @@
 """Requests to a route that has moved or is gone."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from vera.graph.edges import Edge
+from vera.graph.code import Code
 from vera.graph.frameworks.file_routes import FileRouting
 from vera.graph.frameworks.records import INLINE, Request, Route, without_stand_ins
-from vera.graph.frameworks.requests import SENDING_SCOPES, Requests
+from vera.graph.frameworks.requests import API_STEPS, SENDING_SCOPES, Requests
 from vera.graph.frameworks.urls import is_telling, shape_of
-from vera.impact.breaks.sides import Break, Side, Sides
+from vera.impact.breaks.sides import Break, Side, Sides, edge_at
 from vera.impact.records import ChangedFile, Contract
 from vera.records import VALUE_KINDS
 from vera.syntax.languages import languages
 
+_FIXED_RUN = re.compile(r"(?:/[\w.-]+)+(?=/|$)")
+
 
 def stale_requests(sides: Sides) -> Iterator[Break]:
-    """Today's requests are matched with the old routes, and then with the new."""
-    families = {languages()[each.language].family for each in sides.files if _may_move_a_route(sides, each)}
-    was, now = (
-        [each for family in sorted(families) for each in side.graph.routes.of(family)]
-        for side in _both(sides, families)
-    )
-    served = {key for route in now for key in _keys(route)}
-    if not (gone := [each for each in without_stand_ins(was) if not served.issuperset(_keys(each))]):
-        return
-    known = {key for route in was for key in _keys(route)}
+    families = sorted({languages()[each.language].family for each in sides.files if _may_move_a_route(sides, each)})
+    was = [each for family in families for each in sides.before.graph.routes.of(family)]
+    now = [each for family in families for each in sides.after.graph.routes.of(family)]
+    served, known = ({key for route in routes for key in _keys(route)} for routes in (now, was))
+    gone = [each for each in without_stand_ins(was) if not served.issuperset(_keys(each))]
     new = [each for each in now if not known.issuperset(_keys(each))]
-    declaring = {(each.file, each.line) for each in now}
+    taken = {(each.file, each.line) for each in now}
+    requests = (each for route in gone for each in _requests(sides, route, new))
+    spellings = (each for route in gone for each in _spellings(sides, route, new))
+    for found in chain(requests, spellings):
+        if found.edge[:2] not in taken:
+            taken.add(found.edge[:2])
+            yield found
+
+
+def _requests(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
+    """Today's requests are matched with the old routes, and then with the new."""
+    contract = _contract(route, new)
     earlier = Requests(sides.after.evaluator, sides.before.graph.routes, are_its_own=False)
-    for route in gone:
-        contract = _contract(route, new)
-        for request in earlier.to(route, SENDING_SCOPES):
-            code = sides.after.table.code(request.file)
-            reached = sides.after.graph.requests.between(request.file, request.offset, request.offset + 1)
-            line = code.line(request.offset)
-            if (request.file, line) in declaring or any(_is_as_good(each, request, new) for each in reached):
-                continue
-            # A new request to a route that is gone may be the test that it is gone.
-            is_certain = request.is_certain and not reached and route.file.scope != "tests"
-            is_certain &= request.file.scope != "tests" or sides.is_unedited(request.file, line)
-            edge = Edge(
-                request.file,
-                line,
-                request.offset,
-                "call",
-                is_certain and not _has_unknowns(new, route),
-                None,
-                "http",
-                route.title,
-            )
-            yield Break.of(contract, edge, f"requests {contract.old}, which {'moved' if contract.new else 'is gone'}")
+    for request in earlier.to(route, SENDING_SCOPES):
+        reached = sides.after.graph.requests.between(request.file, request.offset, request.offset + 1)
+        if not any(_is_as_good(each, request, new) for each in reached):
+            edge = edge_at(sides.after.table.code(request.file), request.offset, request.is_certain, "call")
+            # A test's new request may be there to see that the route is gone.
+            is_meant = request.file.scope == "tests" and not sides.is_unedited(edge.file, edge.line)
+            is_in_doubt = reached or is_meant or route.file.scope == "tests" or _has_unknowns(new, route)
+            edge = edge._replace(is_certain=edge.is_certain and not is_in_doubt, via="http", label=route.title)
+            yield Break.of(contract, edge, f"requests {contract.old}")
 
 
-def _both(sides: Sides, families: set[str]) -> tuple[Side, Side]:
-    return (sides.before if families else sides.after), sides.after
+def _spellings(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
+    """A page's link, or a client that Vera cannot follow, still shows by a part of the path that no route has now."""
+    table, paths = sides.after.table, [f"{each.path}/" for each in sides.after.graph.routes.all()]
+    runs = _FIXED_RUN.findall(API_STEPS.sub("", route.path))
+    for run in [each for each in runs if not any(f"{each}/" in path for path in paths)][:1]:
+        # It starts a URL, or follows a base or a parameter. A longer path is another route's, or a file's.
+        before = rb"""(?:["'`(=}]|/api|/v\d+)""" if run == runs[0] else rb"[^/\s.]"
+        spelt = re.compile(rb"""(?<![.@~])%b(%b)(?=["'`?#]|/["'`${<:%%])""" % (before, re.escape(run.encode())))
+        for file in table.holding(run.encode()):
+            if file.scope in SENDING_SCOPES and not file.generated and languages()[file.language].grammar:
+                code = table.code(file)
+                for at in (each.start(1) for each in spelt.finditer(code.source)):
+                    if not (
+                        code.lines[code.line(at) - 1].lstrip().startswith((b"#", b"//", b"*"))
+                        or code.line(at) in _import_lines(code)
+                    ):
+                        yield Break.of(_contract(route, new), edge_at(code, at, False), f"spells `{run}`")
+
+
+def _import_lines(code: Code) -> set[int]:
+    return {code.line(each.offset) for each in code.names.imports}
 
 
 def _may_move_a_route(sides: Sides, file: ChangedFile) -> bool:
     """The old routes take long to work out, so an edit must touch a declaration, a constant or a file's path."""
-    if (
-        file.status == "added"
-        or not file.language
-        or not (file.comparison.removed_lines or file.comparison.added_lines or file.status != "modified")
-    ):
-        return False
-    family, table = languages()[file.language].family, sides.after.table
-    if file.status != "modified" or any(
-        edit.gone for edit in file.comparison.edits if family in FileRouting.families()
-    ):
-        return True
-    if not any(languages()[each.language].family == family for each in table.marked("route")):
-        return _touches_a_mark(sides, file) if file.comparison.removed_lines and family not in ("text",) else False
-    is_a_constant = any(
-        edit.kind == "modified" and edit.symbol.kind in VALUE_KINDS and edit.symbol.start == edit.symbol.end
-        for edit in file.comparison.edits
+    if not file.language or file.status in ("added", "deleted", "renamed"):
+        return bool(file.language) and file.status != "added"
+    family, edits = languages()[file.language].family, file.comparison.edits
+    constants = (each.symbol for each in edits if each.kind == "modified" and each.symbol.kind in VALUE_KINDS)
+    return (
+        any(each.start == each.end for each in constants)
+        or (family in FileRouting.families() and any(each.gone for each in edits))
+        or _touches_a_mark(sides.after, file.path, file.comparison.added_lines)
+        or (
+            _may_have_had_a_mark(sides, file)
+            and _touches_a_mark(sides.before, file.path, file.comparison.removed_lines)
+        )
     )
-    return is_a_constant or _touches_a_mark(sides, file)
 
 
-def _touches_a_mark(sides: Sides, file: ChangedFile) -> bool:
-    versions = [(sides.after, file.path, file.comparison.added_lines)]
-    versions += [(sides.before, file.old_path, file.comparison.removed_lines)] if file.comparison.removed_lines else []
-    for side, path, lines in versions:
-        if (entry := side.table.file_at(path)) and entry in side.table.marked("route"):
-            code = side.table.code(entry)
-            starts = [each[0] for mark in code.marks("route") for spans in mark.parts.values() for each in spans]
-            starts += [mark.start for mark in code.marks("route")]
-            if not set(lines).isdisjoint(map(code.line, starts)):
-                return True
-    return False
+def _may_have_had_a_mark(sides: Sides, file: ChangedFile) -> bool:
+    """One that has none now must have lost a path or a definition."""
+    lines = file.old_text.split(b"\n")
+    has_lost_a_path = any(b"/" in lines[line - 1] for line in file.comparison.removed_lines)
+    is_marked = file.entry in sides.after.table.marked("route")
+    return bool(file.comparison.removed_lines) and (
+        is_marked or has_lost_a_path or any(each.gone for each in file.comparison.edits)
+    )
+
+
+def _touches_a_mark(side: Side, path: str, lines: Sequence[int]) -> bool:
+    if not lines or (entry := side.table.file_at(path)) is None or entry not in side.table.marked("route"):
+        return False
+    code = side.table.code(entry)
+    marks = code.marks("route")
+    starts = [
+        *(each.start for each in marks),
+        *(start for each in marks for spans in each.parts.values() for start, _ in spans),
+    ]
+    return not set(lines).isdisjoint(map(code.line, starts))
 
 
 def _keys(route: Route) -> list[tuple[str, str, str]]:

@@ -14,6 +14,7 @@ from vera.impact.overlay import Layer, overlaid
 from vera.impact.records import Change, ChangedFile, Contract, Edit, Kind, Subject
 from vera.impact.versions import Versions
 from vera.lookup.definitions import Definition
+from vera.lookup.names import last_name
 from vera.lookup.symbols import files_using
 from vera.records import FileEntry
 from vera.store.filters import FileFilter
@@ -97,17 +98,21 @@ class Sides:
                     yield old._replace(file=code.file, line=code.line(start), offset=start + column)
 
     def is_plausible(self, edge: Edge, place: Place) -> bool:
-        """An uncertain use counts if few others have the name, or if its receiver is named like the owner."""
+        """An uncertain use counts if its receiver is named like the owner, or if few others have the name.
+
+        Libraries have most everyday words too, so one of those must stand in a file that knows of its owner.
+        """
         if edge.is_certain:
             return True
         (file, symbol), code = place, self.after.table.code(edge.file)
+        if any(each.generated or each.scope == "runtime" for each in (file, edge.file)):
+            return False
+        owner, receiver = last_name(symbol.owner), code.at(edge.offset).receiver
+        if receiver and not _words(owner).isdisjoint(_words(receiver.name)):
+            return True
         rivals = {(each.file, each.symbol.owner) for each in self.after.table.named(symbol.name, file)}
-        receiver = code.at(edge.offset).receiver
-        words = [
-            {word.lower() for word in split_identifier(each)}
-            for each in (symbol.owner, receiver.name if receiver else "")
-        ]
-        return len(rivals) <= MAX_NAMESAKES * len(split_identifier(symbol.name)) or not words[0].isdisjoint(words[1])
+        is_near = owner.encode() in code.source or edge.file.folder == file.folder or code.language.template_tags
+        return len(rivals) <= MAX_NAMESAKES * len(_words(symbol.name)) and (is_near or len(_words(symbol.name)) > 1)
 
     def stood_before(self, code: Code, start: int, end: int) -> bool:
         """Whether a span, with what precedes it on its line, is in its file's old text too."""
@@ -131,6 +136,10 @@ def subject_of(file: ChangedFile, edit: Edit) -> Subject:
 
 def edge_at(code: Code, offset: int, is_certain: bool, kind: str = "use") -> Edge:
     return Edge(code.file, code.line(offset), offset, kind, is_certain)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in split_identifier(name)}
 
 
 def _holder(code: Code, offset: int) -> str:

@@ -68,11 +68,11 @@ class Review:
             return "So many tests reach the change that a whole suite is run." if tests.suites else ""
         names = some_of([self._code(shown_name(each)) for each in tests.doubts], MAX_DOUBTS)
         if not tests.suites:
-            return f"Found no test for {names}."
+            return "" if tests.commands else f"Found no test for {names}."
         if set(tests.suites) <= set(tests.commands):
             return f"Vera cannot tell which tests depend on {names}, so this is the whole suite."
         suites = " and ".join(f"`{each}`" if self._code is str else self._code(each) for each in tests.suites)
-        return f"Vera cannot tell which tests depend on {names}. The whole suite is {suites}."
+        return f"Vera cannot tell all the tests that depend on {names}. The whole suite is {suites}."
 
     def tests(self) -> list[str]:
         """Those that the commands run. Many are given by their reasons, as the commands have their folders."""
@@ -84,8 +84,10 @@ class Review:
             return list(map(self._ranked, run))
         by_reason: dict[str, list[str]] = defaultdict(list)
         for each in run[:MAX_NAMED_TESTS]:
-            reason = each.reasons[0] if ", which " not in each.reasons[0] else "reach it through other code"
-            by_reason[reason].append(self._code(each.path.rpartition("/")[2]))
+            reason = each.reasons[0] if ", which " not in each.reasons[0] else "reaches it through other code"
+            by_reason["a guess" if each.is_guess and each.score else reason].append(
+                self._code(each.path.rpartition("/")[2])
+            )
         more = [f"and {len(run) - MAX_NAMED_TESTS:,} more, which the commands name"] * (len(run) > MAX_NAMED_TESTS)
         return [f"{', '.join(names)}: {self._sentence(reason)}" for reason, names in by_reason.items()] + more
 
@@ -188,7 +190,8 @@ class Review:
         return f"{'only comments or format of' if file.is_cosmetic else file.status} {self._code(file.path)}"
 
     def _ranked(self, file: RankedFile) -> str:
-        return f"{self._code(file.path)}: {'; '.join(map(self._sentence, file.reasons[:MAX_REASONS]))}"
+        reasons = ["a guess"] if file.is_guess and file.score else map(self._sentence, file.reasons[:MAX_REASONS])
+        return f"{self._code(file.path)}: {'; '.join(reasons)}"
 
     def _sentence(self, text: str) -> str:
         """A reason or a problem, which holds names."""
