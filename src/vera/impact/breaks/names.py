@@ -137,17 +137,22 @@ def _may_stand_in(sides: Sides, found: Place, gone: Place, code: Code, offset: i
 def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
     """Whether something that Vera does not see may provide it still: a library's base class, or code that runs."""
     (home, symbol), types = place, sides.before.evaluator.types
-    if (file.entry and file.entry.problem and not home.problem) or symbol.role == "override":
+    is_misread = file.entry and file.entry.problem and not home.problem
+    if (
+        is_misread
+        or symbol.role == "override"
+        or languages()[home.language].declarative
+        or types.is_only_assigned(place)
+    ):
         return True
-    if not sides.before.table.is_member(place):  # a new statement at the top level may bind it
-        code = sides.after.table.code(file.entry) if file.entry else None
-        offsets = (
-            [*code.uses(symbol.name), *(each.offset for each in code.names.imports if each.name == "*")] if code else []
-        )
-        return any(code and code.line(at) in file.comparison.added_lines and not code.symbol_at(at) for at in offsets)
-    if types.is_only_assigned(place):
-        return True
-    return any(types.member_of(owner, name).places for owner in types.owner(place).places for name in forwarders())
+    if file.entry:  # a new statement may bind it, as a destructuring or Ruby's `delegate` does
+        code = sides.after.table.code(file.entry)
+        offsets = [*code.uses(symbol.name), *(each.offset for each in code.names.imports if each.name == "*")]
+        holders = (code.symbol_at(at) for at in offsets if code.line(at) in file.comparison.added_lines)
+        if any((each.qualified_name if each else "") == symbol.owner for each in holders):
+            return True
+    owners = types.owner(place).places if sides.before.table.is_member(place) else ()
+    return any(types.member_of(owner, name).places for owner in owners for name in forwarders())
 
 
 def _imports_of(sides: Sides, file: ChangedFile, home: FileEntry) -> Iterator[Break]:

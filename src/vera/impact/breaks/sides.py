@@ -100,7 +100,7 @@ class Sides:
     def is_plausible(self, edge: Edge, place: Place) -> bool:
         """An uncertain use counts if its receiver is named like the owner, or if few others have the name.
 
-        Libraries have most everyday words too, so one of those must stand in a file that knows of its owner.
+        Unless the name is telling and no other has it, the use must stand in a file that knows of its owner.
         """
         if edge.is_certain:
             return True
@@ -111,8 +111,16 @@ class Sides:
         if receiver and not _words(owner).isdisjoint(_words(receiver.name)):
             return True
         rivals = {(each.file, each.symbol.owner) for each in self.after.table.named(symbol.name, file)}
-        is_near = owner.encode() in code.source or edge.file.folder == file.folder or code.language.template_tags
-        return len(rivals) <= MAX_NAMESAKES * len(_words(symbol.name)) and (is_near or len(_words(symbol.name)) > 1)
+        rivals -= {(file, symbol.owner)}
+        if any(home == edge.file for home, _ in rivals):
+            return False
+        is_near = (
+            owner.encode() in code.source
+            or code.language.template_tags
+            or (edge.file.folder == file.folder and not rivals)
+        )
+        word_count = len(_words(symbol.name))
+        return len(rivals) <= MAX_NAMESAKES * word_count and (is_near or (word_count > 1 and not rivals))
 
     def stood_before(self, code: Code, start: int, end: int) -> bool:
         """Whether a span, with what precedes it on its line, is in its file's old text too."""

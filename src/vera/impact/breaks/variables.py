@@ -14,7 +14,7 @@ KIND = "environment variable"
 _UPPER_CASE = re.compile(rb"\b[A-Z][A-Z\d_]{2,}\b")
 # As in an env file, a Dockerfile, a script, a compose file, a workflow or a pod
 _SETTING = re.compile(
-    rb"""(?m)^[ \t]*(?:(?:export|ENV|Environment=|-)[ \t]*)?["']?([A-Z][A-Z\d_]{2,})["']?[ \t]*(?:=|:(?:\s|$))"""
+    rb"""(?m)^[ \t]*(?:(?:export|ENV|-)[ \t]+|Environment=)?["']?([A-Z][A-Z\d_]{2,})["']?[ \t]*(?:=|:(?:\s|$))"""
     rb"""|^[ \t]*(?:ENV|-?[ \t]*name:)[ \t]+["']?([A-Z][A-Z\d_]{2,})\b"""
 )
 
