@@ -34,7 +34,9 @@ def _compare(root: Path, edit: Any, breaks: Sequence[Any], is_verbose: bool) -> 
     broken = {(error["path"], error["first"]): error for error in edit["broken"]}
     found = {(error["path"], error["first"]) for error in edit["broken"] if any(holds(error, *each) for each in listed)}
     real = within("broken", certain) | within("left_out", certain)  # the compiler rejects those lines too
-    masked = within("masked", certain - real) | {each for each in certain - real if _follows_an_error(root, edit, *each)}
+    masked = within("masked", certain - real) | {
+        each for each in certain - real if _follows_an_error(root, edit, *each)
+    }
     false = certain - real - masked
     rows = [("missed", *place, broken[place]["message"]) for place in sorted(broken.keys() - found)]
     rows += [("false", *place, "") for place in sorted(false)]

@@ -9,10 +9,12 @@ from typing import Any
 from benchmarks.impact.examples import Example, apply
 from benchmarks.quality.clones import git
 from vera.arguments import Filters, ReferenceArguments
+from vera.files.git import Git
 from vera.history import read_history
 from vera.impact.change import ChangeReader
 from vera.impact.find import investigate
 from vera.impact.listing import candidates, is_code
+from vera.impact.ranges import range_of
 from vera.settings import load_settings
 from vera.workspace.call import Call
 from vera.workspace.roots import Roots
@@ -45,7 +47,7 @@ def _measures(workspace: Workspace, example: Example) -> dict[str, Any]:
         # A file that the clone lacks would else count as deleted.
         arguments = ReferenceArguments(changed=True)
         reader = ChangeReader(view, repository.refresher.latest_selection(), repository.pool, {}, call.deadline)
-        change = reader.read(arguments)
+        change = reader.read(arguments, range_of(Git.around(repository.root), arguments))
         change = change._replace(files=[each for each in change.files if each.path in example.applied])
         history = read_history(repository.root, repository.index.folder.path, call.deadline)
         _, reach, evidence, _ = investigate(

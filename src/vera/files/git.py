@@ -116,7 +116,10 @@ class Git:
 
     def changed_between(self, start: str, end: str) -> dict[str, Difference]:
         """Of two commits. A submodule counts as one file."""
-        return _differences(self._run("diff-tree", "-r", "--raw", "-z", "--no-renames", "--relative", start, end, "--"))
+        try:
+            return _differences(self._run("diff-tree", "-r", "-z", "--no-renames", "--relative", start, end, "--"))
+        except GitFailed as failure:
+            raise VeraError(f"git failed: {failure}.", "Fetch both commits first.") from None
 
     def base_commit(self, revision: str, *, from_merge_base: bool, other: str = "HEAD") -> str:
         """The commit that `since` or `base` compares the working tree with, or `other`."""

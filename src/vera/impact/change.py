@@ -16,7 +16,7 @@ from vera.graph.subject import definitions_meant
 from vera.impact.comparison import compare
 from vera.impact.diff import Diff
 from vera.impact.overlay import Layer, overlaid
-from vera.impact.ranges import layer_at, range_of
+from vera.impact.ranges import Range, layer_at
 from vera.impact.records import BREAKING, Change, ChangedFile, Comparison, Edit
 from vera.impact.versions import Version, Versions
 from vera.indexing.pool import WorkerPool
@@ -45,14 +45,13 @@ class ChangeReader:
         self._extensions = extensions
         self._deadline = deadline
 
-    def read(self, arguments: ReferenceArguments) -> Change:
+    def read(self, arguments: ReferenceArguments, commits: Range) -> Change:
         """A named file counts by its uncommitted edits, or whole if it has none."""
         revision, git = arguments.since or arguments.base, Git.around(self._snapshot.root)
         wants_diff = bool(arguments.changed or revision or not arguments.path)
         if wants_diff and not git.top:
             remedy = "Name what changed, as in `vera impact src/app.py` or path=[...], without changed, since and base."
             raise VeraError(f"{self._snapshot.root} is not in a git repository, so there is no diff.", remedy)
-        commits = range_of(git, revision, from_merge_base=bool(arguments.base))
         layer, lacking = Layer(), list[str]()
         if commits.end:
             layer, lacking = layer_at(git, commits.end, self._snapshot, self._selection, self.versions)
@@ -60,7 +59,7 @@ class ChangeReader:
         self._view = replace(self._view, snapshot=self._snapshot)
         diff = Diff(git, self._snapshot, self._selection, self._extensions, self._deadline)
         # All are read: one may be a named file's old name, or a caller that was kept in step.
-        files = diff.files(commits) if git.top else []
+        files = diff.files(commits)
         differing = {path for each in files for path in (each.path, each.old_path)}
         named, definitions = self._named(arguments.path, differing) if arguments.path else (differing, [])
         files = [each for each in files if each.path in named or each.old_path in named]

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from copy import copy
+from functools import cached_property, lru_cache
 from itertools import groupby, takewhile, zip_longest
 from operator import attrgetter, eq
 
@@ -17,10 +18,14 @@ from vera.syntax.definitions import MAX_SIGNATURE_LINES
 from vera.syntax.languages import PLAIN_TEXT, Language, languages
 from vera.syntax.parse import parsed_from
 
+MAX_KEPT_VERSIONS = 16
+MAX_KEPT_BYTES = 100_000  # of one
+
 
 def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
     language = languages().get(language_name, PLAIN_TEXT)
-    old, new = _Version(before, language), _Version(after, language)
+    old = copy(_earlier(before, language.name)) if len(before) < MAX_KEPT_BYTES else _Version(before, language)
+    new = _Version(after, language)
     is_sound = old.tree.is_proof and new.tree.is_proof
     if old.texts == new.texts and is_sound and old.tree.shape == new.tree.shape:
         # With equal texts, it is the encoding or the line ends that changed. A shell and `make` mind those.
@@ -41,6 +46,12 @@ def compare(before: bytes, after: bytes, language_name: str) -> Comparison:
         touched_lines=sorted({*added, *new.first_difference(old)}),
         runs_differently=not edits or (is_top_changed and (new.has_statement(added) or old.has_statement(removed))),
     )
+
+
+@lru_cache(MAX_KEPT_VERSIONS)
+def _earlier(source: bytes, language_name: str) -> "_Version":
+    """It is the same from one edit of a file to the next."""
+    return _Version(source, languages().get(language_name, PLAIN_TEXT))
 
 
 class _Version:

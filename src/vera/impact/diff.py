@@ -38,17 +38,15 @@ class Diff:
         self._extensions, self._deadline = extensions, deadline
 
     def files(self, commits: Range) -> list[ChangedFile]:
-        commit, end = commits
-        changed = {} if end else self._git.changed_files(commit or None, from_merge_base=False)
+        commit, end, changed = commits
         if nested := tuple(path for path in changed if path.endswith("/")):
             inside = (file.path for file in self._snapshot.files() if file.path.startswith(nested))
             changed = dict.fromkeys(inside, Difference(is_new=True)) | {
                 p: d for p, d in changed.items() if p[-1] != "/"
             }
-        if not changed and not end:
+        if not changed:
             return []
         try:
-            changed = self._git.changed_between(commit, end) if end else changed
             self.differences = {path: changed[path] for path in self._not_excluded(changed, commits)}
             readable = [path for path, each in self.differences.items() if not each.is_new and self._may_read(path)]
             readable.sort(key=self.source_first)
@@ -81,7 +79,7 @@ class Diff:
         exclusions = ((path, self._selection.rule_exclusion(path)) for path in unindexed)
         excluded = {path for path, exclusion in exclusions if exclusion and exclusion.reason in BY_THE_USER}
         gone = [path for path in unindexed - excluded if not self._snapshot.exists(path)]
-        for commit, some in zip(commits, (gone, sorted(unindexed - excluded)), strict=True):
+        for commit, some in zip(commits[:2], (gone, sorted(unindexed - excluded)), strict=True):
             if commit and some:
                 excluded.update(filter(committed_vera_rules(self._git, commit, folders_of(some)).excluding, some))
         return sorted(path for path in paths if path not in excluded)

@@ -1,10 +1,12 @@
 """A range of commits, and the layer that turns the working tree's index into its last commit's."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from vera.arguments import GitScope
 from vera.errors import VeraError
-from vera.files.git import Git, GitFailed
+from vera.files.git import Difference, Git, GitFailed
 from vera.files.ignore_files import committed_vera_rules
 from vera.files.selection import BY_THE_USER, Selection, folders_of
 from vera.files.stamps import is_too_large
@@ -20,16 +22,22 @@ MAX_BYTES = 50_000_000
 
 class Range(NamedTuple):
     start: str
-    end: str = ""  # empty for the working tree
+    end: str  # empty for the working tree
+    differences: Mapping[str, Difference]
 
 
-def range_of(git: Git, revision: str, *, from_merge_base: bool) -> Range:
-    """As in git, a side that is left out is HEAD, and three dots start at the merge base."""
+def range_of(git: Git, scope: GitScope) -> Range:
+    """As in git, a side that is left out is HEAD, and three dots start at the merge base. Empty outside git."""
+    revision, from_merge_base = scope.since or scope.base, bool(scope.base)
+    if not git.top:
+        return Range("", "", {})
     if not (sides := re.fullmatch(r"(.*?)(\.{2,3})(.*)", revision, re.DOTALL)):
-        return Range(git.base_commit(revision, from_merge_base=from_merge_base) if revision else git.head())
+        first = git.base_commit(revision, from_merge_base=from_merge_base) if revision else git.head()
+        return Range(first, "", git.changed_files(first if revision else None, from_merge_base=False))
     start, dots, end = (each or "HEAD" for each in sides.groups())
     last = git.base_commit(end, from_merge_base=False)
-    return Range(git.base_commit(start, from_merge_base=from_merge_base or dots == "...", other=end), last)
+    first = git.base_commit(start, from_merge_base=from_merge_base or dots == "...", other=end)
+    return Range(first, last, git.changed_between(first, last))
 
 
 def layer_at(

@@ -131,19 +131,24 @@ def find_references(repositories: RepositoryGroup, arguments: ReferenceArguments
 
 
 def _impact(repositories: RepositoryGroup, arguments: ReferenceArguments, call: Call) -> Answer:
+    from vera.files.git import Git
     from vera.history import read_history
     from vera.impact.change import ChangeReader
     from vera.impact.find import impact
+    from vera.impact.ranges import range_of
     from vera.render.impact import answer_with_impact
 
     if repositories.patterns:
         raise VeraError("A change's impact is worked out in a checkout.", "Give a symbol, or the folder as repo.")
     (repository,) = repositories
+    if not repositories.settings.short_lived:  # where a second refresh costs no scan
+        repository.refresh()  # while git compares
+    commits = range_of(Git.around(repository.root), arguments)
     listed = Filters(lang=arguments.lang, scope=arguments.scope, include_generated=arguments.include_generated)
     with repositories.views(listed, call, is_whole=True) as (view,), call.answering() as deadline:
         selection, extensions = repository.refresher.latest_selection(), repositories.settings.extensions
         reader = ChangeReader(view, selection, repository.pool, extensions, deadline)
-        change = reader.read(arguments)
+        change = reader.read(arguments, commits)
         history = partial(read_history, repository.root, repository.index.folder.path, deadline)
         found = impact(view, change, reader.versions, history, arguments, deadline)
         note_gaps([view], found.names, call, anywhere=True, paths=[each.path for each in change.files])

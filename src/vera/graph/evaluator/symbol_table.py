@@ -106,7 +106,7 @@ class SymbolTable:
     def _has_the_same_answers(self, trace: _Trace) -> bool:
         if trace not in self._checked_traces:
             answers, revision = trace.answers.copy(), self._trace.born_in
-            changed = (key for key, answer in answers.items() if self.snapshot.cached(*key) != answer)
+            changed = (key for key, answer in answers.items() if not _is_same(self.snapshot.cached(*key), answer))
             is_known = trace.born_in is revision or trace.held_in == (revision, len(answers))
             if is_same := is_known or next(self.deadline.checked(changed), None) is None:
                 trace.held_in = revision, len(answers)
@@ -272,6 +272,18 @@ class SymbolTable:
     def subtype_sites(self, name: str) -> list[tuple[FileEntry, Site]]:
         """Where types state a supertype of this name."""
         return self.ask(_supertype_sites, "value", name)
+
+
+def _is_same(now: object, earlier: object) -> bool:
+    """A list of files is the same after an edit to one. Reading that one is a question of its own."""
+    if now == earlier or not (isinstance(now, list) and isinstance(earlier, list) and len(now) == len(earlier)):
+        return now == earlier
+    pairs = zip(now, earlier, strict=True)
+    return all(a == b or (isinstance(a, FileEntry) and _role(a) == _role(b)) for a, b in pairs)
+
+
+def _role(file: FileEntry) -> tuple[object, ...]:
+    return file.path, file.language, file.scope, file.generated, file.is_bundle, file.problem
 
 
 def _owner_name(place: Place) -> str:

@@ -24,6 +24,7 @@ from vera.syntax.marks import ROUTE_CAPTURES
 from vera.terms import words
 
 MAX_WRAPPERS = 5
+FEW_FILES = 20  # that may have routes: so many are quicker to read than to search
 
 
 class Handlers:
@@ -61,6 +62,8 @@ class Handlers:
         file, symbol = place
         if self.has_routes(file) or _is_routed_by_path(file) or self._is_named_by_convention(place):
             return True
+        if len(self._marked) <= FEW_FILES and not any(map(self.has_routes, self._marked)):
+            return False
         name, owner = last_name(symbol.name), last_name(symbol.owner)
         # A class or a module that is handed over whole is asked only for some members.
         is_asked_for = not self._table.is_member(place) or name in _dispatch_names(VERBS.pattern.split("|"))

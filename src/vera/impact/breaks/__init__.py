@@ -10,6 +10,7 @@ from vera.impact.breaks.names import stale_names
 from vera.impact.breaks.routes import stale_requests
 from vera.impact.breaks.serialised import stale_readers
 from vera.impact.breaks.sides import Break, Sides
+from vera.impact.breaks.values import unsuited_values
 from vera.impact.breaks.variables import one_sided_variables
 
 __all__ = ["Break", "Sides", "find_breaks"]
@@ -18,6 +19,7 @@ _FINDERS = (
     stale_names,
     misfit_calls,
     unmet_interfaces,
+    unsuited_values,
     stale_requests,
     stale_readers,
     one_sided_keys,

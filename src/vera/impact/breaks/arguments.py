@@ -30,6 +30,7 @@ PLAIN_DECORATORS = frozenset(
 class Problem(NamedTuple):
     text: str
     is_certain: bool = False
+    is_faint: bool = False  # not worth telling where the change has been in the call's file
 
 
 def misfit_calls(sides: Sides) -> Iterator[Break]:
@@ -95,7 +96,7 @@ def call_problem(
                 suited,
                 was_its_call=was_its_call,
             )
-            if found:
+            if found and not (found.is_faint and any(each.path == code.file.path for each in sides.files)):
                 return found
     return None
 
@@ -204,7 +205,7 @@ def _subtle_problem(evaluator: Evaluator, old: Callee, new: Callee, call: Expres
             and not _is_widened(earlier.type, taker.type)
             and call.language.family != "python"
         ):
-            return Problem(f"passes `{taker.label}`, which has another type now")
+            return Problem(f"passes `{taker.label}`, which has another type now", is_faint=True)
     targets = call.parent.each("target") if call.parent and call.parent.each("value") == [call] else []
     if call.language.family == "go" and len(targets) == _result_count(old) != _result_count(new) and targets:
         return Problem(f"takes {len(targets)} of its {_result_count(new)} results", is_certain=True)

@@ -7,8 +7,8 @@ from vera.graph.evaluator.evaluator import Evaluator
 from vera.graph.evaluator.overloads import signature
 from vera.graph.evaluator.resolution import Place
 from vera.impact.breaks.sides import Break, Sides, edge_at, subject_of
+from vera.impact.breaks.values import GIVEN, expressions_near
 from vera.impact.records import ChangedFile, Edit
-from vera.records import FileEntry
 from vera.syntax.expressions import Expression
 
 Name = tuple[str, str]  # of a type: its folder, and its own
@@ -93,28 +93,7 @@ def _conversions(evaluator: Evaluator, interface: Place, types: set[Place]) -> I
 
 def _values(evaluator: Evaluator, near: Place, types: set[Place]) -> Iterator[tuple[Expression, Place]]:
     """Of some types, where they are passed, assigned or returned."""
-    for file, start, end in evaluator.table.deadline.checked(dict.fromkeys(_spans_near(evaluator, near))):
-        for value in evaluator.table.code(file).within(start, end):
-            is_given = value.role in ("argument", "value", "item") and value.kind not in (
-                "literal",
-                "string",
-                "pair",
-                "function",
-            )
-            if is_given and (found := evaluator.value(value)).is_certain and found.places and found.places[0] in types:
-                yield value, found.places[0]
-
-
-def _spans_near(evaluator: Evaluator, place: Place) -> Iterator[tuple[FileEntry, int, int]]:
-    """Of the definitions that name a type, and of those that use such a function, field or variable."""
-    table, name = evaluator.table, place.symbol.name
-    names = {name}
-    for code in map(table.code, table.using(name)):
-        lines = set(map(code.line, code.uses(name)))
-        names |= {each.name for each in code.outline if not lines.isdisjoint(each.signature)}
-    for word in sorted(names):
-        for code in map(table.code, table.using(word)):
-            for offset in (at for at in code.occurrences(word.encode()) if code.is_whole(at, word.encode())):
-                symbol = code.symbol_at(offset)
-                line = code.line(offset)
-                yield code.file, *(code.span(symbol) if symbol else (code.line_start(line), code.line_start(line + 1)))
+    for value in expressions_near(evaluator, near):
+        is_given = value.role in GIVEN and value.kind not in ("literal", "string", "pair", "function")
+        if is_given and (found := evaluator.value(value)).is_certain and found.places and found.places[0] in types:
+            yield value, found.places[0]

@@ -101,11 +101,12 @@ def _measure_similarity(evidence: Evidence, name: str, field: str, spelt: set[by
     if not frequencies:
         return
     query = Terms(field, {term: math.sqrt(counts[term]) for _, term in frequencies[:MAX_QUERY_TERMS]})
-    others = set(evidence.files).difference(each.path for each in evidence.changed)
+    own = {each.path for each in evidence.changed}
     for scope in ("source", "tests"):
-        paths = frozenset(path for path in others if evidence.files[path].scope == scope)
         limit = MAX_SIMILAR_FILES * (3 if field == "body" else 1)
-        best = snapshot.engine.best(query, limit, {snapshot.root: FileFilter(paths=paths)})
+        spare = sum(each.entry.chunk_count if field == "body" else 1 for each in evidence.changed if each.entry)
+        found = snapshot.engine.best(query, limit + spare, {snapshot.root: FileFilter(scope=scope)})
+        best = sorted((each for each in found if each.file.path not in own), key=lambda each: -each.score)[:limit]
         highest = max((each.score for each in best), default=0.0)
         for each in best:
             evidence.at_least(each.file.path, name, each.score / highest)

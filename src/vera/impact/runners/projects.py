@@ -69,6 +69,12 @@ def _suites_in(snapshot: Snapshot, folder: str) -> list[Suite]:
 def _home(snapshot: Snapshot, file: FileEntry) -> Home | None:
     if not (family := _family_of_test(file)):
         return None
+    if (
+        family == "python"
+        and "test" not in file.path.rpartition("/")[2]
+        and not snapshot.cached(_names_tests_otherwise)
+    ):
+        return None
     for rule, folder in snapshot.cached(_rules_above, file.folder, family):
         runner, path = rule.runner, file.path[len(folder) :].removeprefix("/")
         # A configuration may name other files than the usual ones.
@@ -81,6 +87,14 @@ def _home(snapshot: Snapshot, file: FileEntry) -> Home | None:
         if home and (not runner.content or holds(snapshot.text(file), runner.content)):
             return home
     return None
+
+
+def _names_tests_otherwise(snapshot: Snapshot) -> bool:
+    """Unless pytest's settings do, the many Python files that are tests' data need no closer look."""
+    files = snapshot.files_that_may_hold([[b"python_files"]])
+    return any(
+        b"python_files" in snapshot.text(each) for each in files if each.path.endswith((".toml", ".ini", ".cfg"))
+    )
 
 
 def _rules_above(snapshot: Snapshot, folder: str, family: str) -> list[tuple[Rule, str]]:
