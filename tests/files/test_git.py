@@ -40,7 +40,7 @@ def test_changes_inside_a_submodule_are_listed_and_nothing_is_written(project, t
 
 def test_a_revision_that_is_not_one_commit_is_told_what_since_takes(shop):
     for revision in ("HEAD~3..HEAD", "HEAD..HEAD", "main...HEAD", "^HEAD", "HEAD@{99}", "@{u}", "HEAD:src", "a\0"):
-        with pytest.raises(VeraError, match=r"one branch, tag or commit.* since compares"):
+        with pytest.raises(VeraError, match="Name one branch, tag or commit"):
             changed(shop, revision)
 
 

@@ -41,6 +41,9 @@ class InMemory:
     def files(self):
         return [each.entry for each in self._contents.values()]
 
+    def files_that_may_hold(self, clauses):
+        return self.files()
+
     def file_at(self, path):
         return self._contents[path].entry if path in self._contents else None
 

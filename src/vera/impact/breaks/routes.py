@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from vera.graph.code import Code
 from vera.graph.frameworks.file_routes import FileRouting
 from vera.graph.frameworks.records import INLINE, Request, Route, without_stand_ins
 from vera.graph.frameworks.requests import API_STEPS, SENDING_SCOPES, Requests
@@ -49,26 +48,30 @@ def _requests(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
 
 
 def _spellings(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
-    """A page's link, or a client that Vera cannot follow, still shows by a part of the path that no route has now."""
-    table, paths = sides.after.table, [f"{each.path}/" for each in sides.after.graph.routes.all()]
+    """A page's link, or a client that Vera cannot follow, still shows by its text."""
+    table = sides.after.table
+    for text, pattern in _telling_texts(route, sides.after.graph.routes.all()):
+        files = (each for each in table.holding(text.encode()) if each.scope in SENDING_SCOPES and not each.generated)
+        for code in (table.code(each) for each in files if languages()[each.language].grammar):
+            imports = {code.line(each.offset) for each in code.names.imports}
+            for offset in (each.start(1) for each in re.finditer(pattern, code.source)):
+                line = code.line(offset)
+                if line not in imports and not code.lines[line - 1].lstrip().startswith((b"#", b"//", b"*")):
+                    yield Break.of(_contract(route, new), edge_at(code, offset, False), f"spells `{text}`")
+
+
+def _telling_texts(route: Route, now: list[Route]) -> Iterator[tuple[str, bytes]]:
+    """A part of its path, and its name, if no route has them now. Each with a regex for where it means the route."""
     runs = _FIXED_RUN.findall(API_STEPS.sub("", route.path))
-    for run in [each for each in runs if not any(f"{each}/" in path for path in paths)][:1]:
+    for run in [each for each in runs if not any(f"{each}/" in f"{other.path}/" for other in now)][:1]:
         # It starts a URL, or follows a base or a parameter. A longer path is another route's, or a file's.
         before = rb"""(?:["'`(=}]|/api|/v\d+)""" if run == runs[0] else rb"[^/\s.]"
-        spelt = re.compile(rb"""(?<![.@~])%b(%b)(?=["'`?#]|/["'`${<:%%])""" % (before, re.escape(run.encode())))
-        for file in table.holding(run.encode()):
-            if file.scope in SENDING_SCOPES and not file.generated and languages()[file.language].grammar:
-                code = table.code(file)
-                for at in (each.start(1) for each in spelt.finditer(code.source)):
-                    if not (
-                        code.lines[code.line(at) - 1].lstrip().startswith((b"#", b"//", b"*"))
-                        or code.line(at) in _import_lines(code)
-                    ):
-                        yield Break.of(_contract(route, new), edge_at(code, at, False), f"spells `{run}`")
-
-
-def _import_lines(code: Code) -> set[int]:
-    return {code.line(each.offset) for each in code.names.imports}
+        yield run, rb"""(?<![.@~])%b(%b)(?=["'`?#]|/["'`${<:%%])""" % (before, re.escape(run.encode()))
+    if route.name and all(each.name != route.name for each in now):
+        yield (
+            route.name,
+            rb"""(?:reverse|url|route|redirect)\w*[ (]["'](?:\w+[:.])?(%b)["']""" % re.escape(route.name.encode()),
+        )
 
 
 def _may_move_a_route(sides: Sides, file: ChangedFile) -> bool:

@@ -99,13 +99,16 @@ def _of_name(sides: Sides, path: str, line: int, sent: Sent, kept: frozenset[str
     is_a_client |= sent.family == "javascript" and not sent.is_known
     if is_a_client:
         edges = [each._replace(is_certain=False) for each in edges if each.target and kept]
+    # Of an entity and the type that is sent in its place, either may look like the client's.
+    rivals = (each for each in fields_named(sides.after.evaluator, sent.names - kept) if not sent.is_known)
+    is_in_doubt = any(languages()[each.file.language].family == sent.family for each in rivals)
     for edge in edges:
         new = min(kept, key=lambda name: (("_" in name) != ("_" in edge.label), name[:1].isupper(), name), default="")
         contract = Contract("serialised name", path, line, edge.label, new)
         verb = "declares" if edge.target else "reads"
         fate = f"calls `{new}` now" if new else "no longer has"
         # A declaration that is left over does no harm, if nothing takes the place of its name.
-        is_certain = edge.is_certain and (bool(new) or not edge.target)
+        is_certain = edge.is_certain and not is_in_doubt and (bool(new) or not edge.target)
         problem = f"{verb} `{contract.old}`, which `{sent.owners[0]}` {fate}"
         yield Break.of(contract, edge._replace(is_certain=is_certain), problem)
 
