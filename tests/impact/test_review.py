@@ -195,6 +195,23 @@ def test_what_tests_rest_on_selects_them(project, ask, path, old, new, command):
     assert ("cannot tell" in answer.text) == (command == "python -m pytest")
 
 
+def test_a_symbol_is_tested_also_through_another_that_changed(app, ask):
+    edit(edit(app, "store.py", "token + ", "token - "), "store.py", "60", "61")
+    answer = ask(edit(app, "store.py", "return 0", "return 2"))
+    assert {each["symbol_name"]: each["tested"] for each in answer.data["symbols"]} == {
+        "renew": True,
+        "purge": False,
+        "lifetime": True,
+    }
+    assert "cannot tell all the tests that depend on Store.purge. The whole suite is `python -m pytest`." in answer.text
+
+
+def test_one_projects_suite_leaves_anothers_tests_selected(project, ask):
+    edit(project.add(SET_UP).commit(), "pyproject.toml", "gunicorn>=20", "gunicorn>=23")
+    commands = ask(edit(project, "web/prepare.js", "1", "2")).data["commands"]
+    assert commands == ["python -m pytest", "(cd web && npm test -- --runTestsByPath a.test.js)"]
+
+
 def test_a_data_file_has_only_its_own_loaders(project, ask):
     for name in ("shop", "admin"):
         project.write(f"{name}/lang/en-US.json", '{"a": 1}').write(f"{name}/i18n.js", 'load("./lang/en-US.json");')

@@ -15,7 +15,8 @@ _ENDS_OF_DOTS = (b"..'", b'.."', b"./'", b'./"', b"'.'", b'"."')
 
 
 class Imports:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, most: int = MAX_IMPORTERS) -> None:
+        self._most = most
         self._scopes = evaluator.scopes
         self._snapshot = evaluator.table.snapshot
         self._deadline = evaluator.table.deadline
@@ -50,7 +51,7 @@ class Imports:
             ]
             near.sort(key=lambda each: (each.scope != "tests", -len(commonprefix([each.path, file.path]))))
             spelling = (each for each in near if keys <= self._snapshot.imported_words(each))
-            for _, each in self._deadline.in_time(zip(range(MAX_IMPORTERS), spelling, strict=False)):
+            for _, each in self._deadline.in_time(zip(range(self._most), spelling, strict=False)):
                 entries = (
                     entry for entry in self._snapshot.names(each).imports if name in f"{entry.module} {entry.name}"
                 )

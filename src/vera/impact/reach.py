@@ -1,7 +1,7 @@
 """Walk outwards from a change, nearest first, to its callers, its routes and its tests."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -33,6 +33,8 @@ BYTES_PER_UNIT_OF_WORK = 10_000
 WORK_FOR_IMPORTERS = 4
 MAX_DEPTH = 12
 MAX_NAMESAKES = 5
+IMPLIED, POSSIBLE, SURE = range(3)
+Key = tuple[str, str]  # of a step: a path and a name
 _TREE = ReferenceArguments(depth=2)
 
 
@@ -46,6 +48,10 @@ class Step(NamedTuple):
     is_certain: bool = True
     is_implied: bool = False  # it is reached as the class or the module around something, and calls nothing itself
     route: str = ""  # on the way here
+
+    @property
+    def strength(self) -> int:
+        return IMPLIED if self.is_implied else SURE if self.is_certain else POSSIBLE
 
     @property
     def name(self) -> str:
@@ -73,7 +79,7 @@ class Reach:
         self.routes: dict[tuple[str, int, str, str], ReachedRoute] = {}
         self.touches: dict[str, list[Touch]] = defaultdict(list)  # by path, nearest first
         self.unfollowed: list[Step] = []
-        self.passed_on: set[tuple[str, str]] = set()  # the symbols that run only where the walk saw them called
+        self.passed_on: set[Key] = set()  # the symbols that run only where the walk saw them called
         self.untraced: list[str] = []  # the manifests whose changes it cannot follow
         self._view = view
         self._depth = depth
@@ -83,10 +89,12 @@ class Reach:
         self.imports = Imports(self.evaluator)
         self._queue: list[tuple[bool, int, bool, int, int, Step]] = []
         self._numbers = count()
-        self._followed: set[tuple[str, str]] = set()
+        self._followed: set[Key] = set()
         self._route_lines: set[tuple[str, int]] = set()
-        self._tables: set[tuple[str, tuple[str, str]]] = set()  # a file of routes, and a handler that it names
-        self._added: set[tuple[str, str]] = set()
+        self._tables: set[tuple[str, Key]] = set()  # a file of routes, and a handler that it names
+        self._added: set[Key] = set()
+        self._ways: dict[Key, list[tuple[Key | Subject, int]]] = defaultdict(list)  # to a step, each with its strength
+        self._current: Key | None = None
 
     def walk(self, change: Change, breaks: Sequence[Break]) -> None:
         edits = ((file.path, edit) for file in change.files for edit in file.comparison.edits)
@@ -100,13 +108,15 @@ class Reach:
                 self._push(step)
         for edge, subject, *_ in breaks:
             gone = Symbol(subject.name, "function", "", 0, 0, 0, 0, "")
+            self._ways[edge.file.path, subject.name].append((subject, SURE))
             self._arrive(Step(edge.file, gone, subject), Link(self._view, edge), is_listed=False)
         work, limit = 0, 0
         while self._queue:
             is_further, _, _, cost, _, step = heappop(self._queue)
             if _key(step) in self._followed:
                 continue
-            self._followed.add(_key(step))
+            self._current = _key(step)
+            self._followed.add(self._current)
             self._note_routes(step)
             if is_further and not limit:
                 limit = max(MAX_WORK_FURTHER, work + MIN_WORK_FURTHER)
@@ -132,7 +142,26 @@ class Reach:
             if (handler := self._tree.caller(link)) and handler.symbol != link.test_or_symbol:
                 yield Step(entry, handler.symbol, Subject(file.path, handler.symbol.name))
 
+    def origins_of(self, steps: Iterable[tuple[Step, int]]) -> dict[Subject, int]:
+        """The parts of the change that lead to some steps, each with the strength of its best way.
+
+        A step is followed once, for the first part that comes to it, though others may lead there too.
+        """
+        best: dict[Key, int] = {}
+        origins: dict[Subject, int] = {}
+        pending = [(_key(step), strength) for step, strength in steps]
+        for key, strength in pending:
+            if strength > best.get(key, -1):
+                best[key] = strength
+                for source, own in self._ways[key]:
+                    if isinstance(source, Subject):
+                        origins[source] = max(origins.get(source, IMPLIED), min(own, strength))
+                    else:
+                        pending.append((source, min(own, strength)))
+        return origins
+
     def _push(self, step: Step) -> None:
+        self._ways[_key(step)].append((self._current or step.origin, step.strength))
         if _key(step) in self._followed or (step.depth and step.file.scope == "runtime"):
             return
         cost = WORK_FOR_IMPORTERS
@@ -248,5 +277,5 @@ def _around(step: Step, file: FileEntry, symbol: Symbol | None) -> Step:
     return following if step.file.scope == "tests" else following._replace(is_certain=False, is_implied=True)
 
 
-def _key(step: Step) -> tuple[str, str]:
+def _key(step: Step) -> Key:
     return step.file.path, step.name

@@ -6,7 +6,7 @@ from functools import partial
 
 from vera.impact.listing import MIN_CHANCE, MIN_LISTED, by_chance, candidates, ranked
 from vera.impact.measures import Evidence
-from vera.impact.reach import Reach, Touch
+from vera.impact.reach import IMPLIED, POSSIBLE, SURE, Reach, Touch
 from vera.impact.records import RankedFile, Subject, Tests
 from vera.impact.runners import Command, Selected, commands_for, is_runnable, suites_for
 from vera.records import FileEntry
@@ -30,31 +30,30 @@ class Selection:
             for touch in touches
             if touch.test or file.scope == "tests"
         ]
-        self._sure = sure = {
-            touch.step.origin for _, touch in touches if touch.is_certain and not touch.step.is_implied
-        }
+        strengths = reach.origins_of(
+            (each.step, min(each.step.strength, SURE if each.is_certain else POSSIBLE)) for _, each in touches
+        )
+        self._sure, self.tested, self.reached = (
+            {origin for origin, strength in strengths.items() if strength >= least}
+            for least in (SURE, POSSIBLE, IMPLIED)
+        )
+        self.unfinished = set(reach.origins_of((step, IMPLIED) for step in reach.unfollowed))
         # For a part of the change that no test surely calls, those that may are run too.
         self._touches = [
-            (file, each) for file, each in touches if not each.step.is_implied or each.step.origin not in sure
+            pair for pair in touches if not pair[1].step.is_implied or pair[1].step.origin not in self._sure
         ]
-        self.reached = {touch.step.origin for _, touch in touches}
-        self.unfinished = {step.origin for step in reach.unfollowed}
-        self.tested = {touch.step.origin for _, touch in touches if not touch.step.is_implied}
 
     def tests(self) -> Tests:
-        snapshot, listed = self._evidence.snapshot, self._listed()
-        doubts = list(dict.fromkeys(self._doubts()))
-        lines = self._lines_by_file()
-        files = self._evidence.files
-        commands = []
-        if lines and not self._reach.untraced:
-            likely = (files[each.path] for each in _likely(listed, is_in_doubt=not self.reached.issuperset(doubts)))
-            lines |= {file: [] for file in likely if file not in lines and self._is_runnable(file)}
-            order = {each.path: rank for rank, each in enumerate(listed)}
-            selected = [Selected(file, lines[file]) for file in sorted(lines, key=lambda file: order.get(file.path, 0))]
-            commands = commands_for(snapshot, selected)
+        snapshot, listed, untraced = self._evidence.snapshot, self._listed(), self._reach.untraced
+        doubts, lines = list(dict.fromkeys(self._doubts())), self._lines_by_file()
+        likely = _likely(listed, is_in_doubt=not self.reached.issuperset(doubts)) if lines else ()
+        lines |= {file: [] for each in likely if (file := self._evidence.files[each.path]) not in lines}
+        whole = suites_for(snapshot, untraced) if untraced else []
+        order = {each.path: rank for rank, each in enumerate(listed)}
+        rest = (file for file in lines if not any(file.path in each.tests for each in whole))
+        selected = [Selected(file, lines[file]) for file in sorted(rest, key=lambda file: order.get(file.path, 0))]
         suites = suites_for(snapshot, [each.file_path for each in doubts]) if doubts else []
-        commands = commands or suites
+        commands = [*whole, *commands_for(snapshot, selected)] or suites
         return Tests(
             listed=_with_what_runs(listed, commands),
             commands=[each.text for each in commands],
@@ -116,9 +115,8 @@ class Selection:
 def _likely(listed: list[RankedFile], *, is_in_doubt: bool) -> Iterator[RankedFile]:
     covered = 0.0
     for rank, each in enumerate(listed):
-        if (rank < MAX_RANK_TO_RUN and not each.is_guess) or (
-            is_in_doubt and rank < MAX_RANK_IN_DOUBT and covered < COVERED_CHANCE
-        ):
+        is_worth_a_guess = is_in_doubt and rank < MAX_RANK_IN_DOUBT and covered < COVERED_CHANCE
+        if is_worth_a_guess or (rank < MAX_RANK_TO_RUN and not each.is_guess):
             yield each
         covered += each.score % 1  # an edited test's says nothing of the others
 

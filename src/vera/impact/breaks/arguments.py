@@ -42,11 +42,7 @@ def misfit_calls(sides: Sides) -> Iterator[Break]:
         if not function_of(sides.after.table, place) or not sides.may_search(spelling(*place)):
             continue
         yield from (Break(edge, subject, text) for edge, text in _uses_of_dropped_parameters(sides, place, old))
-        overloads = [
-            each
-            for each in sides.after.table.in_file(edit.symbol.name, file.entry)
-            if each.symbol.owner == edit.symbol.owner
-        ]
+        overloads = sides.after.table.owned_in_file(edit.symbol.name, file.entry).get(last_name(edit.symbol.owner), [])
         has_overloads = sides.after.evaluator.dialect_of(file.entry).has_overloads
         meant = list(dict.fromkeys([place, *overloads]))
         own = {each[:2] for each in sides.old_uses(old)} if old and has_overloads else set()
@@ -73,11 +69,8 @@ def call_problem(
     earlier = Callee.at(sides.before.evaluator, old) if old else None
     line = code.calls_between(code.line_start(edge.line), code.line_start(edge.line + 1))
     for offset in dict.fromkeys([edge.offset, *(at for at, name in line if name == code.called.get(edge.offset))]):
-        name = (
-            code.name_at(offset, code.called[offset])
-            if code.is_in_template_tag(offset) and code.is_call(offset)
-            else code.at(offset)
-        )
+        is_in_a_tag = code.is_in_template_tag(offset) and code.is_call(offset)
+        name = code.name_at(offset, code.called[offset]) if is_in_a_tag else code.at(offset)
         call = evaluator.dialect_of(code.file).construction(name)
         if call is None or call.kind == "tag" or call.text.endswith("`"):
             continue
@@ -89,13 +82,7 @@ def call_problem(
         suited = earlier if earlier and is_unedited and not misfit(evaluator, earlier, call) else None
         # An unedited call that did not fit before either is one that Vera misreads.
         if callees and all(callees) and (suited or not is_unedited or not earlier):
-            found = _problem(
-                evaluator,
-                call,
-                list(filter(None, callees)),
-                suited,
-                was_its_call=was_its_call,
-            )
+            found = _problem(evaluator, call, list(filter(None, callees)), suited, was_its_call=was_its_call)
             if found and not (found.is_faint and any(each.path == code.file.path for each in sides.files)):
                 return found
     return None
@@ -113,20 +100,15 @@ def _problem(
         is_alone = len(callees) == 1 or not reasons[0].startswith("passes another")
         text = reasons[0] if is_alone else "fits none of its overloads"
         return Problem(text, _is_an_error(evaluator, first, call, reasons, suited))
-    is_the_changed_one = suited and first.place.file.path == suited.place.file.path
+    is_changed_here = suited and first.place.file.path == suited.place.file.path
+    has_no_sure_one = was_its_call and not any(fits_surely(evaluator, each, call) for each in fitting)
     if suited and first in fitting:
-        is_its_call = len(callees) == 1 or (
-            was_its_call and not any(fits_surely(evaluator, each, call) for each in fitting)
-        )
-        return _subtle_problem(evaluator, suited, first, call) if is_the_changed_one and is_its_call else None
-    if not evaluator.dialect_of(call.file).has_overloads:  # then the others are for other platforms
-        return (
-            Problem(reasons[0])
-            if is_the_changed_one and all(each.place.file != first.place.file for each in fitting)
-            else None
-        )
-    is_in_doubt = suited and was_its_call and not any(fits_surely(evaluator, each, call) for each in fitting)
-    return Problem("no longer fits the overload that it called") if is_in_doubt else None
+        is_its_call = is_changed_here and (len(callees) == 1 or has_no_sure_one)
+        return _subtle_problem(evaluator, suited, first, call) if is_its_call else None
+    if evaluator.dialect_of(call.file).has_overloads:
+        return Problem("no longer fits the overload that it called") if suited and has_no_sure_one else None
+    are_for_other_platforms = all(each.place.file != first.place.file for each in fitting)
+    return Problem(reasons[0]) if is_changed_here and are_for_other_platforms else None
 
 
 def _run_by(evaluator: Evaluator, name: Expression, meant: Sequence[Place]) -> list[Place]:
@@ -170,9 +152,8 @@ def _is_an_error(
     if not {language, call.file.language} <= STRICT_LANGUAGES or (language == "php" and "too many" in reasons[0]):
         return False
     holder = callee.function.parent
-    if holder and (
-        holder.kind == "call" or (holder.kind == "bind" and holder.part("type") not in (None, callee.function))
-    ):  # it has another's type
+    is_typed_apart = holder and holder.kind == "bind" and holder.part("type") not in (None, callee.function)
+    if is_typed_apart or (holder and holder.kind == "call"):  # then its variable or its wrapper says what it takes
         return False
     if suited:
         return suited.decorators == callee.decorators and not (is_by_type and callee.function.each("generic"))
@@ -199,12 +180,8 @@ def _subtle_problem(evaluator: Evaluator, old: Callee, new: Callee, call: Expres
             continue
         if earlier.label != taker.label and (earlier.label in labels or taker.label in old_labels):
             return Problem(f"now passes its `{earlier.label}` as `{taker.label}`")
-        if (
-            earlier.type
-            and taker.type
-            and not _is_widened(earlier.type, taker.type)
-            and call.language.family != "python"
-        ):
+        is_retyped = earlier.type and taker.type and not _is_widened(earlier.type, taker.type)
+        if is_retyped and call.language.family != "python":
             return Problem(f"passes `{taker.label}`, which has another type now", is_faint=True)
     targets = call.parent.each("target") if call.parent and call.parent.each("value") == [call] else []
     if call.language.family == "go" and len(targets) == _result_count(old) != _result_count(new) and targets:
@@ -249,13 +226,8 @@ def _uses_of_dropped_parameters(sides: Sides, place: Place, old: Place | None) -
     for name in sorted(names[0] - names[1]):
         for offset in code.occurrences(name.encode(), *function.span) if function else ():
             use = code.at(offset)
-            if (
-                use.kind != "name"
-                or use.text != name
-                or use.is_member_name
-                or use.role == "key"
-                or code.is_inert(offset)
-            ):
+            is_bare = use.kind == "name" and use.text == name and not use.is_member_name and use.role != "key"
+            if not is_bare or code.is_inert(offset):
                 continue
             resolved = sides.after.evaluator.meaning(use)
             if not (resolved.variable or resolved.module or (resolved.is_certain and resolved.places)):

@@ -48,13 +48,8 @@ def unmet_interfaces(sides: Sides) -> Iterator[Break]:
     for file, edit in sides.edits(*MOST_URGENT_FIRST):
         symbol, family = edit.symbol, languages()[file.language].family
         is_member = symbol.kind == "method" or (symbol.kind == "field" and family == "javascript")
-        if (
-            edit.kind == "modified"
-            or not is_member
-            or not file.entry
-            or file.status == "added"
-            or is_constructor(symbol)
-        ):
+        may_matter = is_member and edit.kind != "modified" and file.status != "added" and not is_constructor(symbol)
+        if not may_matter or not file.entry:
             continue
         if sides.after.evaluator.dialect_of(file.entry).has_implicit_interfaces:
             yield from lost_conversions(sides, file, edit)
@@ -66,16 +61,8 @@ def _new_faults(sides: Sides, file: ChangedFile, home: FileEntry, edit: Edit) ->
     names = {each.name for each in (edit.symbol, edit.before) if each}
     faults = list(_faults(sides.after.evaluator, home, edit, names))
     earlier = sides.before.table.file_at(file.old_path) if faults else None
-    known = (
-        Counter(
-            each.key
-            for each in _faults(
-                sides.before.evaluator, earlier, edit._replace(symbol=edit.before or edit.symbol), names
-            )
-        )
-        if earlier
-        else Counter()
-    )
+    old_edit = edit._replace(symbol=edit.before or edit.symbol)
+    known = Counter(each.key for each in (_faults(sides.before.evaluator, earlier, old_edit, names) if earlier else ()))
     found = Counter(each.key for each in faults)
     for fault in faults:
         if found[fault.key] > known[fault.key]:
@@ -191,15 +178,10 @@ def _is_required(evaluator: Evaluator, member: Place) -> bool:
     code, function = evaluator.table.code(member.file), function_of(evaluator.table, member)
     if member.file.language == "python":
         return any(each.name == "abstractmethod" for each in code.decorators(member.symbol))
-    definition = function or code.definition(member.symbol)
-    words = (
-        {
-            *definition.words,
-            *(definition.parent.words if function and function.role == "type" and definition.parent else ()),
-        }
-        if definition
-        else {"?"}
-    )
+    if (definition := function or code.definition(member.symbol)) is None:
+        return False
+    holder = definition.parent if definition.role == "type" else None  # as of `onPick?: () => void`
+    words = {*definition.words, *(holder.words if holder else ())}
     if not words.isdisjoint({"?", "optional", "static", "native", "extern", "external"}):
         return False
     is_described = any(each.symbol.kind in ("interface", "trait") for each in evaluator.types.owner(member).places)
@@ -237,15 +219,9 @@ def _of_a_librarys_method(sides: Sides, file: ChangedFile, home: FileEntry, edit
         return
     owners = before.types.owner(old).places
     bases = [base for each in owners for base in before.types.ancestors(each).types[1:]]
-    counts = (
-        {
-            len(parameters_of(function_of(side.table, each)))
-            for side, each in ((before, old), (after, Place(home, edit.symbol)))
-        }
-        if edit.kind == "signature"
-        else {0, 1}
-    )
-    if len(counts) == 1 or any(_declared(before, each, old.symbol.name) for each in bases):
+    functions = (function_of(side.table, each) for side, each in ((before, old), (after, Place(home, edit.symbol))))
+    takes_as_many = edit.kind == "signature" and len({len(parameters_of(each)) for each in functions}) == 1
+    if takes_as_many or any(_declared(before, each, old.symbol.name) for each in bases):
         return
     subject, name = subject_of(file, edit), old.symbol.name
     if edit.kind != "removed" and (offset := _override_mark(after, Place(home, edit.symbol))) is not None:

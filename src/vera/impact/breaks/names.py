@@ -11,7 +11,7 @@ from vera.graph.evaluator.labels import is_shorthand
 from vera.graph.evaluator.resolution import Place
 from vera.graph.evaluator.signatures import is_constructor
 from vera.impact.breaks.arguments import call_problem
-from vera.impact.breaks.sides import Break, Sides, edge_at, subject_of
+from vera.impact.breaks.sides import MAX_FILE_VISITS, Break, Sides, edge_at, subject_of
 from vera.impact.imports import Imports
 from vera.impact.records import ChangedFile, Edit, Subject
 from vera.lookup.names import last_name, spelling
@@ -34,7 +34,7 @@ def stale_names(sides: Sides) -> Iterator[Break]:
             yield from _imports_of(sides, file, home)
         # Every symbol of a renamed file is gone from its old place. A type stands for its members.
         symbols = [each for each in sides.before.table.outline(home) if each.kind != "block"] if is_away else list(gone)
-        owners = {each.qualified_name for each in symbols if each.kind != "module" and (each in gone) >= is_away}
+        owners = {each.qualified_name for each in gone if each.kind != "module"}
         for symbol in symbols:
             is_member = sides.before.table.is_member(place := Place(home, symbol))
             is_named_alone = symbol.kind in TYPE_KINDS or (
@@ -87,10 +87,8 @@ def _means(sides: Sides, file: ChangedFile, code: Code, offset: int, place: Plac
     if is_member or use.role == "key":
         return None
     if entries := evaluator.scopes.bindings(code.file).get(name):
-        return (
-            any(each.path == home.path for entry in entries for each in Imports(evaluator).files_of(code.file, entry))
-            or None
-        )
+        sources = (each for entry in entries for each in Imports(evaluator).files_of(code.file, entry))
+        return any(each.path == home.path for each in sources) or None
     earlier = sides.before.table.file_at(file.old_path)
     return (earlier is not None and place in sides.before.evaluator.scopes.at_top(earlier, name).places) or None
 
@@ -120,10 +118,8 @@ def _still_resolves(sides: Sides, code: Code, offset: int, place: Place) -> bool
             for each in Imports(evaluator).files_of(code.file, entry)
         )
         return is_reexported or was_bound != {each[1:] for each in entries}
-    return not use.is_member_name and written in (
-        *builtins(code.language.family),
-        *_BUILT_IN.get(code.language.family, ()),
-    )
+    family = code.language.family
+    return not use.is_member_name and written in (*builtins(family), *_BUILT_IN.get(family, ()))
 
 
 def _may_stand_in(sides: Sides, found: Place, gone: Place, code: Code, offset: int) -> bool:
@@ -147,7 +143,8 @@ def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
         return True
     if file.entry:  # a new statement may bind it, as a destructuring or Ruby's `delegate` does
         code = sides.after.table.code(file.entry)
-        offsets = [*code.uses(symbol.name), *(each.offset for each in code.names.imports if each.name == "*")]
+        offsets = [at for at in code.uses(symbol.name) if not code.is_call(at)]
+        offsets += [each.offset for each in code.names.imports if each.name == "*"]
         holders = (code.symbol_at(at) for at in offsets if code.line(at) in file.comparison.added_lines)
         if any((each.qualified_name if each else "") == symbol.owner for each in holders):
             return True
@@ -157,7 +154,7 @@ def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
 
 def _imports_of(sides: Sides, file: ChangedFile, home: FileEntry) -> Iterator[Break]:
     """Those that named a file, and now find none."""
-    earlier, now = Imports(sides.before.evaluator), Imports(sides.after.evaluator)
+    earlier, now = Imports(sides.before.evaluator, most=MAX_FILE_VISITS), Imports(sides.after.evaluator)
     # The resolver forgives another letter case, and `-` for `_`. Compilers do not.
     parts = zip(*(re.split("[/.]", path) for path in (file.old_path, file.path)), strict=False)
     respelt = {old for old, new in parts if old != new and normalized(old) == normalized(new)}

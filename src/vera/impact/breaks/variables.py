@@ -1,7 +1,7 @@
 """Environment variables that changed in the code that reads them alone, or in the files that set them alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 from vera.graph.frameworks.records import EnvRead
@@ -14,7 +14,7 @@ KIND = "environment variable"
 _UPPER_CASE = re.compile(rb"\b[A-Z][A-Z\d_]{2,}\b")
 # As in an env file, a Dockerfile, a script, a compose file, a workflow or a pod
 _SETTING = re.compile(
-    rb"""(?m)^[ \t]*(?:(?:export|ENV|-)[ \t]+|Environment=)?["']?([A-Z][A-Z\d_]{2,})["']?[ \t]*(?:=|:(?:\s|$))"""
+    rb"""^[ \t]*(?:(?:export|ENV|-)[ \t]+|Environment=)?["']?([A-Z][A-Z\d_]{2,})["']?[ \t]*(?:=|:(?:\s|$))"""
     rb"""|^[ \t]*(?:ENV|-?[ \t]*name:)[ \t]+["']?([A-Z][A-Z\d_]{2,})\b"""
 )
 
@@ -39,50 +39,47 @@ def _no_longer_read(sides: Sides, file: ChangedFile, lost: set[bytes]) -> Iterat
         {each.site.value: each for each in side.graph.env_reads() if each.file.scope == "source"}
         for side in (sides.before, sides.after)
     )
-    gained = {name: read for name, read in now.items() if name not in was}
-    for name in sorted(was.keys() - now.keys()):
-        in_place = [
-            new
-            for new, read in gained.items()
-            if (read.file.path, read.site.line) == (was[name].file.path, was[name].site.line)
-        ]
-        for new in (in_place or get_close_matches(name, gained, 1))[:1]:
-            updated = {home for home, _ in _setters(sides, new)}
-            contract = Contract(KIND, gained[new].file.path, gained[new].site.line, name, new)
-            for home, offset in _setters(sides, name):
-                if home not in updated:  # another program may read the old one, if the file spells it again
-                    code = sides.after.table.code(home)
-                    is_certain = (
-                        not updated
-                        and len(list(code.occurrences(name.encode())))
-                        <= len(code.lines[code.line(offset) - 1].split(name.encode())) - 1
-                    )
-                    yield Break.of(
-                        contract, edge_at(code, offset, is_certain), f"sets `{name}`, which is read as `{new}` now"
-                    )
+    lost_reads, gained = (
+        {name: ours[name] for name in ours.keys() - theirs} for ours, theirs in ((was, now), (now, was))
+    )
+    for name, new in _renamed(
+        *({name: each.site.line for name, each in reads.items()} for reads in (lost_reads, gained))
+    ):
+        updated = {home for home, _ in _setters(sides, new)}
+        contract = Contract(KIND, gained[new].file.path, gained[new].site.line, name, new)
+        for code, line in (
+            (sides.after.table.code(home), line) for home, line in _setters(sides, name) if home not in updated
+        ):
+            # Another program may read the old one, if the file spells it again.
+            is_certain = not updated and sum(name.encode() in each for each in code.lines) == 1
+            edge = edge_at(
+                code, code.line_start(line), is_certain and gained[new].file.path == lost_reads[name].file.path
+            )
+            yield Break.of(contract, edge, f"sets `{name}`, which is read as `{new}` now")
 
 
 def _no_longer_set(sides: Sides, file: ChangedFile, was: dict[str, int], now: dict[str, int]) -> Iterator[Break]:
-    assert file.entry
-    gained = {name: offset for name, offset in now.items() if name not in was}
-    for name in sorted(was.keys() - now.keys()):
-        if not (reads := _reads(sides, name)):
-            continue
-        unread = [each for each in gained if not _reads(sides, each)]
-        in_place = [each for each in unread if gained[each] == was[name]]
-        new = next(iter(in_place or get_close_matches(name, unread, 1)), "")
-        is_set_elsewhere = bool(_setters(sides, name))
-        line = (
-            sides.after.table.code(file.entry).line(gained[new])
-            if new
-            else file.old_text.count(b"\n", 0, was[name]) + 1
-        )
+    lost = {name: line for name, line in was.items() if name not in now and _reads(sides, name)}
+    unread = {name: line for name, line in now.items() if lost and name not in was and not _reads(sides, name)}
+    renamed = dict(_renamed(lost, unread))
+    for name in sorted(lost):
+        new, is_set_elsewhere = renamed.get(name, ""), bool(_setters(sides, name))
+        contract = Contract(KIND, file.path, unread[new] if new else lost[name], name, new)
         problem = f"reads `{name}`, which is " + (f"set as `{new}` now" if new else "no longer set")
-        for read in reads:
+        for read in _reads(sides, name):
             if new or (read.default is None and not is_set_elsewhere):
                 code = sides.after.table.code(read.file)
                 edge = edge_at(code, code.line_start(read.site.line), bool(new) and not is_set_elsewhere)
-                yield Break.of(Contract(KIND, file.path, line, name, new), edge, problem)
+                yield Break.of(contract, edge, problem)
+
+
+def _renamed(lost: Mapping[str, int], gained: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+    """Each old name with the new one that is on its line, or else spelt much like it."""
+    for name, line in sorted(lost.items()):
+        in_place = sorted(new for new in gained if gained[new] == line)
+        yield from (
+            (name, new) for new in get_close_matches(name, in_place, 1, 0) or get_close_matches(name, gained, 1)
+        )
 
 
 def _reads(sides: Sides, name: str) -> list[EnvRead]:
@@ -96,11 +93,9 @@ def _setters(sides: Sides, name: str) -> list[tuple[FileEntry, int]]:
 
 
 def _settings(text: bytes) -> dict[str, int]:
-    """Where a text first sets each variable."""
-    return {
-        found[found.lastindex or 0].decode(): found.start(found.lastindex or 0)
-        for found in reversed([*_SETTING.finditer(text)])
-    }
+    """The line on which a text first sets each variable."""
+    lines = reversed(list(enumerate(map(_SETTING.match, text.split(b"\n")), 1)))
+    return {(found[1] or found[2]).decode(): number for number, found in lines if found}
 
 
 def _may_set(file: FileEntry) -> bool:
