@@ -44,7 +44,7 @@ def misfit_calls(sides: Sides) -> Iterator[Break]:
         yield from (Break(edge, subject, text) for edge, text in _uses_of_dropped_parameters(sides, place, old))
         overloads = sides.after.table.owned_in_file(edit.symbol.name, file.entry).get(last_name(edit.symbol.owner), [])
         has_overloads = sides.after.evaluator.dialect_of(file.entry).has_overloads
-        meant = list(dict.fromkeys([place, *overloads]))
+        meant = list(dict.fromkeys([place, *(each for each in overloads if each.symbol.kind != "field")]))
         own = {each[:2] for each in sides.old_uses(old)} if old and has_overloads else set()
         for edge in sides.after.uses(meant):
             if not (is_constructor(edit.symbol) or sides.is_plausible(edge, place)):
@@ -116,6 +116,7 @@ def _run_by(evaluator: Evaluator, name: Expression, meant: Sequence[Place]) -> l
     resolved = evaluator.scopes.or_default(evaluator.meaning(name))
     is_delegation = name.text in (*name.language.self_names, *name.language.super_names, "new")
     places = list(resolved.places if resolved.is_certain and resolved.places and not is_delegation else meant)
+    places = [each for each in places if each.symbol.kind != "field" or not name.language.separate_fields]
     types = [each for each in places if each.symbol.kind in TYPE_KINDS]
     types += [
         owner for each in places[:1] if is_constructor(each.symbol) for owner in evaluator.types.owner(each).places

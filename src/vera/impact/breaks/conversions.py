@@ -35,9 +35,9 @@ def lost_conversions(sides: Sides, file: ChangedFile, edit: Edit) -> Iterator[Br
         implementers = (_now(after, each) for each in before.subtypes.implementers(earlier) if _name(each) not in kept)
         lost = {each for each in implementers if each and after.table.code(interface.file).members(interface.symbol)}
         unseen = set(lost)
-        for value, place in _conversions(after, interface, lost) if lost else ():
+        for value, place, is_certain in _conversions(after, interface, lost) if lost else ():
             unseen.discard(place)
-            edge = edge_at(after.table.code(value.file), value.start, True)
+            edge = edge_at(after.table.code(value.file), value.start, is_certain)
             yield Break(
                 edge, subject, f"uses `{place.symbol.name}` as `{interface.symbol.name}`, which it no longer is"
             )
@@ -83,12 +83,15 @@ def _now(evaluator: Evaluator, earlier: Place) -> Place | None:
     return next((each for each in namesakes if _name(each) == _name(earlier)), None)
 
 
-def _conversions(evaluator: Evaluator, interface: Place, types: set[Place]) -> Iterator[tuple[Expression, Place]]:
-    """The values of some types that stand where an interface is expected."""
+def _conversions(evaluator: Evaluator, interface: Place, types: set[Place]) -> Iterator[tuple[Expression, Place, bool]]:
+    """The values of some types that stand where an interface is expected, or are stored where it may be."""
     for value, place in _values(evaluator, interface, types):
         is_asserted = value.kind == "cast" and interface in evaluator.value(value.part("value")).places
-        if is_asserted or interface in evaluator.expected(value).places:
-            yield value, place
+        wanted, is_stored = evaluator.expected(value), value.parent and value.parent.kind in ("assign", "object", "new")
+        if is_asserted or interface in wanted.places:
+            yield value, place, True
+        elif is_stored and place not in wanted.places and not wanted.foreign:
+            yield value, place, False
 
 
 def _values(evaluator: Evaluator, near: Place, types: set[Place]) -> Iterator[tuple[Expression, Place]]:

@@ -124,10 +124,19 @@ def _still_resolves(sides: Sides, code: Code, offset: int, place: Place) -> bool
 
 def _may_stand_in(sides: Sides, found: Place, gone: Place, code: Code, offset: int) -> bool:
     """A method is no field where they are kept apart, and where fields are declared, assigning makes none."""
+    if found.file.language == "java" and found.symbol.name != gone.symbol.name:  # an accessor that nothing writes
+        return b"lombok" in sides.after.table.code(found.file).source
+    if _is_of_an_outer_type(found.symbol, gone.symbol):
+        return False
     if code.language.separate_fields and found.symbol.name == gone.symbol.name:
         kinds = [each.symbol.kind in CALLABLE_KINDS for each in (found, gone)]
         return kinds[0] == kinds[1] or kinds[0] == code.is_call(offset)
     return found.file.language not in ("typescript", "tsx") or not sides.after.evaluator.types.is_only_assigned(found)
+
+
+def _is_of_an_outer_type(field: Symbol, gone: Symbol) -> bool:
+    """A name falls to it by accident, and a static class cannot reach it."""
+    return field.kind == gone.kind == "field" and gone.owner.startswith(f"{field.owner}.")
 
 
 def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
@@ -148,6 +157,8 @@ def _may_remain(sides: Sides, file: ChangedFile, place: Place) -> bool:
         holders = (code.symbol_at(at) for at in offsets if code.line(at) in file.comparison.added_lines)
         if any((each.qualified_name if each else "") == symbol.owner for each in holders):
             return True
+    if any(_is_of_an_outer_type(each.symbol, symbol) for each in sides.before.table.in_file(symbol.name, home)):
+        return True
     owners = types.owner(place).places if sides.before.table.is_member(place) else ()
     return any(types.member_of(owner, name).places for owner in owners for name in forwarders())
 

@@ -98,7 +98,7 @@ class Sides:
                     yield old._replace(file=code.file, line=code.line(start), offset=start + column)
 
     def is_plausible(self, edge: Edge, place: Place) -> bool:
-        """An uncertain use counts if its receiver is named like the owner, or if few others have the name.
+        """An uncertain use counts if what leads to it is named like the owner, or if few others have the name.
 
         Unless the name is telling and no other has it, the use must stand in a file that knows of its owner.
         """
@@ -107,15 +107,20 @@ class Sides:
         (file, symbol), code = place, self.after.table.code(edge.file)
         if any(each.generated or each.scope == "runtime" for each in (file, edge.file)):
             return False
-        owner, receiver = last_name(symbol.owner), code.at(edge.offset).receiver
-        if receiver and not _words(owner).isdisjoint(_words(receiver.name)):
+        use, owner_words = code.at(edge.offset), _words(last_name(symbol.owner))
+        if any(not owner_words.isdisjoint(_words(each.name)) for each in (use.receiver.chain if use.receiver else ())):
+            return True
+        # A callback's parameter is often typed after the key that it stands under.
+        callback = use.enclosing("function") if use.enclosing("object") and not use.is_member_name else None
+        key = pair.part("key") if callback and (pair := callback.enclosing("pair")) else None
+        if key and set() < _words(key.content) <= owner_words:
             return True
         rivals = {(each.file, each.symbol.owner) for each in self.after.table.named(symbol.name, file)}
         rivals -= {(file, symbol.owner)}
         if any(home == edge.file for home, _ in rivals):
             return False
         is_near = (
-            owner.encode() in code.source
+            symbol.owner.partition(".")[0].encode() in code.source
             or code.language.template_tags
             or (edge.file.folder == file.folder and not rivals)
         )

@@ -17,7 +17,7 @@ _WITH_WHOLE_LITERALS = ("typescript", "tsx", "rust")  # which must give every me
 
 def unsuited_values(sides: Sides) -> Iterator[Break]:
     evaluator = sides.after.evaluator
-    for file, edit in sides.edits("added", "renamed", "modified"):
+    for file, edit in sides.edits("added", "removed", "renamed", "modified"):
         if not file.entry or file.status == "added":
             continue
         place = Place(file.entry, edit.symbol)
@@ -25,7 +25,9 @@ def unsuited_values(sides: Sides) -> Iterator[Break]:
         if edit.kind == "modified" and edit.symbol.kind == "type_alias" and _function_type(evaluator, place):
             old = sides.old_place(file, edit)
             found = _of_a_function_type(evaluator, place, _function_type(sides.before.evaluator, old) if old else None)
-        elif edit.kind != "modified" and edit.symbol.owner and file.language in _WITH_WHOLE_LITERALS:
+        elif file.language == "go" and edit.symbol.kind == "field" and edit.kind in ("added", "removed"):
+            found = _literals_without_keys(evaluator, place)
+        elif edit.kind in ("added", "renamed") and edit.symbol.owner and file.language in _WITH_WHOLE_LITERALS:
             is_of_a_new_type = any(
                 each.symbol.qualified_name == edit.symbol.owner and each.kind == "added"
                 for each in file.comparison.edits
@@ -55,6 +57,19 @@ def _literals_lacking(evaluator: Evaluator, member: Place) -> Iterator[Unsuited]
         is_asserted = value.parent is not None and value.parent.kind == "cast"
         if value.role in GIVEN and wanted.is_certain and wanted.places == (owners[0],) and not is_asserted:
             yield value, f"lacks `{name}`", value.kind == "new" or _is_typed_plainly(value, owners[0])
+
+
+def _literals_without_keys(evaluator: Evaluator, field: Place) -> Iterator[Unsuited]:
+    """Go's must give a value for each field."""
+    for owner in evaluator.types.owner(field).places[:1]:
+        definition = evaluator.table.code(owner.file).definition(owner.symbol) if owner.symbol.line else None
+        declared = body.each("item") if definition and (body := definition.part("value")) else []
+        count = sum(len(each.each("target")) or 1 for each in declared)
+        for code in map(evaluator.table.code, evaluator.table.using(owner.symbol.name)):
+            for value in filter(None, (code.at(at).call for at in code.uses(owner.symbol.name))):
+                is_miscounted = value.kind == "new" and len(value.positional) not in (0, count)
+                if is_miscounted and evaluator.value(value).places == (owner,):
+                    yield value, f"gives {len(value.positional)} values for {count} fields", True
 
 
 def _is_typed_plainly(literal: Expression, owner: Place) -> bool:
