@@ -89,7 +89,8 @@ def with_inherited(evaluator: Evaluation, places: Sequence[Place]) -> list[Place
     owners = evaluator.types.owner(places[0]).places if is_inherited else ()
     if owners:  # an extension may add more
         namesakes = evaluator.table.owned(symbol.name, last_name(symbol.owner), places[0].file)
-        found += [each for each in namesakes if each not in found and evaluator.types.owner(each).places == owners]
+        methods = (each for each in namesakes if each.symbol.kind in CALLABLE_KINDS)
+        found += [each for each in methods if each not in found and evaluator.types.owner(each).places == owners]
     for base in evaluator.types.ancestors(owners[0]).types[1:] if owners else ():
         for inherited in evaluator.types.member_of(base, symbol.name).places:
             if inherited.symbol.kind == "method" and not any(

@@ -116,7 +116,6 @@ def _run_by(evaluator: Evaluator, name: Expression, meant: Sequence[Place]) -> l
     resolved = evaluator.scopes.or_default(evaluator.meaning(name))
     is_delegation = name.text in (*name.language.self_names, *name.language.super_names, "new")
     places = list(resolved.places if resolved.is_certain and resolved.places and not is_delegation else meant)
-    places = [each for each in places if each.symbol.kind != "field" or not name.language.separate_fields]
     types = [each for each in places if each.symbol.kind in TYPE_KINDS]
     types += [
         owner for each in places[:1] if is_constructor(each.symbol) for owner in evaluator.types.owner(each).places
