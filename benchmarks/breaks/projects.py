@@ -42,7 +42,7 @@ SETS = {
         ),
     ),
     "test": (
-        3,
+        4,
         (
             _go("miniflux", "miniflux/v2", "106cdd09e1", 17),
             _go("zoekt", "sourcegraph/zoekt", "c4d8f3537f", 17),

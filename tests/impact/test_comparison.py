@@ -44,6 +44,7 @@ SAME = [
     ("ruby", "def f\n  g\nend\n", "=begin\nDoc\n=end\ndef f\n    g # why\nend\n"),
 ]
 DIFFERENT = [
+    ("typescript", "type A = {\n b: {\n  c: 1;\n };\n};\n", "type Z = {\n b: {\n  c: 1;\n };\n};\n", "Z renamed"),
     (
         "python",
         "def f():\n    if a:\n        b()\n    c()\n",

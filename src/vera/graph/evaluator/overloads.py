@@ -165,6 +165,8 @@ def fit_of(evaluator: Evaluation, parameter: Parameter, argument: Expression) ->
     if wanted.is_certain and wanted.places:
         dialect, home = evaluator.dialect_of(argument.file), evaluator.table.code(wanted.places[0].file)
         return Fit(ours == "function" or (dialect.converts_implicitly and dialect.conversion in home.source))
+    if (ours, theirs) == ("string", "char"):  # a pointer to one, in C
+        return Fit.LOOSE if argument.language.family == "c" else Fit.NO
     if ours and theirs:
         return Fit.EXACT if ours == theirs else Fit.LOOSE if widens(ours, theirs) else Fit.NO
     if found.type_name == wanted.type_name:

@@ -82,27 +82,36 @@ def call_problem(
         suited = earlier if earlier and is_unedited and not misfit(evaluator, earlier, call) else None
         # An unedited call that did not fit before either is one that Vera misreads.
         if callees and all(callees) and (suited or not is_unedited or not earlier):
-            found = _problem(evaluator, call, list(filter(None, callees)), suited, was_its_call=was_its_call)
+            found = _problem(evaluator, call, list(filter(None, callees)), suited, was_its_call, is_gone=not meant)
             if found and not (found.is_faint and any(each.path == code.file.path for each in sides.files)):
                 return found
     return None
 
 
 def _problem(
-    evaluator: Evaluator, call: Expression, callees: list[Callee], suited: Callee | None, *, was_its_call: bool
+    evaluator: Evaluator,
+    call: Expression,
+    callees: list[Callee],
+    suited: Callee | None,
+    was_its_call: bool,
+    *,
+    is_gone: bool,
 ) -> Problem | None:
-    """`suited` is the old function, if the call fitted it and is unedited, which shows that it is read rightly."""
+    """The first of the callees is the changed one, unless that `is_gone`.
+
+    `suited` is the old function, if the call fitted it and is unedited, which shows that it is read rightly.
+    """
     reasons = [misfit(evaluator, each, call) or mistyped(evaluator, each, call) for each in callees]
     first, fitting = callees[0], [each for each, reason in zip(callees, reasons, strict=True) if not reason]
     if suited and len(callees) > 1 and evaluator.dialect_of(call.file).has_overloads and not was_its_call:
         return None
     if not fitting:
-        is_alone = len(callees) == 1 or not reasons[0].startswith("passes another")
+        is_alone = len(callees) == 1 or not (is_gone or reasons[0].startswith("passes another"))
         text = reasons[0] if is_alone else "fits none of its overloads"
         return Problem(text, _is_an_error(evaluator, first, call, reasons, suited))
     is_changed_here = suited and first.place.file.path == suited.place.file.path
     has_no_sure_one = was_its_call and not any(fits_surely(evaluator, each, call) for each in fitting)
-    if suited and first in fitting:
+    if suited and first in fitting and not is_gone:
         is_its_call = is_changed_here and (len(callees) == 1 or has_no_sure_one)
         return _subtle_problem(evaluator, suited, first, call) if is_its_call else None
     if evaluator.dialect_of(call.file).has_overloads:

@@ -84,19 +84,38 @@ def _now(evaluator: Evaluator, earlier: Place) -> Place | None:
 
 
 def _conversions(evaluator: Evaluator, interface: Place, types: set[Place]) -> Iterator[tuple[Expression, Place, bool]]:
-    """The values of some types that stand where an interface is expected, or are stored where it may be."""
+    """The values of some types that stand where an interface is expected, or are stored or matched where it may be."""
     for value, place in _values(evaluator, interface, types):
         is_asserted = value.kind == "cast" and interface in evaluator.value(value.part("value")).places
-        wanted, is_stored = evaluator.expected(value), value.parent and value.parent.kind in ("assign", "object", "new")
+        wanted, is_stored = (
+            evaluator.expected(value),
+            value.parent
+            and (value.parent.kind in ("assign", "object", "new", "block") or value.parent.name == "append"),
+        )
         if is_asserted or interface in wanted.places:
             yield value, place, True
         elif is_stored and place not in wanted.places and not wanted.foreign:
             yield value, place, False
 
 
+def _is_a_case(stated: Expression) -> bool:
+    """Of a switch on types."""
+    return stated.role == "type" and stated.parent is not None and stated.parent.kind == "block"
+
+
 def _values(evaluator: Evaluator, near: Place, types: set[Place]) -> Iterator[tuple[Expression, Place]]:
     """Of some types, where they are passed, assigned or returned."""
     for value in expressions_near(evaluator, near):
-        is_given = value.role in GIVEN and value.kind not in ("literal", "string", "pair", "function")
-        if is_given and (found := evaluator.value(value)).is_certain and found.places and found.places[0] in types:
+        is_given = (value.role in GIVEN or _is_a_case(value)) and value.kind not in (
+            "literal",
+            "string",
+            "pair",
+            "function",
+        )
+        if (
+            is_given
+            and (found := evaluator.stated(value) if _is_a_case(value) else evaluator.value(value)).is_certain
+            and found.places
+            and found.places[0] in types
+        ):
             yield value, found.places[0]

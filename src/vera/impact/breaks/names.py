@@ -34,11 +34,11 @@ def stale_names(sides: Sides) -> Iterator[Break]:
             yield from _imports_of(sides, file, home)
         # Every symbol of a renamed file is gone from its old place. A type stands for its members.
         symbols = [each for each in sides.before.table.outline(home) if each.kind != "block"] if is_away else list(gone)
-        owners = {each.qualified_name for each in gone if each.kind != "module"}
+        owners = tuple(f"{each.qualified_name}." for each in gone if each.kind != "module")
         for symbol in symbols:
             is_member = sides.before.table.is_member(place := Place(home, symbol))
             is_named_alone = symbol.kind in TYPE_KINDS or (
-                symbol.owner not in owners and (symbol in gone or not is_member)
+                not f"{symbol.owner}.".startswith(owners) and (symbol in gone or not is_member)
             )
             if is_named_alone and symbol.role not in ("test", "callback") and sides.may_search(spelling(*place)):
                 yield from _uses_of(sides, file, place, gone.get(symbol))
@@ -53,7 +53,7 @@ def _uses_of(sides: Sides, file: ChangedFile, place: Place, edit: Edit | None) -
     for edge in [*sides.old_uses(place), *_on_edited_lines(sides, place)]:
         code = sides.after.table.code(edge.file)
         if is_constructor(symbol) or _still_resolves(sides, code, edge.offset, place):
-            if edge.kind == "call" and (found := call_problem(sides, edge, place, was_its_call=edge.is_certain)):
+            if edge.kind == "call" and (found := call_problem(sides, edge, place, was_its_call=True)):
                 yield Break(edge._replace(is_certain=edge.is_certain and found.is_certain), subject, found.text)
         elif sides.is_plausible(edge, place):
             is_certain = edge.is_certain and not _may_remain(sides, file, place)
