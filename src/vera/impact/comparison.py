@@ -186,9 +186,9 @@ def _edits(old: _Version, new: _Version) -> Iterator[Edit]:
             break
         lists = ([each for each in symbols if each.kind in kinds] for symbols in (removed, added))
         renamed = renamed_symbols(old.outlined(next(lists)), new.outlined(next(lists)), owners)
-        for before, after in renamed.items():
-            inside = (each.owner for each in removed if f"{each.owner}.".startswith(f"{before.qualified_name}."))
-            owners |= {owner: after.qualified_name + owner.removeprefix(before.qualified_name) for owner in inside}
+        for was, now in ((ours.qualified_name, theirs.qualified_name) for ours, theirs in renamed.items()):
+            inside = (each.owner for each in removed if f"{each.owner}.".startswith(f"{was}."))
+            owners |= {owner: now + owner.removeprefix(was) for owner in inside}
         taken = set(renamed.values())
         removed, added = (
             [each for each in removed if each not in renamed],

@@ -21,7 +21,11 @@ from vera.syntax.languages import languages
 from vera.terms import MAX_WORD_LENGTH, words
 
 # That a project may have defined for itself, before its language had them or without need
-_BUILT_IN = {"python": dir(python_builtins), "go": ["min", "max", "clear", "any", "comparable"]}
+_BUILT_IN = {
+    "python": dir(python_builtins),
+    "go": ["min", "max", "clear", "any", "comparable"],
+    "javascript": ["Awaited", "NoInfer", "Omit", "NonNullable", "Parameters", "ReturnType", "Partial", "Required"],
+}
 
 
 def stale_names(sides: Sides) -> Iterator[Break]:
