@@ -15,6 +15,8 @@ from typing import Any
 
 from benchmarks.references.compilers import JARS
 
+# javac does not check the arguments of a method that it cannot find.
+TEST_JARS = ("junit-jupiter-api", "junit-jupiter-params", "opentest4j", "apiguardian-api", "commons-io")
 HERE = Path(__file__).parent.resolve()
 TYPESCRIPT = "typescript@5.9.3"
 # What each compiler's offsets count: an encoding, and its bytes to a unit.
@@ -62,7 +64,7 @@ def _command(language: str, work: Path, env: dict[str, str]) -> list[str | Path]
         subprocess.run(["go", "build", "-o", work / "go_checker", HERE / "go_checker.go"], env=env, check=True)
         return [work / "go_checker"]
     if language == "java":
-        libraries = os.pathsep.join(f"/usr/share/java/{name}.jar" for name in JARS)
+        libraries = os.pathsep.join(f"/usr/share/java/{name}.jar" for name in (*JARS, *TEST_JARS))
         quick_start = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms1g"]
         return ["java", *quick_start, "-cp", libraries, HERE / "JavaChecker.java"]
     package = work / "node_modules" / "typescript"
