@@ -185,7 +185,7 @@ def _subtle_problem(evaluator: Evaluator, old: Callee, new: Callee, call: Expres
         return Problem("spreads as many arguments as before")
     old_labels, labels = ({each.label for each in parameters} for parameters in (was, now))
     for (earlier, _), (taker, value) in zip(before, after, strict=False):
-        if not (earlier and taker) or value.kind == "spread":
+        if not (earlier and taker) or value.kind == "spread" or (earlier.is_variadic and earlier.given_by == "label"):
             continue
         if earlier.label != taker.label and (earlier.label in labels or taker.label in old_labels):
             return Problem(f"now passes its `{earlier.label}` as `{taker.label}`")

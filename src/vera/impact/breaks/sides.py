@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vera.arguments import ReferenceArguments
@@ -100,7 +101,7 @@ class Sides:
     def is_plausible(self, edge: Edge, place: Place) -> bool:
         """An uncertain use counts if what leads to it is named like the owner, or if few others have the name.
 
-        Unless the name is telling and no other has it, the use must stand in a file that knows of its owner.
+        Unless the name is telling and no other has it, the use must stand in a file that names its type or its module.
         """
         if edge.is_certain:
             return True
@@ -119,8 +120,9 @@ class Sides:
         rivals -= {(file, symbol.owner)}
         if any(home == edge.file for home, _ in rivals):
             return False
+        home_name = symbol.owner.partition(".")[0] or PurePosixPath(file.path).stem
         is_near = (
-            symbol.owner.partition(".")[0].encode() in code.source
+            home_name.encode() in code.source
             or code.language.template_tags
             or (edge.file.folder == file.folder and not rivals)
         )
