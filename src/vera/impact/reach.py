@@ -106,7 +106,11 @@ class Reach:
                 self._push(Step(user, symbol, Subject(file.path, name), depth=1))
             for step in self._starts(file, file.entry) if file.entry and not users else ():
                 self._push(step)
-        for edge, subject, *_ in breaks:
+        # What only spells a route or a key would lead to all that shares its file.
+        followed = (
+            each for each in breaks if each.edge.is_certain or not each.contract or self._is_test_file(each.edge.file)
+        )
+        for edge, subject, *_ in followed:
             gone = Symbol(subject.name, "function", "", 0, 0, 0, 0, "")
             self._ways[edge.file.path, subject.name].append((subject, SURE))
             self._arrive(Step(edge.file, gone, subject), Link(self._view, edge), is_listed=False)

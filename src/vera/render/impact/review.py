@@ -88,7 +88,9 @@ class Review:
             by_reason["a guess" if each.is_guess and each.score else reason].append(
                 self._code(each.path.rpartition("/")[2])
             )
-        more = [f"and {len(run) - MAX_NAMED_TESTS:,} more, which the commands name"] * (len(run) > MAX_NAMED_TESTS)
+        more = [f"and {len(run) - MAX_NAMED_TESTS:,} more, which `vera impact --json` has"] * (
+            len(run) > MAX_NAMED_TESTS
+        )
         return [f"{', '.join(names)}: {self._sentence(reason)}" for reason, names in by_reason.items()] + more
 
     def routes(self) -> list[str]:
