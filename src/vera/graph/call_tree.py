@@ -230,14 +230,16 @@ class CallTree:
             graph, wanted = self.graph(view), {Place(each.file, each.symbol) for each in constructors}
             owners = [Definition(view, *each) for each in graph.evaluator.types.owner(Place(file, symbol)).places]
             types = tuple(Place(*each[1:]) for each in owners)
-            namesakes = (each for each in graph.table.named(symbol.name, file) if is_constructor(each.symbol))
+            has_several = dialect_of(file).has_overloads or symbol.name == last_name(symbol.owner)
+            named = graph.table.named(symbol.name, file) if has_several else ()
+            namesakes = (each for each in named if is_constructor(each.symbol))
             overloads = [each for each in namesakes if graph.evaluator.types.owner(each).places == types]
             meant = [
                 *owners,
                 *(Definition(view, *each) for each in overloads if symbol.name == last_name(symbol.owner)),
             ]
-            named = self._uses(last_name(symbol.owner), meant, only_calls=True) if owners else []
-            for link in named + _links(view, graph.delegations(Place(file, symbol))):
+            calls = self._uses(last_name(symbol.owner), meant, only_calls=True) if owners else []
+            for link in calls + _links(view, graph.delegations(Place(file, symbol))):
                 dialect = dialect_of(link.file)
                 code = graph.table.code(link.file)
                 call = dialect.construction(code.at(link.edge.offset)) if dialect.has_overloads else None

@@ -20,7 +20,6 @@ from vera.impact.runners import is_runnable, set_up_by
 from vera.impact.templates import is_named_in_strings, links_to_file
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
-from vera.lookup.symbols import files_using
 from vera.records import VALUE_KINDS, FileEntry, Symbol
 from vera.store.view import View
 from vera.syntax.languages import languages
@@ -170,7 +169,7 @@ class Reach:
             return
         cost = WORK_FOR_IMPORTERS
         if step.symbol:
-            users = files_using(self._view.snapshot, last_name(step.symbol.name))
+            users = self.evaluator.table.using(last_name(step.symbol.name))
             cost = 1 + len(users) + sum(file.size for file in users) // BYTES_PER_UNIT_OF_WORK
         is_further = step.depth >= self._depth or step.is_implied
         heappush(self._queue, (is_further, step.depth, not step.is_certain, cost, next(self._numbers), step))
@@ -260,7 +259,7 @@ class Reach:
         snapshot, name = self._view.snapshot, last_name(step.symbol.name)
         if len(snapshot.files_with("defines", [name.lower()])) <= MAX_NAMESAKES:
             doubted, family = step._replace(is_certain=False, is_implied=True), languages()[step.file.language].family
-            for file in files_using(snapshot, name):
+            for file in self.evaluator.table.using(name):
                 if file.scope == "tests" and languages()[file.language].family == family:
                     self.touches[file.path].append(Touch(doubted, "use", False, step.route))
 

@@ -16,7 +16,6 @@ from vera.impact.records import Change, ChangedFile, Contract, Edit, Kind, Subje
 from vera.impact.versions import Versions
 from vera.lookup.definitions import Definition
 from vera.lookup.names import last_name
-from vera.lookup.symbols import files_using
 from vera.records import FileEntry
 from vera.store.filters import FileFilter
 from vera.store.protocols import Snapshot
@@ -140,7 +139,7 @@ class Sides:
         return self.stood_before(code, code.line_start(line), code.line_start(line + 1))
 
     def may_search(self, name: str) -> bool:
-        self._visits += len(files_using(self.after.view.snapshot, name))
+        self._visits += len(self.after.table.using(name))
         self.is_partial = self._visits > MAX_FILE_VISITS
         return not self.is_partial
 
