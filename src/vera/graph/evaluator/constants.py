@@ -153,12 +153,21 @@ class Constants:
         if literal.kind not in ("object", "new", "list"):
             return None
         if literal.entries or not use or not literal.language.typed_literals:
-            return literal.entries.get(key)
+            return self._entry(literal, key)
         named = definition(self.evaluator, use)
         owner = named and named.place and self.evaluator.table.parent(named.place)
         places = self.evaluator.types.fields_of(Place(named.name.file, owner)) if named and owner else []
         fields = [each.symbol.name for each in places]
         return self._member(literal, fields.index(key)) if key in fields else None
+
+    def _entry(self, literal: Expression, key: str) -> Expression | None:
+        """A later spread may replace it, as in `{url: "unset", ...settings}`. One that can't be read stands for it."""
+        value = literal.entries.get(key)
+        for spread in [each for each in literal.parts if value and each.kind == "spread" and each.start > value.start]:
+            source = self.followed(spread.part("value") or spread)
+            is_readable = source.kind == "object" and key_of(source) != key_of(literal)
+            value = source.entries.get(key, value) if is_readable else spread
+        return value
 
     def _text(self, expression: Expression) -> str:
         self._steps_left -= 1
@@ -269,7 +278,7 @@ class Constants:
 
 def _shown(expression: Expression) -> str:
     """The names that it starts with."""
-    while expression.kind in ("operation", "choice", "index", "cast") and expression.parts:
+    while expression.kind in ("operation", "choice", "index", "cast", "spread") and expression.parts:
         expression = expression.parts[0]
     links = expression.chain
     end = next(

@@ -20,7 +20,7 @@ MAX_WRAPPER_DEPTH = 3
 MAX_URL_POSITION = 3
 # A string that starts as a URL does, and a name that says it is one
 _STARTS_A_URL = re.compile(r"/|https?:|[$#]?\{|%s|[\w-]+/")
-_NAMES_A_URL = re.compile(r"(?i:url|uri|path|endpoint|route|api)|^reverse$")
+NAMES_A_URL = re.compile(r"(?i:url|uri|path|endpoint|route|api)|^reverse$")
 _METHOD_CONSTANT = re.compile(r"\w*Method\.\w+")
 
 
@@ -60,7 +60,7 @@ def _may_be_a_url(argument: Expression) -> bool:
         argument = argument.part("value") or argument.parts[0]
     if argument.kind == "string":
         return bool(_STARTS_A_URL.match(argument.content))
-    return bool(_NAMES_A_URL.search(argument.path)) or any(
+    return bool(NAMES_A_URL.search(argument.path)) or any(
         _may_be_a_url(each) for each in (argument.receiver, *argument.arguments[:1]) if each and each.kind == "string"
     )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from vera.graph.code import Code
 from vera.graph.evaluator.constants import Constants
 from vera.graph.evaluator.evaluator import Evaluator
-from vera.graph.frameworks.clients import Sent, candidates, sent_by
+from vera.graph.frameworks.clients import NAMES_A_URL, Sent, candidates, sent_by
 from vera.graph.frameworks.records import Request, Route, without_stand_ins
 from vera.graph.frameworks.routes import Routes
 from vera.graph.frameworks.rows import rules
@@ -102,7 +102,9 @@ class Requests:
         host, path = split_url(url)
         own_hosts = "|".join([rules().own_hosts, *[rules().hosts_of_tests] * (sender.scope == "tests")])
         is_own = re.fullmatch(own_hosts, host.replace(HOLE, "x"))
-        if not is_own or " " in path or "/" not in url or not path.strip(HOLE):
+        # A base may end in the only slash, as in `${baseUrl}users`.
+        is_a_path = "/" in url or (path.startswith(HOLE) and NAMES_A_URL.search(sent.url.text))
+        if not is_own or " " in path or not is_a_path or not path.strip(HOLE):
             return [], False
         has_base = sent.base is None or path.startswith(HOLE) or not url.startswith(("/", "http"))
         path = "/" + path.lstrip(HOLE).lstrip("/")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from vera.graph.code import Code
 from vera.graph.frameworks.file_routes import FileRouting
 from vera.graph.frameworks.records import INLINE, Request, Route, without_stand_ins
 from vera.graph.frameworks.requests import API_STEPS, SENDING_SCOPES, Requests
@@ -39,12 +40,21 @@ def _requests(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
     for request in earlier.to(route, SENDING_SCOPES):
         reached = sides.after.graph.requests.between(request.file, request.offset, request.offset + 1)
         if not any(_is_as_good(each, request, new) for each in reached):
-            edge = edge_at(sides.after.table.code(request.file), request.offset, request.is_certain, "call")
+            code = sides.after.table.code(request.file)
+            edge = edge_at(code, request.offset, request.is_certain, "call")
             # A test's new request may be there to see that the route is gone.
             is_meant = request.file.scope == "tests" and not sides.is_unedited(edge.file, edge.line)
             is_in_doubt = reached or is_meant or route.file.scope == "tests" or _has_unknowns(new, route)
+            is_in_doubt = is_in_doubt or _skips_the_router(code, request)
             edge = edge._replace(is_certain=edge.is_certain and not is_in_doubt, via="http", label=route.title)
             yield Break.of(contract, edge, f"requests {contract.old}")
+
+
+def _skips_the_router(code: Code, request: Request) -> bool:
+    """A test that calls the handler itself may give it a request for any path."""
+    test = code.symbol_at(request.offset) if request.file.scope == "tests" else None
+    called = {name for _, name in code.calls_between(*code.span(test))} if test else set()
+    return request.route.handler.text.rpartition(".")[2] in called - {request.callee}
 
 
 def _spellings(sides: Sides, route: Route, new: list[Route]) -> Iterator[Break]:
