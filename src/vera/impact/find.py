@@ -112,6 +112,7 @@ def _symbols(view: View, change: Change, breaks: Sequence[Break], selection: Sel
     """A symbol that moved with its file is listed only if a use still points at the old place."""
     edits = [(file, edit) for file in change.files for edit in file.comparison.edits]
     homes = {edit.symbol.qualified_name: file.path for file, edit in edits if edit.kind == "added"}
+    in_doubt = selection.reached | selection.unfinished
     for file, edit in edits:
         name = edit.symbol.qualified_name
         if edit.kind == "removed":
@@ -120,9 +121,7 @@ def _symbols(view: View, change: Change, breaks: Sequence[Break], selection: Sel
         subject, is_asked = Subject(file.path, name), file.entry and file.entry.scope == "source"
         is_asked = is_asked and edit.symbol.role != "test"
         is_tested = subject in selection.tested
-        is_known = is_tested or (
-            subject not in selection.reached | selection.unfinished and edit.symbol.kind in CALLABLE_KINDS
-        )
+        is_known = is_tested or (subject not in in_doubt and edit.symbol.kind in CALLABLE_KINDS)
         yield ChangedSymbol(file.path, edit, is_tested=is_tested if is_asked and is_known else None)
     left = {each.subject for each in breaks}
     for file in (each for each in change.files if each.status == "renamed"):

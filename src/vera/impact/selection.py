@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from vera.impact.listing import MIN_CHANCE, MIN_LISTED, by_chance, candidates, ranked
 from vera.impact.measures import Evidence
@@ -64,7 +64,7 @@ class Selection:
     def _listed(self) -> list[RankedFile]:
         """A test file that the change itself edited comes first."""
         evidence, reaching = self._evidence, {file.path for file, _ in self._touches}
-        edited = (file for file in self._edited() if file.scope == "tests")
+        edited = (file for file in self._edited if file.scope == "tests")
         listed = [RankedFile(file.path, 1.0, ["is part of the change"], is_guess=False) for file in edited]
         files = list(filter(self._view.admits, candidates("tests", evidence, self._reach)))
         for file, chance in by_chance("tests", evidence, files):
@@ -76,6 +76,7 @@ class Selection:
                 )
         return listed
 
+    @cached_property
     def _edited(self) -> list[FileEntry]:
         return [
             file
@@ -89,7 +90,7 @@ class Selection:
 
         Only a part of the change that some test surely calls is followed well enough to leave out the others.
         """
-        lines: dict[FileEntry, set[int]] = defaultdict(set, {file: {0} for file in self._edited()})
+        lines: dict[FileEntry, set[int]] = defaultdict(set, {file: {0} for file in self._edited})
         for file, touch in self._touches:
             if self._view.admits(file) and not self._is_passed_on(file, touch):
                 lines[file].add(touch.line if touch.step.origin in self._sure else 0)
@@ -102,7 +103,7 @@ class Selection:
         """The parts of the change that no test is known to call."""
         yield from (Subject(path, path) for path in self._reach.untraced)
         for file in self._evidence.changed:
-            if file.entry and (file.entry.scope == "docs" or file.entry in self._edited()):
+            if file.entry and (file.entry.scope == "docs" or file.entry in self._edited):
                 continue
             edits = (each for each in file.comparison.edits if each.kind in ("signature", "modified"))
             edited = [Subject(file.path, each.symbol.qualified_name) for each in edits if each.symbol.role != "test"]
