@@ -1,6 +1,6 @@
-"""A model server on loopback that answers from a script, in the streams of OpenAI and of Anthropic.
+"""A model server on loopback that answers from a script, in the stream of whichever vendor the request is meant for.
 
-Like the real services, it refuses a request in which a call has no result, or that is longer than its window.
+It refuses what that vendor would, and a request that is longer than its window.
 """
 
 import json
@@ -8,14 +8,15 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import Any, Self
 
-Body = dict[str, Any]
+from benchmarks.agent.vendors import Block, Body, vendor_at
+
 Call = tuple[str, dict[str, Any] | str]
 
 CHARS_PER_TOKEN = 4
@@ -24,7 +25,10 @@ _TOO_LONG = "The request is too long."
 
 @dataclass
 class Say:
-    """One reply. With no `finish`, the stream breaks off; with a `hold`, it pauses after the text until that is set."""
+    """One reply. With no `finish`, the stream breaks off, unless it `ends_properly`.
+
+    With a `hold`, it pauses after the text until that is set. With `reasoning`, each call follows that and the text.
+    """
 
     text: str = ""
     calls: list[Call] = field(default_factory=list)
@@ -33,6 +37,9 @@ class Say:
     hold: threading.Event | None = None
     reasoning: str = ""
     call_id: str = ""
+    refusal: str = ""
+    ends_properly: bool = False
+    raw: str = ""  # in place of the stream
 
 
 Step = Say | str | Call | list[Call] | Callable[[Body], Any]
@@ -46,6 +53,7 @@ class ScriptedModel:
         self.requests: list[Body] = []
         self.refused: list[str] = []
         self._numbers = count(1)
+        self._signed: dict[str, list[Block]] = {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self  # type: ignore[attr-defined]
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -60,7 +68,7 @@ class ScriptedModel:
 
     def will(self, *steps: Step) -> None:
         """Forget all so far, and give these replies next."""
-        self.script, self.requests, self.refused = deque(steps), [], []
+        self.script, self.requests, self.refused, self._signed = deque(steps), [], [], {}
 
     @property
     def environ(self) -> dict[str, str]:
@@ -72,7 +80,7 @@ class ScriptedModel:
 
     def reply_to(self, body: Body) -> Say:
         self.requests.append(body)
-        if problem := _problem(body, self.window):
+        if problem := _TOO_LONG * (body["tokens"] > self.window) or vendor_at(body["path"]).problem(body, self._signed):
             self.refused.append(problem)
             return Say(problem, status=400)
         step = self.script.popleft() if self.script else self.otherwise
@@ -81,28 +89,18 @@ class ScriptedModel:
             return Say(step)
         return step if isinstance(step, Say) else Say(calls=step if isinstance(step, list) else [step])
 
-    def calls_of(self, say: Say) -> Iterator[tuple[str, str, str]]:
-        for name, arguments in say.calls:
+    def blocks_of(self, say: Say) -> list[Block]:
+        def opening() -> list[Block]:
+            said = {"thinking": say.reasoning, "text": say.text, "refusal": say.refusal}
+            return [Block(kind, text, str(next(self._numbers))) for kind, text in said.items() if text]
+
+        blocks = opening() + [Block("pause", say.hold)] * bool(say.hold)
+        for position, (name, arguments) in enumerate(say.calls):
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-            yield say.call_id or f"call_{next(self._numbers)}", name, text
-
-
-def _problem(body: Body, window: int) -> str:
-    if body["tokens"] > window:
-        return _TOO_LONG
-    waiting: list[str] = []
-    for message in [*body["messages"], {"role": "user"}]:
-        if message["role"] == "tool" and message["tool_call_id"] in waiting:
-            waiting.remove(message["tool_call_id"])
-        elif waiting or message["role"] == "tool":
-            return "Calls and results do not pair up."
-        else:
-            waiting = [call["id"] for call in message.get("tool_calls") or ()]
-    return ""
-
-
-def _pieces(text: str, size: int = 24) -> list[str]:
-    return [text[start : start + size] for start in range(0, len(text), size)]
+            blocks += opening() if position and say.reasoning else []
+            blocks.append(Block("call", text, say.call_id or f"call_{next(self._numbers)}", name))
+        self._signed |= {block.id: blocks for block in blocks if block.kind == "call" and say.reasoning}
+        return blocks
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -125,47 +123,12 @@ class _Handler(BaseHTTPRequestHandler):
                 kind = "exceed_context_size_error" if say.text == _TOO_LONG else "error"
                 self.wfile.write(json.dumps({"error": {"message": say.text, "type": kind}}).encode())
                 return
-            stream = _anthropic if "/messages" in self.path else _openai
-            for event in stream(say, list(model.calls_of(say)), body):
+            if say.raw:
+                self.wfile.write(say.raw.encode())
+                return
+            vendor = vendor_at(self.path)
+            for event in vendor.stream(model.blocks_of(say), say.finish, body):
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
-            if say.finish and stream is _openai:
+            if vendor.ends_with_done and (say.finish or say.ends_properly):
                 self.wfile.write(b"data: [DONE]\n\n")
-
-
-def _openai(say: Say, calls: list[tuple[str, str, str]], body: Body) -> Iterator[Body]:
-    def chunk(finish: str | None = None, **delta: object) -> Body:
-        choice = {"index": 0, "delta": delta, "finish_reason": finish}
-        return {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": body["model"], "choices": [choice]}
-
-    yield chunk(role="assistant")
-    yield from (chunk(reasoning_content=piece) for piece in _pieces(say.reasoning))
-    yield from (chunk(content=piece) for piece in _pieces(say.text))
-    if say.hold:
-        say.hold.wait(60)
-    for index, (call_id, name, arguments) in enumerate(calls):
-        yield chunk(tool_calls=[{"index": index, "id": call_id, "type": "function", "function": {"name": name}}])
-        for piece in _pieces(arguments, 64):
-            yield chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
-    if say.finish:
-        yield chunk("tool_calls" if calls and say.finish == "stop" else say.finish)
-        usage = {"prompt_tokens": body["tokens"], "completion_tokens": 10, "total_tokens": body["tokens"] + 10}
-        yield chunk() | {"choices": [], "usage": usage}
-
-
-def _anthropic(say: Say, calls: list[tuple[str, str, str]], body: Body) -> Iterator[Body]:
-    usage = {"input_tokens": body["tokens"], "output_tokens": 1}
-    message = {"id": "1", "type": "message", "role": "assistant", "model": body["model"], "content": [], "usage": usage}
-    yield {"type": "message_start", "message": message}
-    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": say.text})] if say.text else []
-    for call_id, name, arguments in calls:
-        start = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
-        blocks.append((start, {"type": "input_json_delta", "partial_json": arguments}))
-    for index, (start, delta) in enumerate(blocks):
-        yield {"type": "content_block_start", "index": index, "content_block": start}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
-        yield {"type": "content_block_stop", "index": index}
-    if say.finish:
-        stop = {"stop_reason": "tool_use" if calls else "end_turn"}
-        yield {"type": "message_delta", "delta": stop, "usage": {"output_tokens": 10}}
-        yield {"type": "message_stop"}

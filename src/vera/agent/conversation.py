@@ -5,44 +5,70 @@ import logging
 import math
 import re
 import secrets
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from importlib import import_module
-from typing import Any, Self
+from typing import Self
 
-from vera.agent.compaction import THRESHOLD
+from vera.agent.edits import Edits
 from vera.agent.endpoints import Endpoint
 from vera.agent.journal import Journal
-from vera.agent.loop import run_turn
-from vera.agent.modes import Mode, narrowest
-from vera.agent.prompt import system_prompt
-from vera.agent.records import End, Options, Queued, Record, Reply, Result, Spent, ToolCall, Usage, User, total_usage
-from vera.agent.request import BYTES_PER_TOKEN, Request, history, tokens_in
+from vera.agent.modes import narrowest
+from vera.agent.permissions.policy import Verdict
+from vera.agent.prompt import TASKS_FILE, system_prompt
+from vera.agent.records import (
+    End,
+    Options,
+    Outcome,
+    Record,
+    Reply,
+    Result,
+    Started,
+    ToolCall,
+    Usage,
+    User,
+    prompt_message,
+    return_message,
+    total_usage,
+)
+from vera.agent.request import BYTES_PER_TOKEN, Request, history
 from vera.agent.setup import Setup
 from vera.agent.sources import Definition
+from vera.agent.tools.base import Tool
 from vera.agent.tools.toolbox import Toolbox
 from vera.errors import VeraError
 from vera.files.source import read_source
+from vera.settings.agent import Limits, Mode
+from vera.system.local import Message
 
 log = logging.getLogger(__name__)
 
-Event = dict[str, Any]
+SEARCH_GROUP = "search"  # in a definition, stands for the seven
+INTERRUPTED = "The call was interrupted. It may have run in part: check before you repeat it."
+_NEVER_RAN = "The call was interrupted before it started, and did nothing."
 _TASK = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)", re.MULTILINE)
-_INTERRUPTED = "The call was interrupted. It may have run in part or not at all: check before you repeat it."
+_INSTRUCTIONS_SHARE = 0.1  # of the window, for each instruction file and for the list of skills
 
 
-def import_model_libraries() -> asyncio.Future[Any]:
+def import_model_libraries() -> asyncio.Future[object]:
     """It takes a second, so it is left until after the prompt, and done in a thread."""
     return asyncio.get_running_loop().run_in_executor(None, import_module, "vera.agent.model")
 
 
 @dataclass
 class Approval:
+    """The answer is the choice, and the reason for a denial."""
+
     call: ToolCall
-    reason: str
-    choices: list[str]
+    verdict: Verdict
     id: str = field(default_factory=lambda: secrets.token_hex(4))
-    answer: asyncio.Future[str] = field(default_factory=asyncio.Future)
+    answer: asyncio.Future[tuple[str, str]] = field(default_factory=asyncio.Future)
+
+    @property
+    def choices(self) -> list[str]:
+        return ["once", "always", "deny"] if self.verdict.grants else ["once", "deny"]
 
 
 class Conversation:
@@ -50,16 +76,19 @@ class Conversation:
         self.journal, self.setup, self.toolbox, self.parent = journal, setup, toolbox, parent
         self.id = journal.header.id
         self.root: Conversation = parent.root if parent else self
+        self.edits = Edits(self.root.journal)
         self.children: list[Conversation] = []  # the live ones
-        self.listeners: list[Callable[[Event], None]] = []
+        self.listeners: list[Callable[[Message], None]] = []
         self.turn: asyncio.Task[None] | None = None
+        self.turn_started = 0.0
         self.is_attended = True  # whether approvals can be asked for
         self.approvals: list[Approval] = []  # a child's are kept by the root
         self.running_call: ToolCall | None = None
         self.partial_text = ""
         self.refused_tokens = math.inf  # the size of a request that the model found too long
-        self._token_ratio = 1.0  # the model's count over the estimate
-        self._turn_start = len(journal.records)
+        self.token_ratio = 1.0  # the model's count over the estimate
+        self.used_tokens = reply.usage.input_tokens if (reply := journal.last(Reply)) else 0
+        self._turn_line = len(journal.records)
         self._is_stopping = False
         self.options = journal.last(Options) or Options(mode="readonly", agent=setup.config.agent, model="")
         if parent:
@@ -77,6 +106,10 @@ class Conversation:
             yield from child.family()
 
     @property
+    def is_busy(self) -> bool:
+        return any(each.turn for each in self.root.family())
+
+    @property
     def definition(self) -> Definition:
         return self.setup.definitions.get(self.options.agent)
 
@@ -90,19 +123,38 @@ class Conversation:
         return self.setup.endpoints.get(self.options.model)
 
     @property
+    def limits(self) -> Limits:
+        limits = self.setup.config.limits._asdict() | {"context_tokens": self.endpoint.context_tokens}
+        return Limits(*(self.options.overrides.get(name, value) for name, value in limits.items()))
+
+    @property
     def window(self) -> int:
-        return int(min(self.endpoint.context_tokens, self.refused_tokens))
+        return int(min(self.limits.context_tokens, self.refused_tokens))
+
+    @property
+    def compaction_tokens(self) -> int:
+        return self.window * self.limits.compact_percent // 100
+
+    @property
+    def instructions_room(self) -> int:
+        """In characters. It ignores the model's own counts, which vary, so that each step starts the same."""
+        return int(self.window * _INSTRUCTIONS_SHARE * BYTES_PER_TOKEN)
 
     def chars_in(self, share: float) -> int:
         """How much text fills this share of the window."""
-        return int(self.window * share * BYTES_PER_TOKEN / self._token_ratio)
+        return int(self.window * share * BYTES_PER_TOKEN / self.token_ratio)
 
     def tokens_of(self, request: Request) -> int:
-        return int(request.tokens * self._token_ratio)
+        return int(request.tokens * self.token_ratio)
 
     @property
     def turn_records(self) -> list[Record]:
-        return self.journal.records[self._turn_start :]
+        return self.journal.records[self._turn_line :]
+
+    @property
+    def turn_name(self) -> str:
+        """A child works within its parent's turn."""
+        return self.parent.turn_name if self.parent and self.parent.turn else f"{self.id}:{self._turn_line}"
 
     @property
     def turn_usage(self) -> Usage:
@@ -120,8 +172,36 @@ class Conversation:
 
     @property
     def tasks(self) -> list[tuple[bool, str]]:
-        text = read_source(self.journal.scratch, "tasks.md").decode()
+        text = read_source(self.journal.scratch, TASKS_FILE).decode()
         return [(mark != " ", task.strip()) for mark, task in _TASK.findall(text)]
+
+    def tools(self) -> dict[str, Tool]:
+        return {name: tool for name, tool in self.toolbox.all(self.setup).items() if not self.refusal(name)}
+
+    def refusal(self, tool: str) -> str:
+        """Why the conversation lacks this tool, if it does."""
+        is_search = any(each.name == tool for each in self.toolbox.search)
+        for each in self.lineage:
+            listed = each.definition.tools
+            if not (is_search and SEARCH_GROUP in listed) and not any(fnmatchcase(tool, rule) for rule in listed):
+                return f"the agent {each.options.agent} does not have {tool}"
+        if tool == "delegate" and len(self.lineage) > self.limits.delegation_depth:
+            return "delegation goes no deeper"
+        if (tool == "run_command" or "__" in tool) and self.mode == "readonly":
+            return "the mode is readonly"
+        return ""
+
+    def system_prompt(self) -> dict[str, str]:
+        scratch, room = self.journal.scratch, self.instructions_room
+        return system_prompt(self.setup, self.options.agent, self.mode, self.tools(), scratch, room)
+
+    def request(self) -> Request:
+        return Request("\n\n".join(self.system_prompt().values()), history(self.journal), list(self.tools().values()))
+
+    async def prepare(self) -> None:
+        await import_model_libraries()
+        for problem in await self.toolbox.prepare(self.setup, with_extensions=self.mode != "readonly"):
+            self.emit({"event": "notice", "text": problem})
 
     def add(self, record: Record) -> None:
         self.journal.append(record)
@@ -129,10 +209,14 @@ class Conversation:
             self.options = record
         elif isinstance(record, Result):
             self.running_call = None
-        self.emit({"event": "record", "record": record.model_dump()})
+        self.emit({"event": "record", "record": record, "line": len(self.journal.records) - 1})
         self.changed()
 
-    def emit(self, event: Event) -> None:
+    def add_result(self, call: ToolCall, text: str, outcome: Outcome) -> None:
+        facts = {name: getattr(outcome, name) for name in Outcome.model_fields}
+        self.add(Result(message=return_message(call, text, outcome.is_error), **facts))
+
+    def emit(self, event: Message) -> None:
         for listener in self.listeners:
             listener(event)
 
@@ -140,25 +224,12 @@ class Conversation:
         for member in self.root.family():
             member.emit({"event": "changed"})
 
-    def send(self, text: str) -> None:
-        """Start a turn, or queue the message for the one that is running."""
-        if not text.strip():
-            raise VeraError("The message is empty.", "Say what you want.")
-        if tokens_in(text) > (most := int(self.window * THRESHOLD)):
-            problem = f"The message is about {tokens_in(text):,} tokens, and the model's window has room for {most:,}."
-            raise VeraError(problem, "Put it in a file, and name that.")
-        if self.turn:
-            self.add(Queued(text=text))
-            return
-        self.add(User(text=text))
-        self.start(run_turn)
-
     def join_queue(self) -> None:
-        for text in self.journal.queue:
-            self.add(User(text=text, was_queued=True))
+        for line, text in self.journal.queue.items():
+            self.add(User(message=prompt_message(text), queued_line=line))
 
     def start(self, work: Callable[["Conversation"], Awaitable[End]]) -> None:
-        self._turn_start, self._is_stopping = len(self.journal.records), False
+        self._turn_line, self._is_stopping, self.turn_started = len(self.journal.records), False, time.time()
         self.turn = asyncio.create_task(self._run(work))
         self.changed()
 
@@ -170,9 +241,9 @@ class Conversation:
                 turn.cancel()
             await asyncio.wait([turn])
 
-    async def ask(self, call: ToolCall, reason: str, choices: list[str]) -> str:
+    async def ask(self, call: ToolCall, verdict: Verdict) -> tuple[str, str]:
         """Waits for a client's answer, however long it takes one to attach."""
-        approval = Approval(call, reason, choices)
+        approval = Approval(call, verdict)
         self.root.approvals.append(approval)
         self.changed()
         try:
@@ -181,43 +252,8 @@ class Conversation:
             self.root.approvals.remove(approval)
             self.changed()
 
-    def request(self) -> Request:
-        tools = self.toolbox.offered(self)
-        system = "\n\n".join(system_prompt(self, tools).values())
-        return Request(system, history(self.journal.records), list(tools.values()))
-
-    async def stream(self, request: Request) -> Reply:
-        from vera.agent.model import complete
-
-        def on_text(text: str) -> None:
-            self.partial_text += text
-            self.emit({"event": "text", "text": text})
-
-        def on_retry(reason: str) -> None:
-            self.partial_text = ""
-            self.emit({"event": "notice", "text": reason})
-
-        try:
-            reply = await complete(self.endpoint, request, self.setup.limits, on_text, on_retry)
-        finally:
-            self.partial_text = ""
-        self._token_ratio = max(1.0, reply.usage.input_tokens / request.tokens)
-        return reply
-
-    async def consult(self, instructions: str, text: str, model: str = "") -> str:
-        """One question outside the conversation, tried once: its callers have a fallback."""
-        from vera.agent.model import complete
-
-        endpoint = self.setup.endpoints.get(model or self.options.model)
-        limits = self.setup.limits.model_copy(update={"retries": 0})
-        reply = await complete(endpoint, Request(instructions, [User(text=text)]), limits)
-        self.add(Spent(usage=reply.usage))
-        return reply.text
-
     async def _run(self, work: Callable[["Conversation"], Awaitable[End]]) -> None:
         try:
-            await import_model_libraries()
-            await self.toolbox.prepare(self)
             end = await work(self)
         except asyncio.CancelledError:
             end = End(reason="stopped", message="Stopped.")
@@ -226,16 +262,21 @@ class Conversation:
         except Exception as error:
             log.exception("The turn failed")
             end = End(reason="failed", message=f"Vera failed: {error!r}. The host's log is in {self.setup.state}.")
-        self.turn = None
+        self.turn, end.seconds = None, round(time.time() - self.turn_started, 1)
         try:
             self._end_turn(end)
         except VeraError as error:  # it cannot be saved, but the clients must still hear of it
-            self.emit({"event": "record", "record": End(reason="failed", message=str(error)).model_dump()})
+            unsaved = End(reason="failed", message=str(error))
+            self.emit({"event": "record", "record": unsaved, "line": len(self.journal.records) - 1})
             self.changed()
 
     def _end_turn(self, end: End) -> None:
         """However a turn ends, every call has a result and no message is lost."""
+        started = {record.call_id for record in self.journal.after_last(Reply) if isinstance(record, Started)}
         for call in self.journal.unanswered:
-            self.add(Result(call_id=call.id, name=call.name, text=_INTERRUPTED, is_error=True))
+            text, status = (INTERRUPTED, "interrupted") if call.id in started else (_NEVER_RAN, "not run")
+            if end.reason in ("refused", "tokens", "failed") and call.id not in started:
+                text = f"The call was not run. {end.message}"
+            self.add_result(call, text, Outcome(is_error=True, status=status))
         self.join_queue()
         self.add(end)

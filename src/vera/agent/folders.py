@@ -1,14 +1,13 @@
 """Where the agent keeps conversations, approvals and the host's socket."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from vera import __version__
 from vera.errors import VeraError
 from vera.settings.storage import config_folder
+from vera.system.local import peer_name
 
 
 def state_folder(environ: Mapping[str, str]) -> Path:
@@ -30,6 +29,5 @@ def state_folder(environ: Mapping[str, str]) -> Path:
 
 
 def host_name() -> str:
-    """Each machine, installation and release has a host of its own, so a client never meets another protocol."""
-    identity = os.fsencode(f"{os.uname().nodename} {sys.prefix} {__version__}")
-    return f"host-{hashlib.sha256(identity).hexdigest()[:8]}"
+    """Machines may share a home folder, and environments a checkout."""
+    return f"host-{peer_name(os.uname().nodename, sys.prefix)[:8]}"

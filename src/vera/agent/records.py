@@ -1,20 +1,34 @@
 """The records of a saved conversation, one JSON object a line.
 
-Every later release must read these. So they hold no library's types, a field is only ever added, with a default, and a
-reader ignores the fields and record types that it does not know. `VERSION` rises only for a change that an older
-reader would misread.
+Every later release must read these. So a field is only ever added, with a default, and a reader ignores the fields and
+record types that it does not know. `VERSION` rises only for a change that an older reader would misread.
+
+What a model reads or writes is one of pydantic-ai's messages, in the JSON of that library's adapter. It stays JSON
+until a model needs it, since the library takes a second to import.
 """
 
+import json
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+import pydantic
+from pydantic import ConfigDict, Field, model_validator
 
-from vera.agent.modes import Mode
+from vera.settings.agent import Mode
 
-VERSION = 1
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage
+
+VERSION = 2
+ERROR_MARK = "Error: "  # chat endpoints have no flag for a failed call
 
 Span = tuple[int, int]
+Json = dict[str, Any]
+
+
+class BaseModel(pydantic.BaseModel):
+    model_config = ConfigDict(defer_build=True)  # the first prompt needs few of them
 
 
 class Usage(BaseModel):
@@ -32,6 +46,7 @@ class Header(BaseModel):
     created: str
     title: str = ""
     parent: str = ""
+    is_question: bool = False  # of `vera ask`
 
 
 class Options(BaseModel):
@@ -41,44 +56,19 @@ class Options(BaseModel):
     mode: Mode
     agent: str
     model: str
+    overrides: dict[str, int] = {}  # of limits
 
 
 class Queued(BaseModel):
-    """Typed during a turn. The model gets it later, as a `User` record with `was_queued`."""
+    """Typed during a turn. It waits until a `User` or a `Withdrawn` record names its line. The header is line 0."""
 
     type: Literal["queued"] = "queued"
     text: str
 
 
-class User(BaseModel):
-    type: Literal["user"] = "user"
-    text: str
-    was_queued: bool = False
-
-
-class ToolCall(BaseModel):
-    id: str
-    name: str
-    arguments: str  # as the model wrote them, which need not be JSON
-
-
-class Reasoning(BaseModel):
-    """Some providers want a model's reasoning back with the results of its calls."""
-
-    text: str
-    id: str | None = None
-    signature: str | None = None
-    provider: str | None = None
-
-
-class Reply(BaseModel):
-    type: Literal["reply"] = "reply"
-    text: str = ""
-    calls: list[ToolCall] = []
-    reasoning: list[Reasoning] = []
-    model_id: str = ""
-    is_cut: bool = False  # by the model's limit on output
-    usage: Usage = Usage()
+class Withdrawn(BaseModel):
+    type: Literal["withdrawn"] = "withdrawn"
+    queued_line: int
 
 
 class Seen(BaseModel):
@@ -90,14 +80,130 @@ class Seen(BaseModel):
     places: list[Span] = []
 
 
-class Result(BaseModel):
-    type: Literal["result"] = "result"
-    call_id: str = ""
-    name: str = ""
-    text: str
-    is_error: bool = False
+class ToolCall(BaseModel):
+    id: str
+    name: str
+    arguments: str  # as the model wrote them, which need not be JSON
+
+
+class Said(BaseModel):
+    """A record that the model is sent."""
+
+    message: Json
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        parts = self.message.get("parts")
+        if not isinstance(parts, list) or not all(isinstance(part, dict) and "part_kind" in part for part in parts):
+            raise ValueError("the message is damaged")
+        return self
+
+    def parts(self, *kinds: str) -> list[Json]:
+        return [part for part in self.message["parts"] if part["part_kind"] in kinds]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n\n".join(str(part.get("content", "")) for part in self.parts("user-prompt", "text", "tool-return"))
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, without signatures and other details."""
+        said = (str(part.get("content") or part.get("args") or "") for part in self.message["parts"])
+        return len("".join(said).encode(errors="replace"))
+
+    @cached_property
+    def parsed(self) -> "ModelMessage":
+        from pydantic_ai.messages import ModelMessagesTypeAdapter
+
+        # File names and cut replies can hold lone surrogates, which no service takes.
+        data = json.dumps([self.message], ensure_ascii=False).encode(errors="replace")
+        return ModelMessagesTypeAdapter.validate_json(data)[0]
+
+
+def prompt_message(text: str) -> Json:
+    return {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": text}]}
+
+
+def return_message(call: ToolCall, text: str, is_error: bool) -> Json:
+    part = {"part_kind": "tool-return", "tool_name": call.name, "tool_call_id": call.id}
+    return {"kind": "request", "parts": [part | {"content": ERROR_MARK * is_error + text}]}
+
+
+class User(Said):
+    type: Literal["user"] = "user"
+    queued_line: int | None = None
+
+
+class Note(Said):
+    """What Vera tells the model between steps. The user gets `shown`, and `source` says what was attached."""
+
+    type: Literal["note"] = "note"
+    shown: str = ""
+    source: str = ""
     seen: list[Seen] = []
-    patch: str = ""  # of an edit; for the user
+
+
+class Reply(Said):
+    type: Literal["reply"] = "reply"
+    usage: Usage = Field(default_factory=Usage)
+
+    @cached_property
+    def calls(self) -> list[ToolCall]:
+        calls = []
+        for part in self.parts("tool-call"):
+            given = part.get("args")
+            arguments = given if isinstance(given, str) and given.strip() else json.dumps(given or {})
+            calls.append(
+                ToolCall(id=str(part.get("tool_call_id")), name=str(part.get("tool_name")), arguments=arguments)
+            )
+        return calls
+
+
+class Started(BaseModel):
+    """A call has its permission. One without this record never ran."""
+
+    type: Literal["started"] = "started"
+    call_id: str
+
+
+class Edit(BaseModel):
+    """Saved before the file is written. `before` and `after` name its kept contents; a new file has no `before`."""
+
+    type: Literal["edit"] = "edit"
+    turn: str
+    path: str
+    before: str
+    after: str
+    new_folders: int = 0  # of those above the file
+
+
+class Undone(BaseModel):
+    type: Literal["undone"] = "undone"
+    turn: str
+
+
+class Outcome(BaseModel):
+    """What Vera knows of a call beside its text."""
+
+    is_error: bool = False
+    status: str = ""  # such as `exit 1`
+    seconds: float = 0
+    seen: list[Seen] = []
+    edit: Edit | None = None
+    patch: str = ""  # of the edit
+    notes_file: str = ""  # what it wrote in the scratch folder
+
+
+class Result(Said, Outcome):
+    type: Literal["result"] = "result"
+
+    @cached_property
+    def call_id(self) -> str:
+        return "".join(str(part.get("tool_call_id")) for part in self.parts("tool-return"))
+
+    @cached_property
+    def name(self) -> str:
+        return "".join(str(part.get("tool_name")) for part in self.parts("tool-return"))
 
 
 class Delegated(BaseModel):
@@ -115,19 +221,24 @@ class Spent(BaseModel):
 
 
 class Compaction(BaseModel):
-    """The model gets `summary` instead of the records before line `kept_from`. The header is line 0."""
+    """The model gets `summary` instead of the records before line `kept_from`."""
 
     type: Literal["compaction"] = "compaction"
     summary: str
     kept_from: int
 
+    @cached_property
+    def note(self) -> Note:
+        return Note(message=prompt_message(self.summary))
+
 
 class End(BaseModel):
-    """Of a turn. The reason is done, steps, tokens, stopped, failed or interrupted."""
+    """Of a turn. The reason is done, steps, tokens, refused, stopped, failed or interrupted."""
 
     type: Literal["end"] = "end"
     reason: str
     message: str = ""
+    seconds: float = 0
 
 
 class Unknown(BaseModel):
@@ -137,7 +248,22 @@ class Unknown(BaseModel):
 
 
 Record = Annotated[
-    Header | Options | Queued | User | Reply | Result | Delegated | Spent | Compaction | End | Unknown,
+    Header
+    | Options
+    | Queued
+    | Withdrawn
+    | User
+    | Note
+    | Reply
+    | Started
+    | Edit
+    | Undone
+    | Result
+    | Delegated
+    | Spent
+    | Compaction
+    | End
+    | Unknown,
     Field(discriminator="type"),
 ]
 

@@ -17,6 +17,6 @@ def command(**chosen: str | None) -> None:
     from vera.agent.clients.connection import Launcher
 
     launcher = Launcher()
-    from vera.agent.clients.editor import serve
+    from vera.agent.clients.editor.agent import serve
 
     asyncio.run(serve(launcher, {name: value for name, value in chosen.items() if value}))

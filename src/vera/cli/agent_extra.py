@@ -8,7 +8,7 @@ import click
 
 from vera.errors import VeraError, reinstall_with
 
-_PACKAGES = ("acp", "anthropic", "openai", "prompt_toolkit", "pydantic_ai", "yaml")
+_PACKAGES = ("acp", "anthropic", "google", "google.genai", "openai", "prompt_toolkit", "pydantic_ai", "yaml")
 
 mode_option = click.option("--mode", type=click.Choice(["readonly", "ask", "auto"]), help="The permission mode.")
 agent_option = click.option("--agent", metavar="NAME", help="A definition: build, plan, investigate or your own.")

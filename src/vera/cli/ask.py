@@ -21,4 +21,4 @@ def command(question: tuple[str, ...], model: str | None, repo: str | None) -> N
 
     options = {"mode": "readonly", "agent": "investigate", "model": model or ""}
     text = message_from(" ".join(question))
-    print_turn(working_folder(repo), text, options, as_json=wants_json(), with_citations=True)
+    print_turn(working_folder(repo), text, options, as_json=wants_json(), is_question=True)

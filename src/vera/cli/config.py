@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from vera.cli.options import json_option, wants_json
 from vera.cli.settings_file import SettingsFile, save_key, warn_of_overrides
 from vera.errors import VeraError
 from vera.settings import NO_MODEL, OPTIONS, Settings, load_settings
+from vera.settings.agent import AgentSettings, in_tables, saved_values
 from vera.settings.loading import environment_values
-from vera.settings.options import alternatives, option_for
-from vera.settings.storage import CONFIG_FILE
+from vera.settings.options import AGENT, AGENT_OPTIONS, alternatives, option_for
+from vera.settings.storage import AGENT_FILE, CONFIG_FILE
 from vera.settings.validation import parse_text
 
 
@@ -29,6 +31,7 @@ def command() -> None:
       vera config set retrieval.max_output_chars 12000
       vera config set extensions.tpl html
       vera config set reranker.api_key
+      vera config set agent.limits.steps 50
     """
     context = click.get_current_context()
     if not context.invoked_subcommand:
@@ -40,15 +43,16 @@ def command() -> None:
 def show() -> None:
     """List every setting as it is in force."""
     settings = load_settings(os.environ)
-    values = _in_force(settings)
+    values, agents = _in_force(settings), _of_the_agent(settings)
     if wants_json():
-        click.echo(json.dumps(_in_tables(values), indent=2))
+        click.echo(json.dumps({"extensions": {}} | in_tables(values | agents), indent=2))
         return
-    click.echo(f"# {settings.config_dir / CONFIG_FILE}")
     given = environment_values(os.environ)
-    for name, value in values.items():
-        source = f"  # from {OPTIONS[name].variable}" if name in given else ""
-        click.echo(f"{name} = {'(not set)' if value is None else json.dumps(value, ensure_ascii=False)}{source}")
+    for file, held in ((CONFIG_FILE, values), (AGENT_FILE, agents)):
+        click.echo(f"# {settings.config_dir / file}")
+        for name, value in held.items():
+            source = f"  # from {OPTIONS[name].variable}" if name in given else ""
+            click.echo(f"{name} = {'(not set)' if value is None else json.dumps(value, ensure_ascii=False)}{source}")
 
 
 @command.command()
@@ -57,8 +61,8 @@ def show() -> None:
 def get(key: str) -> None:
     """Print one setting."""
     option_for(key)
-    value = _in_force(load_settings(os.environ)).get(key)
-    click.echo(json.dumps(value) if wants_json() else value)
+    value = (_of_the_agent if key.startswith(AGENT) else _in_force)(load_settings(os.environ)).get(key)
+    click.echo(json.dumps(value) if wants_json() or isinstance(value, tuple) else value)
 
 
 @command.command("set", context_settings={"ignore_unknown_options": True})
@@ -79,7 +83,7 @@ def set_value(key: str, value: str | None) -> None:
 @click.argument("key")
 def unset(key: str) -> None:
     """Return one setting to its default, or delete a key."""
-    file = SettingsFile()
+    file = SettingsFile.holding(key)
     if file.remove(key):  # First, so that a misspelt name can be removed too.
         file.save()
     elif option_for(key).kind == "key":
@@ -98,7 +102,7 @@ def _save(name: str, value: Any) -> None:
         name = f"extensions.{name.partition('.')[2].lstrip('*.')}"
         if name == "extensions.":
             raise VeraError("The extension is missing.", "For example: vera config set extensions.tpl html")
-    file = SettingsFile()
+    file = SettingsFile.holding(name)
     # `model = "none"` turns every embedder off, so it needs no other choice removed.
     rivals = [] if value in ("", NO_MODEL) else alternatives([name])
     replaced = [rival for rival in rivals if rival != name and file.remove(rival)]
@@ -129,12 +133,10 @@ def _in_force(settings: Settings) -> dict[str, Any]:
     return values | {f"extensions.{suffix}": language for suffix, language in settings.extensions.items()}
 
 
-def _in_tables(values: dict[str, Any]) -> dict[str, Any]:
-    tables: dict[str, Any] = {"extensions": {}}
-    for name, value in values.items():
-        table, _, key = name.partition(".")
-        if key:
-            tables.setdefault(table, {})[key] = value
-        else:
-            tables[name] = value
-    return tables
+def _of_the_agent(settings: Settings) -> dict[str, Any]:
+    """An extension's variables often hold its key."""
+    defaults = {
+        name: attrgetter(name.removeprefix(AGENT))(AgentSettings()) for name in AGENT_OPTIONS if "*" not in name
+    }
+    values = defaults | saved_values(settings.config_dir)
+    return {name: "(hidden)" if isinstance(value, dict) else value for name, value in values.items()}

@@ -1,4 +1,4 @@
-"""Edits the user's settings: `config.toml` with its comments kept, and the owner-only file of keys."""
+"""Edits the user's settings: their TOML files, with the comments kept, and the owner-only file of keys."""
 
 import os
 from collections.abc import Collection
@@ -12,15 +12,15 @@ from vera.errors import VeraError
 from vera.install import user_files
 from vera.settings import OPTIONS
 from vera.settings.loading import file_values
-from vera.settings.options import alternatives
-from vera.settings.storage import CONFIG_FILE, KEYS_FILE, config_folder, read_text, read_toml
+from vera.settings.options import AGENT, alternatives, keys_of
+from vera.settings.storage import AGENT_FILE, CONFIG_FILE, KEYS_FILE, config_folder, read_text, read_toml
 
 
 class SettingsFile:
     """Changes stay in memory until `save`. Invalid settings don't get in the way, so they can be corrected."""
 
-    def __init__(self) -> None:
-        self.path = config_folder(os.environ) / CONFIG_FILE
+    def __init__(self, name: str = CONFIG_FILE) -> None:
+        self.path = config_folder(os.environ) / name
         read_toml(self.path)  # Explains a syntax error.
         text = read_text(self.path)
         self._line_end = "\r\n" if "\r\n" in text else "\n"
@@ -29,19 +29,25 @@ class SettingsFile:
     def values(self) -> dict[str, Any]:
         return file_values(self._document.unwrap(), self.path)
 
+    @classmethod
+    def holding(cls, setting: str) -> "SettingsFile":
+        return cls(AGENT_FILE if setting.startswith(AGENT) else CONFIG_FILE)
+
     def set(self, name: str, value: object) -> None:
-        table, _, key = name.partition(".")
-        if not key:
-            self._document[name] = value
-            return
-        if not isinstance(self._document.get(table), dict):
-            self._document.pop(table, None)
-            self._document[table] = tomlkit.table()
-        self._document[table][key] = value
+        *tables, key = _keys_in_file(name)
+        holder = self._document
+        for table in tables:
+            if not isinstance(holder.get(table), dict):
+                holder.pop(table, None)
+                holder[table] = tomlkit.table()
+            holder = holder[table]
+        holder[key] = value
 
     def remove(self, name: str) -> bool:
-        table, _, key = name.partition(".")
-        holder, key = (self._document.get(table), key) if key else (self._document, name)
+        *tables, key = _keys_in_file(name)
+        holder = self._document
+        for table in tables:
+            holder = holder.get(table) if isinstance(holder, dict) else None
         if not isinstance(holder, dict) or key not in holder:
             return False
         del holder[key]
@@ -65,6 +71,10 @@ def warn_of_overrides(names: Collection[str]) -> None:
     for name, option in OPTIONS.items():
         if name in related and option.variable and os.environ.get(option.variable, "").strip():
             click.echo(f"Note: {option.variable} is set in this shell, and outranks the saved settings.", err=True)
+
+
+def _keys_in_file(name: str) -> list[str]:
+    return keys_of(name)[name.startswith(AGENT) :]
 
 
 def _replace(path: Path, text: str) -> None:

@@ -12,7 +12,7 @@ from vera.errors import VeraError
 from vera.files.git_command import GitFailed, git_environment, run_git
 from vera.files.source import MAX_FILE_BYTES
 
-__all__ = ["Difference", "Git", "GitFailed", "IgnoreRule", "TreeEntry", "is_linked_worktree"]
+__all__ = ["Difference", "Git", "GitFailed", "IgnoreRule", "Setting", "TreeEntry", "is_linked_worktree"]
 
 _REPOSITORY_MODE = "160000"  # of a submodule, or of a nested clone that was added
 _FETCH_THE_REST = "This is a shallow clone: run `git fetch --unshallow`, and fetch the branch if it is missing."
@@ -40,6 +40,13 @@ class Difference(NamedTuple):
     is_new: bool = False
     has_new_mode: bool = False
     is_staged: bool = False  # git's index differs from the last commit, whatever the working file holds
+
+
+class Setting(NamedTuple):
+    scope: str
+    file: Path
+    key: str
+    value: str
 
 
 class TreeEntry(NamedTuple):
@@ -134,7 +141,7 @@ class Git:
             raise VeraError(f"{revision!r} shares no history with {other}.", "Use since instead of base.")
         return commit
 
-    def diff(self, *options: str, commit: str = "") -> str:
+    def diff(self, *options: str, commit: str = "", paths: Iterable[str] = ()) -> str:
         """`git diff` of the working tree against a commit (default: the last one), without submodules."""
         import shutil
         from tempfile import TemporaryDirectory
@@ -150,7 +157,7 @@ class Git:
             with suppress(FileNotFoundError):
                 shutil.copy2(_git_folder(self.top) / "index", folder)
             environment = git_environment(config) | {"GIT_INDEX_FILE": os.path.join(folder, "index")}
-            return self._run("diff", *plain, *options, base, "--", environment=environment)
+            return self._run("diff", *plain, *options, base, "--", *paths, environment=environment)
 
     def log(self, *options: str) -> str:
         """The output of `git log`. Empty where there is no history to read."""
@@ -168,6 +175,21 @@ class Git:
     def origin(self) -> str:
         """The address of the remote of that name, if there is one."""
         return self._run("config", "remote.origin.url").strip() if self.top else ""
+
+    def config(self) -> list[Setting]:
+        """What the configuration's files hold, those that others include too."""
+        fields = self._run("config", "--list", "--show-scope", "--show-origin", "-z").split("\0")
+        return [
+            Setting(scope, self.folder / origin.removeprefix("file:"), *entry.partition("\n")[::2])
+            for scope, origin, entry in zip(fields[0::3], fields[1::3], fields[2::3], strict=False)
+            if origin.startswith("file:")
+        ]
+
+    def hook_folders(self, config: Iterable[Setting]) -> list[Path]:
+        if self.top is None:
+            return []
+        named = [self.top / os.path.expanduser(each.value) for each in config if each.key == "core.hookspath"]
+        return [(_common_folder(self.top) or _git_folder(self.top)) / "hooks", *named]
 
     def shallow_commits(self) -> str:
         """Where a shallow clone's history is cut off. Empty if it is whole."""
@@ -253,8 +275,7 @@ class Git:
         common = _common_folder(self.top) or private
         files += [private / "index", common / "config", common / "info" / "exclude"]
         # The system's config file, and those that others include.
-        origins = dict.fromkeys(self._run("config", "--list", "--show-origin", "-z").split("\0")[::2])
-        files += [self.folder / each.removeprefix("file:") for each in origins if each.startswith("file:")]
+        files += dict.fromkeys(each.file for each in self.config())
         return files + [each / ".gitignore" for each in above]
 
     def _changed_since(self, commit: str) -> dict[str, Difference]:

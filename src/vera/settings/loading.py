@@ -3,14 +3,14 @@
 pydantic-settings would do this, but importing it takes as long as a whole search from the command line.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from vera.errors import VeraError
-from vera.settings.options import JEV_PROVIDERS, OPTIONS, SERVICES, alternatives, option_for
-from vera.settings.storage import CONFIG_FILE, KEYS_FILE, config_folder, home_folders, read_toml, saved_key
+from vera.settings.options import AGENT, JEV_PROVIDERS, OPTIONS, SERVICES, alternatives, find_option, option_for
+from vera.settings.storage import AGENT_FILE, CONFIG_FILE, KEYS_FILE, config_folder, home_folders, read_toml, saved_key
 from vera.settings.validation import parse_text, validated
 from vera.settings.values import CatalogSettings, CloneLimits, Service, Settings
 
@@ -41,20 +41,24 @@ def settings_from(values: Mapping[str, Any], environ: Mapping[str, str]) -> Sett
 
 def file_values(document: Mapping[str, Any], path: Path) -> dict[str, Any]:
     """The settings in a parsed config file, validated, by their dotted names."""
-    flat: dict[str, Any] = {}
-    for table, content in document.items():
-        if isinstance(content, dict) and table not in OPTIONS:
-            flat |= {f"{table}.{key}": value for key, value in content.items()}
-        else:
-            flat[table] = content
     values = {}
-    for name, value in flat.items():
+    for name, value in _flattened(document, AGENT if path.name == AGENT_FILE else ""):
         kind = option_for(name, path).kind
+        if name.startswith(AGENT) and path.name != AGENT_FILE:
+            raise VeraError(f"{path} holds {name}.", f"Move it to {AGENT_FILE}, without `{AGENT}`.")
         if kind == "key":
             raise VeraError(f"{path} holds {name}, a secret.", f"Delete that line and run `vera config set {name}`.")
         if value != "" or kind == "text":
             values[name] = validated(name, value, f"{name} in {path}", path.parent)
     return values
+
+
+def _flattened(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict) and not find_option(prefix + key):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def environment_values(environ: Mapping[str, str]) -> dict[str, Any]:

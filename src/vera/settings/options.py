@@ -1,5 +1,6 @@
 """Every setting, declared once. Loading, validation and `vera config` all read `OPTIONS`."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ class Option(NamedTuple):
 
     variable: str | None
     kind: str | range | tuple[str, ...]
+    about: str = ""
 
 
 class Provider(NamedTuple):
@@ -67,6 +69,42 @@ OPTIONS = {
     "completion.model_id": Option("VERA_COMPLETION_MODEL_ID", "name"),
     "completion.api_key": Option("VERA_COMPLETION_API_KEY", "key"),
 }
+
+NO_MAXIMUM = 2**63
+# These are kept in `agent.toml`, without the prefix, so that a search never reads them. `*` is a name of the user's.
+AGENT = "agent."
+AGENT_OPTIONS = {
+    f"{AGENT}{name}": Option(None, *option)
+    for name, *option in (
+        ("model", "text"),
+        ("classifier", "text"),
+        ("mode", ("readonly", "ask", "auto")),
+        ("agent", "name"),
+        ("limits.steps", range(1, NO_MAXIMUM), "Model replies in one turn"),
+        ("limits.turn_tokens", range(1, NO_MAXIMUM), "Tokens sent and received in one turn"),
+        ("limits.context_tokens", range(2000, NO_MAXIMUM), "The window of a model that states none"),
+        ("limits.compact_percent", range(40, 96), "The share of the window at which a summary is made"),
+        ("limits.command_seconds", range(1, NO_MAXIMUM), "Time for one command or extension call"),
+        ("limits.output_chars", range(500, NO_MAXIMUM), "One tool's output; the rest is kept in a file"),
+        ("limits.model_seconds", range(1, NO_MAXIMUM), "How long a model may stay silent"),
+        ("limits.retries", range(NO_MAXIMUM), "Repeats of a failed model request"),
+        ("limits.delegation_depth", range(NO_MAXIMUM), "Levels of child conversations"),
+        ("limits.idle_seconds", range(1, NO_MAXIMUM), "How long the host outlives its last client and turn"),
+        ("permissions.allow_commands", "list"),
+        ("permissions.deny_commands", "list"),
+        ("permissions.deny_paths", "list"),
+        ("models.*.provider", ("openai", "openai-responses", "anthropic", "google", "openrouter")),
+        ("models.*.model_id", "name"),
+        ("models.*.base_url", "url"),
+        ("models.*.api_key_env", "name"),
+        ("models.*.context_tokens", range(2000, NO_MAXIMUM)),
+        ("models.*.reply_tokens", range(1, NO_MAXIMUM)),
+        ("extensions.*.command", "list"),
+        ("extensions.*.url", "name"),
+        ("extensions.*.env", "table"),
+        ("extensions.*.allow", "list"),
+    )
+}
 SERVICES = ("embedding", "reranker", "jev", "completion")
 
 # Settings that pick between alternatives. One in the environment outranks all of its group in the file.
@@ -74,14 +112,29 @@ EMBEDDER_CHOICES = ("model", "embedding.base_url", "embedding.onnx_model")
 _RERANKER_CHOICES = ("reranker.base_url", "reranker.onnx_model")
 
 
+def keys_of(name: str) -> list[str]:
+    """The tables that lead to a setting, and its key. A model's name or a file's ending may hold dots."""
+    if named := re.fullmatch(r"(agent)\.(models|extensions)\.(.+)\.([^.]+)", name):
+        return list(named.groups())
+    return name.split(".", 2 if name.startswith(AGENT) else 1)
+
+
+def find_option(name: str) -> Option | None:
+    match keys_of(name):
+        case ["extensions", _]:
+            return Option(None, "language")
+        case ["agent", table, _, key]:
+            return AGENT_OPTIONS.get(f"{AGENT}{table}.*.{key}")
+    return OPTIONS.get(name) or AGENT_OPTIONS.get(name)
+
+
 def option_for(name: str, in_file: Path | None = None) -> Option:
-    if name.startswith("extensions."):
-        return Option(None, "language")
-    if name in OPTIONS:
-        return OPTIONS[name]
+    if option := find_option(name):
+        return option
+    known = AGENT_OPTIONS if name.startswith(AGENT) else OPTIONS
     # A right name under the wrong table is the commonest slip.
-    same_ending = [known for known in OPTIONS if known.rpartition(".")[2] == name.rpartition(".")[2].lower()]
-    error = unknown_name("setting", name, same_ending or OPTIONS)
+    same_ending = [each for each in known if each.rpartition(".")[2] == name.rpartition(".")[2].lower()]
+    error = unknown_name("setting", name, same_ending or known)
     if in_file:
         raise VeraError(f"{in_file}: {error}", "Or delete it.")
     raise VeraError(str(error), "`vera config` lists every setting.")

@@ -15,6 +15,7 @@ from vera.system.encoding import detect_encoding
 from vera.system.platforms import has_file_modes
 
 CONFIG_FILE = "config.toml"
+AGENT_FILE = "agent.toml"
 KEYS_FILE = "keys.toml"
 
 

@@ -2,18 +2,25 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from vera.errors import VeraError
-from vera.settings.options import option_for
+from vera.settings.options import NO_MAXIMUM, option_for
 from vera.settings.values import DEFAULT_MODEL, DEFAULT_RESCORER, NO_MODEL
 
 
 def parse_text(name: str, text: str, label: str) -> Any:
     """A setting typed on a command line or in the environment. `label` names it in an error."""
-    is_number = isinstance(option_for(name).kind, range) and re.fullmatch(r"\s*[0-9]{1,18}\s*", text)
-    return validated(name, int(text) if is_number else text, label, Path())
+    kind = option_for(name).kind
+    value: object = int(text) if isinstance(kind, range) and re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else text
+    if kind in ("list", "table"):
+        import tomllib
+
+        with suppress(tomllib.TOMLDecodeError):
+            value = tomllib.loads(f"value = {text}")["value"]
+    return validated(name, value, label, Path())
 
 
 def validated(name: str, value: object, label: str, base: Path) -> Any:
@@ -21,7 +28,16 @@ def validated(name: str, value: object, label: str, base: Path) -> Any:
     kind = option_for(name).kind
     if isinstance(kind, range):
         if type(value) is not int or value not in kind:
-            raise VeraError(f"{label} is invalid.", f"Use a whole number from {kind[0]} to {kind[-1]}, unquoted.")
+            upper = "up" if kind.stop == NO_MAXIMUM else f"to {kind[-1]}"
+            raise VeraError(f"{label} is invalid.", f"Use a whole number from {kind[0]} {upper}, unquoted.")
+        return value
+    if kind == "list":
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            raise VeraError(f"{label} is not a list of texts.", 'Write it like ["one", "two"].')
+        return tuple(value)
+    if kind == "table":
+        if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
+            raise VeraError(f"{label} is not a table of texts.", 'Write it like { NAME = "value" }.')
         return value
     if not isinstance(value, str):
         raise VeraError(f"{label} is not text.", "Put the value in quotes.")

@@ -4,7 +4,6 @@ That server needs no scan of the tree, no model to load and no imports. It is on
 code and settings, and after any failure the command does the work itself.
 """
 
-import json
 import logging
 import os
 import re
@@ -16,12 +15,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import xxhash
-
 from vera.errors import VeraError
 from vera.render.answer import Answer
 from vera.settings import Settings
-from vera.system.platforms import socket_address
+from vera.system import local
 from vera.tools.dispatch import dispatch
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
@@ -30,7 +27,6 @@ log = logging.getLogger(__name__)
 
 RELAYED_TOOLS = ("search_code", "regex_search", "structural_search", "find_references", "get_overview")
 ACCEPT_SECONDS = 0.25  # a server may be suspended
-_ACCEPTED = b"+"
 _GIT_VARIABLES = r"HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+"  # which decide what git ignores
 
 
@@ -42,8 +38,7 @@ def listen(workspace: Workspace) -> None:
         for abandoned in prefix.parent.iterdir():
             if connection := _connect(abandoned):  # which removes a dead server's
                 connection.close()
-        with socket_address(prefix.with_name(f"{prefix.name}{os.getpid()}")) as address:
-            listener = socket.create_server(address, family=socket.AF_UNIX)
+        listener = local.listen(prefix.with_name(f"{prefix.name}{os.getpid()}"))
     except (OSError, AttributeError) as error:  # Windows has no AF_UNIX
         return log.debug("Commands cannot use this server: %s", error)
 
@@ -63,13 +58,13 @@ def ask_a_server(workspace: Workspace, tool: str, given: Mapping[str, Any]) -> A
         root = workspace.roots.resolve(given.get("repo") or "")
     except VeraError:  # such as a URL
         return None
-    request = json.dumps([tool, {**given, "repo": str(root)}, _identity(root)]).encode() + b"\n"
+    request = {"id": 0, "action": tool, "arguments": {**given, "repo": str(root)}, "identity": _identity(root)}
     for connection in filter(None, map(_connect, servers)):
-        with suppress(OSError, ValueError), connection, connection.makefile("rb") as replies:
-            connection.sendall(request)
-            if connection.recv(1) == _ACCEPTED:
+        with suppress(OSError, KeyError), connection, connection.makefile("rb") as replies:
+            connection.sendall(local.encode(request))
+            if local.decode(replies.readline()):
                 connection.settimeout(None)
-                return _Relayed(*json.loads(replies.readline()))
+                return _Relayed(*local.decode(replies.readline())["result"])
     return None
 
 
@@ -89,28 +84,25 @@ def _answer(workspace: Workspace, connection: socket.socket) -> None:
 
     try:
         with connection, connection.makefile("rb") as requests:
-            tool, given, identity = json.loads(requests.readline())
+            request = local.decode(requests.readline())
+            tool, given, identity = request["action"], request["arguments"], request["identity"]
             if workspace.is_ready(root := Path(given["repo"])) and identity == _identity(root):
-                connection.sendall(_ACCEPTED)
+                connection.sendall(local.encode(local.HELLO))
                 threading.Thread(target=cancel_on_hang_up, daemon=True).start()
                 with suppress(VeraError):  # the command meets it again, and reports it in its own way
                     answer = dispatch(workspace, tool, given, call)
                     if not call.reads_environment:  # the command's own may lead to other packages
-                        connection.sendall(json.dumps([answer.data, answer.notices, answer.text]).encode() + b"\n")
+                        result = [answer.data, answer.notices, answer.text]
+                        connection.sendall(local.encode(local.reply(request, result=result)))
                 connection.shutdown(socket.SHUT_RDWR)
     except Exception as error:
         log.debug("A command's call was dropped: %r", error)
 
 
 def _connect(path: Path) -> socket.socket | None:
-    connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(ACCEPT_SECONDS)
     try:
-        with socket_address(path) as address:
-            connection.connect(address)
-        return connection
+        return local.connect(path, ACCEPT_SECONDS)
     except OSError as error:
-        connection.close()
         if isinstance(error, ConnectionRefusedError):
             with suppress(OSError):
                 path.unlink()
@@ -124,7 +116,5 @@ def _identity(root: Path) -> list[int]:
 
 
 def _socket_prefix(settings: Settings) -> Path:
-    """It differs for another installation, and after an upgrade."""
     git_settings = sorted(each for each in os.environ.items() if re.fullmatch(_GIT_VARIABLES, each[0]))
-    identity = (__file__, os.stat(__file__).st_mtime_ns, replace(settings, short_lived=False), git_settings)
-    return settings.cache_dir / "servers" / f"{xxhash.xxh3_64_hexdigest(ascii(identity).encode())}-"
+    return settings.cache_dir / "servers" / f"{local.peer_name(replace(settings, short_lived=False), git_settings)}-"

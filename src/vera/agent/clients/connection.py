@@ -1,23 +1,22 @@
 """A client's line to the host, which it starts if none is running."""
 
 import asyncio
-import contextlib
 import os
 import re
 import socket
 import time
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any, Self
+from typing import Any
 
-from vera.agent import wire
 from vera.agent.folders import host_name, state_folder
+from vera.agent.line import Line, dial
 from vera.errors import VeraError
 from vera.system import process
+from vera.system.local import Message
 
-_START_SECONDS, _POLL_SECONDS = 60, 0.02
+_START_SECONDS, _POLL_SECONDS = 60, 0.01
 _LOG_BYTES = 1 << 20
 # A command can read its parent's environment from /proc, so the host's holds no model's key.
 _HOST_VARIABLES = re.compile(
@@ -26,43 +25,30 @@ _HOST_VARIABLES = re.compile(
 )
 
 
-class HostGone(VeraError):
-    def __init__(self) -> None:
-        super().__init__("The agent's host has ended.", "The conversation is saved: `vera chat --resume` reopens it.")
-
-
 class Launcher:
     """Make it early: the host then starts while the client imports what it needs."""
 
     def __init__(self) -> None:
-        self._state = state_folder(os.environ)
-        self._log = self._state / "host.log"
+        self.state = state_folder(os.environ)
+        self._log = self.state / "host.log"
         self._host: process.Process | None = None
-        if line := self._dial():
-            line.close()
+        if connection := self._dial():
+            connection.close()
 
-    async def connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    async def connect(self, on_event: Callable[[Message], None]) -> Line:
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
-            if line := self._dial():
-                reader, writer = await asyncio.open_unix_connection(sock=line, limit=wire.MAX_LINE_BYTES)
-                if await wire.receive(reader):  # a host that is ending says no hello
-                    return reader, writer
-                writer.close()
+            if (connection := self._dial()) and (line := await Line.open(connection, on_event)):
+                return line
             await asyncio.sleep(_POLL_SECONDS)
         raise VeraError("The agent's host does not answer.", f"See {self._log}.")
 
     def _dial(self) -> socket.socket | None:
-        line = socket.socket(socket.AF_UNIX)
-        try:
-            with contextlib.chdir(self._state):  # a socket's path may have only about 100 bytes
-                line.connect(f"{host_name()}.sock")
-        except OSError:
-            line.close()
+        if connection := dial(self.state / f"{host_name()}.sock"):
+            self._host = None
+        else:
             self._start_host()
-            return None
-        self._host = None
-        return line
+        return connection
 
     def _start_host(self) -> None:
         if self._host and self._host.poll() is None:
@@ -73,56 +59,59 @@ class Launcher:
         is_long = self._log.exists() and self._log.stat().st_size > _LOG_BYTES
         with self._log.open("wb" if is_long else "ab") as log:
             command = process.python_command("vera.agent.host")
-            self._host = process.start(command, stdin=DEVNULL, stdout=log, stderr=log, cwd=self._state, env=environment)
+            self._host = process.start(command, stdin=DEVNULL, stdout=log, stderr=log, cwd=self.state, env=environment)
 
 
 class Connection:
-    """`on_event` hears every event in order, and last of all `gone`. `state` is the latest one."""
+    """If the host has ended, a request starts another and reopens the conversation. `state` is the latest one."""
 
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_event: Callable[[wire.Message], None]
+        self,
+        launcher: Launcher,
+        folder: Path,
+        on_event: Callable[[Message], None],
+        *,
+        is_attended: bool = True,
+        servers: Message | None = None,
     ) -> None:
-        self.state: wire.Message = {}
-        self._writer = writer
-        self._numbers = count()
-        self._replies: dict[int, asyncio.Future[wire.Message]] = {}
-        self._listener = asyncio.create_task(self._listen(reader, on_event))
-
-    @classmethod
-    async def open(
-        cls, launcher: Launcher, folder: Path, on_event: Callable[[wire.Message], None], *, is_attended: bool = True
-    ) -> Self:
-        connection = cls(*await launcher.connect(), on_event)
+        self.state: Message = {}
+        self._launcher, self._on_event = launcher, on_event
         environ = os.environ | {"PWD": os.getcwd()}
-        await connection.request("enter", folder=str(folder), environ=environ, is_attended=is_attended)
-        return connection
+        self._origin = {"folder": str(folder), "environ": environ, "is_attended": is_attended, "servers": servers}
+        self._line: Line | None = None
+        self._connecting = asyncio.Lock()
+
+    @property
+    def options(self) -> Message:
+        return {name: self.state[name] for name in ("mode", "agent", "model", "overrides")}
+
+    async def connect(self) -> Line:
+        async with self._connecting:
+            if not (self._line and self._line.is_open):
+                line = await self._launcher.connect(self._hear)
+                try:
+                    await line.request("enter", **self._origin)
+                    if self.state:
+                        await line.request("reopen", name=self.state["id"], options=self.options)
+                except VeraError:
+                    line.close()
+                    raise
+                self._line = line
+            return self._line
 
     async def request(self, action: str, **arguments: object) -> Any:
-        if self._listener.done():
-            raise HostGone
-        number = next(self._numbers)
-        self._replies[number] = asyncio.Future()
-        wire.send(self._writer, {"id": number, "action": action, **arguments})
-        reply = await asyncio.shield(self._replies[number])
-        if "error" in reply:
-            problem, _, remedy = reply["error"].rpartition(" ")
-            raise VeraError(problem, remedy)
-        if "result" not in reply:
-            raise HostGone
-        return reply["result"]
+        return await (await self.connect()).request(action, **arguments)
 
     def close(self) -> None:
-        self._listener.cancel()
-        self._writer.close()
+        if self._line:
+            self._line.close()
 
-    async def _listen(self, reader: asyncio.StreamReader, on_event: Callable[[wire.Message], None]) -> None:
-        while message := await wire.receive(reader):
-            if message["event"] == "reply":
-                self._replies.pop(message["id"]).set_result(message)
-                continue
-            if message["event"] == "state":
-                self.state = message
-            on_event(message)
-        for waiting in self._replies.values():
-            waiting.set_result({})
-        on_event({"event": "gone"})
+    def _hear(self, event: Message) -> None:
+        if event["event"] == "state":
+            self.state = event
+        elif event["event"] == "gone":
+            if not self._line:  # it ended before it had the conversation, and would do so again
+                return
+            self._line = None
+            self.state = self.state and self.state | {"is_busy": False, "started": None, "approvals": []}
+        self._on_event(event)

@@ -5,22 +5,25 @@ import json
 import sys
 from pathlib import Path
 
-from vera.agent.clients.connection import Connection, HostGone, Launcher
+from vera.agent.clients.connection import Connection, Launcher
 from vera.agent.clients.wording import call_title, safe
-from vera.agent.wire import Message
+from vera.agent.commands import is_host_command
+from vera.agent.line import HostGone
 from vera.errors import VeraError
+from vera.system.local import Message
 
 
-def print_turn(folder: Path, text: str, options: dict[str, str], *, as_json: bool, with_citations: bool) -> None:
-    outcome = asyncio.run(_run(Launcher(), folder, text, options))
-    if not with_citations:
+def print_turn(folder: Path, text: str, options: dict[str, str], *, as_json: bool, is_question: bool) -> None:
+    """A question has its citations checked."""
+    outcome = asyncio.run(_run(Launcher(), folder, text, options, is_question))
+    if not is_question:
         del outcome["citations"]
     citations = outcome.get("citations", [])
     if as_json:
         print(json.dumps(outcome, indent=2))
         return
     print(safe(outcome["answer"].strip()))
-    if with_citations:
+    if is_question:
         print("\nCitations:" if citations else "\nThe answer cites no lines.")
     for each in citations:
         lines = "-".join(map(str, dict.fromkeys([each["line_start"], each["line_end"]])))
@@ -28,7 +31,7 @@ def print_turn(folder: Path, text: str, options: dict[str, str], *, as_json: boo
         print(safe(f"  {each['file_path']}:{lines}  {verdict}"))
 
 
-async def _run(launcher: Launcher, folder: Path, text: str, options: dict[str, str]) -> Message:
+async def _run(launcher: Launcher, folder: Path, text: str, options: dict[str, str], is_question: bool) -> Message:
     ends: asyncio.Queue[Message | None] = asyncio.Queue()
 
     def on_event(event: Message) -> None:
@@ -41,12 +44,21 @@ async def _run(launcher: Launcher, folder: Path, text: str, options: dict[str, s
             for call in record.get("calls", ()):
                 _tell(call_title(call))
 
-    connection = await Connection.open(launcher, folder, on_event, is_attended=False)
-    await connection.request("open", **options)
-    await connection.request("send", text=text)
+    connection = Connection(launcher, folder, on_event, is_attended=False)
+    await connection.request("open", is_question=is_question, **options)
+    action = "command" if is_host_command(text) and not is_question else "send"
+    if (report := await connection.request(action, text=text)) is not None:
+        usage = dict.fromkeys(("input_tokens", "output_tokens", "requests", "tool_calls"), 0)
+        return {
+            "answer": report,
+            "citations": [],
+            "usage": usage,
+            "conversation": connection.state["id"],
+            "stop_reason": "done",
+        }
     if not (end := await ends.get()):
         raise HostGone
-    if end["reason"] in ("failed", "stopped"):
+    if end["reason"] in ("failed", "refused", "stopped"):
         raise VeraError(end["message"], f"`vera chat --resume {connection.state['id']}` reopens the conversation.")
     if end["message"]:
         _tell(end["message"])

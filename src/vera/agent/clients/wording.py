@@ -4,21 +4,25 @@ import json
 import re
 from typing import Any
 
-from vera.agent.wire import Message
 from vera.render.text import printable
+from vera.system.local import Message
 
 _MAIN_ARGUMENTS = ("command", "query", "pattern", "symbol", "path", "task", "kind")
 _REORDERS = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these could make a command read as another
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-_ROW_CHARS = 100
+_ROW_CHARS = 400
 
 
 def safe(text: str) -> str:
     return _REORDERS.sub(lambda match: f"\\u{ord(match[0]):04x}", printable(text.replace("\r\n", "\n")))
 
 
+def without_colours(text: str) -> str:
+    return _COLOURS.sub("", text)
+
+
 def first_line(text: str) -> str:
-    line = safe(_COLOURS.sub("", text).strip().partition("\n")[0].lstrip("`"))
+    line = safe(without_colours(text).strip().partition("\n")[0].lstrip("`"))
     return line if len(line) <= _ROW_CHARS else f"{line[: _ROW_CHARS - 1]}…"
 
 

@@ -1,6 +1,5 @@
 import asyncio
 import fcntl
-import gc
 import logging
 import os
 import sys
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from vera import log
 from vera.agent.folders import host_name
-from vera.agent.host.server import serve
+from vera.system.collector import collecting_seldom
 
 
 def main() -> None:
@@ -20,10 +19,12 @@ def main() -> None:
             return
         lock.truncate(0)
         print(os.getpid(), file=lock, flush=True)
-        gc.set_threshold(100_000)  # imports make many objects and little garbage
         log.configure({"VERA_LOG": "warning", **os.environ})
         try:
-            asyncio.new_event_loop().run_until_complete(serve(Path.cwd()))
+            with collecting_seldom():  # imports too make many objects and little garbage
+                from vera.agent.host.server import serve
+
+                asyncio.new_event_loop().run_until_complete(serve(Path.cwd()))
         except Exception:
             logging.getLogger("vera.agent.host").exception("The host failed")
             os._exit(1)

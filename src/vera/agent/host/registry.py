@@ -1,15 +1,20 @@
 """The host's live conversations, and each workspace's toolbox."""
 
+import asyncio
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from vera.agent.config import Limits
 from vera.agent.conversation import Conversation
-from vera.agent.journal import Journal
+from vera.agent.host.handover import ask_to_let_go
+from vera.agent.journal import Journal, OpenElsewhere
 from vera.agent.records import Options
 from vera.agent.setup import Setup
 from vera.agent.tools.toolbox import Toolbox
 from vera.errors import VeraError
+from vera.settings.agent import Limits
+
+_HANDOVER_TRIES, _HANDOVER_PAUSE_SECONDS = 30, 0.1
 
 
 class Registry:
@@ -23,12 +28,22 @@ class Registry:
         self._last_busy = time.monotonic()
 
     def live(self, name: str) -> Conversation | None:
-        return next((each for root in self._roots for each in root.family() if each.id == name), None)
+        return next((each for each in self._all() if each.id == name), None)
 
-    def create(self, setup: Setup, options: Options) -> Conversation:
-        return self._admit(Journal.create(self.state, setup.root, options), setup, None)
+    def create(self, setup: Setup, name: str = "") -> Conversation:
+        defaults = Options(mode=setup.config.mode, agent=setup.config.agent, model="")
+        return self._admit(Journal.create(self.state, setup.root, defaults, name=name), setup, None)
 
-    def open(self, name: str, setup: Setup) -> Conversation:
+    async def open(self, name: str, setup: Setup) -> Conversation:
+        for attempt in range(_HANDOVER_TRIES):
+            with suppress(OpenElsewhere):
+                return self._open(name, setup)
+            if not attempt:
+                await ask_to_let_go(self.state, setup.origin, name)
+            await asyncio.sleep(_HANDOVER_PAUSE_SECONDS)  # the other host lets go at its next sweep
+        raise OpenElsewhere
+
+    def _open(self, name: str, setup: Setup) -> Conversation:
         """A child comes with its parents, whose permissions bound its own."""
         live = self.live(name)
         journal = live.journal if live else Journal.open(self.state, name)
@@ -38,7 +53,7 @@ class Registry:
             if live:
                 return live
             parent = journal.header.parent
-            return self._admit(journal, setup, self.open(parent, setup) if parent else None)
+            return self._admit(journal, setup, self._open(parent, setup) if parent else None)
         except VeraError:
             if not live:
                 journal.close()
@@ -56,15 +71,20 @@ class Registry:
         for folder in list(self._toolboxes):
             if now - self._last_used[folder] > self.idle_seconds:
                 await self._toolboxes.pop(folder).close()
+            else:
+                await self._toolboxes[folder].release_editors_servers(each.setup for each in self._all())
         if self.clients or self._roots:
             self._last_busy = now
         return now - self._last_busy > self.idle_seconds
 
     async def close(self) -> None:
-        for conversation in [each for root in self._roots for each in root.family()]:
+        for conversation in self._all():
             await conversation.stop()
         for toolbox in self._toolboxes.values():
             await toolbox.close()
+
+    def _all(self) -> list[Conversation]:
+        return [each for root in self._roots for each in root.family()]
 
     def _admit(self, journal: Journal, setup: Setup, parent: Conversation | None) -> Conversation:
         self._last_used[setup.root] = time.monotonic()

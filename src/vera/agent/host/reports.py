@@ -1,103 +1,102 @@
-"""The text of `/context`, `/customize`, `/settings` and `/diff`."""
+"""What `/context`, `/customize` and `/settings` show."""
 
-import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
-from vera.agent.compaction import THRESHOLD
-from vera.agent.config import CONFIG_FILE, WORKSPACE_FILE, Limits
 from vera.agent.conversation import Conversation
-from vera.agent.prompt import system_prompt
-from vera.agent.records import Compaction, Reply, Result, User, total_usage
-from vera.agent.request import history, tokens_in
-from vera.agent.tools.base import shortened
-from vera.agent.tools.files import patch
-from vera.files.git import Git, GitFailed
-from vera.files.source import read_source
-from vera.files.unwanted import content_exclusion
+from vera.agent.records import Compaction, Note, Reply, Result, Said, User, total_usage
+from vera.agent.request import tokens_in
+from vera.agent.sources import read_plain
+from vera.settings.agent import WORKSPACE_FILE
+from vera.settings.options import AGENT, AGENT_OPTIONS
+from vera.settings.storage import AGENT_FILE
 
-_DIFF_CHARS = 200_000
-_MESSAGE_SOURCES = {User: "Your messages", Reply: "Replies", Result: "Tool results"}
+OVERRIDES = ("context_tokens", "compact_percent", "output_chars", "turn_tokens", "steps")
+
+_MESSAGE_SOURCES: dict[type[Said], str] = {
+    User: "Your messages",
+    Note: "Attachments",
+    Reply: "Replies",
+    Result: "Tool results",
+}
+
+
+class Source(NamedTuple):
+    kind: str
+    name: str
+    about: str
+    text: str
 
 
 async def context(conversation: Conversation) -> str:
-    await conversation.toolbox.prepare(conversation)
-    tools, journal = conversation.toolbox.offered(conversation), conversation.journal
-    sizes = Counter({source: tokens_in(text) for source, text in system_prompt(conversation, tools).items()})
-    for name, tool in tools.items():
-        sizes[f"Extension {name.partition('__')[0]}" if "__" in name else "Tools"] += tokens_in(tool)
-    for position, message in enumerate(history(journal.records)):
-        is_summary = position == 0 and bool(journal.all(Compaction))
+    await conversation.prepare()
+    request, journal = conversation.request(), conversation.journal
+    sizes = Counter({source: tokens_in(text) for source, text in conversation.system_prompt().items()})
+    for tool in request.tools:
+        sizes[f"Extension {tool.name.partition('__')[0]}" if "__" in tool.name else "Tools"] += tokens_in(tool)
+    for position, message in enumerate(request.history):
+        is_summary = position == 0 and bool(journal.last(Compaction))
         sizes["Summary" if is_summary else _MESSAGE_SOURCES[type(message)]] += tokens_in(message)
-    window, used = conversation.window, conversation.tokens_of(conversation.request())
-    spent = total_usage(journal.records)
+    window, used, spent = conversation.window, conversation.tokens_of(request), total_usage(journal.records)
     rows = [(source, f"{size * used // sizes.total():>9,}") for source, size in sizes.items()]
     return (
-        f"Context: about {used:,} of {window:,} tokens ({used / window:.0%}). Compaction starts at {THRESHOLD:.0%}.\n"
-        f"{_table(rows)}\n"
+        f"Context: about {used:,} of {window:,} tokens ({used / window:.0%}). "
+        f"Compaction starts at {conversation.limits.compact_percent}%.\n{_table(rows)}\n"
         f"So far: {spent.input_tokens:,} tokens sent, {spent.output_tokens:,} received, {spent.requests:,} requests."
     )
 
 
-async def customize(conversation: Conversation) -> str:
-    setup, servers = conversation.setup, conversation.toolbox.servers
-    home, rules = setup.settings.config_dir, setup.config.permissions
-    extensions = dict.fromkeys(setup.config.extensions, "not started")
-    extensions |= {name: each.problem or f"{len(each.tools)} tools" for name, each in servers.items()}
-    sections = {
-        f"Instructions ({home / 'AGENTS.md'}; the workspace's AGENTS.md and CLAUDE.md)": [
-            (setup.paths.shown(file), f"{len(text):,} characters") for file, text in setup.instructions.items()
-        ],
-        f"Skills ({home / 'skills'}; .agents/skills and .claude/skills)": [
-            (skill.name, setup.paths.shown(skill.file)) for skill in setup.skills
-        ],
-        f"Definitions ({home / 'agents'})": list(setup.definitions.descriptions().items()),
-        f"Extensions ({home / CONFIG_FILE})": list(extensions.items()),
-        f"Rules ({home / CONFIG_FILE}; denials also in {WORKSPACE_FILE})": [
-            *(("allow", rule) for rule in rules.allow_commands),
-            *(("deny", rule) for rule in rules.deny_commands + setup.denials.deny_commands),
-            *(("deny path", rule) for rule in rules.deny_paths + setup.denials.deny_paths),
-        ],
+def sources(conversation: Conversation) -> Iterator[Source]:
+    setup = conversation.setup
+    home, shown, rules = setup.settings.config_dir, setup.paths.shown, setup.config.permissions
+    for each in setup.instructions.all_read():
+        scope = ", ".join(each.globs) or (each not in setup.instructions.standing and f"{shown(each.folder)}/")
+        size = f"{len(each.text):,} characters"
+        yield Source("Instructions", shown(each.file), f"{size}, for {scope}" if scope else size, each.text)
+    for skill in setup.skills:
+        yield Source("Skills", skill.name, skill.description, f"{shown(skill.file)}\n\n{read_plain(skill.file)}")
+    for name, about in setup.definitions.descriptions().items():
+        yield Source("Definitions", name, about, f"{(file := setup.definitions.files[name])}\n\n{read_plain(file)}")
+    servers = {server.name: server for server in conversation.toolbox.servers(setup)}
+    for name in setup.extensions:
+        tools = [(tool.name, tool.description) for tool in servers[name].tools] if name in servers else []
+        about = (servers[name].problem or f"{len(tools)} tools") if name in servers else "not started"
+        yield Source("Extensions", name, about, _table(tools) or about)
+    rule_files = {
+        home / AGENT_FILE: zip(rules._fields, rules, strict=True),
+        setup.root / WORKSPACE_FILE: zip(rules._fields, setup.denials, strict=True),
+        setup.policy.approvals.file: [(kind, [text]) for kind, text in setup.policy.approvals.all()],
     }
-    listed = [f"{heading}\n{_table(rows) or '  none'}" for heading, rows in sections.items()]
-    places = [f"Standing approvals: {setup.policy.approvals.file}", f"Scratch folder: {conversation.journal.scratch}"]
-    return "\n".join(listed + places)
+    for file, lists in rule_files.items():
+        rows = [(kind, text) for kind, texts in lists for text in texts]
+        yield Source("Rules", file.name, f"{len(rows) or 'none'} in force", f"{file}\n{_table(rows) or '  none'}")
 
 
-async def settings(conversation: Conversation) -> str:
+def customize(conversation: Conversation) -> str:
+    kinds = groupby(sources(conversation), lambda source: source.kind)
+    return "\n".join(f"{kind}\n{_table((each.name, each.about) for each in listed)}" for kind, listed in kinds)
+
+
+def settings(conversation: Conversation) -> str:
     setup, endpoint = conversation.setup, conversation.endpoint
-    rows = [(name, f"{value:>10,}  {Limits.model_fields[name].description}") for name, value in setup.limits]
+    rows = [(name, f"{value:>10,}") for name, value in conversation.limits._asdict().items()]
+    rows = [(name, value + "  overridden" * (name in conversation.options.overrides)) for name, value in rows]
     return (
         f"Model {endpoint.name}: {endpoint.model_id} at {endpoint.base_url}, {conversation.window:,} tokens.\n"
-        f"Limits, under [limits] in {setup.settings.config_dir / CONFIG_FILE}:\n{_table(rows)}"
+        f"Limits, under [limits] in {setup.settings.config_dir / AGENT_FILE}:\n{_table(rows)}\n"
+        f"Overrides hold for this conversation: `/settings NAME VALUE`, or `/settings NAME default`."
     )
 
 
-async def diff(conversation: Conversation) -> str:
-    return shortened(await asyncio.to_thread(_changes, conversation), _DIFF_CHARS) or "No changes."
-
-
-def _changes(conversation: Conversation) -> str:
-    """Without git, only the conversation's own edits are known."""
-    root = conversation.setup.root
-    git = Git.around(root)
-    try:
-        patches = [git.diff().strip("\n")] if git.top else None
-    except GitFailed:
-        patches = None
-    if patches is None:
-        return "\n".join(result.patch for result in conversation.journal.all(Result) if result.patch)
-    for name in git.list_files("--others", "--exclude-standard"):
-        source = read_source(root, name)
-        is_shown = source and not content_exclusion(source) and not conversation.setup.paths.protection(root / name)
-        patches.append(patch(name, "", source.decode()) if is_shown else f"New: {name}")
-    return "\n".join(filter(None, patches))
+def overrides(conversation: Conversation) -> Iterator[dict[str, str]]:
+    for name in OVERRIDES:
+        about = AGENT_OPTIONS[f"{AGENT}limits.{name}"].about
+        yield {"name": name, "about": f"{getattr(conversation.limits, name):>10,}  {about}"}
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> str:
     rows = list(rows)
     width = max((len(name) for name, _ in rows), default=0)
     return "\n".join(f"  {name:<{width}}  {value}" for name, value in rows)
-
-
-REPORTS = {"context": context, "customize": customize, "settings": settings, "diff": diff}

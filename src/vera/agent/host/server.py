@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from vera.agent import wire
+from vera.agent import line
 from vera.agent.folders import host_name
 from vera.agent.host.registry import Registry
 from vera.agent.host.session import Session
+from vera.system import local
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +29,8 @@ async def serve(state: Path) -> None:
         session = Session(registry, writer)
         registry.clients += 1
         try:
-            wire.send(writer, {"event": "hello"})
-            while request := await wire.receive(reader):
+            line.send(writer, local.HELLO)
+            while request := await line.receive(reader):
                 await session.handle(request)
         finally:
             registry.clients -= 1
@@ -39,8 +39,7 @@ async def serve(state: Path) -> None:
 
     # By a relative name, since a socket's path may have only about 100 bytes. The folder is private already.
     socket = Path(f"{host_name()}.sock")
-    server = await asyncio.start_unix_server(attend, socket, limit=wire.MAX_LINE_BYTES)
-    os.chmod(socket, 0o600)
+    server = await asyncio.start_unix_server(attend, sock=local.listen(socket), limit=local.MAX_LINE_BYTES)
     # Without its socket, as when the folder was deleted, no client can ever reach it.
     while not is_ending.is_set() and socket.exists() and not await registry.sweep():
         await asyncio.sleep(_SWEEP_SECONDS)

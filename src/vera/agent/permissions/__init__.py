@@ -1,1 +1,1 @@
-"""Whether a tool call may run: what it touches, the rules, and who is asked."""
+"""Whether a tool call may run: what it touches, and the rules."""

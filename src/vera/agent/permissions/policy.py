@@ -1,19 +1,21 @@
 """The rules: from what a call would touch, and the mode, to a verdict."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from vera.agent.config import Config, Denials
-from vera.agent.modes import Mode
+from vera.agent.permissions.approvals import Approvals, Grant, grant_for
+from vera.agent.permissions.executed import Executed
 from vera.agent.permissions.paths import Paths, resolved
-from vera.agent.permissions.shell import parse_rule, possible_commands, simple_commands
-from vera.settings.storage import read_text
-
-APPROVALS_FILE = "approvals.jsonl"
+from vera.agent.permissions.reading import only_reads
+from vera.agent.permissions.shell import Rule, parse_rule, possible_commands, simple_commands
+from vera.agent.secret_files import SecretFiles
+from vera.errors import VeraError
+from vera.settings.agent import WORKSPACE_FILE, AgentSettings, Mode, Permissions
+from vera.settings.storage import AGENT_FILE
 
 
 @dataclass(frozen=True)
@@ -28,43 +30,32 @@ class Access:
 
 
 class Verdict(NamedTuple):
-    """`unruled` goes to the classifier or the user, and `protected` only to the user."""
+    """`unruled` goes to the classifier or the user, and `protected` only to the user. "Always" saves `grants`."""
 
     kind: Literal["allow", "deny", "unruled", "protected"]
     reason: str = ""
+    grants: Sequence[Grant] = ()
 
 
 ALLOW = Verdict("allow")
 
 
-class Approvals:
-    """The exact commands and the extensions' tools that the user has approved for good in one workspace."""
-
-    def __init__(self, state: Path, root: Path) -> None:
-        self.file = state / APPROVALS_FILE
-        self._root = root
-
-    def __contains__(self, access: Access) -> bool:
-        return self._line(access) in read_text(self.file).split("\n")
-
-    def add(self, access: Access) -> None:
-        with self.file.open("a", encoding="utf-8") as file:
-            file.write(f"{self._line(access)}\n")
-
-    def _line(self, access: Access) -> str:
-        subject = {"command": access.command} if access.command else {"tool": access.extension_tool}
-        return json.dumps({"workspace": str(self._root)} | subject)
-
-
 class Policy:
     def __init__(
-        self, config: Config, denials: Denials, paths: Paths, approvals: Approvals, skills: Sequence[Path]
+        self,
+        config: AgentSettings,
+        denials: Permissions,
+        paths: Paths,
+        approvals: Approvals,
+        skills: Sequence[Path],
+        secrets: SecretFiles,
     ) -> None:
         self.approvals = approvals
-        self._paths = paths
-        self._skills = skills
-        self._allowed = [parse_rule(rule) for rule in config.permissions.allow_commands]
-        self._denied = {rule: parse_rule(rule) for rule in config.permissions.deny_commands + denials.deny_commands}
+        self._paths, self._skills, self._secrets = paths, skills, secrets
+        self._allowed = list(_rules(config.permissions.allow_commands, AGENT_FILE).values())
+        self._denied = _rules(config.permissions.deny_commands, AGENT_FILE) | _rules(
+            denials.deny_commands, WORKSPACE_FILE
+        )
         self._allowed_tools = [f"{name}__{tool}" for name, each in config.extensions.items() for tool in each.allow]
 
     def judge(self, access: Access, mode: Mode, scratch: Path) -> Verdict:
@@ -81,12 +72,17 @@ class Policy:
         if access.command:
             return self._judge_command(access.command, scratch)
         if tool := access.extension_tool:
-            is_allowed = any(fnmatchcase(tool, rule) for rule in self._allowed_tools) or access in self.approvals
-            return ALLOW if is_allowed else Verdict("unruled", "no rule allows this tool")
+            grant = Grant("tool", tool)
+            is_allowed = any(fnmatchcase(tool, rule) for rule in self._allowed_tools) or grant in self.approvals.all()
+            return ALLOW if is_allowed else Verdict("unruled", "no rule allows this tool", [grant])
         free = [scratch] if access.writes else [scratch, *self._skills]
         verdict = self._judge_paths([access.path] if access.path else [], free)
         if access.repositories and verdict.kind != "deny":
             return Verdict("protected", f"{', '.join(access.repositories)} is outside the workspace")
+        if verdict == ALLOW and access.path and access.writes:
+            executed = Executed(self._paths.root, self._paths.environ)
+            if executed.by_place(access.path) or executed.by_reference(access.path):
+                return self._executed(access.path)
         return verdict
 
     def _judge_command(self, command: str, scratch: Path) -> Verdict:
@@ -94,17 +90,31 @@ class Policy:
             for text, rule in self._denied.items():
                 if rule.occurs_in(words):
                     return Verdict("deny", f"the rule `{text}` denies it")
-        if (verdict := self._judge_paths(list(self._paths.in_command(command)), [scratch])) != ALLOW:
+        reach = self._paths.in_command(command)
+        if (verdict := self._judge_paths(reach.paths, [scratch])) != ALLOW:
             return verdict
-        if Access(command=command) in self.approvals:
+        if changed := next(filter(Executed(self._paths.root, self._paths.environ).by_place, reach.changed), None):
+            return self._executed(changed)
+        granted = self.approvals.all()
+        if (exact := Grant("command", command)) in granted:
             return ALLOW
         if not (parts := simple_commands(command)):
-            return Verdict("unruled", "rules cover only plain words, with nothing substituted or redirected")
-        for part in parts:
-            is_allowed = any(rule.allows(part.words) for rule in self._allowed)
-            if not is_allowed and Access(command=part.text) not in self.approvals:
-                return Verdict("unruled", f"no rule allows `{part.text[:200]}`")
-        return ALLOW
+            return Verdict("unruled", "rules cover only plain words, with nothing substituted or redirected", [exact])
+        allowed = [*self._allowed]
+        for grant in granted:
+            with suppress(ValueError):
+                allowed += [parse_rule(grant.text)] if grant.kind == "rule" else []
+        unruled = [
+            part
+            for part in parts
+            if not any(rule.allows(part.words) for rule in allowed)
+            and Grant("command", part.text) not in granted
+            and not only_reads(part, parts, reach.folders, self._paths, self._secrets)
+        ]
+        if not unruled:
+            return ALLOW
+        grants = list(dict.fromkeys(grant_for(part, self._paths.root) for part in unruled))
+        return Verdict("unruled", f"no rule allows `{unruled[0].text[:200]}`", grants)
 
     def _judge_paths(self, paths: Sequence[Path], free: Sequence[Path]) -> Verdict:
         for path in paths:
@@ -114,3 +124,13 @@ class Policy:
             if reason := self._paths.protection(path, free):
                 return Verdict("protected", f"{self._paths.shown(resolved(path))} {reason}")
         return ALLOW
+
+    def _executed(self, path: Path) -> Verdict:
+        return Verdict("protected", f"{self._paths.shown(resolved(path))} may be run by a hook or another tool")
+
+
+def _rules(texts: Iterable[str], file: str) -> dict[str, Rule]:
+    try:
+        return {text: parse_rule(text) for text in texts}
+    except ValueError as error:
+        raise VeraError(f"{file} has a bad rule: {error}.", "Correct or delete it.") from None

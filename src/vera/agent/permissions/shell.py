@@ -12,7 +12,10 @@ from typing import NamedTuple
 
 MAX_COMMAND_CHARS = 30_000
 
-_WORD = r"""(?:[\w%+,./:=@^*?~\[\]-]|'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")++"""
+_UNQUOTED = r"[\w%+,./:=@^*?~\[\]-]"
+# Within double quotes, a `$` is only itself where no name, brace or parenthesis follows, as at the end of a regex.
+_QUOTED = r"""'[^']*'|"(?:[^"$`\\]|\\[^\n]|\$(?=["|) /]|\\[|)]))*+\""""
+_WORD = rf"(?:{_UNQUOTED}|{_QUOTED})++"
 _DISCARD = r"(?:2>&1|[12]?>[ \t]*/dev/null)(?![^ \t\n;|&])"  # the two redirections that reach no file
 _SIMPLE = re.compile(
     rf"[ \t\n]*(?P<words>{_WORD}(?:[ \t]+(?!{_DISCARD}){_WORD})*+)(?:[ \t]+{_DISCARD})*+[ \t]*(?:&&|\|\||[;|\n]|\Z)"
@@ -21,7 +24,7 @@ _SIMPLE = re.compile(
 _VARIABLE_BUILTINS = ("printf", "test", "[")
 _FOLDER_STACK = re.compile(r"(?:^|[=:])~[-+\d]")
 _SEPARATORS = "();|&`\n"
-_MAX_NESTING = 4
+MAX_NESTING = 4
 
 
 class Simple(NamedTuple):
@@ -29,6 +32,7 @@ class Simple(NamedTuple):
 
     text: str
     words: list[str]
+    expanding: frozenset[int] = frozenset()  # the positions of the words that the shell may replace
 
 
 class Rule(NamedTuple):
@@ -60,28 +64,49 @@ def simple_commands(command: str) -> list[Simple] | None:
     while position < len(command):
         if not (match := _SIMPLE.match(command, position)):
             return None
-        words = shlex.split(match["words"])
+        written = re.findall(_WORD, match["words"])
+        words = [re.sub(_QUOTED, _unquoted, word) for word in written]
         sets_variable = words[0] in _VARIABLE_BUILTINS and any(word.startswith("-v") for word in words)
         if sets_variable or any(_FOLDER_STACK.search(word) for word in words):
             return None
-        parts.append(Simple(match["words"], words))
+        expanding = (index for index, word in enumerate(written) if re.search(r"[*?\[~]", re.sub(_QUOTED, "", word)))
+        parts.append(Simple(match["words"], words, frozenset(expanding)))
         position = match.end()
     return parts or None
 
 
 def possible_commands(command: str, depth: int = 0) -> Iterator[list[str]]:
     """Every run of words that might be a command, in substitutions and in quoted text such as `sh -c`'s too."""
-    words: list[str] = []
+    for part in loose_commands(command):
+        yield part.words
+        for word in filter(may_be_a_command, part.words if depth < MAX_NESTING else ()):
+            yield from possible_commands(word, depth + 1)
+
+
+def may_be_a_command(word: str) -> bool:
+    return bool(re.search(r"[\s();|&`]", word))
+
+
+def loose_commands(command: str) -> Iterator[Simple]:
+    """The runs of words between separators. The target of a redirection comes apart, after the word `>`."""
+    runs: list[list[str]] = [[]]
+    is_target = False
     for token in _tokens(command.replace("\\\n", "")):
         if token and not token.strip(_SEPARATORS + "<>"):
-            if token.strip("<>&") or token in ("&", "&&"):  # a redirection does not end the command
-                yield words
-                words = []
-            continue
-        words.append(token)
-        if depth < _MAX_NESTING and re.search(r"[\s();|&`]", token):
-            yield from possible_commands(token, depth + 1)
-    yield words
+            if not (is_target := not token.strip("<>&") and token not in ("&", "&&")):
+                runs.append([])
+        elif is_target:
+            runs.insert(-1, [">", token])
+            is_target = False
+        else:
+            runs[-1].append(token)
+    for words in runs:  # what was quoted is no longer known
+        yield Simple("", words, frozenset(index for index, word in enumerate(words) if re.search(r"[*?\[~$`{]", word)))
+
+
+def _unquoted(quoted: re.Match[str]) -> str:
+    text = quoted[0][1:-1]
+    return text if quoted[0][0] == "'" else re.sub(r'\\(["$`\\])', r"\1", text)
 
 
 def _tokens(command: str) -> list[str]:

@@ -1,28 +1,63 @@
 """What every tool has in common."""
 
+import asyncio
+import json
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from vera.agent.config import read_as
+from vera.agent.checking import read_as
+from vera.agent.journal import Journal
 from vera.agent.permissions.policy import Access
-from vera.agent.records import Result
+from vera.agent.records import Edit, Outcome
+from vera.agent.setup import Setup
 
 if TYPE_CHECKING:
-    from vera.agent.conversation import Conversation
+    from vera.workspace.workspace import Workspace
 
-_OUTPUT_SHARE = 0.12  # of the window
+
+class Output(Outcome):
+    text: str
+
+
+class Interrupted(asyncio.CancelledError):
+    """A stopped call, with what it had printed."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Context(NamedTuple):
+    """What a call gets of its conversation."""
+
+    setup: Setup
+    journal: Journal
+    room: int  # for its output, in characters
+    seconds: int
+    write: Callable[[Path, bytes | None, bytes], Edit]
+    workspace: Callable[[], "Workspace"]
+    delegate: Callable[[str, str], Awaitable[Output]]
+
+    def fitted(self, text: str) -> str:
+        """Long output is cut, and the whole is kept in a file."""
+        if len(text) <= self.room:
+            return text
+        file = self.journal.scratch / "output" / f"{secrets.token_hex(4)}.txt"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8", "replace")
+        return shortened(text, self.room, file)
 
 
 class Plan(NamedTuple):
     """A call with its arguments checked. Nothing happens until `run`, so that permission comes in between."""
 
     access: Access
-    run: Callable[[], Awaitable[Result]]
+    run: Callable[[], Awaitable[Output]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +65,11 @@ class Tool:
     name: str
     description: str
     schema: dict[str, Any]
-    plan: Callable[["Conversation", dict[str, Any]], Plan]
+    plan: Callable[[Context, dict[str, Any]], Plan]
+
+    @cached_property
+    def size(self) -> int:
+        return len((self.name + self.description + json.dumps(self.schema)).encode(errors="replace"))
 
 
 class Arguments(BaseModel):
@@ -42,10 +81,10 @@ class Arguments(BaseModel):
 A = TypeVar("A", bound=Arguments)
 
 
-def declare(name: str, arguments: type[A], plan: Callable[["Conversation", A], Plan]) -> Tool:
-    def checked(conversation: "Conversation", given: dict[str, Any]) -> Plan:
+def declare(name: str, arguments: type[A], plan: Callable[[Context, A], Plan]) -> Tool:
+    def checked(context: Context, given: dict[str, Any]) -> Plan:
         stated = {key: value for key, value in given.items() if value is not None}
-        return plan(conversation, read_as(arguments, stated, f"Bad arguments for {name}:", "Correct the call."))
+        return plan(context, read_as(arguments, stated, f"Bad arguments for {name}:", "Correct the call."))
 
     generated = arguments.model_json_schema()
     properties = {
@@ -54,25 +93,6 @@ def declare(name: str, arguments: type[A], plan: Callable[["Conversation", A], P
     }
     schema = {"type": "object", "properties": properties, "required": generated["required"]}
     return Tool(name, " ".join(generated["description"].split()), schema, checked)
-
-
-def output_room(conversation: "Conversation") -> int:
-    return min(conversation.setup.limits.output_chars, conversation.chars_in(_OUTPUT_SHARE))
-
-
-def new_output_file(conversation: "Conversation") -> Path:
-    folder = conversation.journal.scratch / "output"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{secrets.token_hex(4)}.txt"
-
-
-def fitted(conversation: "Conversation", text: str) -> str:
-    """Long output is cut, and the whole is kept in a file."""
-    if len(text) <= (room := output_room(conversation)):
-        return text
-    file = new_output_file(conversation)
-    file.write_text(text, "utf-8", "replace")
-    return shortened(text, room, file)
 
 
 def shortened(text: str, room: int, whole: Path | None = None) -> str:

@@ -6,21 +6,18 @@ import shutil
 import signal
 import time
 from contextlib import suppress
-from pathlib import Path
 from subprocess import STDOUT
-from typing import TYPE_CHECKING
+from tempfile import TemporaryFile
+from typing import IO
 
 from pydantic import Field
 
 from vera.agent.permissions.policy import Access
 from vera.agent.permissions.shell import MAX_COMMAND_CHARS
-from vera.agent.records import Result
-from vera.agent.tools.base import Arguments, Plan, declare, new_output_file, output_room, shortened
+from vera.agent.tools.base import Arguments, Context, Interrupted, Output, Plan, declare
 from vera.errors import VeraError
+from vera.secrets.tokens import masked
 from vera.system import process
-
-if TYPE_CHECKING:
-    from vera.agent.conversation import Conversation
 
 MAX_OUTPUT_BYTES = 64 << 20
 _CHECK_SECONDS = 0.1
@@ -37,50 +34,48 @@ class RunCommand(Arguments):
     command: str = Field(max_length=MAX_COMMAND_CHARS, description="A bash command line.")
 
 
-def _plan(conversation: "Conversation", given: RunCommand) -> Plan:
+def _plan(context: Context, given: RunCommand) -> Plan:
     command = given.command.strip(" \t\n")
     if not command or "\0" in command:
         raise VeraError("The command is empty or holds NUL.", "Give a command line.")
-    return Plan(Access(command=command), lambda: _run(conversation, command))
+    return Plan(Access(command=command), lambda: _run(context, command))
 
 
-async def _run(conversation: "Conversation", command: str) -> Result:
-    setup, file = conversation.setup, new_output_file(conversation)
+async def _run(context: Context, command: str) -> Output:
+    setup = context.setup
     environment = setup.endpoints.environment_without_keys() | _ENVIRONMENT
-    shell = shutil.which("bash") or "/bin/sh"
-    with file.open("wb") as output:
-        arguments = ["/bin/sh", "-c", _TIED_TO_HOST, "sh", shell, "-c", command]
-        child = process.start(arguments, stdout=output, stderr=STDOUT, cwd=setup.root, env=environment)
-    try:
-        problem = await _wait(child, file, setup.limits.command_seconds)
-    finally:
-        with suppress(OSError):
-            os.killpg(child.pid, signal.SIGKILL)
-        process.stop(child)
-    text = await asyncio.to_thread(_output, file, output_room(conversation))
-    return Result(text="\n".join(filter(None, [text, problem])) or "No output.", is_error=bool(problem))
+    arguments = ["/bin/sh", "-c", _TIED_TO_HOST, "sh", shutil.which("bash") or "/bin/sh", "-c", command]
+    with TemporaryFile(dir=setup.state) as file:  # it has no name, so nothing can read it before it is masked
+        child = process.start(arguments, stdout=file, stderr=STDOUT, cwd=setup.root, env=environment)
+        try:
+            try:
+                status, problem = await _wait(child, file, context.seconds)
+            finally:
+                with suppress(OSError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                process.stop(child)
+            text = await asyncio.to_thread(_output, file, context)
+        except asyncio.CancelledError:
+            raise Interrupted(await asyncio.to_thread(_output, file, context)) from None
+    return Output(text="\n".join(filter(None, [text, problem])) or "No output.", is_error=bool(problem), status=status)
 
 
-async def _wait(child: process.Process, file: Path, seconds: int) -> str:
-    """What went wrong, if anything."""
+async def _wait(child: process.Process, file: IO[bytes], seconds: int) -> tuple[str, str]:
+    """How it ended, and what went wrong, if anything."""
     deadline = time.monotonic() + seconds
     exited = asyncio.ensure_future(asyncio.to_thread(child.wait))
     while not (await asyncio.wait([exited], timeout=_CHECK_SECONDS))[0]:
         if time.monotonic() > deadline:
-            return f"Stopped at the time limit of {seconds} s."
-        if file.stat().st_size > MAX_OUTPUT_BYTES:
-            return f"Stopped at the limit of {MAX_OUTPUT_BYTES >> 20} MiB of output."
-    return f"Exit status {status}." if (status := exited.result()) else ""
+            return "timed out", f"Stopped at the time limit of {seconds} s."
+        if os.fstat(file.fileno()).st_size > MAX_OUTPUT_BYTES:
+            return "too much output", f"Stopped at the limit of {MAX_OUTPUT_BYTES >> 20} MiB of output."
+    return f"exit {exited.result()}", f"Exit status {exited.result()}." if exited.result() else ""
 
 
-def _output(file: Path, room: int) -> str:
-    """The file stays only if the output is cut."""
-    if file.stat().st_size > MAX_OUTPUT_BYTES:
-        os.truncate(file, MAX_OUTPUT_BYTES)
-    text = file.read_text("utf-8", "replace").rstrip()
-    if len(text) <= room:
-        file.unlink()
-    return shortened(text, room, file)
+def _output(file: IO[bytes], context: Context) -> str:
+    size = min(os.fstat(file.fileno()).st_size, MAX_OUTPUT_BYTES)
+    text = os.pread(file.fileno(), size, 0).decode(errors="replace").replace("\r\n", "\n").rstrip()
+    return text and context.fitted(masked(context.setup.secret_files.masked(text)))
 
 
 TOOL = declare("run_command", RunCommand, _plan)

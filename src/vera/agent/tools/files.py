@@ -1,33 +1,30 @@
 """`read_file`, `edit_file` and `write_file`."""
 
 import asyncio
-import difflib
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from pydantic import Field
 
 from vera.agent.citations import as_spans, digest
+from vera.agent.edits import lines_of, patch
 from vera.agent.permissions.paths import resolved
 from vera.agent.permissions.policy import Access
-from vera.agent.records import Result, Seen
-from vera.agent.tools.base import Arguments, Plan, declare, output_room, shortened
+from vera.agent.records import Note, Result, Seen
+from vera.agent.tools.base import Arguments, Context, Output, Plan, declare, shortened
 from vera.errors import VeraError
 from vera.install import user_files
 from vera.secrets.tokens import masked
 from vera.system.encoding import detect_encoding
 
-if TYPE_CHECKING:
-    from vera.agent.conversation import Conversation
-
 _LINE_CHARS = 2000
 _PATCH_CHARS = 20_000
 _AROUND_THE_SECRET = "The asterisks mask a secret. Use edit_file on the text around them."
-_FILE_TOOLS = ("read_file", "edit_file", "write_file")
+NAMES = ("read_file", "edit_file", "write_file")
 
 
 class _OnPath(Arguments):
@@ -69,31 +66,59 @@ class _File:
         return self.data
 
 
-def _on_file(conversation: "Conversation", given: str, work: Callable[[_File], Result], *, writes: bool) -> Plan:
-    paths = conversation.setup.paths
-    named = paths.named(given)
-    path = resolved(named)
-    name = paths.shown(path)
+class _Change(NamedTuple):
+    data: bytes
+    summary: str
+    patch: str
 
-    def run() -> Result:
-        if resolved(named) != path:
-            raise VeraError(f"{given} has become a link to another place.", "Call again.")
-        results = [each for each in conversation.journal.all(Result) if each.name in _FILE_TOOLS]
-        digests = {seen.path: seen.digest for result in results for seen in result.seen}
+
+def _on_file(context: Context, given: str, work: Callable[[_File], Output | _Change], *, writes: bool) -> Plan:
+    named = context.setup.paths.named(given)
+    path = resolved(named)
+    name = context.setup.paths.shown(path)
+
+    def prepare() -> tuple[bytes | None, Output | _Change]:
+        data = user_files.read(path)
+        return data, work(_File(path, name, data, _decode(data), _last_digest(context, name) if writes else ""))
+
+    async def run() -> Output:
         try:
-            data = user_files.read(path)
-            result = work(_File(path, name, data, _decode(data), digests.get(name, "")))
+            before, outcome = await asyncio.to_thread(prepare)
+            if resolved(named) != path:
+                raise VeraError(f"{given} has become a link to another place.", "Call again.")
+            # Not in the thread, which would go on writing after the turn was stopped.
+            return outcome if isinstance(outcome, Output) else _apply(context, path, before, outcome)
         except UnicodeEncodeError as error:
             problem = f"{name} is in {error.encoding}, which lacks {error.object[error.start]!r}."
             raise VeraError(problem, "Use an escape or another character.") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise VeraError(f"Cannot {'write' if writes else 'read'} {name}: {reason}.", "Check the path.") from None
-        if path.is_relative_to(conversation.journal.scratch):  # notes are no change for the user to review
-            result.patch = ""
-        return result
 
-    return Plan(Access(named, writes), lambda: asyncio.to_thread(run))
+    return Plan(Access(named, writes), run)
+
+
+def _last_digest(context: Context, name: str) -> str:
+    for record in reversed(context.journal.records):
+        if isinstance(record, Note) or (isinstance(record, Result) and record.name in NAMES):
+            for seen in record.seen:
+                if seen.path == name:
+                    return seen.digest
+    return ""
+
+
+def _apply(context: Context, path: Path, before: bytes | None, change: _Change) -> Output:
+    name = context.setup.paths.shown(path)
+    if user_files.read(path) != before:
+        raise VeraError(f"{name} has changed since you read it.", "Read it again.")
+    user_files.require_writable(path)
+    output = Output(text=change.summary, seen=[Seen(path=name, digest=digest(change.data))])
+    if path.is_relative_to(context.journal.scratch):  # notes are no change for the user to review
+        user_files.replace(path, change.data, private=False)
+        output.notes_file = str(path)
+    else:
+        output.edit, output.patch = context.write(path, before, change.data), change.patch
+    return output
 
 
 def _decode(data: bytes | None) -> user_files.SavedText:
@@ -108,16 +133,12 @@ def _decode(data: bytes | None) -> user_files.SavedText:
     return saved
 
 
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
-
-
-def _read(file: _File, given: ReadFile, room: int) -> Result:
+def _read(file: _File, given: ReadFile, room: int) -> Output:
     seen = Seen(path=file.name, digest=digest(file.require()))
-    lines = _lines(file.saved.text)
+    lines = lines_of(file.saved.text)
     start, end = max(given.start, 1), min(given.end or len(lines), len(lines))
     if not lines:
-        return Result(text=f"{file.name} is empty.", seen=[seen])
+        return Output(text=f"{file.name} is empty.", seen=[seen])
     if start > end:
         raise VeraError(f"{file.name} has lines 1 to {len(lines):,}.", "Give a start and an end among them, in order.")
     shown: list[str] = []
@@ -130,10 +151,10 @@ def _read(file: _File, given: ReadFile, room: int) -> Result:
     last = start + len(shown) - 1
     seen.lines = as_spans(range(start, last + 1))
     more = [f"Next: start={last + 1}"] if last < end else []
-    return Result(text="\n".join([f"{file.name}:{start}-{last} of {len(lines)} lines", *shown, *more]), seen=[seen])
+    return Output(text="\n".join([f"{file.name}:{start}-{last} of {len(lines)} lines", *shown, *more]), seen=[seen])
 
 
-def _edit(file: _File, given: EditFile) -> Result:
+def _edit(file: _File, given: EditFile) -> _Change:
     file.require()
     _require_unchanged(file)
     text = file.saved.text
@@ -149,16 +170,17 @@ def _edit(file: _File, given: EditFile) -> Result:
     line_end = "\r\n" if text[: text.find("\n", match.start()) + 1].endswith("\r\n") else "\n"
     edited = text[: match.start()] + re.sub(r"\r?\n", line_end, given.new) + text[match.end() :]
     line = text.count("\n", 0, match.start()) + 1
-    return _save(file, edited, f"Edited {file.name}:{line}.")
+    return _change(file, edited, f"Edited {file.name}:{line}.")
 
 
-def _write(file: _File, given: WriteFile) -> Result:
+def _write(file: _File, given: WriteFile) -> _Change:
     if file.data and not file.last_digest:
         raise VeraError(f"{file.name} exists, and you have not read it.", "Read it first, or use edit_file.")
     if file.data is not None:
         _require_unchanged(file)
     text = given.content.replace("\r\n", "\n") if file.data else given.content
-    return _save(file, text, f"Wrote {file.name} ({len(_lines(text)):,} lines).")
+    replaced = f", in place of {len(lines_of(file.saved.text)):,}" if file.data else ""
+    return _change(file, text, f"Wrote {file.name} ({len(lines_of(text)):,} lines{replaced}).")
 
 
 def _require_unchanged(file: _File) -> None:
@@ -166,41 +188,29 @@ def _require_unchanged(file: _File) -> None:
         raise VeraError(f"{file.name} has changed since you read it.", "Read it again.")
 
 
-def _save(file: _File, text: str, summary: str) -> Result:
+def _change(file: _File, text: str, summary: str) -> _Change:
     before = file.saved.text
     if text.count("***") > before.count("***") and _masked_count(text) < _masked_count(before):
         raise VeraError(f"That would put a mask in the place of a value in {file.name}.", _AROUND_THE_SECRET)
-    data = file.saved.encode(text)
-    user_files.require_writable(file.path)
-    user_files.replace(file.path, data, private=False)
-    changes = patch(file.name, before, text)
-    return Result(
-        text=summary, seen=[Seen(path=file.name, digest=digest(data))], patch=shortened(changes, _PATCH_CHARS)
-    )
+    changes = patch(file.name, None if file.data is None else before, text)
+    return _Change(file.saved.encode(text), summary, shortened(changes, _PATCH_CHARS))
 
 
 def _masked_count(text: str) -> int:
     return masked(text).count("*") - text.count("*")
 
 
-def patch(name: str, before: str, after: str) -> str:
-    return "\n".join(difflib.unified_diff(_lines(before), _lines(after), f"a/{name}", f"b/{name}", lineterm=""))
+def _plan_read(context: Context, given: ReadFile) -> Plan:
+    return _on_file(context, given.path, lambda file: _read(file, given, context.room), writes=False)
 
 
-def _plan_read(conversation: "Conversation", given: ReadFile) -> Plan:
-    return _on_file(conversation, given.path, lambda file: _read(file, given, output_room(conversation)), writes=False)
+def _plan_edit(context: Context, given: EditFile) -> Plan:
+    return _on_file(context, given.path, lambda file: _edit(file, given), writes=True)
 
 
-def _plan_edit(conversation: "Conversation", given: EditFile) -> Plan:
-    return _on_file(conversation, given.path, lambda file: _edit(file, given), writes=True)
+def _plan_write(context: Context, given: WriteFile) -> Plan:
+    return _on_file(context, given.path, lambda file: _write(file, given), writes=True)
 
 
-def _plan_write(conversation: "Conversation", given: WriteFile) -> Plan:
-    return _on_file(conversation, given.path, lambda file: _write(file, given), writes=True)
-
-
-TOOLS = [
-    declare("read_file", ReadFile, _plan_read),
-    declare("edit_file", EditFile, _plan_edit),
-    declare("write_file", WriteFile, _plan_write),
-]
+READ = declare("read_file", ReadFile, _plan_read)
+TOOLS = [READ, declare("edit_file", EditFile, _plan_edit), declare("write_file", WriteFile, _plan_write)]

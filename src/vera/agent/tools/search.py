@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vera.agent.citations import as_spans, digest, find_places
 from vera.agent.permissions.paths import Paths, resolved
 from vera.agent.permissions.policy import Access
-from vera.agent.records import Result, Seen
-from vera.agent.tools.base import Plan, Tool, fitted
+from vera.agent.records import Seen
+from vera.agent.tools.base import Context, Output, Plan, Tool
 from vera.deadline import Deadline
 from vera.errors import VeraError
 from vera.files.source import read_bytes, read_source
@@ -22,9 +22,6 @@ from vera.tools.dispatch import dispatch
 from vera.tools.schemas import input_schema, read_arguments, without_nulls
 from vera.workspace.call import Call
 from vera.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from vera.agent.conversation import Conversation
 
 _ANSWER_SECONDS, _MAX_HITS = 60, 1000
 _SAMPLE_CHARS = 100  # of a line, since answers cut long ones
@@ -35,8 +32,8 @@ _PROOF = re.compile(r"^ *\| (\d+): .*[^…\n]$", re.MULTILINE)
 _ROW = re.compile(r"^ *(\d+)(?:-(\d+))?(?:[ :-]|$)", re.MULTILINE)
 
 
-def _plan(name: str, conversation: "Conversation", given: dict[str, Any]) -> Plan:
-    paths = conversation.setup.paths
+def _plan(name: str, context: Context, given: dict[str, Any]) -> Plan:
+    paths = context.setup.paths
     given = without_nulls(operations.TOOLS[name].arguments, given)
     arguments = read_arguments(operations.TOOLS[name].arguments, given)
     others = [each for each in arguments.repository_names if not _is_workspace(each, paths)]
@@ -46,15 +43,15 @@ def _plan(name: str, conversation: "Conversation", given: dict[str, Any]) -> Pla
     # Only a denial applies to it: the tools themselves keep to the root and leave out secrets.
     is_denied = isinstance(path, str) and paths.is_denied(paths.named(path))
 
-    async def run() -> Result:
-        workspace = conversation.toolbox.workspace(conversation.setup)
+    async def run() -> Output:
+        workspace = context.workspace()
         call = Call(Deadline(_ANSWER_SECONDS), max_hits=_MAX_HITS)
         try:
             result = await asyncio.to_thread(_answer, workspace, name, given, call, paths, bool(others))
         finally:
             call.deadline.cancel()
-        if (text := fitted(conversation, result.text)) != result.text:
-            return Result(text=text)
+        if (text := context.fitted(result.text)) != result.text:
+            return Output(text=text)
         return result
 
     return Plan(Access(paths.named(path) if is_denied else None, repositories=others), run)
@@ -69,9 +66,9 @@ def _is_workspace(name: str, paths: Paths) -> bool:
 
 def _answer(
     workspace: Workspace, name: str, given: dict[str, Any], call: Call, paths: Paths, is_elsewhere: bool
-) -> Result:
+) -> Output:
     text = _without_denied(dispatch(workspace, name, given, call).text, paths)
-    return Result(text=text, seen=[] if is_elsewhere else list(_seen(text, paths.root)))
+    return Output(text=text, seen=[] if is_elsewhere else list(_seen(text, paths.root)))
 
 
 def _without_denied(text: str, paths: Paths) -> str:

@@ -1,0 +1,1 @@
+"""`vera acp`: an editor as the client, through the Agent Client Protocol."""

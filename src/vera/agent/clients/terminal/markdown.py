@@ -1,0 +1,55 @@
+"""A model's Markdown, drawn by rich. It is imported with the first reply, so that the prompt need not wait for it."""
+
+from functools import lru_cache
+from io import StringIO
+
+from markdown_it import MarkdownIt
+from prompt_toolkit.styles import ANSI_COLOR_NAMES
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.style import Style
+from rich.theme import Theme
+
+from vera.agent.clients.terminal.rows import Row
+from vera.agent.clients.wording import safe
+
+# With these rules on, `List<String>`, an image's address and a line such as `[1]: a.py` would vanish.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable(["image", "reference"])
+_THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "underline"})
+_COLOURS = ANSI_COLOR_NAMES[1:]  # by their numbers; the first name is the default's
+
+
+@lru_cache(maxsize=1)  # the live area asks again for each key
+def rendered(text: str, width: int) -> list[Row]:
+    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+    markdown.parsed = _PARSER.parse(safe(text))
+    for token in (child for block in markdown.parsed for child in block.children or ()):
+        if token.type == "softbreak":  # models break a line only where they mean to
+            token.type = "hardbreak"
+        elif token.markup == "__":  # as in __init__.py
+            token.type, token.tag, token.content = "text", "", "__"
+    console = Console(file=StringIO(), width=max(20, width - 1), theme=_THEME)
+    rows: list[Row] = []
+    for line in console.render_lines(markdown, console.options.update(overflow="fold"), pad=False):
+        while line and not line[-1].text.strip():
+            line.pop()
+        # A character reference can stand for a control character.
+        rows.append([(_style(segment.style), safe(segment.text)) for segment in line])
+    filled = [number for number, row in enumerate(rows) if row]
+    return rows[filled[0] : filled[-1] + 1] if filled else []
+
+
+def split_finished(text: str) -> tuple[str, str]:
+    """The blocks that no further text can change, and the rest."""
+    lines = text.split("\n")
+    blocks = _PARSER.parse(safe("\n".join(lines[:-1])))
+    last = max((block.map[0] for block in blocks if block.level == 0 and block.map), default=0)
+    return "\n".join(lines[:last]), "\n".join(lines[last:])
+
+
+def _style(style: Style | None) -> str:
+    if not style:
+        return ""
+    words = [name for name in ("bold", "italic", "underline", "strike") if getattr(style, name)]
+    number = style.color.number if style.color else None
+    return " ".join(words + ([_COLOURS[number]] if number is not None and number < len(_COLOURS) else []))

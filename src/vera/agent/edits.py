@@ -1,0 +1,117 @@
+"""Keeps what each edit replaced, whatever git knows of the file, and takes edits back."""
+
+import difflib
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from vera.agent.journal import Journal
+from vera.agent.records import Edit, Undone
+from vera.errors import VeraError
+from vera.files.source import to_source
+from vera.install import user_files
+from vera.system.encoding import detect_encoding
+
+
+class Undoing(NamedTuple):
+    path: Path
+    verb: str  # Restored, Deleted or Kept
+    reason: str = ""
+
+
+class Edits:
+    """Of a conversation and its children. Each content is a file of the folder `edits`, named by its digest."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal, self._folder = journal, journal.folder / "edits"
+
+    def apply(self, turn: str, path: Path, before: bytes | None, after: bytes) -> Edit:
+        """The file is written last, so that no kill leaves a change that cannot be taken back."""
+        new_folders = sum(not folder.exists() for folder in path.parents)
+        edit = Edit(
+            turn=turn, path=str(path), before=self._keep(before), after=self._keep(after), new_folders=new_folders
+        )
+        self._journal.append(edit)
+        user_files.replace(path, after, private=False)
+        return edit
+
+    def text(self, name: str) -> str | None:
+        """Of a kept content."""
+        return _text(user_files.read(self._folder / name) if name else None)
+
+    def changes(self) -> Iterator[tuple[Path, str | None, str | None]]:
+        """Each edited file, before its first edit and now. None is no file."""
+        for path, edits in _by_file(self._in_force()).items():
+            with suppress(OSError, ValueError):
+                if (before := self.text(edits[0].before)) != (now := _text(user_files.read(path))):
+                    yield path, before, now
+
+    def undo(self) -> list[Undoing]:
+        """Takes back the latest turn that has edits. If a kill cuts this short, it can be done again."""
+        if not (edits := self._in_force()):
+            raise VeraError("This conversation has no edits to take back.", "/resume opens an earlier one.")
+        turn = edits[-1].turn
+        files = _by_file(edit for edit in edits if edit.turn == turn)
+        undoings = [self._undo_file(path, edits) for path, edits in reversed(files.items())]
+        self._journal.append(Undone(turn=turn))
+        return undoings[::-1]
+
+    def _in_force(self) -> list[Edit]:
+        undone = {record.turn for record in self._journal.all(Undone)}
+        return [edit for edit in self._journal.all(Edit) if edit.turn not in undone]
+
+    def _undo_file(self, path: Path, edits: Sequence[Edit]) -> Undoing:
+        first = edits[0]
+        earlier = f" Its earlier content is in {self._folder / first.before}." if first.before else ""
+        try:
+            now = state = _digest(user_files.read(path))
+            for edit in reversed(edits):
+                state = edit.before if state == edit.after else state  # else a kill came before the write
+            if path.resolve() != path or first.before not in (now, state):
+                return Undoing(path, "Kept", f"It has changed since.{earlier}")
+            if now != first.before:
+                user_files.require_writable(path)
+                if first.before:
+                    user_files.replace(path, (self._folder / first.before).read_bytes(), private=False)
+                else:
+                    path.unlink()
+        except (OSError, ValueError) as error:
+            return Undoing(path, "Kept", f"It cannot be restored: {getattr(error, 'strerror', error)}.{earlier}")
+        with suppress(OSError):  # at the first that holds something
+            for folder in path.parents[: first.new_folders]:
+                folder.rmdir()
+        return Undoing(path, "Restored" if first.before else "Deleted")
+
+    def _keep(self, data: bytes | None) -> str:
+        name = _digest(data)
+        if data is not None and not (self._folder / name).exists():
+            user_files.replace(self._folder / name, data, private=True)
+        return name
+
+
+def lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def patch(name: str, before: str | None, after: str | None) -> str:
+    old, new = ("/dev/null" if text is None else f"{side}/{name}" for side, text in (("a", before), ("b", after)))
+    lines = difflib.unified_diff(lines_of(before or ""), lines_of(after or ""), old, new, lineterm="")
+    return "\n".join(lines) or f"--- {old}\n+++ {new}"
+
+
+def _by_file(edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
+    files = defaultdict(list)
+    for edit in edits:
+        files[Path(edit.path)].append(edit)
+    return files
+
+
+def _digest(data: bytes | None) -> str:
+    return "" if data is None else hashlib.sha256(data).hexdigest()
+
+
+def _text(data: bytes | None) -> str | None:
+    return None if data is None else to_source(data, detect_encoding(data)).decode()

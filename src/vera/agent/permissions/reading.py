@@ -1,0 +1,54 @@
+"""Which commands plainly only read, and so run unasked. Their paths are judged apart."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from vera.agent.permissions.executed import git_runs_nothing
+from vera.agent.permissions.paths import Paths, resolved
+from vera.agent.permissions.programs import Reading, read_arguments
+from vera.agent.permissions.shell import Simple
+from vera.agent.secret_files import SecretFiles
+
+_BUILTINS = ("cd", "echo", "pwd", "true")
+
+
+def only_reads(
+    part: Simple, chain: Sequence[Simple], folders: Sequence[Path], paths: Paths, secrets: SecretFiles
+) -> bool:
+    """`part` is one command of `chain`, and may start in any of `folders`."""
+    program, reading = part.words[0], read_arguments(part.words)
+    if not reading.only_reads or any(_is_replaced(program, folder, paths) for folder in folders):
+        return False
+    if _may_expand_to_an_option(part, folders):
+        return False
+    if program == "git" and not all(git_runs_nothing(resolved(folder), paths.root) for folder in folders):
+        return False
+    if program == "diff" and any(map(os.path.isdir, _operands(reading, folders, paths))):
+        return False  # it follows the links in them
+    if reading.recurses:
+        # Masking knows whole values, and lines that start with their file's name.
+        if any(read_arguments(each.words).excerpts for each in chain) and any(secrets.in_workspace()):
+            return False
+        searched = [paths.root] if program == "git" else _operands(reading, folders, paths)
+        return not any(map(paths.holds_denied, searched))
+    return True
+
+
+def _operands(reading: Reading, folders: Sequence[Path], paths: Paths) -> list[Path]:
+    return [path for folder in folders for word in reading.operands or ["."] for path in paths.expanded(word, folder)]
+
+
+def _is_replaced(program: str, folder: Path, paths: Paths) -> bool:
+    """By a file of the workspace, as where a virtual environment is on the PATH."""
+    places = os.pathsep.join(str(folder / each) for each in paths.environ.get("PATH", "").split(os.pathsep))
+    found = None if program in _BUILTINS else shutil.which(program, path=places)
+    return found is not None and any(each.is_relative_to(paths.root) for each in (Path(found), resolved(Path(found))))
+
+
+def _may_expand_to_an_option(part: Simple, folders: Sequence[Path]) -> bool:
+    """With a file named `--pre=sh`, `rg x *` runs the other files."""
+    if not any(part.words[position][:1] in "*?[-" for position in part.expanding):
+        return False
+    return any(any(folder.glob("-*")) for folder in folders)
