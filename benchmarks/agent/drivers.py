@@ -19,9 +19,11 @@ import pyte
 
 VERA = [sys.executable, "-P", "-m", "vera"]
 ENTER, CTRL_C, CTRL_D, CTRL_E, SHIFT_TAB = "\r", "\x03", "\x04", "\x05", "\x1b[Z"
+ESC, CTRL_O, CTRL_U, TAB, UP = "\x1b", "\x0f", "\x15", "\t", "\x1b[A"
 
 _PATIENCE_SECONDS = 60
 _ROWS, _COLUMNS = 200, 160  # so tall that nothing scrolls away
+_MENU_ROWS = 10  # below the cursor
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -52,10 +54,10 @@ def end_host(vera_home: Path, how: int = signal.SIGTERM) -> None:
 class Terminal:
     """`vera chat` on a pseudo-terminal, and the screen that a terminal would make of its output."""
 
-    def __init__(self, folder: Path, environ: Mapping[str, str], *arguments: str) -> None:
+    def __init__(self, folder: Path, environ: Mapping[str, str], *arguments: str, columns: int = _COLUMNS) -> None:
         self._master, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", _ROWS, _COLUMNS, 0, 0))
-        self._screen = pyte.Screen(_COLUMNS, _ROWS)
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", _ROWS, columns, 0, 0))
+        self._screen = pyte.Screen(columns, _ROWS)
         self._screen.write_process_input = lambda reply: os.write(self._master, reply.encode())
         self._stream = pyte.ByteStream(self._screen)
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
@@ -75,10 +77,14 @@ class Terminal:
 
     @property
     def text(self) -> str:
-        rows = (self._screen.buffer[number] for number in range(self._screen.cursor.y + 1))
-        return "\n".join(
-            "".join(row[column].data for column in range(max(row, default=0) + 1)).rstrip() for row in rows
-        )
+        rows = (self._screen.buffer[number] for number in range(self._screen.cursor.y + _MENU_ROWS))
+        lines = ("".join(row[column].data for column in range(max(row, default=0) + 1)) for row in rows)
+        return "\n".join(map(str.rstrip, lines)).rstrip()
+
+    def style_of(self, text: str) -> pyte.screens.Char:
+        """The first character of its last occurrence, with its colour and weight."""
+        number, row = [(number, row) for number, row in enumerate(self.text.split("\n")) if text in row][-1]
+        return self._screen.buffer[number][row.index(text)]
 
     def press(self, keys: str) -> None:
         self._read(0)

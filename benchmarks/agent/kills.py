@@ -1,4 +1,7 @@
-"""Kills the host or the client at random moments of a busy turn, and checks that each conversation resumes whole."""
+"""Kills the host or the client at random moments of a busy turn, and checks that each conversation resumes whole.
+
+The model overwrites and creates files, so `/undo` must then bring the project back to what it was.
+"""
 
 import os
 import random
@@ -19,12 +22,14 @@ from benchmarks.agent.scripted import Body, Say, ScriptedModel
 _KILLS_EACH = 5  # of one conversation
 _LONGEST_SECONDS = 0.3
 _FINISH = "Finish."
+_FILES = {f"mine-{number}.txt": f"Untracked work {number}.\n" for number in range(3)}
 
 
 def report(kills: int, seed: int) -> Iterator[str]:
     seeded, counts = random.Random(seed), Counter[str]()
     with ScriptedModel() as model, open_bench(model.environ) as bench, _start_forker(bench) as forker:
-        bench.configure('[permissions]\nallow_commands = ["echo *"]')
+        for name, text in _FILES.items():
+            (bench.project / name).write_text(text)
         model.otherwise = lambda request: _busy_step(request, seeded)
         for first in range(0, kills, _KILLS_EACH):
             heard: list[str] = []
@@ -44,21 +49,30 @@ def report(kills: int, seed: int) -> Iterator[str]:
             if (outcome := bench.turn(_FINISH, "--resume")).get("answer") != "Resumed.":
                 raise SystemExit(f"After kill {number}: {outcome}")
             results = _await_whole_history(model, _FINISH, heard)
+            said = [each["content"] for each in model.requests[-1]["messages"] if each["role"] == "user"]
+            if said != [*(f"Work {each}." for each in range(first, number + 1)), _FINISH]:
+                raise SystemExit(f"After kill {number}, the user's messages are {said}")
+            while "error" not in bench.turn("/undo", "--resume"):
+                counts["turns taken back"] += 1
+            files = {file.name: file.read_text() for file in bench.project.glob("*.txt")}
+            if files != _FILES:
+                raise SystemExit(f"After kill {number} and /undo, the files are {files}")
             counts["conversations"] += 1
             counts["interrupted calls"] += sum("was interrupted" in result for result in results)
-    yield f"Every conversation resumed, with each result that the model had been sent: {dict(counts)}"
+    yield f"Every conversation resumed, with each message, and /undo restored each file: {dict(counts)}"
 
 
 def _busy_step(request: Body, seeded: random.Random) -> Any:
     if request["messages"][-1]["content"] == _FINISH:
         return "Resumed."
-    name = f"{seeded.getrandbits(32):x}"
+    name, mine = f"{seeded.getrandbits(32):x}.txt", seeded.choice(list(_FILES))
     calls = [
         ("write_file", {"path": name, "content": name}),
-        ("read_file", {"path": name}),
+        ("read_file", {"path": mine}),
+        ("write_file", {"path": mine, "content": name}),
         ("run_command", {"command": f"echo {name}"}),
     ]
-    return Say("Working on it. " * seeded.randrange(5), calls[: seeded.randint(1, 3)])
+    return Say("Working on it. " * seeded.randrange(5), calls[: seeded.randint(1, 4)])
 
 
 def _await_whole_history(model: ScriptedModel, message: str, heard: list[str]) -> list[str]:

@@ -31,6 +31,10 @@ def system_prompt(request):
     return request["messages"][0]["content"]
 
 
+def last_said(request):
+    return request["messages"][-1]["content"]
+
+
 def is_alive(pid_file):
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text().strip()], capture_output=True).stdout
     return bool(state.strip()) and b"Z" not in state

@@ -34,14 +34,17 @@ class AgentProject(Project):
         self.turn(list(calls), options=options)
         return self.model.results()[-len(calls) :]
 
+    def undo(self):
+        return self.text("chat", "--resume", "--print", "/undo")
+
     def folder(self, conversation):
         return self.home / "state" / "conversations" / conversation
 
     def records(self, conversation):
         return list(map(json.loads, (self.folder(conversation) / "conversation.jsonl").read_text().splitlines()))
 
-    def terminal(self, *arguments):
-        return Terminal(self.root, self.env, *arguments)
+    def terminal(self, *arguments, **size):
+        return Terminal(self.root, self.env, *arguments, **size)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,19 @@
 """`vera acp`, spoken to in raw JSON-RPC."""
 
 import json
+import signal
 import subprocess
+import sys
+import textwrap
 import threading
 from contextlib import contextmanager
 from itertools import count
 
-from agent.calls import edit, run
+from agent.calls import edit, run, write
+from agent.test_extensions import EXTENSION
 from harness import VERA
 
+from benchmarks.agent.drivers import end_host
 from benchmarks.agent.scripted import Say
 
 
@@ -87,3 +92,62 @@ def test_an_editor_prompts_approves_cancels_and_loads(work, model):
         assert editor.request("session/load", **session, **folder)["modes"]["currentModeId"] == "readonly"
         assert "Think." in editor.said("user_message_chunk") and "It is made" in editor.said("agent_message_chunk")
         assert "no conversation" in editor.request("session/load", sessionId="none", **folder)["message"]
+
+
+def test_an_editor_gets_diffs_models_and_commands_and_lends_its_servers(work, model):
+    work.configure(f'[models.second]\nmodel_id = "other-model"\nbase_url = "{model.url}"')
+    work.configure("---\ndescription: Ship it.\n---\nTag first.", "skills/release/SKILL.md")
+    work.write("tickets.py", textwrap.dedent(EXTENSION))
+    server = {
+        "name": "My tickets",
+        "command": sys.executable,
+        "args": ["tickets.py"],
+        "env": [{"name": "OWN", "value": "lent"}],
+    }
+    readme = work.root / "README.md"
+    before = readme.read_text()
+    with editor_of(work) as editor:
+        editor.request("initialize", protocolVersion=1)
+        created = editor.request("session/new", cwd=str(work.root), mcpServers=[server])
+        session = {"sessionId": created["sessionId"]}
+        (models,) = [each for each in created["configOptions"] if each.get("category") == "model"]
+        assert [each["value"] for each in models["options"]] == ["completion", "second"]
+        assert not any("availableCommands" in each for each in editor.updates)  # the session has no name yet
+
+        model.will([edit("README.md", "small", "tiny"), write(".mcp.json", "{}"), ("My-tickets__close", {})])
+        editor.request("session/set_config_option", **session, configId="model", value="second")
+        updates = editor.updates
+        editor.request("session/prompt", **session, prompt=[{"type": "text", "text": "Go."}])
+        (commands,) = [each["availableCommands"] for each in updates + editor.updates if "availableCommands" in each]
+        assert {"undo", "diff", "compact", "release"} <= {each["name"] for each in commands}
+        assert model.requests[0]["model"] == "other-model" and model.results()[-1] == "{} lent None"
+        edited = next(each for each in editor.updates if each.get("status") == "completed")
+        diff = {"type": "diff", "path": str(readme), "oldText": before, "newText": before.replace("small", "tiny")}
+        assert (edited["content"], edited["locations"]) == ([diff], [{"path": str(readme), "line": 3}])
+        assert editor.asked[0]["toolCall"]["content"][1]["newText"] == "{}"
+        assert editor.asked[1]["options"][1]["name"] == "Always allow My-tickets__close"
+
+        editor.request("session/prompt", **session, prompt=[{"type": "text", "text": "/undo"}])
+        assert "Restored README.md." in editor.said("agent_message_chunk") and readme.read_text() == before
+        everywhere = editor.request("session/list")["sessions"]
+        assert (everywhere[0]["sessionId"], everywhere[0]["cwd"]) == (created["sessionId"], str(work.root))
+    assert "Unknown tool" in work.results(("My-tickets__close", {}))[0]
+
+
+def test_a_prompt_after_the_host_was_killed_goes_on_with_the_conversation(work, model):
+    work.env["VERA_HOME"] = str(home := work.root.parent / "home")
+    model.will(Say("Thinking", hold=(hold := threading.Event())))
+    try:
+        with editor_of(work) as editor:
+            editor.request("initialize", protocolVersion=1)
+            session = {"sessionId": editor.request("session/new", cwd=str(work.root), mcpServers=[])["sessionId"]}
+            editor.on_update = lambda update: "content" in update and end_host(home, signal.SIGKILL)
+            first, second = ([{"type": "text", "text": text}] for text in ("First.", "Second."))
+            assert "host has ended" in editor.request("session/prompt", **session, prompt=first)["message"]
+            editor.on_update = lambda update: None
+            assert editor.request("session/prompt", **session, prompt=second) == {"stopReason": "end_turn"}
+            assert editor.said("agent_message_chunk") == "Done." and not editor.said("user_message_chunk")
+    finally:
+        hold.set()
+        end_host(home)
+    assert [message["content"] for message in model.requests[-1]["messages"][1:]] == ["First.", "Second."]

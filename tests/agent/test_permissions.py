@@ -35,6 +35,7 @@ def test_each_mode_with_each_kind_of_tool(work, model, column, mode):
         (edit("README.md", "small", "tiny"), "refused ran ran"),
         (write("docs/new.md"), "refused ran ran"),
         (run("echo hi"), "refused ran ran"),
+        (run("wc -l README.md"), "refused ran ran"),
         (run("touch unruled"), "refused asks ran"),
         (run("git push"), "refused refused refused"),
         (delegate("investigate"), "ran ran ran"),
@@ -83,11 +84,11 @@ def test_a_rule_covers_only_its_own_command(work):
         "cat <<E\nE",
     ]
     changed = [
-        "ls -l",
+        "env ls",
         "lsof",
         "./ls",
         "PATH=. ls",
-        "git status -s",
+        "git gc",
         "git -c a=b status",
         "(ls)",
         "ls() { touch x; }; ls",
@@ -102,7 +103,26 @@ def test_a_rule_covers_only_its_own_command(work):
 def test_what_passes_as_plain_is_what_bash_runs(tmp_path):
     """Bash, with no program on its PATH, reports each command that it would start."""
     pieces = ["a", "b", " ", " ", " ", "\t", "'", '"', "\\", ";", "\n", "&&", "&", "#", "$", "`", "(", ")", "<", "é"]
-    pieces += ["\r", "\x0b", "\xa0", "!", "{", "}", ",", "-", "'x y'", '"x\\ y"', " 2>&1", "2", ">"]
+    pieces += [
+        "\r",
+        "\x0b",
+        "\xa0",
+        "!",
+        "{",
+        "}",
+        ",",
+        "-",
+        "'x y'",
+        '"a$"',
+        '"\\$"',
+        '"\\""',
+        '"$|"',
+        '"$\\)"',
+        '"x\\ y"',
+        " 2>&1",
+        "2",
+        ">",
+    ]
     seeded = random.Random(7)
     texts = {"a" + "".join(seeded.choices(pieces, k=seeded.randint(2, 9))) for _ in range(6000)}
     plain = {text: parts for text in sorted(texts) if (parts := simple_commands(text)) and text.strip()[-2:] != "&&"}

@@ -3,17 +3,21 @@
 `conversation-1.jsonl` is version 1 of the format, as a kill left it. It must open in every release: never edit it.
 """
 
+import json
 import random
 import signal
 import subprocess
 from pathlib import Path
 
-from agent.calls import is_alive, run
+import pytest
+from agent.calls import is_alive, run, write
 from harness import VERA
+from pydantic_ai.messages import repair_messages
 
-from benchmarks.agent.drivers import end_host, host_pid, wait_until
+import vera
+from benchmarks.agent.drivers import Terminal, end_host, host_pid, wait_until
 from vera.agent.journal import Journal
-from vera.agent.records import Reply, Result, Unknown, User
+from vera.agent.records import Unknown, User, prompt_message
 from vera.agent.request import history
 
 SAVED = Path(__file__).with_name("conversation-1.jsonl").read_text()
@@ -40,10 +44,60 @@ def test_version_1_opens_with_later_additions_and_a_torn_last_line(work, model):
     ]
     assert "Mode: readonly" in model.requests[0]["messages"][0]["content"]
 
-    save(work, "newer", SAVED.replace('"version": 1', '"version": 2'))
+    save(work, "newer", SAVED.replace('"version": 1', '"version": 3'))
     assert "Upgrade Vera" in work.error("chat", "--resume", "newer", "--print", "x")
     save(work, "elsewhere", SAVED.replace("WORKSPACE", "/elsewhere"))
     assert "belongs to /elsewhere" in work.error("chat", "--resume", "elsewhere", "--print", "x")
+
+
+def test_the_migration_keeps_every_line_and_word(work):
+    save(work, "whole", SAVED)
+    Journal.open(work.home / "state", "whole").close()
+    journal = Journal.open(work.home / "state", "whole")
+    journal.close()
+    assert journal.header.version == 2 and journal.queue == {12: "In capitals."}
+    for old, new in zip(map(json.loads, SAVED.splitlines()[1:]), journal.records[1:], strict=False):
+        if old["type"] == "reply":
+            assert [each["text"] for each in old["reasoning"]] == [each["content"] for each in new.parts("thinking")]
+            assert (old["model_id"], old["calls"]) == (new.parsed.model_name, [each.model_dump() for each in new.calls])
+        kept = new.model_dump(mode="json") | {name: getattr(new, name, None) for name in ("text", "call_id", "name")}
+        moved = ("reasoning", "model_id", "calls", "is_cut", "was_queued")
+        assert {name: kept[name] for name in old if name not in moved} == {
+            name: old[name] for name in old if name not in moved
+        }
+
+
+def test_the_latest_conversation_is_a_chat_and_no_question(work):
+    chat = work.turn()["conversation"]
+    work.text("ask", "why?")
+    save(work, "asked", SAVED.replace('"build"', '"investigate"'))
+    assert work.turn(options=["--resume"])["conversation"] == chat
+
+
+@pytest.mark.parametrize("earlier", ["this code", "7d1472d"])
+def test_an_upgrade_while_an_approval_waits_loses_nothing(work, model, tmp_path, earlier):
+    installed, checkout = tmp_path / "src", Path(vera.__file__).parents[2]
+    if earlier == "this code":
+        installed.symlink_to(checkout / "src")
+    elif subprocess.run(f"git archive {earlier} src | tar -x -C '{tmp_path}'", shell=True, cwd=checkout).returncode:
+        pytest.skip("this checkout lacks the release")
+    work.env["VERA_HOME"] = str(home := tmp_path / "home")
+    model.will([write("kept.txt"), run("touch made")])
+    try:
+        with Terminal(work.root, work.env | {"PYTHONPATH": str(installed)}) as terminal:
+            terminal.expect("/help")
+            terminal.enter("Make it.")
+            terminal.expect("Allow run_command touch made")
+            terminal.enter("Then rest.")
+            terminal.expect("Queued: Then rest.")
+        assert work.turn(message="Go on.", options=["--resume"])["answer"] == "Done."
+        assert len(list(home.glob("state/*.sock"))) == 2
+    finally:
+        while host_pid(home):
+            end_host(home)
+    said = [(message["content"] or "")[:15] for message in model.requests[0]["messages"][1:]]
+    assert said == ["Make it.", "", "Wrote kept.txt ", "Error: The call", "Then rest.", "Go on."]
+    assert (work.root / "kept.txt").exists() and not (work.root / "made").exists()
 
 
 def test_a_file_cut_or_damaged_anywhere_keeps_its_whole_lines_and_pairs_each_call(work):
@@ -54,13 +108,15 @@ def test_a_file_cut_or_damaged_anywhere_keeps_its_whole_lines_and_pairs_each_cal
         save(work, "cut", text[:damage] + text[damage:].replace('"type"', "\0", seeded.randrange(2)))
         for message in ("first", "second"):
             journal = Journal.open(work.home / "state", "cut")
-            journal.append(User(text=message))
+            journal.append(User(message=prompt_message(message)))
             journal.close()
         assert len(journal.records) - len(journal.all(Unknown)) >= text.count("\n") + 1
-        messages = history(journal.records)
-        assert [each.text for each in messages[-2:]] == ["first", "second"]
-        calls = [call.id for each in messages if isinstance(each, Reply) for call in each.calls]
-        assert calls == [each.call_id for each in messages if isinstance(each, Result)]
+        parts = [part for each in repair_messages([said.parsed for said in history(journal)]) for part in each.parts]
+        assert [part.content for part in parts[-2:]] == ["first", "second"]
+        calls, results = (
+            [part.tool_call_id for part in parts if part.part_kind == kind] for kind in ("tool-call", "tool-return")
+        )
+        assert sorted(calls) == sorted(results)
 
 
 def test_kills_of_the_client_and_the_host_end_the_commands_and_lose_nothing(work, model):

@@ -87,7 +87,7 @@ class Conversation:
         self.partial_text = ""
         self.refused_tokens = math.inf  # the size of a request that the model found too long
         self.token_ratio = 1.0  # the model's count over the estimate
-        self.used_tokens = reply.usage.input_tokens if (reply := journal.last(Reply)) else 0
+        self.used_tokens = next(filter(None, (each.usage.input_tokens for each in reversed(journal.all(Reply)))), 0)
         self._turn_line = len(journal.records)
         self._is_stopping = False
         self.options = journal.last(Options) or Options(mode="readonly", agent=setup.config.agent, model="")

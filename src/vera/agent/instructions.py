@@ -10,6 +10,7 @@ from pathlib import Path
 from vera.agent.permissions.paths import Paths
 from vera.agent.sources import read_markdown, read_plain
 from vera.errors import VeraError
+from vera.files.git import Git, GitFailed
 from vera.files.globs import glob_matcher
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,12 @@ class Instructions:
         found = [Instruction(own, read_plain(own).strip(), paths.root), *self._down_to(folder)]
         self.standing = _distinct(each for each in found if not each.globs)
 
-    def all_read(self) -> list[Instruction]:
-        return _distinct([*self.standing, *(each for found in self._by_folder.values() for each in found)])
+    def everywhere(self) -> list[Instruction]:
+        root, names = self._paths.root, []
+        with suppress(GitFailed):
+            names = Git.around(root).list_files("-co", "--exclude-standard", "--", "*.md", "*.MD")
+        folders = sorted({(root / name).parent for name in names if name.endswith(_FILES) or _RULES in name})
+        return _distinct([*self.standing, *(each for folder in [root, *folders] for each in self._down_to(folder))])
 
     def for_file(self, path: Path) -> list[Instruction]:
         """Beyond the standing ones."""

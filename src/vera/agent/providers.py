@@ -1,5 +1,6 @@
 """The library's model for an endpoint. The library chooses the API, the reply's limit and what is cached."""
 
+import re
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from functools import lru_cache
@@ -48,7 +49,8 @@ def model_for(endpoint: Endpoint) -> tuple[Model, ModelSettings]:
     settings: Any = {"max_tokens": endpoint.reply_tokens} if endpoint.reply_tokens else {}
     if api in ("openai", "openai-responses"):
         settings["openai_store"] = False  # or the vendor would keep each conversation
-    return model, settings | {"max_retries": 0}
+    # The library would rewrite the system prompt, and so void the cache, at the first file that holds `<system>`.
+    return model, settings | {"max_retries": 0, "framing_announcement": "never"}
 
 
 def _needs_responses(provider: Provider[Any], model_id: str) -> bool:
@@ -65,7 +67,7 @@ def _provider(endpoint: Endpoint) -> Provider[Any]:
     if endpoint.provider == "google":
         from pydantic_ai.providers.google import GoogleProvider
 
-        return GoogleProvider(base_url=url.removesuffix("/openai").removesuffix("/v1beta"), api_key=key)
+        return GoogleProvider(base_url=re.sub(r"/v1(?:beta)?(?:/openai)?$", "", url), api_key=key)
     from openai import DefaultAsyncHttpxClient
 
     client = DefaultAsyncHttpxClient(event_hooks={"response": [_watch_the_end]})

@@ -42,7 +42,9 @@ def without_values(text: str, values: Collection[str], file_names: Collection[st
     """Also masks each line that a search or a patch takes from a credential file, of which it may show only a part."""
     if file_names:
         names = "|".join(map(re.escape, file_names))
-        found_line = rf"(?m)^((?:[^\s:]+:)?(?:[^\n:]*/)?(?:{names})(?::\d+:|-\d+-|:(?!\d+$| )|-(?=\S*=)))(.*)"
+        found_line = (
+            rf"(?m)^((?:[^\s:]+:)?(?:[^\n:]*/)?(?:{names})(?::\d+:|-\d+-|:(?!\d+$| [A-Z][a-z]+ [a-z])|-(?=\S*=)))(.*)"
+        )
         if any(name in text for name in file_names):
             text = re.sub(found_line, lambda line: line[1] + _masked_line(line[2]), text)
     if "diff --git " in text:

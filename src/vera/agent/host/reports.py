@@ -51,7 +51,7 @@ async def context(conversation: Conversation) -> str:
 def sources(conversation: Conversation) -> Iterator[Source]:
     setup = conversation.setup
     home, shown, rules = setup.settings.config_dir, setup.paths.shown, setup.config.permissions
-    for each in setup.instructions.all_read():
+    for each in setup.instructions.everywhere():
         scope = ", ".join(each.globs) or (each not in setup.instructions.standing and f"{shown(each.folder)}/")
         size = f"{len(each.text):,} characters"
         yield Source("Instructions", shown(each.file), f"{size}, for {scope}" if scope else size, each.text)

@@ -38,6 +38,7 @@ class Verdict(NamedTuple):
 
 
 ALLOW = Verdict("allow")
+_NAMED_CHARS = 40  # of a command, in a reason
 
 
 class Policy:
@@ -114,7 +115,8 @@ class Policy:
         if not unruled:
             return ALLOW
         grants = list(dict.fromkeys(grant_for(part, self._paths.root) for part in unruled))
-        return Verdict("unruled", f"no rule allows `{unruled[0].text[:200]}`", grants)
+        first = unruled[0].text
+        return Verdict("unruled", f"no rule allows `{first[:_NAMED_CHARS]}{'…' * (len(first) > _NAMED_CHARS)}`", grants)
 
     def _judge_paths(self, paths: Sequence[Path], free: Sequence[Path]) -> Verdict:
         for path in paths:

@@ -16,7 +16,7 @@ from vera.agent.clients.connection import Connection, Launcher
 from vera.agent.clients.terminal import panels
 from vera.agent.clients.terminal.completion import BEING_COMPLETED, Names
 from vera.agent.clients.terminal.menu import Menu
-from vera.agent.clients.terminal.rows import DIM, ERROR
+from vera.agent.clients.terminal.rows import DIM, ERROR, joined
 from vera.agent.clients.terminal.slash import COMMANDS, SlashCommands
 from vera.agent.clients.terminal.transcript import Transcript
 from vera.agent.commands import parse_command
@@ -88,7 +88,8 @@ class Terminal:
 
     def _live_area(self) -> StyleAndTextTuples:
         state, size = self._host.state, self._app.output.get_size()
-        asked = self._drawn_approval = state["approvals"][0] if state["approvals"] and not self._menu else {}
+        printed = (each for each in state["approvals"] if each["id"] == self._transcript.printed_approval)
+        asked = self._drawn_approval = {} if self._menu else next(printed, {})
         if self._menu:
             question = self._menu.rows(self._buffer.text, size.columns)
         else:
@@ -99,7 +100,7 @@ class Terminal:
         below += [[], *panels.status(state, size.columns)]
         room = max(1, size.rows - 1 - min(self._buffer.document.line_count, size.rows // 3))
         rows = (([] if asked else self._transcript.live_rows(state)) + below)[-room:]
-        return [*(piece for row in rows for piece in (*row, ("", "\n"))), ("bold", "> ")]
+        return [*joined(rows), ("bold", "> ")]
 
     def _on_event(self, event: Message) -> None:
         if event["event"] == "gone" and self._app.is_running:
@@ -119,8 +120,8 @@ class Terminal:
 
     def _draw(self) -> None:
         self._drawing = None
-        self._transcript.flush()
-        self._app.invalidate()
+        if not self._transcript.flush():
+            self._app.invalidate()
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()

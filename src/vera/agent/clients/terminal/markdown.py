@@ -5,9 +5,10 @@ from io import StringIO
 
 from markdown_it import MarkdownIt
 from prompt_toolkit.styles import ANSI_COLOR_NAMES
-from rich.console import Console
-from rich.markdown import Markdown
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Markdown, TableElement
 from rich.style import Style
+from rich.table import Table
 from rich.theme import Theme
 
 from vera.agent.clients.terminal.rows import Row
@@ -19,9 +20,23 @@ _THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "underline"})
 _COLOURS = ANSI_COLOR_NAMES[1:]  # by their numbers; the first name is the default's
 
 
+class _FoldedTable(TableElement):
+    """rich would cut a long path in a cell short."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
+class _Markdown(Markdown):
+    elements = Markdown.elements | {"table_open": _FoldedTable}
+
+
 @lru_cache(maxsize=1)  # the live area asks again for each key
 def rendered(text: str, width: int) -> list[Row]:
-    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+    markdown = _Markdown("", code_theme="ansi_dark", hyperlinks=False)
     markdown.parsed = _PARSER.parse(safe(text))
     for token in (child for block in markdown.parsed for child in block.children or ()):
         if token.type == "softbreak":  # models break a line only where they mean to

@@ -42,7 +42,7 @@ def approval(asked: Message, width: int, has_draft: bool) -> list[Row]:
         "3": "Deny",
         REASON_KEY: "Deny, and say why",
     }
-    rows = wrapped(f"Allow {clipped(call_title(asked['call']), 2 * width)}?", width, QUESTION)
+    rows = wrapped(f"Allow {clipped(call_title(asked['call']), width - 8)}?", width, QUESTION)
     for key, choice in APPROVAL_KEYS.items():
         rows += (
             wrapped(labels[key], width, DIM if has_draft else "", f"  {key}  ") if choice in asked["choices"] else []

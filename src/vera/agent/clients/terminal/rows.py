@@ -37,6 +37,10 @@ def patch_rows(patch: str, indent: str = "") -> list[Row]:
     ]
 
 
+def joined(rows: list[Row]) -> StyleAndTextTuples:
+    return [piece for row in rows for piece in (*row, ("", "\n"))]
+
+
 def clipped(text: str, width: int) -> str:
     """One line of at most this many columns."""
     line = safe(text).expandtabs(4).replace("\n", " ")

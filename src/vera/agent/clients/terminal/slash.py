@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from vera.agent.clients.connection import Connection
-from vera.agent.clients.terminal.rows import DIM, patch_rows, verbatim
+from vera.agent.clients.terminal.rows import DIM, patch_rows
 from vera.agent.clients.terminal.transcript import Transcript
 from vera.agent.clients.wording import call_title
 from vera.agent.commands import HOST_COMMANDS, is_host_command, parse_command
@@ -108,7 +108,7 @@ class SlashCommands:
         sources, current = await self._host.request("listing", of="sources"), ""
         while source := await self._prompt.ask("What shapes this conversation", sources, current):
             self._transcript.say(f"{source['kind']}: {(current := source['name'])}", "bold", apart=True)
-            self._transcript.add(verbatim(source["text"].rstrip()))
+            self._transcript.say(source["text"].rstrip())
 
     async def _override(self) -> None:
         name = await self._pick("Overrides", await self._host.request("listing", of="overrides"))

@@ -10,7 +10,7 @@ from prompt_toolkit.formatted_text import FormattedText
 
 from vera.agent.clients.terminal.calls import Call, finished_group, running_group
 from vera.agent.clients.terminal.panels import checklist
-from vera.agent.clients.terminal.rows import DIM, ERROR, QUESTION, Row, duration, verbatim, wrapped
+from vera.agent.clients.terminal.rows import DIM, ERROR, QUESTION, Row, duration, joined, verbatim, wrapped
 from vera.agent.clients.wording import call_in_full, without_colours
 from vera.system.local import Message
 
@@ -25,6 +25,7 @@ def markdown() -> ModuleType:
 class Transcript:
     def __init__(self, width: Callable[[], int]) -> None:
         self.calls: list[Call] = []
+        self.printed_approval = ""
         self._width = width
         self._pending: list[Row] = []
         self._group: list[Call] = []
@@ -39,13 +40,15 @@ class Transcript:
     def say(self, text: str, style: str = "", start: str = "", *, apart: bool = False) -> None:
         self.add(wrapped(text, self._width(), style, start), apart=apart)
 
-    def flush(self) -> None:
+    def flush(self) -> bool:
+        """Whether it printed, which also redraws the live area."""
         if "\n" in self._partial:
             finished, self._partial = markdown().split_finished(self._partial)
             self._markdown(finished)
-        if self._pending:
-            rows, self._pending = self._pending, []
-            print_formatted_text(FormattedText([piece for row in rows for piece in (*row, ("", "\n"))]), end="")
+        rows, self._pending, self.printed_approval = self._pending, [], self._approval
+        if rows:
+            print_formatted_text(FormattedText(joined(rows)), end="")
+        return bool(rows)
 
     def live_rows(self, state: Message) -> list[Row]:
         if self._partial.strip():
