@@ -25,13 +25,13 @@ from vera.agent.records import (
     Record,
     Reply,
     Result,
+    Spent,
     Started,
     ToolCall,
     Usage,
     User,
     prompt_message,
     return_message,
-    total_usage,
 )
 from vera.agent.request import BYTES_PER_TOKEN, Request, history
 from vera.agent.setup import Setup
@@ -80,7 +80,7 @@ class Conversation:
         self.children: list[Conversation] = []  # the live ones
         self.listeners: list[Callable[[Message], None]] = []
         self.turn: asyncio.Task[None] | None = None
-        self.turn_started = 0.0
+        self.turn_started, self.turn_usage = 0.0, Usage()
         self.is_attended = True  # whether approvals can be asked for
         self.approvals: list[Approval] = []  # a child's are kept by the root
         self.running_call: ToolCall | None = None
@@ -148,27 +148,19 @@ class Conversation:
         return int(request.tokens * self.token_ratio)
 
     @property
-    def turn_records(self) -> list[Record]:
-        return self.journal.records[self._turn_line :]
-
-    @property
     def turn_name(self) -> str:
         """A child works within its parent's turn."""
         return self.parent.turn_name if self.parent and self.parent.turn else f"{self.id}:{self._turn_line}"
 
     @property
-    def turn_usage(self) -> Usage:
-        return total_usage(self.turn_records)
-
-    @property
     def turn_tokens(self) -> int:
         """A child draws on its parent's allowance."""
-        usage = total_usage([record for each in self.lineage if each.turn for record in each.turn_records])
-        return usage.input_tokens + usage.output_tokens
+        return sum(each.turn_usage.input_tokens + each.turn_usage.output_tokens for each in self.lineage if each.turn)
 
     @property
     def answer(self) -> str:
-        return next((each.text for each in reversed(self.turn_records) if isinstance(each, Reply)), "")
+        replies = [each for each in self.journal.records[self._turn_line :] if isinstance(each, Reply)]
+        return replies[-1].text if replies else ""
 
     @property
     def tasks(self) -> list[tuple[bool, str]]:
@@ -209,6 +201,8 @@ class Conversation:
             self.options = record
         elif isinstance(record, Result):
             self.running_call = None
+        elif isinstance(record, Reply | Spent):
+            self.turn_usage += record.usage
         self.emit({"event": "record", "record": record, "line": len(self.journal.records) - 1})
         self.changed()
 
@@ -225,11 +219,12 @@ class Conversation:
             member.emit({"event": "changed"})
 
     def join_queue(self) -> None:
-        for line, text in self.journal.queue.items():
+        for line, text in list(self.journal.queue.items()):
             self.add(User(message=prompt_message(text), queued_line=line))
 
     def start(self, work: Callable[["Conversation"], Awaitable[End]]) -> None:
-        self._turn_line, self._is_stopping, self.turn_started = len(self.journal.records), False, time.time()
+        self._turn_line, self._is_stopping = len(self.journal.records), False
+        self.turn_started, self.turn_usage = time.time(), Usage()
         self.turn = asyncio.create_task(self._run(work))
         self.changed()
 

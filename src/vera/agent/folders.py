@@ -1,13 +1,15 @@
 """Where the agent keeps conversations, approvals and the host's socket."""
 
 import os
+import socket
 import sys
 from collections.abc import Mapping
+from contextlib import chdir, suppress
 from pathlib import Path
 
 from vera.errors import VeraError
 from vera.settings.storage import config_folder
-from vera.system.local import peer_name
+from vera.system.local import connect, peer_name
 
 
 def state_folder(environ: Mapping[str, str]) -> Path:
@@ -31,3 +33,9 @@ def state_folder(environ: Mapping[str, str]) -> Path:
 def host_name() -> str:
     """Machines may share a home folder, and environments a checkout."""
     return f"host-{peer_name(os.uname().nodename, sys.prefix)[:8]}"
+
+
+def dial_host(state: Path, name: str) -> socket.socket | None:
+    with suppress(OSError), chdir(state):  # on macOS, a socket's whole path may have only about 100 bytes
+        return connect(Path(f"{name}.sock"))
+    return None

@@ -55,6 +55,9 @@ class Journal:
         self.folder, self.records, self._file = folder, records, file
         self.header = records[0]
         self.scratch = folder / "scratch"
+        self.queue: dict[int, str] = {}  # messages that have yet to join the conversation, by their lines
+        for line, record in enumerate(records):
+            self._follow_queue(line, record)
 
     @classmethod
     def create(cls, state: Path, workspace: Path, options: Options, parent: str = "", name: str = "") -> Self:
@@ -99,6 +102,7 @@ class Journal:
                 del self.records[1:]
         except OSError as error:
             raise _cannot_save(self.folder, error) from None
+        self._follow_queue(len(self.records), record)
         self.records.append(record)
 
     def close(self) -> None:
@@ -121,17 +125,6 @@ class Journal:
         return compaction.kept_from if (compaction := self.last(Compaction)) else 0
 
     @property
-    def queue(self) -> dict[int, str]:
-        """Messages that have yet to join the conversation, by their lines. None outlasts its turn."""
-        turn, waiting = self.after_last(End), {}
-        for line, record in enumerate(turn, len(self.records) - len(turn)):
-            if type(record) is Queued:
-                waiting[line] = record.text
-            elif type(record) is User or type(record) is Withdrawn:
-                waiting.pop(record.queued_line or 0, None)
-        return waiting
-
-    @property
     def unanswered(self) -> list[ToolCall]:
         answered = {record.call_id for record in self.after_last(Reply) if isinstance(record, Result)}
         return [call for call in reply.calls if call.id not in answered] if (reply := self.last(Reply)) else []
@@ -139,6 +132,12 @@ class Journal:
     @property
     def is_mid_turn(self) -> bool:
         return any(isinstance(record, User | Reply | Queued) for record in self.after_last(End))
+
+    def _follow_queue(self, line: int, record: Record) -> None:
+        if isinstance(record, Queued):
+            self.queue[line] = record.text
+        elif isinstance(record, User | Withdrawn):
+            self.queue.pop(record.queued_line or 0, None)
 
 
 def is_saved(state: Path, name: str) -> bool:

@@ -7,9 +7,8 @@ new `record`, streamed `text`, and `notice`.
 import asyncio
 import socket
 from collections.abc import Callable
-from contextlib import chdir, suppress
+from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any, Self
 
 from vera.errors import VeraError
@@ -20,12 +19,6 @@ from vera.system.local import Message
 class HostGone(VeraError):
     def __init__(self) -> None:
         super().__init__("The agent's host has ended.", "The conversation is saved: `vera chat --resume` reopens it.")
-
-
-def dial(path: Path) -> socket.socket | None:
-    with suppress(OSError), chdir(path.parent):  # on macOS, a socket's whole path may have only about 100 bytes
-        return local.connect(Path(path.name))
-    return None
 
 
 def send(writer: asyncio.StreamWriter, message: Message) -> None:

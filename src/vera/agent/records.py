@@ -8,7 +8,6 @@ until a model needs it, since the library takes a second to import.
 """
 
 import json
-from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -36,6 +35,9 @@ class Usage(BaseModel):
     output_tokens: int = 0
     requests: int = 0
     tool_calls: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
 class Header(BaseModel):
@@ -266,8 +268,3 @@ Record = Annotated[
     | Unknown,
     Field(discriminator="type"),
 ]
-
-
-def total_usage(records: Iterable[Record]) -> Usage:
-    usages = [record.usage for record in records if isinstance(record, Reply | Spent)]
-    return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields})

@@ -12,11 +12,11 @@ from vera.cli.agent_extra import agent_option, mode_option, model_option, requir
 def command(**chosen: str | None) -> None:
     """Serve Vera's own agent to an editor, over the Agent Client Protocol on stdin and stdout."""
     require_agent()
-    import asyncio
-
-    from vera.agent.clients.connection import Launcher
+    from vera.agent.clients.launcher import Launcher
 
     launcher = Launcher()
+    import asyncio
+
     from vera.agent.clients.editor.agent import serve
 
     asyncio.run(serve(launcher, {name: value for name, value in chosen.items() if value}))

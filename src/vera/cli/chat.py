@@ -45,11 +45,11 @@ def command(prompt: tuple[str, ...], message: str | None, repo: str | None, **ch
         return
     if wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise VeraError("The chat needs a terminal, and prints no JSON.", "For one turn, add --print MESSAGE.")
-    import asyncio
-
-    from vera.agent.clients.connection import Launcher
+    from vera.agent.clients.launcher import Launcher
 
     launcher = Launcher()
+    import asyncio
+
     from vera.agent.clients.terminal.app import Terminal
 
     asyncio.run(Terminal(launcher, folder).run(options, " ".join(prompt)))

@@ -5,7 +5,8 @@ import json
 import sys
 from pathlib import Path
 
-from vera.agent.clients.connection import Connection, Launcher
+from vera.agent.clients.connection import Connection
+from vera.agent.clients.launcher import Launcher
 from vera.agent.clients.wording import call_title, safe
 from vera.agent.commands import is_host_command
 from vera.agent.line import HostGone

@@ -8,8 +8,8 @@ import asyncio
 from contextlib import closing, suppress
 from pathlib import Path
 
-from vera.agent.folders import host_name
-from vera.agent.line import Line, dial
+from vera.agent.folders import dial_host, host_name
+from vera.agent.line import Line
 from vera.agent.setup import Origin
 from vera.errors import VeraError
 from vera.system.local import Message
@@ -27,7 +27,7 @@ async def ask_to_let_go(state: Path, origin: Origin, conversation: str) -> None:
 
 async def _ask(socket: Path, origin: Origin, conversation: str) -> None:
     events: list[Message] = []
-    if (connection := dial(socket)) and (line := await Line.open(connection, events.append)):
+    if (connection := dial_host(socket.parent, socket.stem)) and (line := await Line.open(connection, events.append)):
         with closing(line):
             await line.request("enter", folder=str(origin.folder), environ=origin.environ, is_attended=True)
             await line.request("open", resume=conversation)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vera.agent.conversation import Conversation
-from vera.agent.records import Compaction, Note, Reply, Result, Said, User, total_usage
+from vera.agent.records import Compaction, Note, Reply, Result, Said, Spent, Usage, User
 from vera.agent.request import tokens_in
 from vera.agent.sources import read_plain
 from vera.settings.agent import WORKSPACE_FILE
@@ -39,7 +39,8 @@ async def context(conversation: Conversation) -> str:
     for position, message in enumerate(request.history):
         is_summary = position == 0 and bool(journal.last(Compaction))
         sizes["Summary" if is_summary else _MESSAGE_SOURCES[type(message)]] += tokens_in(message)
-    window, used, spent = conversation.window, conversation.tokens_of(request), total_usage(journal.records)
+    window, used = conversation.window, conversation.tokens_of(request)
+    spent = sum((each.usage for each in journal.records if isinstance(each, Reply | Spent)), Usage())
     rows = [(source, f"{size * used // sizes.total():>9,}") for source, size in sizes.items()]
     return (
         f"Context: about {used:,} of {window:,} tokens ({used / window:.0%}). "

@@ -5,7 +5,7 @@ import json
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -64,8 +64,12 @@ class Plan(NamedTuple):
 class Tool:
     name: str
     description: str
-    schema: dict[str, Any]
+    make_schema: Callable[[], dict[str, Any]]  # which the first prompt does not wait for
     plan: Callable[[Context, dict[str, Any]], Plan]
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return self.make_schema()
 
     @cached_property
     def size(self) -> int:
@@ -75,7 +79,7 @@ class Tool:
 class Arguments(BaseModel):
     """A subclass's docstring describes its tool to the model."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 A = TypeVar("A", bound=Arguments)
@@ -86,13 +90,16 @@ def declare(name: str, arguments: type[A], plan: Callable[[Context, A], Plan]) -
         stated = {key: value for key, value in given.items() if value is not None}
         return plan(context, read_as(arguments, stated, f"Bad arguments for {name}:", "Correct the call."))
 
-    generated = arguments.model_json_schema()
-    properties = {
-        key: {rule: value for rule, value in rules.items() if rule in ("type", "description")}
-        for key, rules in generated["properties"].items()
-    }
-    schema = {"type": "object", "properties": properties, "required": generated["required"]}
-    return Tool(name, " ".join(generated["description"].split()), schema, checked)
+    @cache
+    def schema() -> dict[str, Any]:
+        generated = arguments.model_json_schema()
+        properties = {
+            key: {rule: value for rule, value in rules.items() if rule in ("type", "description")}
+            for key, rules in generated["properties"].items()
+        }
+        return {"type": "object", "properties": properties, "required": generated["required"]}
+
+    return Tool(name, " ".join(str(arguments.__doc__).split()), schema, checked)
 
 
 def shortened(text: str, room: int, whole: Path | None = None) -> str:

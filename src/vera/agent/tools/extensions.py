@@ -80,7 +80,7 @@ class Server:
         for tool in listed:
             name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{self.name}__{tool.name}")[:_NAME_CHARS]
             plan = partial(self._plan, client, tool.name, name)
-            tools.append(Tool(name, tool.description or "", tool.input_schema, plan))
+            tools.append(Tool(name, tool.description or "", tool.input_schema.copy, plan))
         return tools
 
     def _plan(self, client: "Client", own_name: str, name: str, context: Context, given: dict[str, Any]) -> Plan:

@@ -109,6 +109,6 @@ def _with_digest(seen: Seen, root: Path) -> Iterator[Seen]:
 
 
 TOOLS = [
-    Tool(name, tool.description, input_schema(tool.arguments), partial(_plan, name))
+    Tool(name, tool.description, partial(input_schema, tool.arguments), partial(_plan, name))
     for name, tool in operations.TOOLS.items()
 ]

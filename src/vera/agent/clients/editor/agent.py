@@ -10,9 +10,10 @@ import acp
 from acp import schema
 
 from vera import __version__
-from vera.agent.clients.connection import Connection, Launcher
+from vera.agent.clients.connection import Connection, open_line
 from vera.agent.clients.editor.session import Session
 from vera.agent.clients.editor.updates import prompt_text, servers_of
+from vera.agent.clients.launcher import Launcher
 from vera.errors import VeraError, unknown_name
 
 _INTERNAL_ERROR = -32603
@@ -60,7 +61,7 @@ class _Agent:
 
     async def list_sessions(self, cwd: str | None = None, **_: Any) -> schema.ListSessionsResponse:
         with _as_protocol_error():
-            host = Connection(self._launcher, Path(cwd), _ignore) if cwd else await self._launcher.connect(_ignore)
+            host = Connection(self._launcher, Path(cwd), _ignore) if cwd else await open_line(self._launcher, _ignore)
             with closing(host):
                 entries = await host.request("conversations")
         sessions = [

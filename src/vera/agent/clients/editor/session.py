@@ -10,8 +10,9 @@ from typing import Any
 import acp
 from acp import schema
 
-from vera.agent.clients.connection import Connection, Launcher
+from vera.agent.clients.connection import Connection
 from vera.agent.clients.editor import updates
+from vera.agent.clients.launcher import Launcher
 from vera.agent.commands import HOST_COMMANDS, is_host_command, parse_command
 from vera.agent.line import HostGone
 from vera.agent.modes import MODES

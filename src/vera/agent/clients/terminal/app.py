@@ -12,7 +12,8 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from vera.agent.clients.connection import Connection, Launcher
+from vera.agent.clients.connection import Connection
+from vera.agent.clients.launcher import Launcher
 from vera.agent.clients.terminal import panels
 from vera.agent.clients.terminal.completion import BEING_COMPLETED, Names
 from vera.agent.clients.terminal.menu import Menu
