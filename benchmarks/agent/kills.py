@@ -50,7 +50,10 @@ def report(kills: int, seed: int) -> Iterator[str]:
                 raise SystemExit(f"After kill {number}: {outcome}")
             results = _await_whole_history(model, _FINISH, heard)
             said = [each["content"] for each in model.requests[-1]["messages"] if each["role"] == "user"]
-            if said != [*(f"Work {each}." for each in range(first, number + 1)), _FINISH]:
+            if [text for text in said if "interrupted" not in text] != [
+                *(f"Work {each}." for each in range(first, number + 1)),
+                _FINISH,
+            ]:
                 raise SystemExit(f"After kill {number}, the user's messages are {said}")
             while "error" not in bench.turn("/undo", "--resume"):
                 counts["turns taken back"] += 1

@@ -19,6 +19,7 @@ grep -rnE "^/api/users$" src
 grep -rn -e /etc -e .env src
 grep -r --exclude-dir=.git --exclude-dir .git -A 2 ".*" src
 rg -n "/login" -g '!.git' -t py
+grep -r x . --include=*.py --exclude=.env*
 rg --files | sort | uniq -c | cut -d/ -f1
 sed -n '/def purge/p' src/auth/session.py
 sed -n -e 1,3p -e '/^def /,$p' src/*.py
@@ -180,13 +181,19 @@ def test_files_that_others_run_are_protected(work):
 def test_values_from_secret_files_are_masked_in_any_output(work):
     work.write(".gitignore", "local/\n").write(".env", "DB_PASSWORD=rotated-away\n").commit()
     work.write(".env", 'DB_PASSWORD=hunter2\nexport API_TOKEN="two words" # note\nLOGIN=alice\nMODE=development\n')
+    work.write("src/.env", "DB_PASSWORD=shop\nREDIS_PASSWORD=test\nTOKEN_TTL=3600\n")
     work.write("local/secrets.yml", "mail:\r\n  password: caf\xe9-noir\r\n  user: bert\r\n".encode("utf-16"))
-    work.write("credentials.json", '{"id": "x", "client_secret": "s3cr\\"et"}')
-    work.write("show.sh", ". ./.env; seq 9000; echo $DB_PASSWORD $API_TOKEN in $MODE caf\xe9-noir; seq 9000")
+    work.write("credentials.json", '{"id": 1, "client_secret": "s3cr\\"et"}')
+    work.write(
+        "show.sh", ". ./.env; seq 9000; echo $DB_PASSWORD $API_TOKEN in $MODE shop test 3600 caf\xe9-noir; seq 9000"
+    )
     work.configure('[permissions]\nallow_commands = ["sh *"]')
     commands = ["grep -rn PASSWORD .", "grep -rh -e PASS -e LOGIN -e client_s .", "rg -uu 'user:|LOGIN'", "git diff"]
     *results, script, pieces = work.results(*map(run, [*commands, "sh show.sh", "grep -rho 'hunt..' ."]))
     assert "./.env:1:DB_PASSWORD=*******" in results[0] and "-DB_PASSWORD=****" in results[3]
     assert not re.search("hunter2|two words|alice|bert|s3cr|rotated", "".join(results))
-    assert "\n******* ********* in development *********\n" in Path(re.search(r"is in (.+) …", script)[1]).read_text()
+    assert (
+        "\n******* ********* in development shop test 3600 *********\n"
+        in Path(re.search(r"is in (.+) …", script)[1]).read_text()
+    )
     assert "needs approval" in pieces

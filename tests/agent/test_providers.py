@@ -7,6 +7,9 @@ from agent.calls import read, run, write
 from pydantic_ai.messages import ModelMessagesTypeAdapter
 
 from benchmarks.agent.scripted import Say
+from vera.agent.endpoints import Endpoints
+from vera.settings import load_settings
+from vera.settings.agent import AgentSettings, NamedModel
 
 
 def use(work, provider, model_id):
@@ -47,6 +50,17 @@ def test_a_reply_goes_back_as_it_came_also_from_the_disk(work, model, provider, 
     if provider == "anthropic":
         assert [part.part_kind for part in messages[1].parts] == ["thinking", "text", "tool-call"] * 2
     assert route != "/v1/responses" or model.requests[0]["store"] is False
+
+
+def test_a_vendors_address_chooses_its_api_and_only_it_gets_the_vendors_key(tmp_path):
+    def endpoint(model):
+        environ = {"VERA_HOME": str(tmp_path), "GEMINI_API_KEY": "google's", "OPENROUTER_API_KEY": "router's"}
+        found = Endpoints(AgentSettings(models={"it": model}), load_settings(environ), environ).get()
+        return found.provider, found.api_key, found.is_at_vendor
+
+    assert endpoint(NamedModel("x", "google")) == ("google", "google's", True)
+    assert endpoint(NamedModel("x", "openrouter", "http://localhost:1/v1")) == ("openrouter", "", False)
+    assert endpoint(NamedModel("x", base_url="https://openrouter.ai/api/v1")) == ("openrouter", "", True)
 
 
 def test_claude_gets_its_own_limit_and_is_cached(work, model):

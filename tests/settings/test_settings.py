@@ -10,6 +10,7 @@ from services import KEY, Answer, User
 
 from vera.errors import VeraError
 from vera.settings import DEFAULT_MODEL, OPTIONS, load_settings
+from vera.settings.agent import load_agent_settings
 
 FILE = "# mine é\nmodel = 'models\\é'\n[retrieval]\nmax_output_chars = 900\n[extensions]\ntpl = 'html'\n"
 
@@ -147,3 +148,25 @@ def test_the_wizard_and_a_preset(user, service):
     user.run("setup", "--openrouter", "--no-check", OPENROUTER_API_KEY="another")
     settings = load_settings(user.environ)
     assert (settings.embedding.model_id, settings.reranker.api_key) == ("qwen/qwen3-embedding-8b", "another")
+
+
+def test_config_edits_the_agents_file_too_and_a_fault_there_stops_no_search(user, load, tmp_path):
+    user.settings.mkdir()
+    path = user.settings / "agent.toml"
+    path.write_text('# mine\n[extensions.t]\ncommand = ["t"]\nenv = { TOKEN = "private" }\n')
+    user.run("config", "set", "agent.limits.steps", "50")
+    user.run("config", "set", "agent.models.gpt-5.6.model_id", "gpt-5.6")
+    user.run("config", "set", "agent.permissions.allow_commands", '["pytest *"]')
+    assert "from 1 up" in user.run("config", "set", "agent.limits.steps", "0", status=1).stderr
+    settings = load_agent_settings(user.settings)
+    assert (settings.limits.steps, settings.permissions.allow_commands) == (50, ("pytest *",))
+    assert settings.models["gpt-5.6"].model_id == "gpt-5.6" and path.read_text().startswith("# mine")
+    listed = user.run("config").stdout
+    assert "agent.limits.steps = 50" in listed and "private" not in listed
+    user.run("config", "unset", "agent.limits.steps")
+    assert user.run("config", "get", "agent.limits.steps").stdout == "200\n"
+
+    (tmp_path / "agent.toml").write_text("not TOML")
+    assert load().model == DEFAULT_MODEL
+    with pytest.raises(VeraError, match="Move it to agent"):
+        load("[agent]\nmode = 'auto'")

@@ -52,7 +52,7 @@ class Edits:
     def undo(self) -> list[Undoing]:
         """Takes back the latest turn that has edits. If a kill cuts this short, it can be done again."""
         if not (edits := self._in_force()):
-            raise VeraError("This conversation has no edits to take back.", "/resume opens an earlier one.")
+            raise VeraError("This conversation has no edits to take back.", "Resume the one that made them.")
         turn = edits[-1].turn
         files = _by_file(edit for edit in edits if edit.turn == turn)
         undoings = [self._undo_file(path, edits) for path, edits in reversed(files.items())]

@@ -57,7 +57,8 @@ class Endpoints:
         if name not in self.models:
             raise unknown_name("model", name, self.models)
         model = self.models[name]
-        provider = model.provider or _vendor_at(model.base_url) or "openai"
+        # A vendor's own API keeps what its compatible one drops, such as reasoning.
+        provider = (model.provider == "openai" and _vendor_at(model.base_url)) or model.provider
         url = model.base_url or _VENDORS[provider][0]
         window = model.context_tokens or self._config.limits.context_tokens
         return Endpoint(name, provider, url, model.model_id, self._key(name, provider, url), window, model.reply_tokens)

@@ -15,6 +15,7 @@ from vera.secrets.values import values_in, without_values
 
 _OTHERS_FOLDERS = {".git", ".vera", "node_modules", "site-packages", "__pycache__"}
 _HOME_FOLDERS = ("", ".aws", ".kube", ".docker", ".config/gh")
+_READ_BYTES = 1 << 20
 _SETTLED_NS = 2_000_000_000  # within a tick of the clock, a second change would leave the time as it is
 
 
@@ -50,9 +51,16 @@ class SecretFiles:
             for file in files:
                 with suppress(OSError):
                     if self._read.get(file) != (changed := _changed(file)) or not changed:
-                        self._values.update(values_in(read_source(*_split(file)).decode()))
+                        self._values.update(
+                            values_in(read_source(*_split(file))[:_READ_BYTES].decode(errors="replace"))
+                        )
                         self._read[file] = changed
-            return without_values(text, self._values, set(map(os.path.basename, files)))
+            # A development password is often the project's name, which is in every path.
+            public = {
+                os.path.basename(each)
+                for each in (self._root, *self._list(self._root, os.path.dirname(self._root)).folders)
+            }
+            return without_values(text, self._values - public, set(map(os.path.basename, files)))
 
     def _list(self, folder: str, base: str) -> _Listing:
         listing = _Listing(0, [], [])

@@ -5,16 +5,21 @@ from collections.abc import Collection, Iterator
 
 from vera.secrets.names import secret_by_name
 
+# A value without quotes is only looked at, since more pairs may follow within it, as in a connection string.
 _PAIR = re.compile(
-    r"""(?P<key>\b[\w.-]{1,80})["']?[ \t]*(?:=>|[=:>]|(?<=password)[ \t])[ \t]*"""
-    r"""(?:"(?P<double>(?:\\.|[^"\\])*)"|'(?P<single>[^']*)'|(?P<bare>[^\s"'{\[].*?)(?=\s+#|</|,?\s*$))""",
+    r"""(?P<key>(?<![\w.-])[\w.-]{1,80})["']?[ \t]*(?:=>|[=:>]|(?<=password)[ \t])[ \t]*"""
+    r"""(?:"(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>[^']*)'|(?=(?P<bare>[^\s"'{\[].{0,300}?)(?:\s+#|</|,?\s*$)))""",
     re.MULTILINE,
 )
-_TELLING_KEY = re.compile(
-    r"(?i)pass|pwd|secret|token|key|auth|credential|salt|pepper|private|signature|dsn|(?:^|_)pin$"
+_TELLING_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth(?!or\b|or_)|credential|salt|pepper|dsn|(?:^|_)pin$")
+_KEY_OF_A_SETTING = re.compile(
+    r"(?i)(?:ur[il]|host|port|file|path|dir|ttl|size|length|name|user|type|mode|provider|realm|timeout|algorithm)$"
 )
-# Settings that stand beside secrets, and in much other text.
-_ORDINARY = re.compile(r"(?i)true|false|null|none|[|>][+-]?|\$\{?[A-Z_]+\}?|[.~]*/[a-z_./-]*")
+# Masked on their own, these would garble much other text.
+_ORDINARY = re.compile(
+    r"(?i)true|false|null|none|\$\{?[A-Z_]+\}?|[.~]*/[a-z_./-]*"
+    r"|test(?:ing)?|password|secret|token|admin|root|user|guest|local|default|example|development|postgres|mysql|redis"
+)
 _PLAIN = re.compile(r"[A-Za-z][a-z_ .]*|[\d.:]+|\w+://(?:localhost|[\d.]+)(?::\d+)?(?:/[\w/]*)?")
 _RANDOM = re.compile(r"(?=[\w+/-]*\d)(?=[\w+/-]*[A-Za-z])[\w+/-]{16,}=*", re.ASCII)
 _SHORTEST, _SHORTEST_UNTOLD, _LONGEST = 4, 8, 4096
@@ -26,13 +31,13 @@ def values_in(text: str) -> Iterator[str]:
     """What is worth masking wherever it occurs."""
     for pair in _PAIR.finditer(text):
         value = pair["double"] or pair["single"] or pair["bare"] or ""
-        is_told = _TELLING_KEY.search(pair["key"]) and len(value) >= _SHORTEST
+        is_told = _TELLING_KEY.search(pair["key"]) and not _KEY_OF_A_SETTING.search(pair["key"])
         is_variable = pair["key"].isupper() and "=" in pair[0]
         if is_told or (is_variable and len(value) >= _SHORTEST_UNTOLD and not _PLAIN.fullmatch(value)):
             lines = map(str.strip, value.split("\n"))
             yield from (each[:_LONGEST] for each in lines if len(each) >= _SHORTEST and not _ORDINARY.fullmatch(each))
         if is_variable and value:  # as `grep -h` or `env` prints it
-            yield pair[0].partition("\n")[0][:_LONGEST]
+            yield (pair[0] + (pair["bare"] or "")).partition("\n")[0][:_LONGEST]
     yield from (found[0][:_LONGEST] for found in _RANDOM.finditer(text))
     if re.fullmatch(r"[^\s=]{6,200}", text.strip()):  # a file that is one password
         yield text.strip()

@@ -18,7 +18,7 @@ Mode = Literal["readonly", "ask", "auto"]
 
 class NamedModel(NamedTuple):
     model_id: str = ""
-    provider: str = ""
+    provider: str = "openai"
     base_url: str = ""
     api_key_env: str = ""
     context_tokens: int | None = None

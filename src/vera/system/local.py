@@ -27,7 +27,6 @@ def peer_name(*facts: object) -> str:
 
 
 def listen(path: Path) -> socket.socket:
-    path.unlink(missing_ok=True)
     with socket_address(path) as address:
         listener = socket.create_server(address, family=socket.AF_UNIX)
     path.chmod(0o600)

@@ -39,6 +39,7 @@ async def serve(state: Path) -> None:
 
     # By a relative name, since a socket's path may have only about 100 bytes. The folder is private already.
     socket = Path(f"{host_name()}.sock")
+    socket.unlink(missing_ok=True)  # a killed host's
     server = await asyncio.start_unix_server(attend, sock=local.listen(socket), limit=local.MAX_LINE_BYTES)
     # Without its socket, as when the folder was deleted, no client can ever reach it.
     while not is_ending.is_set() and socket.exists() and not await registry.sweep():

@@ -61,7 +61,6 @@ _PROGRAMS = {
         texts="-e --expression",
         values="-f --file -l --line-length",
         patterns="-e --expression -f --file",
-        excerpts="*",
     ),
     "sort": Usage(
         acts="-o --output -T --temporary-directory --compress-program --files0-from", texts="-t", values="-k"
@@ -124,10 +123,12 @@ def read_arguments(words: Sequence[str]) -> Reading:
     reading = _read(words, 1, _PROGRAMS[program])
     if harmless := _HARMLESS_SCRIPTS.get(program):
         scripts = [re.sub(r"^(?:--expression=|-[nrEsuz]*e)", "", words[each]) for each in reading.texts]
-        return reading if scripts and all(map(harmless.fullmatch, scripts)) else Reading()
+        if not scripts or not all(map(harmless.fullmatch, scripts)):
+            return Reading()
+        return reading._replace(excerpts=any("s/" in script for script in scripts))
     if program == "uniq" and not all(word.startswith("-") and word not in ("-", "--") for word in words[1:]):
         return Reading()  # its second operand is written to
-    return reading
+    return reading._replace(recurses=False) if program == "rg" and words[1:2] == ["--files"] else reading
 
 
 def _read_git(words: Sequence[str]) -> Reading:

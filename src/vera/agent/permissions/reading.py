@@ -27,13 +27,14 @@ def only_reads(
         return False
     if program == "diff" and any(map(os.path.isdir, _operands(reading, folders, paths))):
         return False  # it follows the links in them
-    if reading.recurses:
-        # Masking knows whole values, and lines that start with their file's name.
-        if any(read_arguments(each.words).excerpts for each in chain) and any(secrets.in_workspace()):
-            return False
-        searched = [paths.root] if program == "git" else _operands(reading, folders, paths)
-        return not any(map(paths.holds_denied, searched))
-    return True
+    if not reading.recurses:
+        return True
+    searched = [paths.root] if program == "git" else list(map(resolved, _operands(reading, folders, paths)))
+    # Masking knows whole values, and lines that start with their file's name.
+    is_cut_up = any(read_arguments(each.words).excerpts for each in chain)
+    if is_cut_up and any(Path(file).is_relative_to(each) for file in secrets.in_workspace() for each in searched):
+        return False
+    return not any(map(paths.holds_denied, searched))
 
 
 def _operands(reading: Reading, folders: Sequence[Path], paths: Paths) -> list[Path]:

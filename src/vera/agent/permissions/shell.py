@@ -23,6 +23,7 @@ _SIMPLE = re.compile(
 # With -v these take a variable's name, and bash runs what its subscript holds, even from inside quotes.
 _VARIABLE_BUILTINS = ("printf", "test", "[")
 _FOLDER_STACK = re.compile(r"(?:^|[=:])~[-+\d]")
+_EXPANDS = re.compile(r"(?!--[\w-]+=).*[*?\[~]")  # `--include=*.py` could only become more of that option
 _SEPARATORS = "();|&`\n"
 MAX_NESTING = 4
 
@@ -69,7 +70,7 @@ def simple_commands(command: str) -> list[Simple] | None:
         sets_variable = words[0] in _VARIABLE_BUILTINS and any(word.startswith("-v") for word in words)
         if sets_variable or any(_FOLDER_STACK.search(word) for word in words):
             return None
-        expanding = (index for index, word in enumerate(written) if re.search(r"[*?\[~]", re.sub(_QUOTED, "", word)))
+        expanding = (index for index, word in enumerate(written) if _EXPANDS.match(re.sub(_QUOTED, "", word)))
         parts.append(Simple(match["words"], words, frozenset(expanding)))
         position = match.end()
     return parts or None

@@ -126,7 +126,10 @@ class Terminal:
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()
-        in_menu, is_empty = Condition(lambda: bool(self._menu)), Condition(lambda: not self._buffer.text)
+        in_menu, is_empty = (
+            Condition(lambda: bool(self._menu)),
+            Condition(lambda: not self._buffer.text) & ~is_searching,
+        )
         has_queue = Condition(lambda: bool(self._host.state["queue"]))
         for key in ("enter", "c-j"):
             keys.add(key, filter=~is_searching)(lambda _: self._enter())
@@ -169,6 +172,8 @@ class Terminal:
         if menu := self._menu:
             has_moved_on = parse_command(text)[0] in COMMANDS
             chosen = None if has_moved_on else menu.highlighted(text) if menu.entries else {"name": text}
+            if not (chosen or has_moved_on or " " in text):  # a slip, and no message
+                return
             menu.close(chosen)
             if chosen:
                 self._buffer.reset()
