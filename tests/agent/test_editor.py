@@ -12,6 +12,7 @@ from itertools import count
 from agent.calls import edit, run, write
 from agent.test_extensions import EXTENSION
 from harness import VERA
+from server.test_http import TOKEN, serving
 
 from benchmarks.agent.drivers import end_host
 from benchmarks.agent.scripted import Say
@@ -132,6 +133,17 @@ def test_an_editor_gets_diffs_models_and_commands_and_lends_its_servers(work, mo
         everywhere = editor.request("session/list")["sessions"]
         assert (everywhere[0]["sessionId"], everywhere[0]["cwd"]) == (created["sessionId"], str(work.root))
     assert "Unknown tool" in work.results(("My-tickets__close", {}))[0]
+
+
+def test_an_editors_http_server_gets_its_headers(work, model):
+    model.will(("team__regex_search", {"pattern": "formatPrice"}))
+    with serving(work) as served, editor_of(work) as editor:
+        headers = [{"name": "Authorization", "value": f"Bearer {TOKEN}"}]
+        server = {"type": "http", "name": "team", "url": served.url, "headers": headers}
+        assert editor.request("initialize", protocolVersion=1)["agentCapabilities"]["mcpCapabilities"]["http"]
+        session = editor.request("session/new", cwd=str(work.root), mcpServers=[server])["sessionId"]
+        editor.request("session/prompt", sessionId=session, prompt=[{"type": "text", "text": "Find it."}])
+    assert "src/price.ts" in model.results()[0]
 
 
 def test_a_prompt_after_the_host_was_killed_goes_on_with_the_conversation(work, model):

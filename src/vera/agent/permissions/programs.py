@@ -42,7 +42,7 @@ _PROGRAMS = {
     "cut": Usage(texts="-d --delimiter --output-delimiter", values="-b -c -f", excerpts="*"),
     "diff": Usage(acts="-r --recursive -l --paginate --from-file --to-file"),
     "du": Usage(acts="-L --dereference --files0-from"),
-    "file": Usage(acts="-C --compile -f --files-from -z -Z --uncompress --uncompress-noreport"),
+    "file": Usage(acts="-C --compile -p --preserve-date -f --files-from -z -Z --uncompress --uncompress-noreport"),
     "head": Usage(excerpts="-c --bytes"),
     "ls": Usage(acts="-L --dereference"),
     "rg": Usage(
