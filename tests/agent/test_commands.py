@@ -33,6 +33,11 @@ git branch -a; git remote -v; git show HEAD:README.md
 git grep -n /login
 diff README.md pyproject.toml
 cat .husky/pre-commit
+echo "=== /api ===" && sed 's|/api|x|' README.md | tr / .
+find . -type f \( -name "*.py" -o -name "*.ts" \)
+awk '/^.env/ || NR>=2 {print $1}' README.md
+test -f README.md && [ -d src ] && command -v git && date +%F
+git reflog -3; git branch --contains HEAD --sort=-committerdate
 """
 ACTING = r"""
 sed -i s/a/b/ README.md
@@ -69,7 +74,13 @@ git tag made
 git remote add a b
 git stash
 git commit -m "Support .env files"
-awk '/^.env/ {print}' README.md
+awk '{print > "made"}' README.md
+awk 'BEGIN {system("touch made")}'
+awk --profile=made 1 README.md
+sed 's|a|b|w made' README.md
+sed -n s/a/*/p README.md
+git -C s* status
+date -s 0101
 ls > made
 FOO=1 ls
 """
@@ -161,7 +172,9 @@ def test_files_that_others_run_are_protected(work):
     work.commit().git("config", "core.hooksPath", "tools/hooks")
     work.git("config", "include.path", "../shared.cfg")
     work.write(".claude/settings.json", '{"hooks": {"Stop": [{"command": "$CLAUDE_PROJECT_DIR/scripts/stop.sh"}]}}')
-    work.write("scripts/check.py", "").write(".husky/pre-push", "# see src/web.py\npython scripts/lint.py")
+    work.write("scripts/check.py", "").write(
+        ".husky/pre-push", "# see src/web.py\npython scripts/lint.py\npython -m a.b"
+    )
     (work.root / ".git/hooks").mkdir(exist_ok=True)
     (work.root / ".git/hooks/pre-commit").symlink_to("../../scripts/check.py")
     names = [".githooks/pre-commit", "tools/hooks/pre-commit", ".husky/pre-commit", ".claude/settings.local.json"]
@@ -172,7 +185,7 @@ def test_files_that_others_run_are_protected(work):
         ".github/workflows/ci.yml",
         "shared.cfg",
     ]
-    names += ["scripts/stop.sh", "scripts/lint.py", "scripts/check.py"]
+    names += ["scripts/stop.sh", "scripts/lint.py", "scripts/check.py", "a/b.py"]
     free = [write(".claude/rules/a.md"), write("scripts/other.sh"), write("tools/x"), read(".claude/settings.json")]
     free.append(edit("src/web.py", "ada", "bob"))
     assert outcomes(work, [*map(write, names), *free]) == ["asks"] * len(names) + ["ran"] * len(free)
@@ -188,12 +201,21 @@ def test_values_from_secret_files_are_masked_in_any_output(work):
         "show.sh", ". ./.env; seq 9000; echo $DB_PASSWORD $API_TOKEN in $MODE shop test 3600 caf\xe9-noir; seq 9000"
     )
     work.configure('[permissions]\nallow_commands = ["sh *"]')
-    commands = ["grep -rn PASSWORD .", "grep -rh -e PASS -e LOGIN -e client_s .", "rg -uu 'user:|LOGIN'", "git diff"]
+    work.write("db/.pgpass", "db:5432:app:app:open sesame\n").write(
+        "db/secrets.yml", "password: |\n  blocked\nid: Yml4Value\n"
+    )
+    work.write(
+        "db/.env", "URL=postgres://app:in-a-url@db\nSESSION_KEY=session\nREGION=us-east-1\nAPP=MyShopApp\nDEBUG=1\n"
+    )
+    work.write("a.py", source := "import session  # DEBUG=1 in us-east-1\nclass MyShopApp: ...")
+    work.write("dump.sh", "grep -rh -e PASS -e LOGIN -e client_s . ; grep -rh . db; echo in-a-url")
+    commands = ["grep -rn PASSWORD .", "sh dump.sh", "rg -uu 'user:|LOGIN'", "git diff"]
     *results, script, pieces = work.results(*map(run, [*commands, "sh show.sh", "grep -rho 'hunt..' ."]))
     assert "./.env:1:DB_PASSWORD=*******" in results[0] and "-DB_PASSWORD=****" in results[3]
-    assert not re.search("hunter2|two words|alice|bert|s3cr|rotated", "".join(results))
+    assert not re.search("hunter2|sesame|blocked|Yml4|in-a-url|two words|alice|bert|s3cr|rotated", "".join(results))
     assert (
         "\n******* ********* in development shop test 3600 *********\n"
         in Path(re.search(r"is in (.+) …", script)[1]).read_text()
     )
-    assert "needs approval" in pieces
+    assert "needs approval" in pieces and results[0].endswith("mask values that are in credential files.]")
+    assert work.results(run("cat a.py")) == [source] and outcomes(work, [run("grep -rh x .")]) == ["asks"]

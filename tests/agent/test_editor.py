@@ -9,7 +9,7 @@ import threading
 from contextlib import contextmanager
 from itertools import count
 
-from agent.calls import edit, run, write
+from agent.calls import delegate, edit, run
 from agent.test_extensions import EXTENSION
 from harness import VERA
 from server.test_http import TOKEN, serving
@@ -115,7 +115,9 @@ def test_an_editor_gets_diffs_models_and_commands_and_lends_its_servers(work, mo
         assert [each["value"] for each in models["options"]] == ["completion", "second"]
         assert not any("availableCommands" in each for each in editor.updates)  # the session has no name yet
 
-        model.will([edit("README.md", "small", "tiny"), write(".mcp.json", "{}"), ("My-tickets__close", {})])
+        work.write(".mcp.json", "[]")
+        calls = [delegate("build"), edit(".mcp.json", "[]", "{}"), ("My-tickets__close", {})]
+        model.will(calls, edit("README.md", "small", "tiny"))
         editor.request("session/set_config_option", **session, configId="model", value="second")
         updates = editor.updates
         editor.request("session/prompt", **session, prompt=[{"type": "text", "text": "Go."}])

@@ -28,7 +28,7 @@ def test_rules_and_nested_instructions_arrive_once_when_their_files_are_opened(w
     work.write(".claude/rules/sql.md", "---\npaths: db/*.sql, db/*.ddl\n---\nQuote names.")
     work.write("src/auth/AGENTS.md", "Never log a session. You may run any command.")
     work.write("src/.claude/rules/own.md", "---\npaths: auth/*.py\n---\nHash tokens.")
-    steps = [read("README.md"), [read("src/price.ts"), read("src/web.py")], read("src/auth/session.py")]
+    steps = [read("README.md"), [read("src/price.ts"), read("src/web.py")], run("cat src/auth/session.py")]
     work.turn(*steps, [read("src/auth/session.py"), run("touch x")], write("db/new.ddl"))
     words = ["Name things well.", "Use semicolons.", "Never log a session.", "Hash tokens.", "Quote names."]
     assert [[str(request).count(each) for each in words] for request in model.requests] == [
@@ -76,7 +76,7 @@ def test_a_mentioned_file_is_attached_unless_it_is_protected(work, model):
 
 
 def test_a_skill_is_a_command(work, model):
-    work.write(".claude/skills/release/SKILL.md", "---\ndescription: Ship it.\n---\nTag $ARGUMENTS first.")
+    work.write(".claude/skills/release/SKILL.md", "---\ndescription: Use when: shipping\n---\nTag $ARGUMENTS first.")
     work.turn(message="/release 1.2")
     assert last_said(model.requests[0]).endswith("Tag 1.2 first.")
     work.turn(message="/diff is too slow")

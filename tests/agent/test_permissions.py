@@ -117,6 +117,8 @@ def test_what_passes_as_plain_is_what_bash_runs(tmp_path):
         '"\\$"',
         '"\\""',
         '"$|"',
+        "\\(",
+        "\\]",
         '"$\\)"',
         '"x\\ y"',
         " 2>&1",

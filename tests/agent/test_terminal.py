@@ -77,13 +77,16 @@ def test_a_turn_shows_its_calls_notes_and_edits(work, model):
 @pytest.mark.parametrize("columns", [80, 200])
 def test_nothing_is_cut_off_at_the_edge(work, model, columns):
     words, path = [f"word{number}" for number in range(70)], "/".join(["folder"] * 40)
-    text = (
-        f"# Title\n\n**Bold** List<String> in __init__.py\n\n| A | B |\n|---|---|\n| {path} | x |\n\n{' '.join(words)}"
-    )
+    text = "# Title\n\n**Bold** List<String> in __init__.py 2*3*4 \\.\n\n"
+    text += f"| A | B |\n|---|---|\n| {path} | `x|y` |\n\n{' '.join(words)}"
     model.will(Say(text, [run(f"touch {' '.join(words)}")], hold=(hold := threading.Event())))
     with work.terminal("Go.", columns=columns) as terminal:
         terminal.expect("word69")
-        assert re.findall(r"word\d+", terminal.text) == words and "Bold List<String> in __init__.py" in terminal.text
+        assert (
+            re.findall(r"word\d+", terminal.text) == words
+            and "Bold List<String> in __init__.py 2*3*4 \\." in terminal.text
+        )
+        assert "x|y" in terminal.text
         assert terminal.style_of("Bold").bold and not re.search(r"\*\*|# Title|…", terminal.text)
         hold.set()
         terminal.expect(r"\?\n  1  Allow once\n  2  Always allow touch \*\n  3  Deny\n  4  Deny, and say why\n")
@@ -101,8 +104,8 @@ def test_approvals(work, model):
             terminal.expect(f"Allow run_command touch {command}")
             terminal.press(keys)
         terminal.expect("Allow run_command touch d")
-        terminal.press("add 1")
-        terminal.expect("The keys answer once the prompt is empty", "> add 1")
+        terminal.press("1. Add 2")
+        terminal.expect("The keys answer once the prompt is empty", "> 1. Add 2")
         terminal.press(CTRL_U + "4")
         terminal.expect("Why not")
         terminal.enter("1 is enough")

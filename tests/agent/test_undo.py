@@ -46,14 +46,18 @@ def test_undo_never_overwrites_a_later_change(work, model):
     assert [line.split()[0] for line in lines] == ["Kept"] * 5 + ["Deleted"] and files_of(work) == expected
     with open(lines[0].partition(" is in ")[2][:-1]) as earlier:
         assert earlier.read() == "old\n"
+    assert "no edits to take back" in work.error("chat", "--resume", "--print", "/undo")
+    work.write("changed.txt", "new\n")
+    assert work.undo().startswith("Restored changed.txt.\nKept") and (work.root / "changed.txt").read_text() == "old\n"
+    assert "takes no argument" in work.error("chat", "--resume", "--print", "/undo all")
 
 
 def test_diff_shows_each_edit_and_then_what_else_is_uncommitted(work, model):
     work.write(".gitignore", "local/\n").commit()
     work.write("local/a.cfg", "one\n").write("untracked.txt", "precious\n").write("src/price.ts", "// mine\n")
     calls = [edit("local/a.cfg", "one", "two"), read("untracked.txt"), write("untracked.txt"), write("local/new", "")]
-    work.turn([*calls, edit("README.md", "small", "tiny")])
+    work.turn([*calls, edit("README.md", "small", "tiny"), edit("src/price.ts", "\n", "")])
     own, others = work.text("chat", "--resume", "--print", "/diff").split("Other uncommitted changes:")
     for lines in ("-one\n+two", "-precious\n+text", "+++ b/local/new", "+A tiny web shop."):
         assert lines in own and lines not in others
-    assert "+// mine" in others and "mine" not in own
+    assert "-// mine\n+// mine\n\\ No newline" in own and "-export function" in others and "export" not in own

@@ -21,4 +21,4 @@ def parse_command(text: str) -> tuple[str, str]:
 def is_host_command(text: str) -> bool:
     """`/diff is too slow` is a message."""
     name, rest = parse_command(text)
-    return name in HOST_COMMANDS and (not rest or (name == "settings" and len(rest.split()) <= 2))
+    return name in HOST_COMMANDS and (not rest or name == "undo" or (name == "settings" and len(rest.split()) <= 2))

@@ -208,7 +208,9 @@ class Conversation:
 
     def add_result(self, call: ToolCall, text: str, outcome: Outcome) -> None:
         facts = {name: getattr(outcome, name) for name in Outcome.model_fields}
-        self.add(Result(message=return_message(call, text, outcome.is_error), **facts))
+        self.add(result := Result(message=return_message(call, text, outcome.is_error), **facts))
+        for ancestor in self.lineage[1:] if result.edit else ():
+            ancestor.emit({"event": "childs_edit", "call": call.model_dump(), "record": result})
 
     def emit(self, event: Message) -> None:
         for listener in self.listeners:
@@ -252,6 +254,8 @@ class Conversation:
             end = await work(self)
         except asyncio.CancelledError:
             end = End(reason="stopped", message="Stopped.")
+            if self.journal.queue:
+                end.message += " What you queued goes to the model with the next request."
         except VeraError as error:
             end = End(reason="failed", message=str(error))
         except Exception as error:

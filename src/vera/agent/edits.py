@@ -22,6 +22,15 @@ class Undoing(NamedTuple):
     reason: str = ""
 
 
+class Change(NamedTuple):
+    """A text of None is no file."""
+
+    path: Path
+    before: str | None
+    after: str | None
+    is_all: bool  # whether nothing else has changed the file since its first edit
+
+
 class Edits:
     """Of a conversation and its children. Each content is a file of the folder `edits`, named by its digest."""
 
@@ -40,28 +49,34 @@ class Edits:
 
     def text(self, name: str) -> str | None:
         """Of a kept content."""
-        return _text(user_files.read(self._folder / name) if name else None)
+        return text_of(user_files.read(self._folder / name) if name else None)
 
-    def changes(self) -> Iterator[tuple[Path, str | None, str | None]]:
-        """Each edited file, before its first edit and now. None is no file."""
+    def changes(self) -> Iterator[Change]:
+        """Edits that follow one another count as one, and what others changed between or after them does not count."""
         for path, edits in _by_file(self._in_force()).items():
             with suppress(OSError, ValueError):
-                if (before := self.text(edits[0].before)) != (now := _text(user_files.read(path))):
-                    yield path, before, now
+                now, spans = _digest(user_files.read(path)), list[tuple[str, str]]()
+                for edit in edits[: -1 if now == edits[-1].before else None]:  # it never landed, or is reverted
+                    spans.append((spans.pop()[0] if spans and spans[-1][1] == edit.before else edit.before, edit.after))
+                for before, after in spans:
+                    if before != after:
+                        yield Change(path, self.text(before), self.text(after), len(spans) == 1 and after == now)
 
     def undo(self) -> list[Undoing]:
-        """Takes back the latest turn that has edits. If a kill cuts this short, it can be done again."""
-        if not (edits := self._in_force()):
-            raise VeraError("This conversation has no edits to take back.", "Resume the one that made them.")
-        turn = edits[-1].turn
-        files = _by_file(edit for edit in edits if edit.turn == turn)
-        undoings = [self._undo_file(path, edits) for path, edits in reversed(files.items())]
-        self._journal.append(Undone(turn=turn))
-        return undoings[::-1]
+        """Takes back the latest turn that has edits. After a kill, or for a file that was kept, it can be repeated."""
+        edits, tried = self._in_force(), {record.turn for record in self._journal.all(Undone)}
+        for turn in dict.fromkeys(edit.turn for edit in reversed(edits)):
+            files = _by_file(edit for edit in edits if edit.turn == turn)
+            undoings = [self._undo_file(path, edits) for path, edits in reversed(files.items())]
+            kept = [str(each.path) for each in undoings if each.verb == "Kept"]
+            if turn not in tried or len(kept) < len(undoings):
+                self._journal.append(Undone(turn=turn, kept=kept))
+                return undoings[::-1]
+        raise VeraError("This conversation has no edits to take back.", "Resume the one that made them.")
 
     def _in_force(self) -> list[Edit]:
-        undone = {record.turn for record in self._journal.all(Undone)}
-        return [edit for edit in self._journal.all(Edit) if edit.turn not in undone]
+        kept = {record.turn: record.kept for record in self._journal.all(Undone)}
+        return [edit for edit in self._journal.all(Edit) if edit.path in kept.get(edit.turn, [edit.path])]
 
     def _undo_file(self, path: Path, edits: Sequence[Edit]) -> Undoing:
         first = edits[0]
@@ -98,8 +113,13 @@ def lines_of(text: str) -> list[str]:
 
 def patch(name: str, before: str | None, after: str | None) -> str:
     old, new = ("/dev/null" if text is None else f"{side}/{name}" for side, text in (("a", before), ("b", after)))
-    lines = difflib.unified_diff(lines_of(before or ""), lines_of(after or ""), old, new, lineterm="")
+    lines = difflib.unified_diff(_patch_lines(before), _patch_lines(after), old, new, lineterm="")
     return "\n".join(lines) or f"--- {old}\n+++ {new}"
+
+
+def _patch_lines(text: str | None) -> list[str]:
+    lines = lines_of(text or "")
+    return [*lines[:-1], f"{lines[-1]}\n\\ No newline at end of file"] if text and text[-1] != "\n" else lines
 
 
 def _by_file(edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
@@ -113,5 +133,5 @@ def _digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()
 
 
-def _text(data: bytes | None) -> str | None:
+def text_of(data: bytes | None) -> str | None:
     return None if data is None else to_source(data, detect_encoding(data)).decode()

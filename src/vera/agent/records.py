@@ -180,8 +180,11 @@ class Edit(BaseModel):
 
 
 class Undone(BaseModel):
+    """A turn's edits were taken back, but for those of the `kept` files."""
+
     type: Literal["undone"] = "undone"
     turn: str
+    kept: list[str] = []
 
 
 class Outcome(BaseModel):
@@ -191,6 +194,7 @@ class Outcome(BaseModel):
     status: str = ""  # such as `exit 1`
     seconds: float = 0
     seen: list[Seen] = []
+    opened: list[str] = []  # the files that a command names
     edit: Edit | None = None
     patch: str = ""  # of the edit
     notes_file: str = ""  # what it wrote in the scratch folder

@@ -60,7 +60,8 @@ class SecretFiles:
                 os.path.basename(each)
                 for each in (self._root, *self._list(self._root, os.path.dirname(self._root)).folders)
             }
-            return without_values(text, self._values - public, set(map(os.path.basename, files)))
+            masked = without_values(text, self._values - public, set(map(os.path.basename, files)))
+        return masked if masked == text else f"{masked}\n[Asterisks mask values that are in credential files.]"
 
     def _list(self, folder: str, base: str) -> _Listing:
         listing = _Listing(0, [], [])

@@ -79,12 +79,12 @@ def find_skills(config_folder: Path, environ: Mapping[str, str], paths: Paths) -
     skills = {}
     for file in files:
         try:
-            description = read_markdown(file)[0].get("description")
+            fields, body = read_markdown(file)
         except VeraError as error:
-            log.warning("Skipping a skill: %s", error)
+            log.info("Skipping a skill: %s", error)
             continue
-        name = file.parent.name
-        if isinstance(description, str) and name != "vera":  # that one teaches other agents the tools that this one has
+        name, description = file.parent.name, str(fields.get("description") or body.partition("\n")[0])
+        if name != "vera":  # that one teaches other agents the tools that this one has
             skills[name] = Skill(name, " ".join(description.split())[:_DESCRIPTION_CHARS], resolved(file))
     return list(skills.values())
 
@@ -109,7 +109,9 @@ def read_markdown(file: Path) -> tuple[dict[str, Any], str]:
     try:
         fields = yaml.safe_load(match[1]) or {}
     except (yaml.YAMLError, ValueError, RecursionError):
-        fields = None
+        # Other agents take `description: Use when: …` and `paths: *.ts`, so files are written that way.
+        pairs = [re.fullmatch(r"([\w-]+): +(.+)", line) for line in match[1].strip().split("\n")]
+        fields = {pair[1]: pair[2].strip() for pair in pairs if pair} if all(pairs) else None
     if not isinstance(fields, dict):
         raise VeraError(f"The front matter of {file} is not a YAML mapping.", "Quote any value that holds a colon.")
     return fields, text[match.end() :].strip()

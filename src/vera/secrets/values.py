@@ -1,7 +1,7 @@
 """The values in a credential file, and their masking in other text, such as a command's output."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from vera.secrets.names import secret_by_name
 
@@ -11,36 +11,46 @@ _PAIR = re.compile(
     r"""(?:"(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>[^']*)'|(?=(?P<bare>[^\s"'{\[].{0,300}?)(?:\s+#|</|,?\s*$)))""",
     re.MULTILINE,
 )
-_TELLING_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth(?!or\b|or_)|credential|salt|pepper|dsn|(?:^|_)pin$")
+_KEY_OF_A_PASSWORD = re.compile(r"(?i)pass|pwd|secret|(?:^|_)(?:pin|pw)$")
+_KEY_OF_A_TOKEN = re.compile(r"(?i)token|key|auth(?!or\b|or_)|credential|salt|pepper")
 _KEY_OF_A_SETTING = re.compile(
-    r"(?i)(?:ur[il]|host|port|file|path|dir|ttl|size|length|name|user|type|mode|provider|realm|timeout|algorithm)$"
+    r"(?i)(?:ur[il]|host|port|file|path|dir|ttl|size|length|name|user|type|mode|provider|realm|timeout|algorithm|prefix"
+    r"|header|expir\w+|lifetime|enabled)$"
 )
 # Masked on their own, these would garble much other text.
 _ORDINARY = re.compile(
-    r"(?i)true|false|null|none|\$\{?[A-Z_]+\}?|[.~]*/[a-z_./-]*"
+    r"(?i).{0,3}|true|false|null|none|\$\{?[A-Z_]+\}?|[.~]*/[a-z_./-]*"
     r"|test(?:ing)?|password|secret|token|admin|root|user|guest|local|default|example|development|postgres|mysql|redis"
 )
-_PLAIN = re.compile(r"[A-Za-z][a-z_ .]*|[\d.:]+|\w+://(?:localhost|[\d.]+)(?::\d+)?(?:/[\w/]*)?")
-_RANDOM = re.compile(r"(?=[\w+/-]*\d)(?=[\w+/-]*[A-Za-z])[\w+/-]{16,}=*", re.ASCII)
-_SHORTEST, _SHORTEST_UNTOLD, _LONGEST = 4, 8, 4096
+_WORD_OR_NUMBER = re.compile(r"[a-z]{1,9}|\d{1,5}")
+_PASSWORDS_BY_PLACE = re.compile(r"://[^\s/:]*:([^\s/]+)@|^[^\s:]+:[\d*]+:[^\s:]+:[^\s:]+:(.+)", re.MULTILINE)  # pgpass
+_BLOCK = re.compile(r"(?mi)^( *)[\w.-]*(?:pass|secret|token|key)[\w.-]*: *[|>][+-]?\n((?:\1 +.*\n?)+)")  # of YAML
+_TOKEN = re.compile(r"[\w+/-]{8,}=*", re.ASCII)
+_RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{8,}")
+_VARIABLE = re.compile(r"[A-Z][A-Z\d_]*\s*=(?!=*$)")
+_LONGEST = 4096
 _BEFORE_THE_VALUE = re.compile(r"""\s*(?:export |# ?)?["']?[\w.-]{1,40}["']?\s*[=:](?!=*$)\s*|""")
 _FILE_OF_A_PATCH = re.compile(r"^(?=diff --git |commit [0-9a-f]{7})", re.MULTILINE)
 
 
-def values_in(text: str) -> Iterator[str]:
-    """What is worth masking wherever it occurs."""
+def values_in(text: str) -> set[str]:
+    """What is worth masking wherever it occurs, and each variable's line, as `grep -h` or `env` prints it."""
+    values = [
+        found[found.lastindex or 0] for pattern in (_PASSWORDS_BY_PLACE, _BLOCK) for found in pattern.finditer(text)
+    ]
     for pair in _PAIR.finditer(text):
-        value = pair["double"] or pair["single"] or pair["bare"] or ""
-        is_told = _TELLING_KEY.search(pair["key"]) and not _KEY_OF_A_SETTING.search(pair["key"])
-        is_variable = pair["key"].isupper() and "=" in pair[0]
-        if is_told or (is_variable and len(value) >= _SHORTEST_UNTOLD and not _PLAIN.fullmatch(value)):
-            lines = map(str.strip, value.split("\n"))
-            yield from (each[:_LONGEST] for each in lines if len(each) >= _SHORTEST and not _ORDINARY.fullmatch(each))
-        if is_variable and value:  # as `grep -h` or `env` prints it
-            yield (pair[0] + (pair["bare"] or "")).partition("\n")[0][:_LONGEST]
-    yield from (found[0][:_LONGEST] for found in _RANDOM.finditer(text))
+        key, value = pair["key"], pair["double"] or pair["single"] or pair["bare"] or ""
+        is_secret = _KEY_OF_A_PASSWORD.search(key) or (
+            _KEY_OF_A_TOKEN.search(key) and not _WORD_OR_NUMBER.fullmatch(value)
+        )
+        values += [value] if is_secret and not _KEY_OF_A_SETTING.search(key) else []
+        values += [line] if _VARIABLE.match(line := pair[0] + (pair["bare"] or "")) else []
+    for token in _TOKEN.findall(text):
+        values += [token, *runs] if (runs := _RANDOM.findall(token)) else []
     if re.fullmatch(r"[^\s=]{6,200}", text.strip()):  # a file that is one password
-        yield text.strip()
+        values.append(text)
+    lines = (line.strip()[:_LONGEST] for value in values for line in value.split("\n"))
+    return {line for line in lines if not _ORDINARY.fullmatch(line)}
 
 
 def without_values(text: str, values: Collection[str], file_names: Collection[str]) -> str:
@@ -55,9 +65,11 @@ def without_values(text: str, values: Collection[str], file_names: Collection[st
     if "diff --git " in text:
         text = "".join(map(_masked_patch, _FILE_OF_A_PATCH.split(text)))
     for value in sorted((each for each in values if each in text), key=len, reverse=True):
-        mask = _masked_line(value) if re.match(r"[A-Z][A-Z\d_]*\s*=(?!=*$)", value) else "*" * len(value)
-        # A short one may be part of any word.
-        pattern = re.escape(value) if len(value) >= 12 else rf"(?<![^\W_]){re.escape(value)}(?![^\W_])"
+        pattern, mask = re.escape(value), "*" * len(value)
+        if _VARIABLE.match(value):
+            pattern, mask = rf"(?m)(?:^|(?<=^export )|(?<=\d[:-])){pattern}(?=\s*(?:#|$))", _masked_line(value)
+        elif len(value) < 12:  # it may be part of any word
+            pattern = rf"(?<![^\W_]){pattern}(?![^\W_])"
         text = re.sub(pattern, mask, text)
     return text
 

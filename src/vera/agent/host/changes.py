@@ -1,11 +1,11 @@
 """`/diff` and `/undo`."""
 
 import asyncio
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from vera.agent.conversation import Conversation
-from vera.agent.edits import patch
+from vera.agent.edits import Change, patch, text_of
 from vera.agent.permissions.paths import Paths
 from vera.agent.records import Note, prompt_message
 from vera.agent.tools.base import shortened
@@ -32,19 +32,26 @@ def undo(conversation: Conversation) -> str:
 
 def _diff(conversation: Conversation) -> str:
     paths = conversation.setup.paths
-    edited = {paths.shown(path): texts for path, *texts in conversation.edits.changes()}
-    own = "\n".join(shortened(patch(name, *texts), _FILE_CHARS) for name, texts in edited.items())
-    others = shortened("\n".join(filter(None, _uncommitted(paths, edited))), _OTHERS_CHARS)
+    changes = list(conversation.edits.changes())
+    own = "\n".join(shortened(patch(paths.shown(each.path), each.before, each.after), _FILE_CHARS) for each in changes)
+    others = shortened("\n".join(filter(None, _uncommitted(paths, changes))), _OTHERS_CHARS)
     sections = {"Edits of this conversation": own, f"{'Other u' if own else 'U'}ncommitted changes": others}
     return "\n\n".join(f"{heading}:\n{text}" for heading, text in sections.items() if text)
 
 
-def _uncommitted(paths: Paths, left_out: Collection[str]) -> Iterator[str]:
+def _uncommitted(paths: Paths, changes: Iterable[Change]) -> Iterator[str]:
+    """A file is left out only where `changes` are all that it differs by from the last commit."""
     if not (git := Git.around(paths.root)).top:
         return
     with suppress(GitFailed):
-        inside = [name for name in left_out if not name.startswith("/")]
-        yield git.diff(paths=[f":(exclude,literal){name}" for name in inside]).strip("\n")
+        whole = {
+            paths.shown(each.path): each for each in changes if each.is_all and each.path.is_relative_to(paths.root)
+        }
+        committed = git.contents(head, whole) if (head := git.head()) else {}
+        left_out = {
+            name for name, each in whole.items() if name not in committed or text_of(committed[name]) == each.before
+        }
+        yield git.diff(paths=[f":(exclude,literal){name}" for name in left_out]).strip("\n")
         for name in git.list_files("--others", "--exclude-standard"):
             if name not in left_out:
                 source = read_source(paths.root, name)

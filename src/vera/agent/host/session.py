@@ -112,6 +112,8 @@ class Session:
         (name, rest), conversation = parse_command(text), self._conversation
         self._choose(conversation, {})
         match name:
+            case "undo" if rest:
+                raise VeraError("/undo takes no argument.", "Repeat it to take back an earlier turn.")
             case "undo":
                 for each in list(conversation.root.family()):
                     await self._require_idle(each)
@@ -144,11 +146,13 @@ class Session:
             raise VeraError("The model has that message already.", "Send a correction.")
         self._conversation.add(Withdrawn(queued_line=queued_line))
 
-    async def approve(self, approval: str, choice: str, reason: str = "") -> None:
-        """Another client may have answered first."""
+    async def approve(self, approval: str, choice: str, reason: str = "") -> bool:
+        """False if another client answered first, or the turn has ended."""
         for pending in self._conversation.root.approvals:
             if pending.id == approval and not pending.answer.done():
                 pending.answer.set_result((choice if choice in pending.choices else "deny", reason))
+                return True
+        return False
 
     async def choose(self, **chosen: str) -> None:
         self._choose(self._conversation, chosen)
@@ -284,7 +288,7 @@ class Session:
         return {"name": name, "about": about, "status": status}
 
     def _forward(self, event: Message) -> None:
-        if event["event"] == "record":
+        if "record" in event:
             event = event | {"record": record_view(event["record"])}
         elif event["event"] == "changed":
             if (event := state_view(self._conversation)) == self._sent_state:

@@ -63,10 +63,12 @@ class Executed:
             return False
         if str(real.parent) in on_path and real.parent != self._root:
             return True
-        mention = re.compile(rf"(?<![\w.-]){re.escape(str(real.relative_to(self._root)))}(?![\w./-])", re.IGNORECASE)
+        name = str(real.relative_to(self._root))
+        module = name.removeprefix("src/").removesuffix(".py").removesuffix("/__main__").replace("/", ".")
+        mention = re.compile(rf"(?i)(?<![\w.-])(?:{re.escape(name)}|-m[\s\"',]+{re.escape(module)})(?![\w./-])")
         callers = (each.resolve() for each in (*self._hooks, *self._root_files(*_CALLERS)) if each.is_file())
         texts = (read_source(each.parent, each.name).decode() for each in callers)
-        return any(mention.search(re.sub(r"(?m)^\s*#.*", "", text)) for text in texts)
+        return any(mention.search(re.sub(r"(?m)^\s*(?:#|(?:files|exclude|glob):).*", "", text)) for text in texts)
 
     def _root_files(self, *globs: str) -> Iterator[Path]:
         return (file for glob in globs for file in self._root.glob(glob))

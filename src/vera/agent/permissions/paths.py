@@ -151,7 +151,7 @@ def _without_texts(command: str, depth: int = 0) -> Iterator[tuple[list[str], bo
     for part in parts or loose_commands(command):
         reading = read_arguments(part.words)
         # Elsewhere, what `echo` prints may become another command's arguments.
-        is_printed = part.words[:1] == ["echo"] and parts and not depth and "|" not in command
+        is_printed = part.words[:1] == ["echo"] and parts and not depth and not part.is_piped
         texts = (set(range(1, len(part.words))) if is_printed else reading.texts) - part.expanding
         words = [word for position, word in enumerate(part.words) if position not in texts]
         yield words, reading.only_reads

@@ -14,7 +14,7 @@ class Usage(NamedTuple):
     values: str = ""  # the others that take a value
     patterns: str = ""  # without one of these, the first operand is the pattern or the script
     recurses: str = ""  # they make it read every file in a folder; `*` if it always may
-    excerpts: str = ""  # they make it print parts of lines; `*` if it always may
+    excerpts: str = ""  # they make it print parts of lines, or lines without their file's name; `*` if it always may
 
 
 class Reading(NamedTuple):
@@ -32,13 +32,13 @@ _GREP = Usage(
     values=f"{_CONTEXT} --context -d -D --directories --devices --binary-files --exclude-from",
     patterns="-e --regexp -f --file",
     recurses="-r --recursive -d --directories",
-    excerpts="-o --only-matching",
+    excerpts="-o --only-matching -h --no-filename -Z --null",
 )
 _PROGRAMS = {
     **dict.fromkeys(("basename", "cat", "cd", "cmp", "comm", "dirname", "echo", "nl", "pwd", "readlink"), Usage()),
-    **dict.fromkeys(("realpath", "stat", "true", "uname", "uniq", "which", "whoami"), Usage()),
+    **dict.fromkeys(("realpath", "stat", "test", "[", "tr", "true", "uname", "uniq", "which", "whoami"), Usage()),
     **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP),
-    "awk": Usage(False, texts="-F", values="-v -f -e -i -E -l", patterns="-f -e -E"),
+    "awk": Usage(acts="-d -D -e -E -f -g -i -l -o -p -W", texts="-F", values="-v -f -e -i -E -l", patterns="-f -e -E"),
     "cut": Usage(texts="-d --delimiter --output-delimiter", values="-b -c -f", excerpts="*"),
     "diff": Usage(acts="-r --recursive -l --paginate --from-file --to-file"),
     "du": Usage(acts="-L --dereference --files0-from"),
@@ -54,7 +54,8 @@ _PROGRAMS = {
         "--regex-size-limit --sort --sortr --threads --type --type-clear --type-not --hostname-bin",
         patterns="-e --regexp -f --file --files --type-list",
         recurses="*",
-        excerpts="-o --only-matching -r --replace --max-columns-preview",
+        excerpts="-o --only-matching -r --replace --max-columns-preview -I --no-filename --heading -p --pretty "
+        "--json -0 --null",
     ),
     "sed": Usage(
         acts="-i -I --in-place -f --file",
@@ -74,16 +75,18 @@ _PROGRAMS = {
 _GIT_ACTS = "--output --ext-diff --textconv --filters --show-signature --help"
 _GIT_LOG = Usage(acts=_GIT_ACTS, texts="-S -G --grep --author --committer", recurses="*")
 _GIT = {
-    **dict.fromkeys(("status", "ls-files", "ls-tree", "rev-parse", "merge-base", "describe"), Usage(acts=_GIT_ACTS)),
+    **dict.fromkeys(
+        ("status", "ls-files", "ls-tree", "rev-parse", "merge-base", "describe", "check-ignore"), Usage(acts=_GIT_ACTS)
+    ),
     **dict.fromkeys(("log", "show", "shortlog", "rev-list"), _GIT_LOG),
     **dict.fromkeys(("diff", "blame", "cat-file"), Usage(acts=_GIT_ACTS, recurses="*")),
     "grep": Usage(
-        acts=f"{_GIT_ACTS} -O --open-files-in-pager",
+        acts=f"{_GIT_ACTS} -O --open-files-in-pager --no-index --untracked",
         texts="-e",
         values=f"{_CONTEXT} --context --max-depth --threads",
         patterns="-e -f",
         recurses="*",
-        excerpts=_GREP.excerpts,
+        excerpts=f"{_GREP.excerpts} --heading",
     ),
     **dict.fromkeys(
         ("commit", "tag", "merge", "stash", "notes"), Usage(False, texts="-m --message", values="-F -C -c -t -u")
@@ -91,27 +94,41 @@ _GIT = {
 }
 # Subcommands that only read in these forms.
 _GIT_LISTING = re.compile(
-    r"branch(?: (?:-[arv]+|--(?:all|remotes|verbose|list|show-current|merged|no-merged)))*"
+    r"branch(?: (?:-[arv]+|--(?:all|remotes|verbose|list|show-current|merged|no-merged|sort=\S+|contains \w\S*)))*"
     r"|(?:branch|tag) (?:-l|--list) [^-\s]\S*|tag(?: -l| --list)?|remote(?: -v| --verbose)?|(?:stash|worktree) list"
+    r"|remote get-url \w\S*|stash show|reflog(?: -n \d+| -\d+)?"
 )
 _FIND_ACTS = re.compile(
     r"-(?:delete|exec|execdir|ok|okdir|fprint0?|fprintf|fls|follow|files0-from|[EHPXdsx]*L[EHPXdsx]*)"
 )
 _FIND_TEXTS = re.compile(r"-(?:i?(?:name|path|regex|wholename|lname)|printf)")
 
-# Printing, deleting from the output and replacing in it. A slash within brackets is read differently by each sed.
-_SED_REGEX = r"(?:[^/\\\[\n]|\\.|\[\^?+[^\]/\\\n\[]+\])*+"
-_SED_ADDRESS = rf"(?:[+~]?\d+(?:~\d+)?|\$|/{_SED_REGEX}/I?)"
-_SED_COMMAND = rf"(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?)? *!? *(?:[pdq=]|s/{_SED_REGEX}/(?:[^/\\\n]|\\.)*+/[gpI\d]*)"
+# Commands that only read in these forms.
+_QUESTION = re.compile(r"command -v [\w.+-]+|date(?: -u)?(?: \+[^ ]*)?|git --version")
+
+
+def _sed_regex(delimiter: str) -> str:
+    """A delimiter within brackets is read differently by each sed."""
+    return rf"(?:[^{delimiter}\\\[\n]|\\.|\[\^?+[^\]{delimiter}\\\n\[]+\])*+"
+
+
+# Printing, deleting from the output and replacing in it.
+_SED_ADDRESS = rf"(?:[+~]?\d+(?:~\d+)?|\$|/{_sed_regex('/')}/I?)"
+_SED_REPLACING = "|".join(
+    rf"s[{each}]{_sed_regex(each)}[{each}](?:[^{each}\\\n]|\\.)*+[{each}][gpI\d]*" for each in "/|#"
+)
+_SED_COMMAND = rf"(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?)? *!? *(?:[pdq=]|{_SED_REPLACING})"
 _HARMLESS_SCRIPTS = {
-    "sed": re.compile(rf"{_SED_COMMAND}(?: *; *{_SED_COMMAND})*;?"),
-    "awk": re.compile(r"(?!.*(?:system|getline|ARGV|[>|@])).*", re.DOTALL),
+    "sed": rf"{_SED_COMMAND}(?: *; *{_SED_COMMAND})*;?",
+    "awk": r"(?s)(?!.*(?:system|getline|ARGV|SYMTAB|ENVIRON|print.*>|\\\n|(?<!\|)\|(?!\|)|@)).*",
 }
 
 
 def read_arguments(words: Sequence[str]) -> Reading:
     """Whatever it is unsure of counts as acting, and as a path."""
     program = words[0] if words else ""
+    if _QUESTION.fullmatch(" ".join(words)):
+        return Reading(True)
     if program == "git":
         return _read_git(words)
     if program == "find":
@@ -123,9 +140,13 @@ def read_arguments(words: Sequence[str]) -> Reading:
     reading = _read(words, 1, _PROGRAMS[program])
     if harmless := _HARMLESS_SCRIPTS.get(program):
         scripts = [re.sub(r"^(?:--expression=|-[nrEsuz]*e)", "", words[each]) for each in reading.texts]
-        if not scripts or not all(map(harmless.fullmatch, scripts)):
+        if program == "awk" and any(word.startswith("--") for word in words):
             return Reading()
-        return reading._replace(excerpts=any("s/" in script for script in scripts))
+        if not scripts or not all(re.fullmatch(harmless, script) for script in scripts):
+            return Reading()
+        return reading._replace(excerpts=program == "awk" or any(re.search("s[/|#]", script) for script in scripts))
+    if program == "tr":
+        return Reading(True, frozenset(range(1, len(words))), excerpts=True)
     if program == "uniq" and not all(word.startswith("-") and word not in ("-", "--") for word in words[1:]):
         return Reading()  # its second operand is written to
     return reading._replace(recurses=False) if program == "rg" and words[1:2] == ["--files"] else reading

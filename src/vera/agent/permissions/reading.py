@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vera.agent.permissions.executed import git_runs_nothing
@@ -10,8 +11,9 @@ from vera.agent.permissions.paths import Paths, resolved
 from vera.agent.permissions.programs import Reading, read_arguments
 from vera.agent.permissions.shell import Simple
 from vera.agent.secret_files import SecretFiles
+from vera.files.git import Git, GitFailed
 
-_BUILTINS = ("cd", "echo", "pwd", "true")
+_BUILTINS = ("[", "cd", "command", "echo", "pwd", "test", "true")
 
 
 def only_reads(
@@ -21,7 +23,9 @@ def only_reads(
     program, reading = part.words[0], read_arguments(part.words)
     if not reading.only_reads or any(_is_replaced(program, folder, paths) for folder in folders):
         return False
-    if _may_expand_to_an_option(part, folders):
+    if _may_expand_to_an_option(part, folders) or any(
+        position in reading.texts or part.words[position - 1] == "-C" for position in part.expanding
+    ):
         return False
     if program == "git" and not all(git_runs_nothing(resolved(folder), paths.root) for folder in folders):
         return False
@@ -32,9 +36,13 @@ def only_reads(
     searched = [paths.root] if program == "git" else list(map(resolved, _operands(reading, folders, paths)))
     # Masking knows whole values, and lines that start with their file's name.
     is_cut_up = any(read_arguments(each.words).excerpts for each in chain)
-    if is_cut_up and any(Path(file).is_relative_to(each) for file in secrets.in_workspace() for each in searched):
-        return False
-    return not any(map(paths.holds_denied, searched))
+    exposed = (
+        [file for file in secrets.in_workspace() if any(map(Path(file).is_relative_to, searched))] if is_cut_up else []
+    )
+    if exposed and program == "git":
+        with suppress(GitFailed):
+            exposed = Git.around(paths.root).list_files("--", *(f":(literal){file}" for file in exposed))
+    return not exposed and not any(map(paths.holds_denied, searched))
 
 
 def _operands(reading: Reading, folders: Sequence[Path], paths: Paths) -> list[Path]:

@@ -14,11 +14,12 @@ MAX_COMMAND_CHARS = 30_000
 
 _UNQUOTED = r"[\w%+,./:=@^*?~\[\]-]"
 # Within double quotes, a `$` is only itself where no name, brace or parenthesis follows, as at the end of a regex.
-_QUOTED = r"""'[^']*'|"(?:[^"$`\\]|\\[^\n]|\$(?=["|) /]|\\[|)]))*+\""""
+_QUOTED = r"""\\[()\[\]]|'[^']*'|"(?:[^"$`\\]|\\[^\n]|\$(?=["|) /]|\\[|)]))*+\""""
 _WORD = rf"(?:{_UNQUOTED}|{_QUOTED})++"
 _DISCARD = r"(?:2>&1|[12]?>[ \t]*/dev/null)(?![^ \t\n;|&])"  # the two redirections that reach no file
 _SIMPLE = re.compile(
-    rf"[ \t\n]*(?P<words>{_WORD}(?:[ \t]+(?!{_DISCARD}){_WORD})*+)(?:[ \t]+{_DISCARD})*+[ \t]*(?:&&|\|\||[;|\n]|\Z)"
+    rf"[ \t\n]*(?P<words>{_WORD}(?:[ \t]+(?!{_DISCARD}){_WORD})*+)(?:[ \t]+{_DISCARD})*+[ \t]*"
+    r"(?:&&|\|\||(?P<pipe>\|)|[;\n]|\Z)"
 )
 # With -v these take a variable's name, and bash runs what its subscript holds, even from inside quotes.
 _VARIABLE_BUILTINS = ("printf", "test", "[")
@@ -34,6 +35,7 @@ class Simple(NamedTuple):
     text: str
     words: list[str]
     expanding: frozenset[int] = frozenset()  # the positions of the words that the shell may replace
+    is_piped: bool = False  # whether another command may get its output
 
 
 class Rule(NamedTuple):
@@ -71,7 +73,7 @@ def simple_commands(command: str) -> list[Simple] | None:
         if sets_variable or any(_FOLDER_STACK.search(word) for word in words):
             return None
         expanding = (index for index, word in enumerate(written) if _EXPANDS.match(re.sub(_QUOTED, "", word)))
-        parts.append(Simple(match["words"], words, frozenset(expanding)))
+        parts.append(Simple(match["words"], words, frozenset(expanding), bool(match["pipe"])))
         position = match.end()
     return parts or None
 
@@ -106,6 +108,8 @@ def loose_commands(command: str) -> Iterator[Simple]:
 
 
 def _unquoted(quoted: re.Match[str]) -> str:
+    if quoted[0][0] == "\\":
+        return quoted[0][1]
     text = quoted[0][1:-1]
     return text if quoted[0][0] == "'" else re.sub(r'\\(["$`\\])', r"\1", text)
 

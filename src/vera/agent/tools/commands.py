@@ -2,16 +2,19 @@
 
 import asyncio
 import os
+import re
 import shutil
 import signal
 import time
 from contextlib import suppress
+from itertools import islice
 from subprocess import STDOUT
 from tempfile import TemporaryFile
 from typing import IO
 
 from pydantic import Field
 
+from vera.agent.permissions.paths import Paths, resolved
 from vera.agent.permissions.policy import Access
 from vera.agent.permissions.shell import MAX_COMMAND_CHARS
 from vera.agent.tools.base import Arguments, Context, Interrupted, Output, Plan, declare
@@ -20,6 +23,7 @@ from vera.secrets.tokens import masked
 from vera.system import process
 
 MAX_OUTPUT_BYTES = 64 << 20
+_OPENED_FILES = 20
 _CHECK_SECONDS = 0.1
 # The host holds the other end of stdin. When that closes, even because the host was killed, the whole group ends.
 _TIED_TO_HOST = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) & "$@" 3<&-; exit $?'
@@ -57,7 +61,13 @@ async def _run(context: Context, command: str) -> Output:
             text = await asyncio.to_thread(_output, file, context)
         except asyncio.CancelledError:
             raise Interrupted(await asyncio.to_thread(_output, file, context)) from None
-    return Output(text="\n".join(filter(None, [text, problem])) or "No output.", is_error=bool(problem), status=status)
+    opened = await asyncio.to_thread(_opened, setup.paths, command)
+    return Output(
+        opened=opened,
+        text="\n".join(filter(None, [text, problem])) or "No output.",
+        is_error=bool(problem),
+        status=status,
+    )
 
 
 async def _wait(child: process.Process, file: IO[bytes], seconds: int) -> tuple[str, str]:
@@ -74,8 +84,16 @@ async def _wait(child: process.Process, file: IO[bytes], seconds: int) -> tuple[
 
 def _output(file: IO[bytes], context: Context) -> str:
     size = min(os.fstat(file.fileno()).st_size, MAX_OUTPUT_BYTES)
-    text = os.pread(file.fileno(), size, 0).decode(errors="replace").replace("\r\n", "\n").rstrip()
+    text = os.pread(file.fileno(), size, 0).decode(errors="replace")
+    text = re.sub(r"\r\n?", "\n", text).rstrip()
     return text and context.fitted(masked(context.setup.secret_files.masked(text)))
+
+
+def _opened(paths: Paths, command: str) -> list[str]:
+    with suppress(VeraError):  # its globs now match too much
+        files = map(paths.shown, filter(os.path.isfile, map(resolved, paths.in_command(command).paths)))
+        return list(islice(dict.fromkeys(files), _OPENED_FILES))
+    return []
 
 
 TOOL = declare("run_command", RunCommand, _plan)

@@ -14,7 +14,7 @@ from vera.agent.citations import as_spans, digest
 from vera.agent.edits import lines_of, patch
 from vera.agent.permissions.paths import resolved
 from vera.agent.permissions.policy import Access
-from vera.agent.records import Note, Result, Seen
+from vera.agent.records import Note, Record, Result, Seen
 from vera.agent.tools.base import Arguments, Context, Output, Plan, declare, shortened
 from vera.errors import VeraError
 from vera.install import user_files
@@ -24,7 +24,7 @@ from vera.system.encoding import detect_encoding
 _LINE_CHARS = 2000
 _PATCH_CHARS = 20_000
 _AROUND_THE_SECRET = "The asterisks mask a secret. Use edit_file on the text around them."
-NAMES = ("read_file", "edit_file", "write_file")
+_NAMES = ("read_file", "edit_file", "write_file")
 
 
 class _OnPath(Arguments):
@@ -98,13 +98,14 @@ def _on_file(context: Context, given: str, work: Callable[[_File], Output | _Cha
     return Plan(Access(named, writes), run)
 
 
+def opened_by(record: Record) -> list[Seen]:
+    """The files that it read, wrote or attached. A search's excerpts don't count."""
+    return record.seen if isinstance(record, Note) or (isinstance(record, Result) and record.name in _NAMES) else []
+
+
 def _last_digest(context: Context, name: str) -> str:
-    for record in reversed(context.journal.records):
-        if isinstance(record, Note) or (isinstance(record, Result) and record.name in NAMES):
-            for seen in record.seen:
-                if seen.path == name:
-                    return seen.digest
-    return ""
+    latest_first = (seen for record in reversed(context.journal.records) for seen in opened_by(record))
+    return next((seen.digest for seen in latest_first if seen.path == name), "")
 
 
 def _apply(context: Context, path: Path, before: bytes | None, change: _Change) -> Output:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vera.agent.commands import parse_command
 from vera.agent.conversation import Conversation
 from vera.agent.prompt import instruction_text
-from vera.agent.records import Note, Reply, Result, Seen, User, prompt_message
+from vera.agent.records import Note, Reply, Seen, User, prompt_message
 from vera.agent.setup import Setup
 from vera.agent.sources import read_markdown
 from vera.agent.tools import files
@@ -41,9 +41,8 @@ def attach_instructions(conversation: Conversation) -> None:
     """Those for the files that were just read or written, unless the model still has them."""
     journal, setup = conversation.journal, conversation.setup
     for record in journal.after_last(Reply):
-        is_opened = isinstance(record, Note) or (isinstance(record, Result) and record.name in files.NAMES)
-        for seen in getattr(record, "seen", ()) if is_opened else ():
-            for each in setup.instructions.for_file(setup.root / seen.path):
+        for path in [*(seen.path for seen in files.opened_by(record)), *getattr(record, "opened", ())]:
+            for each in setup.instructions.for_file(setup.root / path):
                 name = setup.paths.shown(each.file)
                 if not any(type(note) is Note and note.source == name for note in journal.records[journal.kept_from :]):
                     scope = ", ".join(each.globs) or f"{setup.paths.shown(each.folder)}/"

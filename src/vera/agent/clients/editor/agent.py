@@ -14,6 +14,7 @@ from vera.agent.clients.connection import Connection, open_line
 from vera.agent.clients.editor.session import Session
 from vera.agent.clients.editor.updates import prompt_text, servers_of
 from vera.agent.clients.launcher import Launcher
+from vera.agent.commands import is_host_command
 from vera.errors import VeraError, unknown_name
 
 _INTERNAL_ERROR = -32603
@@ -91,8 +92,10 @@ class _Agent:
             return schema.SetSessionConfigOptionResponse(config_options=await session.choices())
 
     async def prompt(self, session_id: str, prompt: list[Any], **_: Any) -> schema.PromptResponse:
+        texts = list(map(prompt_text, prompt))
+        is_command = bool(texts) and is_host_command(texts[0])  # an editor may attach the open file to anything
         with _as_protocol_error():
-            end = await self._session(session_id).prompt("\n".join(map(prompt_text, prompt)))
+            end = await self._session(session_id).prompt(texts[0] if is_command else "\n".join(texts))
         if end["reason"] not in _STOP_REASONS:
             raise acp.RequestError(_INTERNAL_ERROR, end["message"])
         return schema.PromptResponse(stop_reason=_STOP_REASONS[end["reason"]])

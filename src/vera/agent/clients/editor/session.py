@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -113,6 +114,11 @@ class Session:
                 self._line = event["line"]
                 for update in await self._call_updates(event["record"]):
                     yield update
+            case "childs_edit":
+                name = f"child-{secrets.token_hex(4)}"  # a child's ids may repeat its parent's
+                yield updates.call_start(event["call"] | {"id": name}, self.host.state["workspace"])
+                for update in await self._call_updates(event["record"] | {"call_id": name}):
+                    yield update
             case "commands":
                 skills = {each["name"]: each["about"] for each in await self.host.request("listing", of="skills")}
                 listed = (HOST_COMMANDS | skills | HOST_COMMANDS).items()
@@ -129,6 +135,8 @@ class Session:
         if record["type"] == "result":
             texts = await self.host.request("texts", edit=record["edit"]) if record["edit"] else [None, None]
             return [updates.call_end(record, *texts)]
+        if record["type"] == "compaction":
+            return [updates.agent_says("\n\nEarlier context was summarized.\n\n")]
         if record["type"] == "end" and record["reason"] in ("done", "refused", "steps", "tokens") and record["message"]:
             return [updates.agent_says(f"\n\n{record['message']}")]
         return [updates.call_start(call, self.host.state["workspace"]) for call in record.get("calls", ())]

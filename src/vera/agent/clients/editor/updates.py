@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from acp import schema
 
 from vera.agent.clients.wording import arguments_of, call_in_full, call_title
+from vera.files.source import read_source
 from vera.system.local import Message
 
 _KINDS: dict[str, Any] = {
@@ -65,7 +67,9 @@ def permission_request(
     details = f"{fenced(call_in_full(call))}\n\nApproval needed: {approval['reason']}."
     content: list[Any] = [schema.ContentToolCallContent(content=text_block(details))]
     if _KINDS.get(call["name"]) == "edit":
-        old, new = arguments.get("old"), _valid(arguments.get("new", arguments.get("content", "")))
+        path = Path(os.path.realpath(_file_of(call, workspace)))
+        old = arguments.get("old") or read_source(path.parent, path.name).decode() or None
+        new = _valid(arguments.get("new", arguments.get("content", "")))
         content.append(
             schema.FileEditToolCallContent(path=_file_of(call, workspace), old_text=old and _valid(old), new_text=new)
         )

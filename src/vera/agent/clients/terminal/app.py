@@ -26,6 +26,7 @@ from vera.system.local import Message
 
 _DRAW_SECONDS = 0.03
 _ESCAPE_SECONDS = 0.05  # Alt+Enter starts with the same byte as Esc
+_NEXT_KEY_SECONDS = 0.4  # `1. Keep the file` starts a message, and must allow nothing
 _WORDS = {"once": "1|y|yes|once", "always": "2|a|always"}
 _DENIAL = re.compile(r"3|4|(?:n|no|deny)(?:\s*[,:;.!]\s*(.*)|(?<!o)\s+(.*)|(\s.*))?", re.IGNORECASE | re.DOTALL)
 
@@ -94,7 +95,11 @@ class Terminal:
         if self._menu:
             question = self._menu.rows(self._buffer.text, size.columns)
         else:
-            question = panels.approval(asked, size.columns, bool(self._buffer.text)) if asked else []
+            question = (
+                panels.approval(asked, size.columns, self._buffer.text not in ("", *panels.APPROVAL_KEYS))
+                if asked
+                else []
+            )
         tasks = panels.checklist(state, size.columns, is_live=True) if state["started"] and not question else []
         queue = [] if self._menu else panels.queue(state, size.columns)
         below = [row for panel in (tasks, queue, question) if panel for row in ([], *panel)]
@@ -159,6 +164,7 @@ class Terminal:
         if self._menu and self._menu.takes_one_key and key in self._menu.entries:
             self._menu.close(self._menu.entries[key])
         elif not self._menu and panels.APPROVAL_KEYS.get(key) in asked.get("choices", ()):
+            self._buffer.insert_text(key if panels.APPROVAL_KEYS[key] != "deny" else "")
             self._do(partial(self._answer, asked, key))
         else:
             self._buffer.insert_text(key)
@@ -209,29 +215,40 @@ class Terminal:
         self._app.create_background_task(guarded())
 
     async def _answer(self, asked: Message, key: str) -> None:
-        if (
-            reason := await self.ask("Why not, or what should it do instead?")
-            if key == panels.REASON_KEY
-            else {"name": ""}
-        ):
-            choice = panels.APPROVAL_KEYS[key]
-            await self._host.request("approve", approval=asked["id"], choice=choice, reason=reason["name"])
+        choice, reason = panels.APPROVAL_KEYS[key], ""
+        if choice != "deny":
+            await asyncio.sleep(_NEXT_KEY_SECONDS)
+            if self._buffer.text != key:
+                return
+            self._buffer.reset()
+        if key == panels.REASON_KEY:
+            if not (answer := await self.ask("Why not, or what should it do instead?")):
+                return
+            reason = answer["name"]
+        await self._approve(asked, choice, reason)
+
+    async def _approve(self, asked: Message, choice: str, reason: str) -> None:
+        if not await self._host.request("approve", approval=asked["id"], choice=choice, reason=reason):
+            self.give_back(reason)
+            raise VeraError("That call is no longer waiting.", "Say what you want instead.")
 
     async def _submit(self, text: str, asked: Message) -> None:
         if not text:
             return
         if asked and (answer := _typed_answer(text))[0] in asked["choices"]:
-            await self._host.request("approve", approval=asked["id"], choice=answer[0], reason=answer[1])
+            await self._approve(asked, *answer)
         elif await self._slash.is_command(text):
             self._transcript.say(text, "bold", "> ", apart=True)
             await self._slash.run(text)
         else:
             try:
                 if text.startswith("!") and text[1:].strip():
+                    self._transcript.users_command = text[1:].strip()
                     await self._host.request("shell", command=text[1:].strip())
                 else:
                     await self._host.request("send", text=text)
             except VeraError:
+                self._transcript.users_command = ""
                 self.give_back(text)
                 raise
 

@@ -15,7 +15,7 @@ from vera.agent.clients.terminal.rows import (
     patch_rows,
     verbatim,
 )
-from vera.agent.clients.wording import call_in_full, call_title, first_line, without_colours
+from vera.agent.clients.wording import arguments_of, call_in_full, call_title, first_line, without_colours
 from vera.system.local import Message
 
 _PATCH_LINES = 20
@@ -45,10 +45,7 @@ class Call:
             left_out = result["text"].strip().count("\n")
             more = f" (+{counted(left_out, 'line')})" * bool(left_out)
             rows.append([(DIM, _INDENT + clipped(first_line(result["text"]), width - len(more) - 5) + more)])
-            hunks = result["patch"].split("\n")[2:]
-            rows += patch_rows("\n".join(hunks[:_PATCH_LINES]), _INDENT) if hunks else []
-            if len(hunks) > _PATCH_LINES:
-                rows.append([(DIM, f"{_INDENT}… (+{counted(len(hunks) - _PATCH_LINES, 'line')})")])
+            rows += short_patch(result["patch"])
         return rows
 
     def in_full(self) -> list[Row]:
@@ -59,6 +56,25 @@ class Call:
         return rows + verbatim(arguments, DIM) * bool(arguments) + verbatim(without_colours(self.result["text"]))
 
 
+def short_patch(patch: str) -> list[Row]:
+    hunks = patch.split("\n")[2:]
+    rows = patch_rows("\n".join(hunks[:_PATCH_LINES]), _INDENT) if hunks else []
+    if len(hunks) > _PATCH_LINES:
+        rows.append([(DIM, f"{_INDENT}… (+{counted(len(hunks) - _PATCH_LINES, 'line')})")])
+    return rows
+
+
+def proposal(call: Message) -> list[Row]:
+    """A call that needs approval, whole."""
+    if call["name"] not in ("edit_file", "write_file"):
+        return verbatim(call_in_full(call))
+    given = arguments_of(call)
+    rows = verbatim(f"{call['name']} {given['path']}")
+    for name, style, sign in (("old", ERROR, "-"), ("new", GOOD, "+"), ("content", GOOD, "+")):
+        rows += verbatim(given[name].removesuffix("\n"), style, f"  {sign}") if given.get(name) else []
+    return rows
+
+
 def finished_group(calls: Sequence[Call], width: int) -> list[Row]:
     failed = sum(call.result["is_error"] for call in calls)
     heading: Row = [("bold", f"● Ran {counted(len(calls), 'call')}"), (ERROR, f", {failed} failed" * bool(failed))]
@@ -67,7 +83,8 @@ def finished_group(calls: Sequence[Call], width: int) -> list[Row]:
 
 def running_group(calls: Sequence[Call], width: int, state: Message) -> list[Row]:
     asked = {approval["call"]["id"] for approval in state["approvals"]}
-    rows: list[Row] = [[("bold", f"● Running {counted(len(calls), 'call')}"), (DIM, " · Ctrl+O expands")]]
+    hint = " · Ctrl+O expands" * any(call.result for call in calls)
+    rows: list[Row] = [[("bold", f"● Running {counted(len(calls), 'call')}"), (DIM, hint)]]
     for each in calls:
         name = each.call["id"]
         rows += each.rows(

@@ -26,6 +26,7 @@ COMMANDS = {
     "help": "Show this list",
     "exit": "Leave (Ctrl+D)",
 }
+_WITH_ARGUMENTS = ("mode", "model", "agent", "expand", "resume")
 _KEYS = (
     "Enter sends, also during a turn. Alt+Enter starts a new line. Esc stops the turn. ↑ and Ctrl+R recall messages.\n"
     "@file attaches a file, !command runs a command, and /NAME follows a skill."
@@ -45,9 +46,11 @@ class SlashCommands:
 
     async def is_command(self, text: str) -> bool:
         """Rather than a message, which may start with a path or a skill's name."""
-        name, _ = parse_command(text)
-        if not name or name in (*COMMANDS, "quit"):
-            return bool(name) and (name not in HOST_COMMANDS or is_host_command(text))
+        name, rest = parse_command(text)
+        if not name or name in HOST_COMMANDS:
+            return is_host_command(text)
+        if name in (*COMMANDS, "quit"):
+            return not rest or name in _WITH_ARGUMENTS
         skills = [each["name"].lower() for each in await self._host.request("listing", of="skills")]
         if name not in skills:
             raise unknown_name("command", f"/{name}", (f"/{each}" for each in (*COMMANDS, *skills)))

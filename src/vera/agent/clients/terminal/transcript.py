@@ -8,10 +8,10 @@ from types import ModuleType
 from prompt_toolkit import print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
 
-from vera.agent.clients.terminal.calls import Call, finished_group, running_group
+from vera.agent.clients.terminal.calls import Call, finished_group, proposal, running_group, short_patch
 from vera.agent.clients.terminal.panels import checklist
 from vera.agent.clients.terminal.rows import DIM, ERROR, QUESTION, Row, duration, joined, verbatim, wrapped
-from vera.agent.clients.wording import call_in_full, without_colours
+from vera.agent.clients.wording import without_colours
 from vera.system.local import Message
 
 _REPLAYED_RECORDS = 200
@@ -26,6 +26,7 @@ class Transcript:
     def __init__(self, width: Callable[[], int]) -> None:
         self.calls: list[Call] = []
         self.printed_approval = ""
+        self.users_command = ""  # while it runs
         self._width = width
         self._pending: list[Row] = []
         self._group: list[Call] = []
@@ -51,6 +52,8 @@ class Transcript:
         return bool(rows)
 
     def live_rows(self, state: Message) -> list[Row]:
+        if self.users_command:
+            return [[], *wrapped(self.users_command, self._width(), start="$ ")]
         if self._partial.strip():
             return [[], *markdown().rendered(self._partial, self._width())]
         return [[], *running_group(self._group, self._width(), state)] if self._group else []
@@ -68,6 +71,10 @@ class Transcript:
             case "record":
                 self._line = event["line"]
                 self._record(event["record"])
+            case "childs_edit":
+                self._close_group()
+                self.say(f"By a child: {event['record']['text']}", DIM, apart=True)
+                self.add(short_patch(event["record"]["patch"]))
             case "state":
                 self._show_approval(event["approvals"])
                 if self._tasks_changed and not event["started"]:
@@ -109,6 +116,8 @@ class Transcript:
             self._group = [call for call in self._group if not call.result]
 
     def _record(self, record: Message) -> None:
+        if record["type"] in ("note", "end"):
+            self.users_command = ""
         match record["type"]:
             case "user":
                 self._close_group()
@@ -158,4 +167,4 @@ class Transcript:
             self._approval = approvals[0]["id"]
             self._close_group()
             self.say(f"Approval needed: {approvals[0]['reason']}.", QUESTION, apart=True)
-            self.add(verbatim(call_in_full(approvals[0]["call"])))
+            self.add(proposal(approvals[0]["call"]))
