@@ -70,7 +70,7 @@ class Instructions:
         for file in filter(self._paths.is_harmless, sorted((folder / _RULES).rglob("*.[mM][dD]"))):
             try:
                 fields, text = read_markdown(file)
-            except VeraError as error:  # the model can still read which files it means.
+            except VeraError as error:  # the model can still read which files it means
                 log.info("A rule holds for all files: %s", error)
                 fields, text = {}, read_plain(file).strip()
             globs = fields.get("paths") or ()

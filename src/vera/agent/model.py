@@ -23,6 +23,8 @@ from vera.settings.agent import Limits
 
 log = logging.getLogger(__name__)
 
+messages.ModelMessagesTypeAdapter.rebuild()  # here, while the user types, and not in the first step
+
 _LONGEST_WAIT_SECONDS = 60
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=30) + tenacity.wait_random(0, 0.25)
 _REMEDIES = {401: "Check the key.", 403: "Check the key.", 404: "Check the base URL and the model's id."}
