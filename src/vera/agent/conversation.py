@@ -6,7 +6,7 @@ import math
 import re
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from importlib import import_module
@@ -183,12 +183,13 @@ class Conversation:
             return "the mode is readonly"
         return ""
 
-    def system_prompt(self) -> dict[str, str]:
+    def system_prompt(self, tools: Collection[str]) -> dict[str, str]:
         scratch, room = self.journal.scratch, self.instructions_room
-        return system_prompt(self.setup, self.options.agent, self.mode, self.tools(), scratch, room)
+        return system_prompt(self.setup, self.options.agent, self.mode, tools, scratch, room)
 
     def request(self) -> Request:
-        return Request("\n\n".join(self.system_prompt().values()), history(self.journal), list(self.tools().values()))
+        tools = self.tools()
+        return Request("\n\n".join(self.system_prompt(tools).values()), history(self.journal), list(tools.values()))
 
     async def prepare(self) -> None:
         await import_model_libraries()

@@ -20,6 +20,7 @@ from vera.agent.records import End, Reply, Result, Usage
 from vera.agent.request import ContextOverflow, Request, tokens_in
 from vera.errors import VeraError
 from vera.settings.agent import Limits
+from vera.system.encoding import well_formed
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +86,7 @@ async def _stream(
         ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False)
         for tool in request.tools
     ]
-    instructions = [messages.InstructionPart(request.system.encode(errors="replace").decode())]
+    instructions = [messages.InstructionPart(well_formed(request.system))]
     stream_end.set(end := StreamEnd())
     has_text = False
     async with model_request_stream(

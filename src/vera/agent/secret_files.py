@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vera.files.source import read_source
+from vera.files.source import read_through_links
 from vera.secrets.names import secret_by_name
 from vera.secrets.values import values_in, without_values
 
@@ -51,9 +51,7 @@ class SecretFiles:
             for file in files:
                 with suppress(OSError):
                     if self._read.get(file) != (changed := _changed(file)) or not changed:
-                        self._values.update(
-                            values_in(read_source(*_split(file))[:_READ_BYTES].decode(errors="replace"))
-                        )
+                        self._values.update(values_in(read_through_links(file)[:_READ_BYTES].decode(errors="replace")))
                         self._read[file] = changed
             # A development password is often the project's name, which is in every path.
             public = {
@@ -87,8 +85,3 @@ def _changed(path: str) -> int:
     """0 while it is too recent to rely on."""
     changed = os.stat(path).st_ctime_ns
     return changed if time.time_ns() - changed > _SETTLED_NS else 0
-
-
-def _split(file: str) -> tuple[Path, str]:
-    real = Path(os.path.realpath(file))
-    return real.parent, real.name

@@ -12,7 +12,7 @@ from pydantic import BaseModel, field_validator
 from vera.agent.checking import read_as
 from vera.agent.permissions.paths import Paths, resolved
 from vera.errors import VeraError, unknown_name
-from vera.files.source import read_source
+from vera.files.source import read_through_links
 from vera.settings.agent import Mode
 
 log = logging.getLogger(__name__)
@@ -94,8 +94,7 @@ def _skill_files(folders: Iterable[Path]) -> list[Path]:
 
 
 def read_plain(file: Path) -> str:
-    real = resolved(file)
-    return read_source(real.parent, real.name).decode()
+    return read_through_links(file).decode()
 
 
 def read_markdown(file: Path) -> tuple[dict[str, Any], str]:

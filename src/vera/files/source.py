@@ -73,6 +73,12 @@ def read_source(root: Path, path: str, encoding: str = "") -> bytes:
     return to_source(data, encoding or detect_encoding(data))
 
 
+def read_through_links(path: str | Path) -> bytes:
+    """As `read_source`, for a file that is not the index's, and so may be a link."""
+    real = Path(os.path.realpath(path))
+    return read_source(real.parent, real.name)
+
+
 def split_lines(source: bytes) -> list[bytes]:
     return source.removesuffix(b"\n").split(b"\n") if source else []
 

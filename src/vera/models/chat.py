@@ -8,9 +8,10 @@ from contextlib import suppress
 from pydantic import AliasChoices, Field
 
 from vera.errors import VeraError
-from vera.models.embedder import fit_to_send, well_formed
+from vera.models.embedder import fit_to_send
 from vera.models.endpoint import Endpoint, Reply
 from vera.settings import Service
+from vera.system.encoding import well_formed
 
 _MAX_SUB_QUERIES, _MAX_SUB_QUERY_CHARS = 4, 200
 _MAX_NAMES, _MAX_QUERY_CHARS = 30, 4000

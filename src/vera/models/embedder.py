@@ -7,6 +7,8 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
+from vera.system.encoding import well_formed
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -61,11 +63,6 @@ def unit_rows(rows: Vectors) -> Vectors:
     wide = rows.astype("float64")
     unit: Vectors = (wide / ((wide * wide).sum(axis=1, keepdims=True) ** 0.5).clip(1e-30)).astype("float32")
     return unit
-
-
-def well_formed(text: str) -> str:
-    """The text without lone surrogates, which file names and arguments can hold and tokenizers reject."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def fit_to_send(text: str, max_chars: int) -> str:

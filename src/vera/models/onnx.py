@@ -17,9 +17,10 @@ from tokenizers import Tokenizer
 
 from vera.errors import VeraError
 from vera.models.background import run_each
-from vera.models.embedder import Vectors, well_formed
+from vera.models.embedder import Vectors
 from vera.models.location import ModelUnreadable
 from vera.settings import Service
+from vera.system.encoding import well_formed
 from vera.system.platforms import core_count
 
 _MAX_TOKENS = 512

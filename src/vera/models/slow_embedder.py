@@ -10,8 +10,9 @@ import numpy as np
 from vera.errors import VeraError
 from vera.models.background import run_each
 from vera.models.cache import AnswerCache, fingerprint
-from vera.models.embedder import Vectors, embedder_key, fit_to_send, prefixes, step_deadline, unit_rows, well_formed
+from vera.models.embedder import Vectors, embedder_key, fit_to_send, prefixes, step_deadline, unit_rows
 from vera.settings import Service
+from vera.system.encoding import well_formed
 
 
 class Encoder(Protocol):

@@ -6,7 +6,7 @@ from typing import Any
 
 from vera.render.answer import Answer
 from vera.render.outline import render_outline
-from vera.render.text import label
+from vera.render.text import counted, label
 
 MIN_LANGUAGE_SHARE = 0.01
 MAX_LANGUAGES = 6
@@ -61,7 +61,7 @@ def _folders(rows: list[dict[str, Any]], top: str) -> Iterator[str]:
         while not row["path"].startswith(parents[-1]):
             parents.pop()
         contents = ", ".join(row["largest"]) if row["scope"] == "source" else row["scope"]
-        size = f"{row['files']:,} file{'s' * (row['files'] != 1)}"
+        size = counted(row["files"], "file")
         name = "  " * (len(parents) - 1) + row["path"][len(parents[-1]) :]
         yield f"{name}  {size}: {contents}".removesuffix(": ")
         parents.append(row["path"])

@@ -20,6 +20,10 @@ def label(text: str) -> str:
     return _BREAKS_A_LABEL.sub(_escape, printable(text))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def one_line(message: str) -> str:
     return printable(message).replace("\n", "\\n")
 

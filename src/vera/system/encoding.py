@@ -24,6 +24,11 @@ def detect_encoding(data: bytes, *, only_unicode: bool = False) -> str:
     return guess["encoding"] or "utf-8"
 
 
+def well_formed(text: str) -> str:
+    """The text without lone surrogates, which file names and arguments can hold, and tokenizers and services reject."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def _is_mostly_utf8(data: bytes) -> bool:
     """chardet rules UTF-8 out for one stray byte, such as a pasted Latin-1 `©`, and so garbles the rest."""
     readable = len(data.decode("utf-8", "ignore"))

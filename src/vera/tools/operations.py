@@ -21,7 +21,7 @@ from vera.arguments import (
 from vera.errors import VeraError, some_of
 from vera.render.answer import Answer, answer_with_hits, answer_with_passages
 from vera.render.lists import render_matches, render_mentions
-from vera.render.text import one_line
+from vera.render.text import counted, one_line
 from vera.store.view import View
 from vera.tools.gaps import names_in, note_gaps, note_invalid_manifests
 from vera.workspace.call import Call
@@ -281,7 +281,7 @@ def _point_to_dependency(views: Sequence[View], name: str, call: Call) -> None:
 def _nothing(what: str, views: Sequence[View], filters: Filters, advice: str) -> str:
     """An empty result says what was searched and what to try next."""
     count = sum(view.file_count() + len(view.unindexed) for view in views)
-    searched = f"{count:,} file{'s' * (count != 1)} of {some_of([str(view.snapshot.root) for view in views], 8)}"
+    searched = f"{counted(count, 'file')} of {some_of([str(view.snapshot.root) for view in views], 8)}"
     if used := filters.narrowing:
         advice = f"Loosen {' or '.join(used)}. {advice if count else ''}"
     return one_line(f"Found no {what[:200]} in {searched}. {advice}".strip())

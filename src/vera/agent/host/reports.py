@@ -33,7 +33,8 @@ class Source(NamedTuple):
 async def context(conversation: Conversation) -> str:
     await conversation.prepare()
     request, journal = conversation.request(), conversation.journal
-    sizes = Counter({source: tokens_in(text) for source, text in conversation.system_prompt().items()})
+    prompt = conversation.system_prompt([tool.name for tool in request.tools])
+    sizes = Counter({source: tokens_in(text) for source, text in prompt.items()})
     for tool in request.tools:
         sizes[f"Extension {tool.name.partition('__')[0]}" if "__" in tool.name else "Tools"] += tokens_in(tool)
     for position, message in enumerate(request.history):

@@ -159,14 +159,18 @@ class Session:
 
     async def listing(self, of: str) -> list[Message]:
         """What the user can choose among. Each entry has a `name`, and most an `about`."""
-        conversation, setup = self._conversation, self._setup()
+        conversation = self._conversation
         match of:
             case "models":
-                return [{"name": name, "about": model.model_id} for name, model in setup.endpoints.models.items()]
+                return [
+                    {"name": name, "about": model.model_id} for name, model in self._setup().endpoints.models.items()
+                ]
             case "agents":
-                return [{"name": name, "about": about} for name, about in setup.definitions.descriptions().items()]
+                return [
+                    {"name": name, "about": about} for name, about in self._setup().definitions.descriptions().items()
+                ]
             case "skills":
-                return [{"name": skill.name, "about": skill.description} for skill in setup.skills]
+                return [{"name": skill.name, "about": skill.description} for skill in self._setup().skills]
             case "sources":
                 return [source._asdict() for source in reports.sources(conversation)]
             case "overrides":
@@ -175,7 +179,7 @@ class Session:
                 children = conversation.journal.all(Delegated)
                 return [self._entry(each.child, f"{each.agent}: {each.task}") for each in children]
         with suppress(GitFailed):
-            files = await asyncio.to_thread(Git.around(setup.root).list_files, "-co", "--exclude-standard")
+            files = await asyncio.to_thread(Git.around(conversation.setup.root).list_files, "-co", "--exclude-standard")
             return [{"name": name} for name in files if not name.startswith(".vera/")]
         return []
 

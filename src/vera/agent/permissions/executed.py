@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vera.errors import VeraError
 from vera.files.git import Git, GitFailed
-from vera.files.source import read_source
+from vera.files.source import read_source, read_through_links
 
 # Each is matched against the end of a path in lower case, from the start of a name. A folder covers what it holds.
 _BY_NAME = (
@@ -66,8 +66,8 @@ class Executed:
         name = str(real.relative_to(self._root))
         module = name.removeprefix("src/").removesuffix(".py").removesuffix("/__main__").replace("/", ".")
         mention = re.compile(rf"(?i)(?<![\w.-])(?:{re.escape(name)}|-m[\s\"',]+{re.escape(module)})(?![\w./-])")
-        callers = (each.resolve() for each in (*self._hooks, *self._root_files(*_CALLERS)) if each.is_file())
-        texts = (read_source(each.parent, each.name).decode() for each in callers)
+        callers = (*self._hooks, *self._root_files(*_CALLERS))
+        texts = (read_through_links(each).decode() for each in callers if each.is_file())
         return any(mention.search(re.sub(r"(?m)^\s*(?:#|(?:files|exclude|glob):).*", "", text)) for text in texts)
 
     def _root_files(self, *globs: str) -> Iterator[Path]:

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from acp import schema
 
 from vera.agent.clients.wording import arguments_of, call_in_full, call_title
-from vera.files.source import read_source
+from vera.files.source import read_through_links
+from vera.system.encoding import well_formed
 from vera.system.local import Message
 
 _KINDS: dict[str, Any] = {
@@ -26,7 +26,7 @@ def agent_says(text: str) -> schema.AgentMessageChunk:
 
 
 def text_block(text: str) -> schema.TextContentBlock:
-    return schema.TextContentBlock(text=_valid(text))
+    return schema.TextContentBlock(text=well_formed(text))
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -53,7 +53,7 @@ def call_end(result: Message, before: str | None, after: str | None) -> schema.T
     if after is None:
         update.content = [schema.ContentToolCallContent(content=text_block(result["patch"] or result["text"]))]
     else:
-        path = _valid(result["edit"]["path"])
+        path = well_formed(result["edit"]["path"])
         line = os.path.commonprefix([before or "", after]).count("\n") + 1  # noqa: RUF071 (of texts, not paths)
         update.content = [schema.FileEditToolCallContent(path=path, old_text=before, new_text=after)]
         update.locations = [schema.ToolCallLocation(path=path, line=line)]
@@ -67,11 +67,12 @@ def permission_request(
     details = f"{fenced(call_in_full(call))}\n\nApproval needed: {approval['reason']}."
     content: list[Any] = [schema.ContentToolCallContent(content=text_block(details))]
     if _KINDS.get(call["name"]) == "edit":
-        path = Path(os.path.realpath(_file_of(call, workspace)))
-        old = arguments.get("old") or read_source(path.parent, path.name).decode() or None
-        new = _valid(arguments.get("new", arguments.get("content", "")))
+        old = arguments.get("old") or read_through_links(_file_of(call, workspace)).decode() or None
+        new = well_formed(arguments.get("new", arguments.get("content", "")))
         content.append(
-            schema.FileEditToolCallContent(path=_file_of(call, workspace), old_text=old and _valid(old), new_text=new)
+            schema.FileEditToolCallContent(
+                path=_file_of(call, workspace), old_text=old and well_formed(old), new_text=new
+            )
         )
     options = {
         "once": schema.PermissionOption(option_id="once", name="Allow once", kind="allow_once"),
@@ -119,8 +120,4 @@ def prompt_text(block: Any) -> str:
 def _file_of(call: Message, workspace: str) -> str:
     path = arguments_of(call).get("path")
     is_on_a_file = _KINDS.get(call["name"]) in ("read", "edit") and isinstance(path, str)
-    return _valid(os.path.normpath(os.path.join(workspace, os.path.expanduser(str(path))))) if is_on_a_file else ""
-
-
-def _valid(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return well_formed(os.path.normpath(os.path.join(workspace, os.path.expanduser(str(path))))) if is_on_a_file else ""

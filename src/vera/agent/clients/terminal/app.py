@@ -22,6 +22,7 @@ from vera.agent.clients.terminal.slash import COMMANDS, SlashCommands
 from vera.agent.clients.terminal.transcript import Transcript
 from vera.agent.commands import parse_command
 from vera.errors import VeraError
+from vera.system.encoding import well_formed
 from vera.system.local import Message
 
 _DRAW_SECONDS = 0.03
@@ -174,7 +175,7 @@ class Terminal:
         if completing and completing.current_completion and completing.current_completion.text.startswith("@"):
             self._buffer.insert_text(" ")
             return
-        text = self._buffer.text = self._buffer.text.encode(errors="replace").decode().strip()
+        text = self._buffer.text = well_formed(self._buffer.text).strip()
         if menu := self._menu:
             has_moved_on = parse_command(text)[0] in COMMANDS
             chosen = None if has_moved_on else menu.highlighted(text) if menu.entries else {"name": text}

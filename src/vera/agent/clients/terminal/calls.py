@@ -10,12 +10,12 @@ from vera.agent.clients.terminal.rows import (
     GOOD,
     Row,
     clipped,
-    counted,
     duration,
     patch_rows,
     verbatim,
 )
 from vera.agent.clients.wording import arguments_of, call_in_full, call_title, first_line, without_colours
+from vera.render.text import counted
 from vera.system.local import Message
 
 _PATCH_LINES = 20
